@@ -1,0 +1,105 @@
+//! Disposable files that make the next process faster.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+const CHECKSUM_BYTES: usize = 8;
+/// Seeds every checksum, so that what other code wrote reads as corrupt and is rebuilt.
+const BUILD: u64 = match u64::from_str_radix(env!("SOURCE_HASH"), 10) {
+    Ok(hash) => hash,
+    Err(_) => panic!("build.rs sets SOURCE_HASH to a number"),
+};
+
+/// A folder of checksummed files, each replaced by rename. Nothing here fails: a file that cannot
+/// be read or written is a miss.
+#[derive(Clone, Debug, Default)]
+pub struct Cache {
+    folder: Option<PathBuf>,
+}
+
+impl Cache {
+    /// A cache in `folder`, which is made on the first write. The default cache keeps nothing.
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder: Some(folder) }
+    }
+
+    /// Where the files go.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// The value that [`Self::store`] left under `name`.
+    pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        postcard::from_bytes(&self.read(name)?).ok()
+    }
+
+    /// Keeps `value` under `name`.
+    pub fn store(&self, name: &str, value: &impl Serialize) {
+        if let Ok(bytes) = postcard::to_stdvec(value) {
+            self.write(name, &bytes);
+        }
+    }
+
+    /// The bytes that [`Self::write`] left under `name`.
+    pub fn read(&self, name: &str) -> Option<Vec<u8>> {
+        let mut bytes = std::fs::read(self.folder()?.join(name)).ok()?;
+        bytes.truncate(verified(&bytes)?.len());
+        Some(bytes)
+    }
+
+    /// Keeps `bytes` under `name`.
+    pub fn write(&self, name: &str, bytes: &[u8]) {
+        if let Some(folder) = self.folder() {
+            // An unwritable folder only makes the next call slower.
+            let _ = replace(folder, name, bytes);
+        }
+    }
+}
+
+fn verified(file: &[u8]) -> Option<&[u8]> {
+    let (bytes, checksum) = file.split_last_chunk::<CHECKSUM_BYTES>()?;
+    (xxh3_64_with_seed(bytes, BUILD) == u64::from_le_bytes(*checksum)).then_some(bytes)
+}
+
+fn replace(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    create_ignored_folder(folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.write_all(&xxh3_64_with_seed(bytes, BUILD).to_le_bytes())?;
+    file.persist(folder.join(name))?;
+    Ok(())
+}
+
+/// Makes a folder that git ignores. One that holds the user's own files is left as it is.
+fn create_ignored_folder(folder: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(folder)?;
+    if folder.read_dir()?.next().is_none() {
+        std::fs::write(folder.join(".gitignore"), "*\n")?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_damaged_byte_is_a_miss() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::at(folder.path().join("cache"));
+        cache.store("words", &["a", "b"]);
+        assert_eq!(cache.load("words"), Some(["a", "b"].map(String::from)));
+        let file = folder.path().join("cache/words");
+        let sound = std::fs::read(&file).unwrap();
+        for at in 0..sound.len() {
+            let mut damaged = sound.clone();
+            damaged[at] ^= 1;
+            std::fs::write(&file, damaged).unwrap();
+            assert_eq!(cache.read("words"), None);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! Files that other processes may change at any moment.
+
+mod cache;
+mod stamp;
+
+pub use cache::Cache;
+pub use stamp::Stamp;
+
+/// The text of a file as people save it: UTF-8, or what its byte order mark says.
+pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}

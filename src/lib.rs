@@ -1,0 +1,5 @@
+//! Tells which tests a change reaches. `docs/architecture.md` is the map of these modules.
+
+pub mod disk;
+pub mod error;
+pub mod path;

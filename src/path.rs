@@ -1,0 +1,176 @@
+//! Paths as the whole crate writes them: relative to the root, with `/`, and `""` for the root itself.
+
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::error::{Error, Result};
+
+/// The folder that holds `path`.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// The last segment of `path`.
+pub fn name(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// What follows the last dot of the name; empty for `Makefile` and `.env`.
+pub fn extension(path: &str) -> &str {
+    name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or("", |(_, extension)| extension)
+}
+
+/// The name without its extension.
+pub fn stem(path: &str) -> &str {
+    let name = name(path);
+    name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
+}
+
+/// Every folder above `path`, nearest first, ending with the root.
+pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path))).skip(1)
+}
+
+/// `path` relative to `folder`, if it lies beneath it.
+pub fn beneath<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
+}
+
+/// Follows `relative` from `folder`, with either kind of slash. `None` if it climbs above the root.
+pub fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut joined = String::with_capacity(folder.len() + relative.len() + 1);
+    joined.push_str(folder);
+    for segment in relative.split(['/', '\\']) {
+        match segment {
+            "" | "." => {}
+            ".." if joined.is_empty() => return None,
+            ".." => joined.truncate(parent(&joined).len()),
+            _ => {
+                if !joined.is_empty() {
+                    joined.push('/');
+                }
+                joined.push_str(segment);
+            }
+        }
+    }
+    Some(joined)
+}
+
+/// Whether `path` is absolute on any platform.
+pub fn is_absolute(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
+}
+
+/// Equal for two paths that macOS would take for the same file: letter case and Unicode form aside.
+pub fn fold(path: &str) -> String {
+    if path.is_ascii() {
+        path.to_ascii_lowercase()
+    } else {
+        path.nfc().flat_map(char::to_lowercase).collect()
+    }
+}
+
+/// The project's folder, with symlinks resolved.
+#[derive(Clone, Debug)]
+pub struct Root(PathBuf);
+
+impl Root {
+    /// Takes `folder` as the root.
+    pub fn at(folder: &Path) -> Result<Self> {
+        let real = dunce::canonicalize(folder).map_err(|cause| Error::io(folder, &cause))?;
+        if real.is_dir() {
+            Ok(Self(real))
+        } else {
+            Err(Error::io(folder, &std::io::ErrorKind::NotADirectory.into()))
+        }
+    }
+
+    /// The git root at or above `folder`, or else `folder` itself.
+    pub fn above(folder: &Path) -> Result<Self> {
+        let start = Self::at(folder)?;
+        let top = start.0.ancestors().find(|folder| folder.join(".git").exists()).map(Path::to_owned);
+        Ok(top.map_or(start, Self))
+    }
+
+    /// The root's absolute path.
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The absolute path of a file in the project.
+    pub fn join(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.0.join(relative)
+    }
+
+    /// Rewrites a path as a user or another tool spelled it. `None` if it lies outside the root.
+    ///
+    /// The file need not exist. The disk is only asked when the spelling alone leaves the root.
+    pub fn relative(&self, spelled: &str) -> Option<String> {
+        if !is_absolute(spelled)
+            && let Some(path) = join("", spelled)
+        {
+            return Some(path);
+        }
+        let slashed = spelled.replace('\\', "/");
+        if is_absolute(spelled) && !Path::new(&slashed).has_root() {
+            return None;
+        }
+        let absolute = self.0.join(slashed);
+        let inside = |root: &Path| join("", absolute.strip_prefix(root).ok()?.to_str()?);
+        // Only the way to the root is resolved: a symlink inside the project keeps its own name.
+        inside(&self.0).or_else(|| {
+            let ways: Vec<&Path> = absolute.ancestors().collect();
+            ways.into_iter().rev().find_map(|way| {
+                let real = dunce::canonicalize(way).ok()?;
+                let folder = join("", real.strip_prefix(&self.0).ok()?.to_str()?)?;
+                join(&folder, absolute.strip_prefix(way).ok()?.to_str()?)
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_paths() {
+        assert_eq!((parent("a/b/c.d.ts"), stem("a/b/c.d.ts"), extension("a/b/c.d.ts")), ("a/b", "c.d", "ts"));
+        assert_eq!((parent(".env"), stem(".env"), extension(".env")), ("", ".env", ""));
+        assert_eq!(ancestors("a/b/c").collect::<Vec<_>>(), ["a/b", "a", ""]);
+        assert_eq!((beneath("ab/c", "a"), beneath("a/c", "a")), (None, Some("c")));
+    }
+
+    #[test]
+    fn joins_without_leaving_the_root() {
+        assert_eq!(join("a/b", r"..\c/./d").as_deref(), Some("a/c/d"));
+        assert_eq!(join("a", "../..").as_deref(), None);
+    }
+
+    #[test]
+    fn folds_case_and_unicode_form() {
+        assert_eq!(fold("Cafe\u{301}.TS"), fold("caf\u{e9}.ts"));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn every_spelling_of_a_path_gives_the_same_file() {
+        let outer = tempfile::tempdir().unwrap();
+        std::fs::create_dir_all(outer.path().join("real/src")).unwrap();
+        std::os::unix::fs::symlink("real", outer.path().join("link")).unwrap();
+        std::os::unix::fs::symlink("real/src", outer.path().join("deep")).unwrap();
+        let root = Root::at(&outer.path().join("link")).unwrap();
+        let absolute = |rest| format!("{}/{rest}", outer.path().display());
+        let spellings =
+            ["./src/new.ts", r"src\new.ts", "../real/src/new.ts", "src/x/../new.ts"].map(String::from);
+        for spelled in
+            spellings.into_iter().chain(["real/src/new.ts", "link/src/new.ts", "deep/new.ts"].map(absolute))
+        {
+            assert_eq!(root.relative(&spelled).as_deref(), Some("src/new.ts"), "{spelled}");
+        }
+        for outside in ["../other.ts", r"C:\other.ts", &absolute("real/../other.ts")] {
+            assert_eq!(root.relative(outside), None, "{outside}");
+        }
+    }
+}
