@@ -1,0 +1,84 @@
+//! Git's names for content and commits.
+
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+const SHA1_BYTES: u8 = 20;
+const SHA256_BYTES: u8 = 32;
+
+/// The id that git gives a file's content after filters: SHA-1 or SHA-256, as the repository says.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct BlobId {
+    bytes: [u8; SHA256_BYTES as usize],
+    len: u8,
+}
+
+impl BlobId {
+    /// `None` unless there are 20 or 32 bytes.
+    pub fn from_bytes(digest: &[u8]) -> Option<Self> {
+        let len = u8::try_from(digest.len()).ok().filter(|&len| len == SHA1_BYTES || len == SHA256_BYTES)?;
+        let mut bytes = [0; SHA256_BYTES as usize];
+        bytes[..digest.len()].copy_from_slice(digest);
+        Some(Self { bytes, len })
+    }
+
+    /// `None` unless there are 40 or 64 hexadecimal digits.
+    pub fn from_hex(digits: impl AsRef<[u8]>) -> Option<Self> {
+        let mut buffer = [0; SHA256_BYTES as usize];
+        let digest = buffer.get_mut(..digits.as_ref().len() / 2)?;
+        hex::decode_to_slice(digits, digest).ok()?;
+        Self::from_bytes(digest)
+    }
+
+    /// The SHA-1 id of `content`, unfiltered.
+    pub fn of(content: &[u8]) -> Self {
+        let id = git2::Oid::hash_object(git2::ObjectType::Blob, content).expect("blobs can be hashed");
+        Self::from_bytes(id.as_bytes()).expect("SHA-1 has 20 bytes")
+    }
+
+    /// The 20 or 32 bytes.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes[..usize::from(self.len)]
+    }
+}
+
+impl fmt::Display for BlobId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(&hex::encode(self.as_bytes()))
+    }
+}
+
+impl fmt::Debug for BlobId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
+/// Hexadecimal in JSON, plain bytes in caches.
+impl Serialize for BlobId {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        if out.is_human_readable() { out.collect_str(self) } else { out.serialize_bytes(self.as_bytes()) }
+    }
+}
+
+impl<'de> Deserialize<'de> for BlobId {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let id = if input.is_human_readable() {
+            Self::from_hex(String::deserialize(input)?)
+        } else {
+            Self::from_bytes(<&[u8]>::deserialize(input)?)
+        };
+        id.ok_or_else(|| de::Error::custom("not a git object id"))
+    }
+}
+
+/// The id of a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct CommitId(pub(super) BlobId);
+
+impl fmt::Display for CommitId {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(out)
+    }
+}
