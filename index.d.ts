@@ -1,0 +1,55 @@
+import type { ErrorCode, Options, Query, Selection } from './js/types.js'
+
+export type * from './js/types.js'
+
+/**
+ * The test files that a change to `files` reaches, nearest first, then by path.
+ *
+ * Short for `open(options).impacted(files, depth)`. Use {@link Project.select} for the reasons and warnings.
+ *
+ * @example
+ * impacted(['src/money.ts']) // ['src/money.test.ts', 'src/cart.test.ts']
+ *
+ * @throws {ImpactError}
+ */
+export function impacted(files: readonly string[], depth?: number, options?: Options): string[]
+
+/**
+ * Opens a project for any number of questions. The first call in a process loads the addon.
+ *
+ * @param options Take precedence over `probity-impact.json`.
+ * @throws {ImpactError}
+ */
+export function open(options?: Options): Project
+
+/**
+ * A repository and its dependency graph. Every method is synchronous.
+ *
+ * Paths come back relative to the root, with `/`. They may go in absolute or relative to the root, with
+ * `./` or `\`, through a symlinked root, or in either Unicode normal form. No path throws, not even one that
+ * does not exist or lies outside the root.
+ *
+ * `depth` counts hops between files: 0 is the changed tests themselves. Omitted or `Infinity` is unlimited,
+ * the only depth that misses nothing.
+ */
+export interface Project {
+  /** The test files that a change to `files` reaches, nearest first, then by path. */
+  impacted(files: readonly string[], depth?: number): string[]
+  /** Every file that depends on `files`, tests or not, without `files` themselves. */
+  dependents(files: readonly string[], depth?: number): string[]
+  /** The tests that a change reaches, with the way to each, what widened the answer, and any warnings. */
+  select(query?: Query): Selection
+}
+
+/** What this package throws. Its message names the input, the problem and the remedy. */
+export interface ImpactError extends Error {
+  /** Never changes between releases, so programs can branch on it. */
+  code: ErrorCode | AddonErrorCode
+  /** The offending file, setting or argument. */
+  input: string
+  /** What the user can do. */
+  remedy: string
+}
+
+/** The addon has no binary for this platform, has one that does not load, or could not be compiled. */
+export type AddonErrorCode = 'ADDON_MISSING' | 'ADDON_UNLOADABLE' | 'BUILD_FAILED'

@@ -1,0 +1,13 @@
+// Every third-party program that tests, fixtures and benchmarks run. To add one, add a line.
+import { npm, pip } from './installers.js'
+
+export const CATALOG = {
+  probity: npm('@nizos/probity@1.10.0'),
+  pnpm: npm('pnpm@12.30.1'),
+  node22: npm('node@22.23.3'),
+
+  graphify: pip('graphifyy==0.9.113', 'networkx==3.6.1'),
+  madge: npm('madge@8.0.0'),
+  depcruise: npm('dependency-cruiser@18.9.1'),
+  nx: npm('nx@24.1.1'),
+}

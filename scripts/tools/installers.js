@@ -1,0 +1,57 @@
+// One recipe per registry: how to put pinned packages into an empty folder.
+import { execFileSync } from 'node:child_process'
+import fs from 'node:fs'
+import path from 'node:path'
+
+const WINDOWS = process.platform === 'win32'
+
+/**
+ * @typedef {object} Recipe
+ * @property {string[]} packages Each with its exact version.
+ * @property {string} bin Where the programs end up, relative to the folder.
+ * @property {(folder: string) => void} install Throws if the packages cannot be had.
+ */
+
+/** @type {(...packages: string[]) => Recipe} */
+export const npm = (...packages) => ({
+  packages,
+  bin: 'node_modules/.bin',
+  install(folder) {
+    fs.writeFileSync(path.join(folder, 'package.json'), '{ "private": true }\n')
+    run(folder, 'npm', 'install', '--no-audit', '--no-fund', '--save-exact', ...packages)
+  },
+})
+
+/**
+ * A virtualenv.
+ *
+ * @type {(...packages: string[]) => Recipe}
+ */
+export const pip = (...packages) => ({
+  packages,
+  bin: WINDOWS ? 'Scripts' : 'bin',
+  install(folder) {
+    run(folder, WINDOWS ? 'python' : 'python3', '-m', 'venv', '.')
+    run(folder, path.join(folder, this.bin, 'python'), '-m', 'pip', 'install', ...packages)
+  },
+})
+
+/**
+ * From conda-forge, for toolchains such as Go and Ruby. Needs `micromamba`.
+ *
+ * @type {(...packages: string[]) => Recipe}
+ */
+export const conda = (...packages) => ({
+  packages,
+  bin: 'env/bin',
+  install(folder) {
+    const channel = ['--override-channels', '--channel', 'conda-forge']
+    run(folder, 'micromamba', 'create', '--yes', '--prefix', path.join(folder, 'env'), ...channel, ...packages)
+  },
+})
+
+/** @type {(cwd: string, program: string, ...args: string[]) => void} */
+function run(cwd, program, ...args) {
+  // On Windows npm is a `.cmd` file, which only a shell starts.
+  execFileSync(program, args, { cwd, stdio: 'pipe', maxBuffer: Infinity, shell: WINDOWS && program === 'npm' })
+}
