@@ -46,12 +46,26 @@ export const conda = (...packages) => ({
   bin: 'env/bin',
   install(folder) {
     const channel = ['--override-channels', '--channel', 'conda-forge']
-    run(folder, 'micromamba', 'create', '--yes', '--prefix', path.join(folder, 'env'), ...channel, ...packages)
+    run(
+      folder,
+      'micromamba',
+      'create',
+      '--yes',
+      '--prefix',
+      path.join(folder, 'env'),
+      ...channel,
+      ...packages,
+    )
   },
 })
 
 /** @type {(cwd: string, program: string, ...args: string[]) => void} */
 function run(cwd, program, ...args) {
   // On Windows npm is a `.cmd` file, which only a shell starts.
-  execFileSync(program, args, { cwd, stdio: 'pipe', maxBuffer: Infinity, shell: WINDOWS && program === 'npm' })
+  execFileSync(program, args, {
+    cwd,
+    stdio: 'pipe',
+    maxBuffer: Infinity,
+    shell: WINDOWS && program === 'npm',
+  })
 }
