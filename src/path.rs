@@ -71,6 +71,11 @@ pub fn fold(path: &str) -> String {
     }
 }
 
+/// Whether two paths are equal once folded.
+pub fn alike(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { fold(a) == fold(b) }
+}
+
 /// The project's folder, with symlinks resolved.
 #[derive(Clone, Debug)]
 pub struct Root(PathBuf);

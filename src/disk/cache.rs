@@ -7,6 +7,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::Mapping;
+
 const CHECKSUM_BYTES: usize = 8;
 /// Seeds every checksum, so that what other code wrote reads as corrupt and is rebuilt.
 const BUILD: u64 = match u64::from_str_radix(env!("SOURCE_HASH"), 10) {
@@ -51,12 +53,34 @@ impl Cache {
         Some(bytes)
     }
 
+    /// Like [`Self::read`], without copying.
+    pub fn map(&self, name: &str) -> Option<Mapped> {
+        let file = std::fs::File::open(self.folder()?.join(name)).ok()?;
+        Some(Mapped(Mapping::open(&file).ok()?)).filter(Mapped::is_sound)
+    }
+
     /// Keeps `bytes` under `name`.
     pub fn write(&self, name: &str, bytes: &[u8]) {
         if let Some(folder) = self.folder() {
             // An unwritable folder only makes the next call slower.
             let _ = replace(folder, name, bytes);
         }
+    }
+}
+
+/// A cached file in memory.
+#[derive(Debug)]
+pub struct Mapped(Mapping);
+
+impl Mapped {
+    /// What was written.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0[..self.0.len() - CHECKSUM_BYTES]
+    }
+
+    /// Whether the bytes still match their checksum: another program may have damaged them since.
+    pub fn is_sound(&self) -> bool {
+        verified(&self.0).is_some() && self.0.is_intact()
     }
 }
 
@@ -99,7 +123,7 @@ mod tests {
             let mut damaged = sound.clone();
             damaged[at] ^= 1;
             std::fs::write(&file, damaged).unwrap();
-            assert_eq!(cache.read("words"), None);
+            assert!(cache.read("words").is_none() && cache.map("words").is_none());
         }
     }
 }

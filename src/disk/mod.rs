@@ -1,9 +1,13 @@
 //! Files that other processes may change at any moment.
 
 mod cache;
+mod mapping;
+#[cfg(unix)]
+mod sigbus;
 mod stamp;
 
-pub use cache::Cache;
+pub use cache::{Cache, Mapped};
+pub use mapping::Mapping;
 pub use stamp::Stamp;
 
 /// The text of a file as people save it: UTF-8, or what its byte order mark says.
