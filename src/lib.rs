@@ -3,4 +3,7 @@
 pub mod disk;
 pub mod error;
 pub mod git;
+pub mod graph;
 pub mod path;
+#[cfg(test)]
+mod testing;

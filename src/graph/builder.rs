@@ -1,0 +1,99 @@
+//! Collects nodes and links in any order.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::{Graph, Kind, Link, NodeId, Relation, RelationId, csr};
+
+type Hasher = foldhash::fast::RandomState;
+
+/// A graph that is still growing.
+#[derive(Debug, Default)]
+pub struct Builder {
+    nodes: IndexMap<Box<str>, Kind, Hasher>,
+    relations: IndexSet<(Box<str>, bool), Hasher>,
+    links: Vec<Link>,
+}
+
+impl Builder {
+    /// The node called `name`. One that is already there keeps its kind.
+    pub fn node(&mut self, name: &str, kind: Kind) -> NodeId {
+        let index =
+            self.nodes.get_index_of(name).unwrap_or_else(|| self.nodes.insert_full(name.into(), kind).0);
+        NodeId::try_from(index).expect("memory runs out before node ids do")
+    }
+
+    /// A relation that was seen, such as `imports`.
+    pub fn relation(&mut self, verb: &str) -> RelationId {
+        self.intern(Relation { text: verb, is_doubt: false })
+    }
+
+    /// A relation that could not be ruled out.
+    pub fn doubt(&mut self, reason: &str) -> RelationId {
+        self.intern(Relation { text: reason, is_doubt: true })
+    }
+
+    fn intern(&mut self, relation: Relation) -> RelationId {
+        let (index, _) = self.relations.insert_full((relation.text.into(), relation.is_doubt));
+        // Only explanations suffer in a graph with more kinds of link than this.
+        index.try_into().unwrap_or(RelationId::MAX)
+    }
+
+    /// Adds a link. Of several between the same two nodes, the first that is no doubt stays.
+    pub fn link(&mut self, link: Link) {
+        if link.from != link.to {
+            self.links.push(link);
+        }
+    }
+
+    /// Every node's name and kind, by id.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = (&str, Kind)> {
+        self.nodes.iter().map(|(name, kind)| (&**name, *kind))
+    }
+
+    /// The links so far, with duplicates.
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+
+    /// Gives each file the kind that `kind_of` finds for its path.
+    pub fn classify(&mut self, kind_of: impl Fn(&str) -> Kind) {
+        for (name, kind) in self.nodes.iter_mut().filter(|(_, kind)| kind.is_file()) {
+            *kind = kind_of(name);
+        }
+    }
+
+    /// Adds the links of `graph` between the nodes that `place` finds here for its own.
+    pub fn merge(&mut self, graph: &Graph, mut place: impl FnMut(&mut Self, NodeId) -> Option<NodeId>) {
+        let nodes: Vec<_> = graph.nodes().map(|node| place(self, node)).collect();
+        let relations: Vec<_> = graph.relations().iter().map(|&relation| self.intern(relation)).collect();
+        for link in graph.nodes().flat_map(|node| graph.users(node)) {
+            if let (Some(from), Some(to)) = (nodes[link.from as usize], nodes[link.to as usize]) {
+                self.link(Link {
+                    from,
+                    to,
+                    relation: relations[usize::from(link.relation)],
+                    line: link.line,
+                });
+            }
+        }
+    }
+
+    /// Packs the graph for [`Graph::new`]. Nodes get new ids, in the order of their names.
+    pub fn pack(&self, notes: &[u8]) -> Vec<u8> {
+        let mut nodes: Vec<(&str, Kind, usize)> =
+            self.nodes().zip(0..).map(|((name, kind), id)| (name, kind, id)).collect();
+        nodes.sort_by_key(|&(name, ..)| name);
+        let mut sorted_id = vec![0; nodes.len()];
+        for (&(.., id), sorted) in nodes.iter().zip(0..) {
+            sorted_id[id] = sorted;
+        }
+        let relations: Vec<_> =
+            self.relations.iter().map(|(text, is_doubt)| Relation { text, is_doubt: *is_doubt }).collect();
+        let links = self.links.iter().map(|&link| Link {
+            from: sorted_id[link.from as usize],
+            to: sorted_id[link.to as usize],
+            ..link
+        });
+        csr::pack(nodes.iter().map(|&(name, kind, _)| (name, kind)), links, relations, notes)
+    }
+}

@@ -1,0 +1,74 @@
+//! From changed files to everything that depends on them, nearest first.
+
+use std::collections::VecDeque;
+
+use super::{Graph, Link, NodeId};
+
+/// Which links a walk takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Follow {
+    /// Only dependencies that were seen.
+    Certain,
+    /// Doubts too.
+    All,
+}
+
+/// The shortest way from any start to each node that depends on one.
+#[derive(Debug)]
+pub struct Walk {
+    steps: Vec<Option<Step>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Step {
+    depth: u32,
+    /// `None` at a start.
+    link: Option<Link>,
+}
+
+impl Walk {
+    /// Walks all the way: a caller with a depth limit needs to know what the limit cuts off.
+    pub fn new(graph: &Graph, starts: &[NodeId], follow: Follow) -> Self {
+        let mut steps = vec![None; graph.nodes().len()];
+        let mut queue: VecDeque<_> = starts.iter().map(|&start| (start, 0)).collect();
+        for &start in starts {
+            steps[start as usize] = Some(Step { depth: 0, link: None });
+        }
+        while let Some((node, depth)) = queue.pop_front() {
+            for link in graph.users(node) {
+                let step = &mut steps[link.from as usize];
+                if step.is_some() || (follow == Follow::Certain && graph.relation(link).is_doubt) {
+                    continue;
+                }
+                // A group costs no hop, so it goes to the front to keep the queue in order of depth.
+                let is_hop = graph.kind(link.from).is_file();
+                let depth = depth + u32::from(is_hop);
+                *step = Some(Step { depth, link: Some(link) });
+                if is_hop {
+                    queue.push_back((link.from, depth));
+                } else {
+                    queue.push_front((link.from, depth));
+                }
+            }
+        }
+        Self { steps }
+    }
+
+    /// The number of hops between files from the nearest start, if the walk came to `node`.
+    pub fn depth(&self, node: NodeId) -> Option<u32> {
+        self.steps[node as usize].map(|step| step.depth)
+    }
+
+    /// Every node reached, with its depth, in the order of their names.
+    pub fn reached(&self) -> impl Iterator<Item = (NodeId, u32)> {
+        (0..).zip(&self.steps).filter_map(|(node, step)| Some((node, step.as_ref()?.depth)))
+    }
+
+    /// The links from a start to `node`, in that order.
+    pub fn chain(&self, node: NodeId) -> Vec<Link> {
+        let link_into = |node: NodeId| self.steps[node as usize]?.link;
+        let mut chain: Vec<_> = std::iter::successors(link_into(node), |link| link_into(link.to)).collect();
+        chain.reverse();
+        chain
+    }
+}
