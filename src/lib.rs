@@ -2,6 +2,7 @@
 
 pub mod disk;
 pub mod error;
+pub mod formats;
 pub mod git;
 pub mod graph;
 pub mod path;

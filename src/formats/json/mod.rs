@@ -1,0 +1,103 @@
+//! JSON of any size, read a cache-sized piece at a time.
+//!
+//! `serde_json` says where a value ends and what is wrong with it; `simd_json` parses the pieces.
+
+mod fault;
+mod runs;
+mod tame;
+mod tape;
+mod text;
+mod value;
+
+use std::collections::BTreeMap;
+
+pub use fault::Fault;
+pub use text::Text;
+pub use value::{Items, Value};
+
+use self::tape::Parser;
+
+/// Where the value of each top-level key starts. Of two equal keys, the last counts.
+pub type Outline = BTreeMap<String, usize>;
+
+/// Reads the values of one JSON text by their positions.
+pub struct Reader<'a> {
+    text: Text<'a>,
+    parser: Parser,
+}
+
+impl<'a> Reader<'a> {
+    /// A reader of `text`.
+    pub fn new(text: Text<'a>) -> Self {
+        Self { text, parser: Parser::default() }
+    }
+
+    /// Checks the whole text and outlines it. Anything but an object has an empty outline.
+    ///
+    /// `visit` gets each key and the start of its value. It reads or skips the value and gives its end.
+    pub fn outline(
+        &mut self,
+        mut visit: impl FnMut(&mut Self, &str, usize) -> Result<usize, Fault>,
+    ) -> Result<Outline, Fault> {
+        let text = self.text;
+        let mut outline = Outline::new();
+        let start = text.start();
+        let end = if text.byte(start) == Some(b'{') {
+            let mut next = text.enter(start, b'}');
+            loop {
+                let at = match next {
+                    text::Next::Item(at) => at,
+                    text::Next::End(end) => break end,
+                };
+                text.expect(at, b'"', "expected a key in double quotes")?;
+                let (key, end) = self.value_and_end(at, |key| key.as_str().unwrap_or_default().to_owned())?;
+                let value = text.expect(text.skip_space(end), b':', "expected `:`")?;
+                next = text.after_item(visit(self, &key, value)?, b'}')?;
+                outline.insert(key, value);
+            }
+        } else {
+            self.skip(start)?
+        };
+        text.expect_nothing_after(end)?;
+        Ok(outline)
+    }
+
+    /// Whether the value at `at` is an array.
+    pub fn is_array(&self, at: usize) -> bool {
+        self.text.byte(at) == Some(b'[')
+    }
+
+    /// Parses the value at `at` in one piece.
+    pub fn value<T>(&mut self, at: usize, read: impl FnOnce(Value) -> T) -> Result<T, Fault> {
+        Ok(self.value_and_end(at, read)?.0)
+    }
+
+    /// Parses the array at `at` on every core, and gives its end.
+    ///
+    /// `merge` gets the digests of consecutive runs of records, in order. `digest` must have no
+    /// effects, because it also sees guesses that are thrown away.
+    pub fn records<T: Send>(
+        &mut self,
+        at: usize,
+        digest: impl Fn(Items) -> T + Sync,
+        merge: impl FnMut(T) + Send,
+    ) -> Result<usize, Fault> {
+        runs::read(self.text, &mut self.parser, at, &digest, merge)
+    }
+
+    /// Checks the value at `at`, and gives its end.
+    pub fn skip(&mut self, at: usize) -> Result<usize, Fault> {
+        if self.is_array(at) {
+            self.records(at, |_| (), |()| ())
+        } else {
+            Ok(self.value_and_end(at, |_| ())?.1)
+        }
+    }
+
+    fn value_and_end<T>(&mut self, at: usize, read: impl FnOnce(Value) -> T) -> Result<(T, usize), Fault> {
+        let end = self.text.value_end(at)?;
+        let only = |mut items: Items| items.next().map(read);
+        let value = self.parser.parse_valid(self.text.bytes, at..end, only)?;
+        Ok((value.ok_or_else(|| Fault::Syntax(at, "expected value".to_owned()))?, end))
+    }
+}

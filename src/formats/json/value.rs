@@ -1,0 +1,129 @@
+//! Parsed values, as slices of a `simd_json` tape.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use simd_json::{Node, StaticNode};
+
+/// Starts every identity that is not a plain string.
+const TAG: char = '\0';
+
+/// One value, with all that it holds.
+#[derive(Clone, Copy)]
+pub struct Value<'a>(&'a [Node<'a>]);
+
+impl<'a> Value<'a> {
+    /// The text of a string.
+    #[inline]
+    pub fn as_str(self) -> Option<&'a str> {
+        if let [Node::String(string)] = self.0 { Some(string) } else { None }
+    }
+
+    /// The truth of a boolean.
+    #[inline]
+    pub fn as_bool(self) -> Option<bool> {
+        if let [Node::Static(StaticNode::Bool(truth))] = self.0 { Some(*truth) } else { None }
+    }
+
+    /// Whether this is `null`.
+    #[inline]
+    pub fn is_null(self) -> bool {
+        matches!(self.0, [Node::Static(StaticNode::Null)])
+    }
+
+    /// The items of an array.
+    pub fn items(self) -> Option<Items<'a>> {
+        matches!(self.0, [Node::Array { .. }, ..]).then(|| Items::of_array(self.0))
+    }
+
+    /// The keys and values of an object, repeated keys included.
+    #[inline]
+    pub fn members(self) -> Option<impl Iterator<Item = (&'a str, Self)>> {
+        let [Node::Object { .. }, inside @ ..] = self.0 else { return None };
+        let mut rest = inside;
+        Some(std::iter::from_fn(move || {
+            let [Node::String(key), after @ ..] = rest else { return None };
+            rest = after;
+            Some((*key, take(&mut rest)?))
+        }))
+    }
+
+    /// What an object holds under `key`. Of two equal keys, the last counts.
+    pub fn get(self, key: &str) -> Option<Self> {
+        self.members()?.filter(|member| member.0 == key).last().map(|member| member.1)
+    }
+
+    /// Whether an object holds `true` under `key`.
+    pub fn flag(self, key: &str) -> bool {
+        self.get(key).and_then(Self::as_bool) == Some(true)
+    }
+
+    /// A text that is equal for equal values alone: `1` is `1.0`, but not `"1"`. A string is its own.
+    #[inline]
+    pub fn identity(self) -> Cow<'a, str> {
+        match self.as_str() {
+            Some(string) if !string.starts_with(TAG) => Cow::Borrowed(string),
+            _ => Cow::Owned(self.tagged_identity()),
+        }
+    }
+
+    fn tagged_identity(self) -> String {
+        let mut identity = String::with_capacity(16);
+        for node in self.0 {
+            identity.push(TAG);
+            // Writing to a string cannot fail.
+            let _ = match node {
+                Node::String(string) => write!(identity, "{string:?}"),
+                Node::Array { len, .. } => write!(identity, "[{len}"),
+                Node::Object { len, .. } => write!(identity, "{{{len}"),
+                Node::Static(scalar) => write!(identity, "{scalar}"),
+            };
+        }
+        identity
+    }
+
+    /// Whether `identity` is a string as it was written.
+    pub fn is_plain(identity: &str) -> bool {
+        !identity.starts_with(TAG)
+    }
+}
+
+#[inline]
+fn take<'a>(nodes: &mut &'a [Node<'a>]) -> Option<Value<'a>> {
+    let inside = match nodes.first()? {
+        Node::Object { count, .. } | Node::Array { count, .. } => *count,
+        _ => 0,
+    };
+    nodes.split_off(..=inside).map(Value)
+}
+
+/// The items of an array.
+pub struct Items<'a> {
+    nodes: &'a [Node<'a>],
+    left: usize,
+}
+
+impl<'a> Items<'a> {
+    pub(super) fn of_array(tape: &'a [Node<'a>]) -> Self {
+        match tape {
+            [Node::Array { len, .. }, nodes @ ..] => Self { nodes, left: *len },
+            _ => Self { nodes: &[], left: 0 },
+        }
+    }
+}
+
+impl<'a> Iterator for Items<'a> {
+    type Item = Value<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Value<'a>> {
+        self.left = self.left.checked_sub(1)?;
+        take(&mut self.nodes)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left, Some(self.left))
+    }
+}
+
+impl ExactSizeIterator for Items<'_> {}

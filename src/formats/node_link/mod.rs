@@ -1,0 +1,89 @@
+//! Node-link, as Graphify and `NetworkX` write it: `nodes`, and `links` or `edges` between their ids.
+
+mod links;
+mod nodes;
+
+use self::links::Links;
+use self::nodes::Nodes;
+use super::draft::Draft;
+use super::json::{Fault, Outline, Reader};
+use super::{Producer, ReadOptions};
+
+const LINK_KEYS: [&str; 2] = ["links", "edges"];
+
+/// A file that may turn out to be node-link.
+pub struct Reading {
+    type_imports: bool,
+    nodes: Option<Nodes>,
+    /// For each of [`LINK_KEYS`], its links if they came after the nodes.
+    links: [Option<Links>; 2],
+}
+
+impl Reading {
+    /// Nothing is read yet.
+    pub fn new(options: &ReadOptions) -> Self {
+        Self { type_imports: options.type_imports, nodes: None, links: [None, None] }
+    }
+
+    /// Reads or skips one top-level value, and gives its end.
+    pub fn member(&mut self, reader: &mut Reader, key: &str, at: usize) -> Result<usize, Fault> {
+        if key == "nodes" {
+            // A repeated key replaces the nodes that any earlier links were resolved against.
+            (self.nodes, self.links) = (None, [None, None]);
+            if reader.is_array(at) {
+                let (nodes, end) = Nodes::read(reader, at)?;
+                self.nodes = Some(nodes);
+                return Ok(end);
+            }
+        } else if let Some(list) = LINK_KEYS.iter().position(|&name| name == key)
+            && let Some(nodes) = &self.nodes
+            && reader.is_array(at)
+        {
+            let (links, end) = Links::read(reader, at, nodes, self.type_imports)?;
+            self.links[list] = Some(links);
+            return Ok(end);
+        }
+        reader.skip(at)
+    }
+
+    /// The graph, if the file is node-link. Links that came before the nodes are read now.
+    pub fn finish(self, reader: &mut Reader, outline: &Outline) -> Result<Option<Draft>, Fault> {
+        let Some(nodes) = self.nodes else { return Ok(None) };
+        let mut lists = Vec::new();
+        for (key, read) in LINK_KEYS.into_iter().zip(self.links) {
+            match (outline.get(key).filter(|&&at| reader.is_array(at)), read) {
+                (Some(_), Some(links)) => lists.push(links),
+                (Some(&at), None) => lists.push(Links::read(reader, at, &nodes, self.type_imports)?.0),
+                (None, _) => {}
+            }
+        }
+        let total = |count: fn(&Links) -> usize| lists.iter().map(count).sum::<usize>();
+        let (complete, dangling) = (total(|links| links.complete), total(|links| links.dangling));
+        if lists.is_empty() {
+            return Err(Fault::Shape("it has `nodes`, but no list of `links` or `edges`"));
+        } else if nodes.files.len() == 0 {
+            return Err(Fault::Shape(
+                "none of its nodes names a file in `source_file`, `file`, `path` or `id`",
+            ));
+        } else if complete == 0 && dangling > 0 {
+            return Err(Fault::Shape("none of its links has a `source` and a `target`"));
+        }
+
+        let producer = if nodes.has_source_files { Producer::Graphify } else { Producer::NodeLink };
+        let mut draft = Draft { files: nodes.files, dangling, ..Draft::new(producer) };
+        // Graphify keeps each link's direction even in a graph that it calls undirected.
+        if let Some(&at) = outline.get("directed")
+            && complete > 0
+            && total(|links| links.with_relation) == 0
+        {
+            draft.is_undirected = reader.value(at, |directed| directed.as_bool() == Some(false))?;
+        }
+        if let Some(&at) = outline.get("built_at_commit") {
+            draft.built_at_commit = reader.value(at, |commit| commit.as_str().map(str::to_owned))?;
+        }
+        for links in lists {
+            links.add_to(&mut draft);
+        }
+        Ok(Some(draft))
+    }
+}
