@@ -40,6 +40,16 @@ pub enum Code {
     LimitExceeded,
     /// A file kept changing while it was read.
     FileChanging,
+    /// The root is in no git repository.
+    NotARepository,
+    /// A branch, tag or other revision names no commit.
+    UnknownRevision,
+    /// A base and HEAD share no commit, at least in this clone.
+    NoMergeBase,
+    /// A partial clone has not fetched a file's content.
+    ContentMissing,
+    /// The git command is missing or failed.
+    Git,
     /// The operating system refused a read or a write.
     Io,
     /// A bug in this package.

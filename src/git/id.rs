@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use sha1::digest::DynDigest;
 
 const SHA1_BYTES: u8 = 20;
 const SHA256_BYTES: u8 = 32;
@@ -33,8 +34,11 @@ impl BlobId {
 
     /// The SHA-1 id of `content`, unfiltered.
     pub fn of(content: &[u8]) -> Self {
-        let id = git2::Oid::hash_object(git2::ObjectType::Blob, content).expect("blobs can be hashed");
-        Self::from_bytes(id.as_bytes()).expect("SHA-1 has 20 bytes")
+        Format::Sha1.hash(content)
+    }
+
+    pub(super) fn format(&self) -> Format {
+        if self.len == SHA1_BYTES { Format::Sha1 } else { Format::Sha256 }
     }
 
     /// The 20 or 32 bytes.
@@ -80,5 +84,44 @@ pub struct CommitId(pub(super) BlobId);
 impl fmt::Display for CommitId {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(out)
+    }
+}
+
+/// The hash function of a repository.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Format {
+    #[default]
+    Sha1,
+    Sha256,
+}
+
+impl Format {
+    pub fn hash(self, content: &[u8]) -> BlobId {
+        let mut hasher = self.hasher(content.len() as u64);
+        hasher.update(content);
+        hasher.finish()
+    }
+
+    /// Starts on a blob that will be `size` bytes long.
+    pub fn hasher(self, size: u64) -> BlobHasher {
+        let mut hasher = BlobHasher(match self {
+            Self::Sha1 => Box::new(sha1::Sha1::default()),
+            Self::Sha256 => Box::new(sha2::Sha256::default()),
+        });
+        hasher.update(format!("blob {size}\0").as_bytes());
+        hasher
+    }
+}
+
+/// Computes a [`BlobId`] piece by piece.
+pub(super) struct BlobHasher(Box<dyn DynDigest>);
+
+impl BlobHasher {
+    pub fn update(&mut self, piece: &[u8]) {
+        self.0.update(piece);
+    }
+
+    pub fn finish(self) -> BlobId {
+        BlobId::from_bytes(&self.0.finalize()).expect("both hashes have the length of an id")
     }
 }

@@ -1,7 +1,27 @@
 //! Versions of the project as trees of content ids, and the changes between them.
+//!
+//! `docs/git.md` says what counts as a change, and how a warm call avoids reading files.
 
+mod backend;
+mod changes;
+mod content;
+mod history;
 mod id;
+mod index;
+mod location;
+mod memo;
+mod names;
+mod process;
+mod repo;
+mod settings;
+#[cfg(test)]
+mod tests;
 mod tree;
+mod working;
 
+pub use changes::{Changes, Scope};
 pub use id::{BlobId, CommitId};
+pub use location::Location;
+pub use names::native_path;
+pub use repo::Repo;
 pub use tree::{Entry, Mode, Tree};

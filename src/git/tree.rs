@@ -20,10 +20,33 @@ pub enum Mode {
     Submodule,
 }
 
+impl Mode {
+    /// `None` for a folder.
+    pub(super) fn from_bits(bits: u32) -> Option<Self> {
+        match bits & 0o170_000 {
+            0o100_000 if bits & 0o100 == 0 => Some(Self::File),
+            0o100_000 => Some(Self::Executable),
+            0o120_000 => Some(Self::Symlink),
+            0o160_000 => Some(Self::Submodule),
+            _ => None,
+        }
+    }
+
+    /// The number that git writes, in octal, for this mode.
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::File => 0o100_644,
+            Self::Executable => 0o100_755,
+            Self::Symlink => 0o120_000,
+            Self::Submodule => 0o160_000,
+        }
+    }
+}
+
 /// A file of a [`Tree`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entry {
-    /// Relative to the root, with `/`.
+    /// Relative to the root, with `/`. For a name that is not UTF-8, see [`super::native_path`].
     pub path: String,
     /// Equal wherever git takes the content to be equal.
     pub id: BlobId,

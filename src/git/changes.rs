@@ -1,0 +1,64 @@
+//! The change set: how two versions of the project differ.
+
+use super::index::Record;
+use super::{Entry, Repo, Tree};
+use crate::error::Result;
+
+/// Which two versions to compare. The default is HEAD and the working tree.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Scope {
+    /// Start from the last commit that this revision and HEAD share.
+    pub base: Option<String>,
+    /// End at the index.
+    pub staged: bool,
+}
+
+/// What differs in a [`Scope`].
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Changes {
+    /// The working tree, or the index when the scope is staged.
+    pub after: Tree,
+    /// Sorted, with both sides of a rename. In the default scope, those of `git status`.
+    pub paths: Vec<String>,
+    /// The changed paths that `after` lacks, as they were before.
+    pub deleted: Vec<Entry>,
+}
+
+impl Repo {
+    /// Compares two versions. Before the first commit, every file is new.
+    pub fn changes(&self, scope: &Scope) -> Result<Changes> {
+        let start = match &scope.base {
+            Some(base) => Some(self.merge_base(base)?),
+            None => self.head()?,
+        };
+        let (before, index) = rayon::join(
+            || start.map(|commit| self.cached_tree(&commit, scope.base.is_none())).transpose(),
+            || self.index(),
+        );
+        let (before, index) = (before?.unwrap_or_default(), index?);
+        let staged = index.tree();
+
+        // Going by way of the index also finds an edit that was staged and then undone on disk.
+        let mut paths = before.diff(&staged);
+        let is_pending =
+            |record: &&Record| record.is_unmerged() || (record.is_placeholder() && !scope.staged);
+        paths.extend(index.0.iter().filter(is_pending).map(|record| record.entry.path.clone()));
+        let after = if scope.staged {
+            // A filter may encrypt what it stores, so reads need to know which files on disk are staged.
+            if self.settings.has_filter_drivers {
+                self.survey(&index)?;
+            }
+            staged
+        } else {
+            let working = self.survey(&index)?;
+            paths.extend(staged.diff(&working));
+            working
+        };
+        paths.sort();
+        paths.dedup();
+
+        let old = |path: &String| before.get(path).or_else(|| Some(&index.get(path)?.entry)).cloned();
+        let deleted = paths.iter().filter(|path| after.get(path).is_none()).filter_map(old).collect();
+        Ok(Changes { after, paths, deleted })
+    }
+}

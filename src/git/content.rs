@@ -1,0 +1,98 @@
+//! Reading the content that an entry names.
+
+use std::fs::File;
+use std::io::Read;
+use std::sync::PoisonError;
+
+use super::backend::Blob;
+use super::memo::{self, Key};
+use super::{BlobId, Entry, Mode, Repo, names, native_path};
+use crate::disk::Stamp;
+use crate::error::{Code, Error, Result};
+
+/// GitHub refuses larger files.
+const DEFAULT_LIMIT: u64 = 100 << 20;
+
+/// What shows that a file on disk has an id, although its bytes may hash to another.
+#[derive(Hash)]
+pub(super) enum Witness {
+    /// The file had this settled stamp.
+    Stamp(Stamp),
+    /// Its bytes had this id before filters.
+    Unfiltered(BlobId),
+}
+
+impl Witness {
+    pub fn of(self, entry: &Entry) -> Key {
+        memo::key((&entry.path, entry.id, self))
+    }
+}
+
+impl Repo {
+    /// [`Self::read_at_most`] 100 MiB.
+    pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
+        self.read_at_most(entry, DEFAULT_LIMIT)
+    }
+
+    /// The content of an entry of any tree: from the disk if it is there, or else from git's objects.
+    ///
+    /// It is never what a later edit put at that path, so results can be cached under the id. A
+    /// symlink gives its target, and a submodule nothing. More than `limit` bytes are refused unread.
+    pub fn read_at_most(&self, entry: &Entry, limit: u64) -> Result<Vec<u8>> {
+        if entry.mode == Mode::Submodule {
+            return Ok(Vec::new());
+        }
+        let fail = |code, problem: &str, remedy| Err(Error::new(code, &entry.path, problem, remedy));
+        let on_disk = match self.read_from_disk(entry, limit) {
+            Ok(Blob::Found(content)) => return Ok(content),
+            other => other,
+        };
+        let stored = self.git.as_ref().map_or(Ok(Blob::Missing), |git| git.backend.blob(&entry.id, limit))?;
+        match (stored, on_disk) {
+            (Blob::Found(content), _) => Ok(content),
+            (Blob::TooLarge, _) | (_, Ok(Blob::TooLarge)) => fail(
+                Code::LimitExceeded,
+                &format!("it is larger than {limit} bytes"),
+                "Split the file, or ignore it",
+            ),
+            (_, Err(cause)) if cause.kind() == std::io::ErrorKind::PermissionDenied => {
+                Err(Error::io(&self.root.join(&entry.path), &cause))
+            }
+            _ if self.settings.is_partial => {
+                let problem = "this version is neither on disk nor in this partial clone";
+                fail(Code::ContentMissing, problem, "Check the file out, or clone without `--filter`")
+            }
+            _ => fail(Code::FileChanging, "it changed while it was being read", "Try again"),
+        }
+    }
+
+    fn read_from_disk(&self, entry: &Entry, limit: u64) -> std::io::Result<Blob> {
+        let path = self.root.join(native_path(&entry.path));
+        let is_witnessed = |witness: Witness| {
+            self.witnesses.read().unwrap_or_else(PoisonError::into_inner).contains(&witness.of(entry))
+        };
+        let metadata = path.symlink_metadata()?;
+        let mut content = Vec::new();
+        if metadata.is_symlink() {
+            content = names::slashed(&path.read_link()?);
+        } else if !metadata.is_file() {
+            return Ok(Blob::Missing);
+        } else if metadata.len() > limit {
+            return Ok(Blob::TooLarge);
+        } else {
+            let file = File::open(&path)?;
+            content.reserve(metadata.len().try_into().unwrap_or(0));
+            (&file).take(metadata.len()).read_to_end(&mut content)?;
+            let stamp = Stamp::of(&metadata);
+            if is_witnessed(Witness::Stamp(stamp)) && Stamp::of(&file.metadata()?) == stamp {
+                return Ok(Blob::Found(content));
+            }
+        }
+        let id = entry.id.format().hash(&content);
+        Ok(if id == entry.id || is_witnessed(Witness::Unfiltered(id)) {
+            Blob::Found(content)
+        } else {
+            Blob::Missing
+        })
+    }
+}

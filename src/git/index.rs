@@ -1,0 +1,134 @@
+//! The index: what is staged, and what git last saw of each file on disk.
+
+use std::fs::Metadata;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Repo, Tree, memo};
+use crate::disk::Stamp;
+use crate::error::{Error, Result};
+
+const STAGE: u32 = 0x3000;
+const OUR_STAGE: u32 = 0x2000;
+const ASSUME_UNCHANGED: u32 = 0x8000;
+const INTENT_TO_ADD: u32 = 1 << 29;
+const SKIP_WORKTREE: u32 = 1 << 30;
+
+/// A file's metadata as the index keeps it, cut to 32 bits. Times are seconds and nanoseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Stat {
+    pub modified: (u32, u32),
+    pub changed: (u32, u32),
+    pub inode: u32,
+    pub size: u32,
+}
+
+impl Stat {
+    #[expect(clippy::cast_possible_truncation, reason = "git truncates them too")]
+    fn of(metadata: &Metadata) -> Self {
+        let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        let modified = modified.map_or((0, 0), |time| (time.as_secs() as u32, time.subsec_nanos()));
+        let portable = Self { modified, size: metadata.len() as u32, ..Self::default() };
+        #[cfg(unix)]
+        let portable = {
+            use std::os::unix::fs::MetadataExt;
+            let changed =
+                (metadata.ctime().cast_unsigned() as u32, metadata.ctime_nsec().cast_unsigned() as u32);
+            Self { changed, inode: metadata.ino() as u32, ..portable }
+        };
+        portable
+    }
+}
+
+/// One line of the index.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub entry: Entry,
+    /// The two words of flags, the extended one in the upper half.
+    pub flags: u32,
+    pub stat: Stat,
+}
+
+impl Record {
+    pub fn is_unmerged(&self) -> bool {
+        self.flags & STAGE != 0
+    }
+
+    /// Whether `git add --intent-to-add` made it, so that nothing is staged yet.
+    pub fn is_placeholder(&self) -> bool {
+        self.flags & INTENT_TO_ADD != 0
+    }
+
+    pub fn is_assumed_unchanged(&self) -> bool {
+        self.flags & ASSUME_UNCHANGED != 0
+    }
+
+    pub fn skips_worktree(&self) -> bool {
+        self.flags & SKIP_WORKTREE != 0
+    }
+
+    /// Whether the file is still as git saw it when it computed the id.
+    pub fn vouches_for(&self, metadata: &Metadata) -> bool {
+        let seen = if cfg!(unix) { self.stat } else { Stat { changed: (0, 0), inode: 0, ..self.stat } };
+        // A size of zero is how git marks a record that must not be trusted.
+        seen.size != 0 && seen == Stat::of(metadata)
+    }
+}
+
+/// One record for each path, sorted.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Index(pub Vec<Record>);
+
+impl Index {
+    fn new(mut records: Vec<Record>, file: &Metadata) -> Self {
+        // Our side stands for a path in conflict.
+        records.sort_by(|a, b| {
+            let is_theirs = |record: &Record| record.flags & STAGE != OUR_STAGE;
+            a.entry.path.cmp(&b.entry.path).then(is_theirs(a).cmp(&is_theirs(b)))
+        });
+        records.dedup_by(|a, b| a.entry.path == b.entry.path);
+        let written = Stat::of(file).modified;
+        for record in &mut records {
+            // A file written in the same tick as the index may have changed again, unseen.
+            let is_racy = record.stat.modified.max(record.stat.changed) >= written;
+            if is_racy || record.is_unmerged() || record.is_placeholder() {
+                record.stat = Stat::default();
+            }
+        }
+        Self(records)
+    }
+
+    pub fn tree(&self) -> Tree {
+        let staged = self.0.iter().filter(|record| !record.is_placeholder());
+        Tree::new(staged.map(|record| record.entry.clone()).collect())
+    }
+
+    pub fn get(&self, path: &str) -> Option<&Record> {
+        self.0.binary_search_by(|record| record.entry.path.as_str().cmp(path)).ok().map(|at| &self.0[at])
+    }
+}
+
+impl Repo {
+    /// What a commit would hold now. A path in conflict has our side; one only intended to be added
+    /// is absent.
+    pub fn index_tree(&self) -> Result<Tree> {
+        Ok(self.index()?.tree())
+    }
+
+    pub(super) fn index(&self) -> Result<Index> {
+        let git = self.git()?;
+        let (file, now) = (&git.location.index_file, SystemTime::now());
+        let metadata = match file.metadata() {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Index::default()),
+            found => found.map_err(|cause| Error::io(file, &cause))?,
+        };
+        let read = || Ok(Index::new(git.backend.index(file)?, &metadata));
+        let stamp = Stamp::of(&metadata);
+        if stamp.is_settled_at(now) {
+            self.store.latest("index", memo::key((file, stamp, &git.location.prefix)), read)
+        } else {
+            read()
+        }
+    }
+}

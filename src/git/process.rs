@@ -1,0 +1,116 @@
+//! Running the git command so that it changes nothing.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use super::{Location, location};
+use crate::error::{Code, Error, Result};
+
+/// Set by whichever git command started our process, perhaps for another repository.
+const INHERITED: [&str; 7] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_PREFIX",
+];
+
+/// Each of these would write into `.git`, or leave a process behind.
+const PASSIVE: [&str; 4] = ["core.fsmonitor=", "index.sparse=false", "maintenance.auto=false", "gc.auto=0"];
+
+impl Location {
+    /// A git command at the top of this work tree, which takes no optional lock and asks no question.
+    pub fn git(&self) -> Command {
+        let mut git = Command::new("git");
+        git.current_dir(&self.top).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
+        for name in INHERITED {
+            git.env_remove(name);
+        }
+        // Git checks who owns a repository only when it finds that repository by itself.
+        if location::git_dir_at(&self.top).as_ref() != Some(&self.git_dir) {
+            git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.top);
+        }
+        configure(&mut git, &PASSIVE);
+        #[cfg(windows)]
+        {
+            const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+            std::os::windows::process::CommandExt::creation_flags(&mut git, CREATE_NO_WINDOW);
+        }
+        git
+    }
+
+    /// The same, but a partial clone will not fetch what it lacks.
+    pub(super) fn offline_git(&self) -> Command {
+        let mut git = self.git();
+        // Before version 2.45, git only knows the second.
+        git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
+        git
+    }
+}
+
+/// Overrides settings. It must come before the subcommand.
+pub(super) fn configure<'a>(git: &'a mut Command, settings: &[&str]) -> &'a mut Command {
+    git.args(settings.iter().flat_map(|setting| ["-c", setting]))
+}
+
+/// What the command prints when it is given `input`.
+pub(super) fn run(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
+    let output = output(git, input)?;
+    printed(git, output)
+}
+
+/// The line that the command prints, or `None` if it says no with exit code 1.
+pub(super) fn ask(git: &mut Command) -> Result<Option<Vec<u8>>> {
+    let output = output(git, b"")?;
+    if output.status.code() == Some(1) {
+        return Ok(None);
+    }
+    Ok(Some(printed(git, output)?.trim_ascii_end().to_vec()))
+}
+
+/// The pieces of output that `-z` gives.
+pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+    output.split(|&byte| byte == 0).filter(|field| !field.is_empty())
+}
+
+/// What stands before and after the first `separator`.
+pub(super) fn cut(bytes: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
+    memchr::memchr(separator, bytes).map(|at| (&bytes[..at], &bytes[at + 1..]))
+}
+
+pub(super) fn cannot_start(cause: impl Display) -> Error {
+    let problem = format!("this repository needs the command, which did not run ({cause})");
+    Error::new(Code::Git, "git", problem, "Install git and put it on the PATH")
+}
+
+pub(super) fn unexpected_output(output: &[u8]) -> Error {
+    const SHOWN_BYTES: usize = 200;
+    let shown = output[..output.len().min(SHOWN_BYTES)].escape_ascii();
+    let problem = format!("its output has an unknown form ({shown})");
+    Error::new(Code::Git, "git", problem, "Report this with the output of `git --version`")
+}
+
+fn output(git: &mut Command, input: &[u8]) -> Result<Output> {
+    git.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
+    let mut child = git.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_start)?;
+    std::thread::scope(|scope| {
+        if let Some(mut stdin) = child.stdin.take() {
+            // If git stops reading, its exit code says why.
+            scope.spawn(move || stdin.write_all(input));
+        }
+        child.wait_with_output().map_err(cannot_start)
+    })
+}
+
+fn printed(git: &Command, output: Output) -> Result<Vec<u8>> {
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let complaint = crate::disk::decode(&output.stderr);
+    let problem = format!("git failed ({}): {}", output.status, complaint.trim().trim_end_matches('.'));
+    let top = git.get_current_dir().unwrap_or(".".as_ref()).display();
+    Err(Error::new(Code::Git, top, problem, "Check that `git status` works there"))
+}

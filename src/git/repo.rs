@@ -1,0 +1,89 @@
+//! Opening the repository of a project.
+
+use std::sync::RwLock;
+
+use super::backend::{self, Backend};
+use super::location::Environment;
+use super::memo::{Key, Store};
+use super::settings::Settings;
+use super::{Location, working};
+use crate::disk::Cache;
+use crate::error::{Code, Error, Result};
+use crate::path::Root;
+
+/// The project as git sees it, confined to the root. It never writes to `.git`.
+///
+/// Git's configuration is read on opening; everything else is looked at afresh by each call.
+pub struct Repo {
+    pub(super) root: Root,
+    pub(super) git: Option<Git>,
+    pub(super) settings: Settings,
+    pub(super) store: Store,
+    /// The [`super::content::Witness`] of each file in the latest working tree.
+    pub(super) witnesses: RwLock<foldhash::HashSet<Key>>,
+    /// How many repositories lie between this one and the project.
+    pub(super) nesting: usize,
+}
+
+/// What a folder in no repository lacks.
+pub(super) struct Git {
+    pub location: Location,
+    pub backend: Box<dyn Backend>,
+}
+
+impl Repo {
+    /// Finds the repository at or above `root`. Without one, only the working tree can be read.
+    pub fn open(root: &Root, cache: &Cache) -> Result<Self> {
+        let git = Git::find(root, &Environment::of_process());
+        Self::new(root, git, Store::new(cache.clone()))
+    }
+
+    pub(super) fn new(root: &Root, git: Option<Git>, store: Store) -> Result<Self> {
+        let settings = match &git {
+            Some(git) => Settings::new(&git.backend.config()?, &git.location),
+            None => Settings::plain(),
+        };
+        let repo =
+            Self { root: root.clone(), git, settings, store, witnesses: RwLock::default(), nesting: 0 };
+        // A project in a folder that some outer repository ignores would otherwise seem empty.
+        let is_foreign =
+            repo.settings.is_bare || (working::is_root_ignored(&repo) && repo.index()?.0.is_empty());
+        Ok(if is_foreign { Self { git: None, settings: Settings::plain(), ..repo } } else { repo })
+    }
+
+    /// The project's folder.
+    pub fn root(&self) -> &Root {
+        &self.root
+    }
+
+    /// Whether the root is in a repository.
+    pub fn is_repository(&self) -> bool {
+        self.git.is_some()
+    }
+
+    /// Where the repository is.
+    pub fn location(&self) -> Result<&Location> {
+        Ok(&self.git()?.location)
+    }
+
+    pub(super) fn git(&self) -> Result<&Git> {
+        self.git.as_ref().ok_or_else(|| {
+            let problem = "no git repository tracks this folder";
+            let remedy = "Run `git init` there, or name the changed files";
+            Error::new(Code::NotARepository, self.root.path().display(), problem, remedy)
+        })
+    }
+}
+
+impl Git {
+    pub fn find(root: &Root, environment: &Environment) -> Option<Self> {
+        let location = Location::find(root.path(), environment)?;
+        Some(Self { backend: backend::choose(&location), location })
+    }
+}
+
+impl std::fmt::Debug for Repo {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Repo").field("root", &self.root).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,71 @@
+//! The working tree: a walk finds the files, and then each gets its id by the cheapest sure means.
+
+mod filters;
+mod identify;
+mod ignores;
+mod listing;
+mod nested;
+mod walk;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::PoisonError;
+use std::time::SystemTime;
+
+pub(super) use ignores::is_root_ignored;
+
+use super::index::Index;
+use super::{Repo, Tree, native_path};
+use crate::error::{Error, Result};
+
+impl Repo {
+    /// The tracked files that exist or are left out by a sparse checkout, and the untracked ones that
+    /// are not ignored.
+    pub fn working_tree(&self) -> Result<Tree> {
+        self.survey(&if self.is_repository() { self.index()? } else { Index::default() })
+    }
+
+    pub(super) fn survey(&self, index: &Index) -> Result<Tree> {
+        // Stamps are judged by a moment before any of them was taken.
+        let started = SystemTime::now();
+        let found = walk::walk(self, index, started)?;
+        let (entries, witnesses) = identify::identify(self, index, &found, started)?;
+        *self.witnesses.write().unwrap_or_else(PoisonError::into_inner) = witnesses;
+        Ok(Tree::new(entries))
+    }
+
+    fn on_disk(&self, path: &str) -> PathBuf {
+        self.root.join(native_path(path))
+    }
+
+    /// Each folder from the top of the work tree down to the root's parent, with the length of its
+    /// path from the top, which ends with a slash.
+    fn folders_above(&self) -> impl Iterator<Item = (usize, PathBuf)> {
+        self.location().into_iter().flat_map(|location| {
+            let starts = location
+                .prefix
+                .split_inclusive('/')
+                .scan(0, |end, name| Some(std::mem::replace(end, *end + name.len())));
+            starts.map(|start| (start, location.top.join(native_path(&location.prefix[..start]))))
+        })
+    }
+}
+
+/// `None` for what git also passes over: a file that has vanished or is out of reach.
+fn if_present<T>(result: std::io::Result<T>, path: &Path) -> Result<Option<T>> {
+    use ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
+    match result {
+        Ok(found) => Ok(Some(found)),
+        Err(cause)
+            if matches!(cause.kind(), NotFound | NotADirectory | PermissionDenied | InvalidFilename) =>
+        {
+            Ok(None)
+        }
+        Err(cause) => Err(Error::io(path, &cause)),
+    }
+}
+
+/// The content of an ignore or attribute file in the work tree, where git follows no symlink.
+fn read_rules(file: &Path) -> Option<Vec<u8>> {
+    file.symlink_metadata().ok()?.is_file().then(|| std::fs::read(file).ok())?
+}
