@@ -23,7 +23,7 @@ pub fn read(reader: &mut Reader, outline: &Outline, options: &ReadOptions) -> Re
             }
         }
     })?;
-    Ok((draft.files.len() > 0).then_some(draft))
+    Ok((!draft.files.is_empty()).then_some(draft))
 }
 
 fn module(record: Value, options: &ReadOptions) -> Option<Module> {

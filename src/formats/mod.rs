@@ -9,6 +9,8 @@ mod node_link;
 mod nx;
 mod paths;
 mod producer;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::io::ErrorKind;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::names::Strings;
+use super::names::Names;
 use crate::path::{self, Root};
 
 /// How many paths are looked up on disk to find another machine's root.
@@ -19,7 +19,7 @@ pub struct Locator<'a> {
 
 impl<'a> Locator<'a> {
     /// `prefix` is the folder that the relative ones among `paths` start from.
-    pub fn new(root: &'a Root, prefix: &'a str, paths: &Strings) -> Self {
+    pub fn new(root: &'a Root, prefix: &'a str, paths: &Names) -> Self {
         Self { root, prefix, foreign_root: foreign_root(root, paths) }
     }
 
@@ -38,7 +38,7 @@ impl<'a> Locator<'a> {
 }
 
 /// The folder beneath which most of a sample of outside paths mirror this project's files.
-fn foreign_root(root: &Root, paths: &Strings) -> Option<String> {
+fn foreign_root(root: &Root, paths: &Names) -> Option<String> {
     let absolute: Vec<&str> =
         paths.iter().filter(|spelled| path::is_absolute(spelled) && !is_installed(spelled)).collect();
     if absolute.is_empty() {
@@ -72,13 +72,12 @@ pub fn is_installed(spelled: &str) -> bool {
 }
 
 /// Whether most of `names` look like file names, and not like settings, globs, versions or people.
-pub fn mostly_files<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> bool {
-    let is_file = |name: &&str| {
+pub fn mostly_files<'a>(names: impl Iterator<Item = &'a str>) -> bool {
+    let is_file = |name: &str| {
         let extension = path::extension(name).as_bytes();
         matches!(extension, [b'a'..=b'z', rest @ ..] if rest.len() < 8 && rest.iter().all(u8::is_ascii_alphanumeric))
             && !name.contains('*')
             && !name.contains("://")
     };
-    let count = names.len();
-    names.filter(is_file).count() * 2 > count
+    names.map(|name| if is_file(name) { 1 } else { -1 }).sum::<i64>() > 0
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Producer {
-    /// Node-link whose nodes are symbols with a `source_file`.
+    /// Node-link whose nodes are symbols with a `source_file` and a `file_type`.
     Graphify,
     /// Any other node-link.
     NodeLink,

@@ -30,15 +30,6 @@ pub enum Fault {
 }
 
 impl Fault {
-    /// Restates an error that `serde_json` found in `window`, which starts at `at`.
-    pub(super) fn syntax(at: usize, window: &[u8], error: &serde_json::Error) -> Self {
-        let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', window).map(|end| end + 1));
-        let line_start = line_starts.take(error.line()).last().unwrap_or(0);
-        let message = error.to_string();
-        let reason = message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason);
-        Self::Syntax(at + (line_start + error.column()).saturating_sub(1), reason.to_owned())
-    }
-
     /// The error for the user, about the file called `name`.
     pub fn explain(self, text: Text, name: &str) -> Error {
         let error = |code, problem: &str, at, remedy| {

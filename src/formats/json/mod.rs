@@ -6,6 +6,8 @@ mod fault;
 mod runs;
 mod tame;
 mod tape;
+#[cfg(test)]
+mod tests;
 mod text;
 mod value;
 

@@ -201,3 +201,29 @@ impl<T, D: Fn(Items) -> T, M: FnMut(T)> Chain<'_, D, M> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn guesses_leave_no_gaps_in_a_regular_file_however_it_is_indented() {
+        let records = vec![json!({ "id": "a \"},{\" b", "members": [{ "id": 1 }, { "id": 2 }] }); 500];
+        let compact = serde_json::to_string(&records).unwrap();
+        let indented = serde_json::to_string_pretty(&records).unwrap();
+        let layouts = [
+            (compact.replace(',', ", "), "}, {"),
+            (compact, "},{"),
+            (indented.replace('\n', "\r\n"), "},\r\n  {"),
+            (indented, "},\n  {"),
+        ];
+        for (json, seam) in layouts {
+            let text = Text::new(json.as_bytes(), &|_| ()).in_runs_of(1000);
+            let windows = Windows { text, origin: 0, seam: Finder::new(seam) };
+            let run = |index| windows.run(index, &mut Parser::default(), |_| ()).unwrap();
+            assert!((0..20).all(|index| run(index).next == run(index + 1).start), "{seam:?}");
+        }
+    }
+}

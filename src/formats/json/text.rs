@@ -35,6 +35,12 @@ impl<'a> Text<'a> {
         Self { bytes, release, run_bytes: RUN_BYTES }
     }
 
+    /// The same text, read in runs of another size.
+    #[cfg(test)]
+    pub fn in_runs_of(self, run_bytes: usize) -> Self {
+        Self { run_bytes, ..self }
+    }
+
     /// Where the top-level value starts.
     pub(super) fn start(self) -> usize {
         const MARK: &[u8] = "\u{feff}".as_bytes();
@@ -97,11 +103,31 @@ impl<'a> Text<'a> {
         let window = self.window(at, limit);
         // Ignoring a value takes no recursion, however deep it is.
         let mut values = serde_json::Deserializer::from_slice(window).into_iter::<IgnoredAny>();
+        // `serde_json` calls a number that breaks off, such as `1.`, invalid.
+        let is_cut = |error: &serde_json::Error| {
+            error.is_eof()
+                || matches!(window, [.., b'-' | b'+' | b'.' | b'e' | b'E'])
+                    && offset(window, error) + 1 == window.len()
+        };
         match values.next() {
             Some(Ok(_)) => Ok(at + values.byte_offset()),
-            Some(Err(error)) if !error.is_eof() => Err(Fault::syntax(at, window, &error)),
+            Some(Err(error)) if !is_cut(&error) => {
+                Err(Fault::Syntax(at + offset(window, &error), reason(&error)))
+            }
             _ if at + window.len() < self.bytes.len() => Err(Fault::TooLarge(at)),
             _ => Err(Fault::Truncated),
         }
     }
+}
+
+/// Where in `window` the error lies.
+fn offset(window: &[u8], error: &serde_json::Error) -> usize {
+    let line_starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', window).map(|end| end + 1));
+    (line_starts.take(error.line()).last().unwrap_or(0) + error.column()).saturating_sub(1)
+}
+
+/// The error's message without its position, which counts from the window.
+fn reason(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.rsplit_once(" at line ").map_or(&*message, |(reason, _)| reason).to_owned()
 }

@@ -9,6 +9,9 @@ use crate::formats::draft::{DEPENDS_ON, Draft, Link, is_import};
 use crate::formats::json::{Fault, Items, Reader, Value};
 use crate::formats::names::Names;
 
+/// For each pair of files, where its link is and whether that is an import.
+type Seen = HashMap<(u32, u32), (usize, bool)>;
+
 /// The links of a list, or of one run of it.
 #[derive(Default)]
 pub struct Links {
@@ -48,18 +51,22 @@ impl Links {
     }
 
     fn of(records: Items, nodes: &Nodes, type_imports: bool) -> Self {
-        let mut links = Self::default();
-        let mut seen = HashMap::with_capacity(records.len());
-        for record in records.map(Record::of) {
-            let (Some(source), Some(target)) = (record.source, record.target) else {
-                links.dangling += 1;
-                continue;
-            };
-            let [source, target] = [source, target].map(|end| nodes.ids.find(&end.identity()));
-            links.complete += 1;
+        let count = records.len();
+        let (mut complete, mut ends) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for (record, both) in records.filter_map(Record::with_ends) {
+            complete.push(record);
+            ends.push(both);
+        }
+        let homes = nodes.ids.find_all(ends.as_flattened().iter().map(|end| end.identity()));
+
+        let mut links =
+            Self { complete: complete.len(), dangling: count - complete.len(), ..Self::default() };
+        let mut seen = HashMap::with_capacity(count);
+        for (record, [source, target]) in complete.iter().zip(homes.as_chunks().0) {
             links.dangling += usize::from(source.is_none() || target.is_none());
             links.with_relation += usize::from(record.relation.is_some());
-            let [sources, targets] = [source, target].map(|id| id.map_or(&[][..], |id| nodes.files_of(id)));
+            let sources = source.as_ref().map_or(&[][..], |home| nodes.files_at(home));
+            let targets = target.as_ref().map_or(&[][..], |home| nodes.files_at(home));
             let relation = record.relation.unwrap_or(DEPENDS_ON);
             if is_prose(relation) {
                 continue;
@@ -88,23 +95,19 @@ impl Links {
 
     /// Keeps the first import between two files, or else their first link.
     #[inline]
-    fn keep(
-        &mut self,
-        seen: &mut HashMap<(u32, u32), bool>,
-        (from, to): (u32, u32),
-        relation: &str,
-        line: impl FnOnce() -> u32,
-    ) {
+    fn keep(&mut self, seen: &mut Seen, (from, to): (u32, u32), relation: &str, line: impl FnOnce() -> u32) {
+        let link = || Link { from, to, relation: self.relations.intern(relation), line: line() };
         match seen.entry((from, to)) {
-            Entry::Occupied(has_import) if *has_import.get() || !is_import(relation) => {}
-            entry => {
-                entry.insert_entry(is_import(relation));
-                self.between_files.push(Link {
-                    from,
-                    to,
-                    relation: self.relations.intern(relation),
-                    line: line(),
-                });
+            Entry::Vacant(pair) => {
+                pair.insert((self.between_files.len(), is_import(relation)));
+                self.between_files.push(link());
+            }
+            Entry::Occupied(pair) => {
+                if let (index, has_import @ false) = pair.into_mut()
+                    && is_import(relation)
+                {
+                    (self.between_files[*index], *has_import) = (link(), true);
+                }
             }
         }
     }
@@ -132,11 +135,9 @@ fn is_prose(relation: &str) -> bool {
     matches!(relation, "rationale_for" | "cites" | "semantically_similar_to" | "conceptually_related_to")
 }
 
-/// The fields of one link.
+/// What a link says besides its ends.
 #[derive(Default)]
 struct Record<'a> {
-    source: Option<Value<'a>>,
-    target: Option<Value<'a>>,
     relation: Option<&'a str>,
     file: Option<&'a str>,
     location: Option<&'a str>,
@@ -146,15 +147,15 @@ struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
+    /// The record with its source and target, if it has both.
     #[inline]
-    fn of(value: Value<'a>) -> Self {
+    fn with_ends(value: Value<'a>) -> Option<(Self, [Value<'a>; 2])> {
         let mut record = Self::default();
-        let Some(members) = value.members() else { return record };
-        let (mut true_source, mut true_target) = (None, None);
-        for (key, value) in members {
+        let (mut source, mut target, mut true_source, mut true_target) = (None, None, None, None);
+        for (key, value) in value.members()? {
             match key {
-                "source" => record.source = Some(value),
-                "target" => record.target = Some(value),
+                "source" => source = Some(value),
+                "target" => target = Some(value),
                 "_src" => true_source = Some(value).filter(|end| !end.is_null()),
                 "_tgt" => true_target = Some(value).filter(|end| !end.is_null()),
                 "relation" => record.relation = value.as_str(),
@@ -165,10 +166,7 @@ impl<'a> Record<'a> {
                 _ => {}
             }
         }
-        if true_source.is_some() && true_target.is_some() {
-            (record.source, record.target) = (true_source, true_target);
-        }
-        record
+        Some((record, true_source.zip(true_target).or(source.zip(target))?.into()))
     }
 
     /// The line of the use, from `L12` or `L12-L20`, unless it was seen in another file.

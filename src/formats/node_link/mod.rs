@@ -1,7 +1,10 @@
 //! Node-link, as Graphify and `NetworkX` write it: `nodes`, and `links` or `edges` between their ids.
 
+mod ids;
 mod links;
 mod nodes;
+#[cfg(test)]
+mod tests;
 
 use self::links::Links;
 use self::nodes::Nodes;
@@ -61,7 +64,7 @@ impl Reading {
         let (complete, dangling) = (total(|links| links.complete), total(|links| links.dangling));
         if lists.is_empty() {
             return Err(Fault::Shape("it has `nodes`, but no list of `links` or `edges`"));
-        } else if nodes.files.len() == 0 {
+        } else if nodes.files.is_empty() {
             return Err(Fault::Shape(
                 "none of its nodes names a file in `source_file`, `file`, `path` or `id`",
             ));
@@ -69,7 +72,7 @@ impl Reading {
             return Err(Fault::Shape("none of its links has a `source` and a `target`"));
         }
 
-        let producer = if nodes.has_source_files { Producer::Graphify } else { Producer::NodeLink };
+        let producer = if nodes.is_graphify { Producer::Graphify } else { Producer::NodeLink };
         let mut draft = Draft { files: nodes.files, dangling, ..Draft::new(producer) };
         // Graphify keeps each link's direction even in a graph that it calls undirected.
         if let Some(&at) = outline.get("directed")
