@@ -1,0 +1,75 @@
+//! The settings of `probity-impact.json`, which the options of a call override key by key.
+
+mod globs;
+mod input;
+mod settings;
+#[cfg(test)]
+mod tests;
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+pub use globs::Globs;
+pub use input::{OneOrMany, parse};
+use serde_json::{Map, Value};
+pub use settings::*;
+
+use crate::disk::{self, Cache};
+use crate::error::{Code, Error, Result};
+use crate::path::Root;
+
+/// The name of the settings file, in the root.
+pub const SETTINGS_FILE: &str = "probity-impact.json";
+/// The folder in the root that holds all that this package writes.
+pub const STATE_FOLDER: &str = ".probity-impact";
+
+/// A project's root and the settings in force there.
+#[derive(Debug)]
+pub struct Config {
+    /// The folder that every path is relative to.
+    pub root: Root,
+    /// The settings file, with the options over it.
+    pub settings: Settings,
+}
+
+impl Config {
+    /// `options` is null, or an object with `root` and any settings.
+    pub fn load(options: Value) -> Result<Self> {
+        let mut options: Map<String, Value> =
+            parse::<Option<_>>(options, "options", Code::InvalidSettings)?.unwrap_or_default();
+        options.retain(|_, value| !value.is_null());
+        let root = match options.remove("root") {
+            Some(folder) => {
+                Root::at(Path::new(&parse::<String>(folder, "options.root", Code::InvalidSettings)?))?
+            }
+            None => Root::above(Path::new("."))?,
+        };
+        let mut merged = read_settings(&root)?;
+        merged.extend(options);
+        Ok(Self { root, settings: parse(merged.into(), "options", Code::InvalidSettings)? })
+    }
+
+    /// The cache that the settings ask for.
+    pub fn cache(&self) -> Cache {
+        match &self.settings.cache {
+            None => Cache::at(self.root.join(STATE_FOLDER)),
+            Some(OrFalse::Value(folder)) => Cache::at(self.root.join(folder)),
+            Some(OrFalse::False(_)) => Cache::default(),
+        }
+    }
+}
+
+/// Checks the file by itself, so that an error in it is not blamed on the options.
+fn read_settings(root: &Root) -> Result<Map<String, Value>> {
+    let file = root.join(SETTINGS_FILE);
+    let bytes = match std::fs::read(&file) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Map::new()),
+        read => read.map_err(|cause| Error::io(&file, &cause))?,
+    };
+    let settings: Map<String, Value> = serde_json::from_str(&disk::decode(&bytes)).map_err(|cause| {
+        let remedy = "Make it one JSON object, without comments or trailing commas";
+        Error::new(Code::InvalidSettings, SETTINGS_FILE, cause, remedy)
+    })?;
+    parse::<Settings>(settings.clone().into(), SETTINGS_FILE, Code::InvalidSettings)?;
+    Ok(settings)
+}

@@ -1,0 +1,118 @@
+//! Every setting. The JSON Schema and the TypeScript types are generated from these.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Globs, OneOrMany};
+
+/// The settings of `probity-impact.json`. Paths and globs are relative to the root.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema, ts_rs::TS), ts(optional_fields))]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Settings {
+    /// Lets an editor find this file's schema.
+    #[serde(rename = "$schema")]
+    pub schema: Option<String>,
+    /// Graph files to add to the scan, or `false` for none. Default: `graphify-out/graph.json` and
+    /// `graph.json`, where present.
+    #[cfg_attr(test, ts(optional, type = "string | GraphFile | (string | GraphFile)[] | false"))]
+    pub graph: Option<OrFalse<OneOrMany<GraphSetting>>>,
+    /// `false` uses the graph files alone, with no look at the working tree. Default: `true`.
+    #[cfg_attr(test, ts(as = "Option<bool>"))]
+    pub scan: bool,
+    /// The folder for snapshots, or `false` to keep none. Default: `.probity-impact`.
+    #[cfg_attr(test, ts(optional, type = "string | false"))]
+    pub cache: Option<OrFalse<String>>,
+    /// Which files are tests.
+    #[cfg_attr(test, ts(as = "Option<TestSettings>"))]
+    pub tests: TestSettings,
+    /// Count imports that are erased before running, for suites that check types. Default: `false`.
+    #[cfg_attr(test, ts(as = "Option<bool>"))]
+    pub type_imports: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            schema: None,
+            graph: None,
+            scan: true,
+            cache: None,
+            tests: TestSettings::default(),
+            type_imports: false,
+        }
+    }
+}
+
+/// Which files are tests. `exclude` beats `include`, which beats the conventions.
+#[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema, ts_rs::TS), ts(optional_fields))]
+#[serde(default, deny_unknown_fields, expecting = "an object with include, exclude or conventions")]
+pub struct TestSettings {
+    /// Files that are tests.
+    #[cfg_attr(test, ts(as = "Option<Globs>"))]
+    pub include: Globs,
+    /// Files that are not.
+    #[cfg_attr(test, ts(as = "Option<Globs>"))]
+    pub exclude: Globs,
+    /// `false` makes `include` the whole list. Default: `true`.
+    #[cfg_attr(test, ts(as = "Option<bool>"))]
+    pub conventions: bool,
+}
+
+impl Default for TestSettings {
+    fn default() -> Self {
+        Self { include: Globs::default(), exclude: Globs::default(), conventions: true }
+    }
+}
+
+/// A graph file's path, alone or with a prefix.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
+#[serde(untagged, expecting = "expected a path, or an object with file and prefix")]
+pub enum GraphSetting {
+    /// The file's path.
+    Path(String),
+    /// The file's path and prefix.
+    File(GraphFile),
+}
+
+/// A graph file whose paths are relative to a folder other than the root.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema, ts_rs::TS), ts(optional_fields))]
+#[serde(deny_unknown_fields)]
+pub struct GraphFile {
+    /// The graph file.
+    pub file: String,
+    /// The folder that its paths are relative to. Default: the root.
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<String>"))]
+    pub prefix: String,
+}
+
+impl From<&GraphSetting> for GraphFile {
+    fn from(setting: &GraphSetting) -> Self {
+        match setting {
+            GraphSetting::Path(file) => Self { file: file.clone(), prefix: String::new() },
+            GraphSetting::File(file) => file.clone(),
+        }
+    }
+}
+
+/// A value, or `false` to switch the feature off.
+#[derive(Debug)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline, untagged))]
+pub enum OrFalse<T> {
+    /// The value.
+    Value(T),
+    /// Always `false`.
+    False(#[cfg_attr(test, schemars(extend("const" = false)))] bool),
+}
+
+impl<'de, T: serde::de::DeserializeOwned> Deserialize<'de> for OrFalse<T> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match serde_json::Value::deserialize(deserializer)? {
+            serde_json::Value::Bool(false) => Ok(Self::False(false)),
+            value => T::deserialize(value).map(Self::Value).map_err(serde::de::Error::custom),
+        }
+    }
+}
