@@ -1,10 +1,16 @@
 //! Tells which tests a change reaches. `docs/architecture.md` is the map of these modules.
 
+pub mod cli;
+pub mod config;
+pub mod conventions;
 pub mod disk;
 pub mod error;
 pub mod formats;
 pub mod git;
 pub mod graph;
+pub mod node;
 pub mod path;
+pub mod select;
 #[cfg(test)]
 mod testing;
+pub mod text;

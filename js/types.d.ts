@@ -1,0 +1,155 @@
+// Generated from the Rust types by `npm run types`.
+
+/** The settings, over those of `probity-impact.json`. */
+export type Options = Settings & {
+  /** The project's folder. Default: the git root above the current folder. */
+  root?: string
+};
+
+/**
+ * The settings of `probity-impact.json`. Paths and globs are relative to the root.
+ */
+export type Settings = {
+/**
+ * Lets an editor find this file's schema.
+ */
+$schema?: string,
+/**
+ * Graph files to add to the scan, or `false` for none. Default: `graphify-out/graph.json` and
+ * `graph.json`, where present.
+ */
+graph?: string | GraphFile | (string | GraphFile)[] | false,
+/**
+ * `false` uses the graph files alone, with no look at the working tree. Default: `true`.
+ */
+scan?: boolean,
+/**
+ * The folder for snapshots, or `false` to keep none. Default: `.probity-impact`.
+ */
+cache?: string | false,
+/**
+ * Which files are tests.
+ */
+tests?: TestSettings,
+/**
+ * Count imports that are erased before running, for suites that check types. Default: `false`.
+ */
+typeImports?: boolean, };
+
+/**
+ * Which files are tests. `exclude` beats `include`, which beats the conventions.
+ */
+export type TestSettings = {
+/**
+ * Files that are tests.
+ */
+include?: Globs,
+/**
+ * Files that are not.
+ */
+exclude?: Globs,
+/**
+ * `false` makes `include` the whole list. Default: `true`.
+ */
+conventions?: boolean, };
+
+/**
+ * A graph file whose paths are relative to a folder other than the root.
+ */
+export type GraphFile = {
+/**
+ * The graph file.
+ */
+file: string,
+/**
+ * The folder that its paths are relative to. Default: the root.
+ */
+prefix?: string, };
+
+/**
+ * Globs relative to the root. `*` stays within a folder and `**` crosses folders. A glob that
+ * matches a folder matches all that is in it.
+ */
+export type Globs = string | string[];
+
+/**
+ * The kinds of [`Error`].
+ */
+export type ErrorCode = "INVALID_ARGUMENT" | "INVALID_SETTINGS" | "GRAPH_MISSING" | "GRAPH_INVALID" | "GRAPH_UNRECOGNISED" | "LIMIT_EXCEEDED" | "FILE_CHANGING" | "IO" | "INTERNAL";
+
+/**
+ * Something that the user should know about a result.
+ */
+export type Warning = {
+/**
+ * Never changes between releases, so programs can branch on it.
+ */
+code: string,
+/**
+ * The cause and the remedy, in whole sentences.
+ */
+message: string, };
+
+/**
+ * Which change to select tests for.
+ */
+export type Query = {
+/**
+ * The changed files, absolute or relative to the root.
+ */
+files?: Array<string>,
+/**
+ * The most hops between files. Default: no limit, which is the only safe choice.
+ */
+depth?: number, };
+
+/**
+ * The tests that a change reaches.
+ */
+export type Selection = {
+/**
+ * The changed files, sorted.
+ */
+changed: Array<string>,
+/**
+ * Nearest first, then by path.
+ */
+tests: Array<SelectedTest>,
+/**
+ * Changed files that selected tests because a dependency could not be ruled out.
+ */
+widened: Array<Widening>,
+/**
+ * What else to know before trusting the answer.
+ */
+warnings: Array<Warning>, };
+
+/**
+ * A test file that a change reaches.
+ */
+export type SelectedTest = {
+/**
+ * The test file.
+ */
+path: string,
+/**
+ * Hops from the nearest changed file; 0 if the test itself changed.
+ */
+depth: number,
+/**
+ * The files from the changed one to the test, both included.
+ */
+via: Array<string>, };
+
+/**
+ * Why a changed file selected more tests than are known to depend on it.
+ */
+export type Widening = {
+/**
+ * The changed file.
+ */
+file: string,
+/**
+ * The doubt.
+ */
+reason: string, };

@@ -1,0 +1,55 @@
+//! The command line: arguments in, text or JSON and an exit code out.
+
+mod output;
+mod select;
+mod shared;
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Result;
+
+/// Tells which tests a change reaches.
+#[derive(Parser)]
+#[command(name = "probity-impact", version, after_help = "Example:\n  probity-impact select src/cart.ts")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Select(select::Select),
+    /// Compile the addon from its Rust source, where no prebuilt one fits.
+    // The JavaScript entry runs this one, since it must work without the addon.
+    Build,
+}
+
+/// How a command ends.
+#[derive(Clone, Copy)]
+enum Exit {
+    Fine = 0,
+    /// A usage or environment error.
+    Error = 2,
+}
+
+/// Runs the command that `args` spell, without the program's name, and returns the exit code.
+pub fn main(args: Vec<String>) -> u8 {
+    let exit = match Cli::try_parse_from(std::iter::once("probity-impact".into()).chain(args)) {
+        Ok(Cli { command }) => run(&command).unwrap_or_else(|error| {
+            output::error(&error);
+            Exit::Error
+        }),
+        Err(usage) => {
+            let _ = usage.print();
+            if usage.use_stderr() { Exit::Error } else { Exit::Fine }
+        }
+    };
+    exit as u8
+}
+
+fn run(command: &Command) -> Result<Exit> {
+    match command {
+        Command::Select(select) => select.run(),
+        Command::Build => unreachable!("js/bin.js runs the build"),
+    }
+}

@@ -1,0 +1,37 @@
+//! Results go to stdout, and all else to stderr.
+
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::error::{Error, Result, Warning};
+use crate::text::printable;
+
+/// Writes `text` to stdout. A reader that has seen enough, such as `head`, is no error.
+pub fn result(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(Error::io(Path::new("stdout"), &cause)),
+        _ => Ok(()),
+    }
+}
+
+pub fn json(value: &impl Serialize) -> Result<()> {
+    result(&(serde_json::to_string_pretty(value).expect("results are plain data") + "\n"))
+}
+
+/// Writes one line to stderr.
+pub fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+pub fn warnings(warnings: &[Warning]) {
+    for warning in warnings {
+        note(&format!("warning: {}", warning.message));
+    }
+}
+
+pub fn error(error: &Error) {
+    note(&format!("error: {error}"));
+}

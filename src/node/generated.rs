@@ -1,0 +1,49 @@
+//! Keeps the published types and schema equal to the Rust ones. `UPDATE_GENERATED=1` rewrites them.
+
+use ts_rs::TS;
+
+use crate::{config, error, select};
+
+fn assert_current(file: &str, expected: &str) {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(&path, expected).unwrap();
+    }
+    let committed = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
+    assert!(
+        committed == expected,
+        "{file} is out of date: run UPDATE_GENERATED=1 cargo test --lib generated"
+    );
+}
+
+fn declare<T: TS>() -> String {
+    format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl())
+}
+
+#[test]
+fn the_typescript_types_match() {
+    let declarations = [
+        "// Generated from the Rust types by `npm run types`.\n".to_owned(),
+        "/** The settings, over those of `probity-impact.json`. */\nexport type Options = Settings & {\n  \
+         /** The project's folder. Default: the git root above the current folder. */\n  root?: string\n};\n"
+            .to_owned(),
+        declare::<config::Settings>(),
+        declare::<config::TestSettings>(),
+        declare::<config::GraphFile>(),
+        declare::<config::Globs>(),
+        declare::<error::Code>(),
+        declare::<error::Warning>(),
+        declare::<select::Query>(),
+        declare::<select::Selection>(),
+        declare::<select::SelectedTest>(),
+        declare::<select::Widening>(),
+    ];
+    assert_current("js/types.d.ts", &declarations.join("\n").replace(" \n", "\n"));
+}
+
+#[test]
+fn the_json_schema_matches() {
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    let schema = generator.into_root_schema_for::<config::Settings>();
+    assert_current("schema.json", &(serde_json::to_string_pretty(&schema).unwrap() + "\n"));
+}
