@@ -34,7 +34,19 @@ tests?: TestSettings,
 /**
  * Count imports that are erased before running, for suites that check types. Default: `false`.
  */
-typeImports?: boolean, };
+typeImports?: boolean,
+/**
+ * Dependencies that no scan can see.
+ */
+edges?: Array<Edge>,
+/**
+ * Files whose change selects every test.
+ */
+runAll?: Globs,
+/**
+ * Files whose change selects only the tests that are known to use them.
+ */
+inert?: Globs, };
 
 /**
  * Which files are tests. `exclude` beats `include`, which beats the conventions.
@@ -67,6 +79,19 @@ file: string,
 prefix?: string, };
 
 /**
+ * Every file in `from` depends on every file in `to`.
+ */
+export type Edge = {
+/**
+ * The users, which need not be tests.
+ */
+from: Globs,
+/**
+ * What they use.
+ */
+to: Globs, };
+
+/**
  * Globs relative to the root. `*` stays within a folder and `**` crosses folders. A glob that
  * matches a folder matches all that is in it.
  */
@@ -75,7 +100,7 @@ export type Globs = string | string[];
 /**
  * The kinds of [`Error`].
  */
-export type ErrorCode = "INVALID_ARGUMENT" | "INVALID_SETTINGS" | "GRAPH_MISSING" | "GRAPH_INVALID" | "GRAPH_UNRECOGNISED" | "LIMIT_EXCEEDED" | "FILE_CHANGING" | "IO" | "INTERNAL";
+export type ErrorCode = "INVALID_ARGUMENT" | "INVALID_SETTINGS" | "GRAPH_MISSING" | "GRAPH_INVALID" | "GRAPH_UNRECOGNISED" | "LIMIT_EXCEEDED" | "FILE_CHANGING" | "NOT_A_REPOSITORY" | "UNKNOWN_REVISION" | "NO_MERGE_BASE" | "CONTENT_MISSING" | "GIT" | "IO" | "INTERNAL";
 
 /**
  * Something that the user should know about a result.

@@ -28,6 +28,26 @@ pub struct Settings {
     /// Count imports that are erased before running, for suites that check types. Default: `false`.
     #[cfg_attr(test, ts(as = "Option<bool>"))]
     pub type_imports: bool,
+    /// Dependencies that no scan can see.
+    #[cfg_attr(test, ts(as = "Option<Vec<Edge>>"))]
+    pub edges: Vec<Edge>,
+    /// Files whose change selects every test.
+    #[cfg_attr(test, ts(as = "Option<Globs>"))]
+    pub run_all: Globs,
+    /// Files whose change selects only the tests that are known to use them.
+    #[cfg_attr(test, ts(as = "Option<Globs>"))]
+    pub inert: Globs,
+}
+
+/// Every file in `from` depends on every file in `to`.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema, ts_rs::TS))]
+#[serde(deny_unknown_fields, expecting = "an object with from and to")]
+pub struct Edge {
+    /// The users, which need not be tests.
+    pub from: Globs,
+    /// What they use.
+    pub to: Globs,
 }
 
 impl Default for Settings {
@@ -39,6 +59,9 @@ impl Default for Settings {
             cache: None,
             tests: TestSettings::default(),
             type_imports: false,
+            edges: Vec::new(),
+            run_all: Globs::default(),
+            inert: Globs::default(),
         }
     }
 }

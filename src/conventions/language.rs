@@ -3,13 +3,14 @@
 use crate::path;
 
 /// A family of languages whose files can load each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Language {
     JavaScript,
     Python,
     Go,
     Rust,
+    Shell,
     Ruby,
     Php,
     Jvm,
@@ -41,6 +42,7 @@ impl Language {
             "py" | "pyi" | "pyw" => Self::Python,
             "go" => Self::Go,
             "rs" => Self::Rust,
+            "sh" | "bash" | "zsh" => Self::Shell,
             "rb" | "rake" => Self::Ruby,
             "php" => Self::Php,
             "java" | "kt" | "scala" | "groovy" | "clj" | "cljc" => Self::Jvm,
@@ -66,6 +68,7 @@ impl Language {
             Self::Python => "Python",
             Self::Go => "Go",
             Self::Rust => "Rust",
+            Self::Shell => "shell",
             Self::Ruby => "Ruby",
             Self::Php => "PHP",
             Self::Jvm => "Java and JVM",

@@ -1,9 +1,11 @@
 //! What a file's name alone says about it.
 
+mod governing;
 mod inert;
 mod language;
 mod test_names;
 
+pub use governing::{Governs, governs, is_manifest};
 pub use inert::is_inert;
 pub use language::Language;
 pub use test_names::{is_in_test_folder, is_support_name, is_test_name};

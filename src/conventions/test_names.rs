@@ -38,6 +38,7 @@ pub fn is_test_name(path: &str) -> bool {
                     || stem.starts_with("test_"))
         }
         Language::Beam => ends_with(&["_test", "_tests", "_SUITE"]),
+        Language::Shell => false,
         Language::Perl => path::extension(path) == "t",
         Language::R | Language::Julia => {
             stem.starts_with("test-") || stem.starts_with("test_") || stem == "runtests"

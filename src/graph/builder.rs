@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Graph, Kind, Link, NodeId, Relation, RelationId, csr};
+use super::{Graph, Kind, Link, NodeId, Relation, RelationId, Strength, csr};
 
 type Hasher = foldhash::fast::RandomState;
 
@@ -10,7 +10,7 @@ type Hasher = foldhash::fast::RandomState;
 #[derive(Debug, Default)]
 pub struct Builder {
     nodes: IndexMap<Box<str>, Kind, Hasher>,
-    relations: IndexSet<(Box<str>, bool), Hasher>,
+    relations: IndexSet<(Box<str>, Strength), Hasher>,
     links: Vec<Link>,
 }
 
@@ -24,21 +24,17 @@ impl Builder {
 
     /// A relation that was seen, such as `imports`.
     pub fn relation(&mut self, verb: &str) -> RelationId {
-        self.intern(Relation { text: verb, is_doubt: false })
+        self.intern(Relation { text: verb, strength: Strength::Certain })
     }
 
-    /// A relation that could not be ruled out.
-    pub fn doubt(&mut self, reason: &str) -> RelationId {
-        self.intern(Relation { text: reason, is_doubt: true })
+    /// A relation of any strength.
+    pub fn intern(&mut self, relation: Relation) -> RelationId {
+        let (index, _) = self.relations.insert_full((relation.text.into(), relation.strength));
+        // Past the last id, the first relation stands in. It is a certain one, so only explanations suffer.
+        index.try_into().unwrap_or(0)
     }
 
-    fn intern(&mut self, relation: Relation) -> RelationId {
-        let (index, _) = self.relations.insert_full((relation.text.into(), relation.is_doubt));
-        // Only explanations suffer in a graph with more kinds of link than this.
-        index.try_into().unwrap_or(RelationId::MAX)
-    }
-
-    /// Adds a link. Of several between the same two nodes, the first that is no doubt stays.
+    /// Adds a link. Of several between the same two nodes, the first of the surest stays.
     pub fn link(&mut self, link: Link) {
         if link.from != link.to {
             self.links.push(link);
@@ -88,7 +84,7 @@ impl Builder {
             sorted_id[id] = sorted;
         }
         let relations: Vec<_> =
-            self.relations.iter().map(|(text, is_doubt)| Relation { text, is_doubt: *is_doubt }).collect();
+            self.relations.iter().map(|(text, strength)| Relation { text, strength: *strength }).collect();
         let links = self.links.iter().map(|&link| Link {
             from: sorted_id[link.from as usize],
             to: sorted_id[link.to as usize],

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Link, NodeId, Relation, RelationId};
+use super::{Kind, Link, NodeId, Relation, RelationId, Strength};
 use crate::path;
 
 /// A graph read in place. Nodes are numbered in the order of their names.
@@ -122,7 +122,7 @@ impl<'a> Graph<'a> {
         self.relations
             .get(usize::from(link.relation))
             .copied()
-            .unwrap_or(Relation { text: "", is_doubt: false })
+            .unwrap_or(Relation { text: "", strength: Strength::Certain })
     }
 
     /// The links from whatever depends on `node`, by user.
@@ -154,7 +154,7 @@ pub(super) fn pack<'a>(
     let mut row_start = 0;
     for row_end in row_ends {
         let row = &mut links[std::mem::replace(&mut row_start, row_end)..row_end];
-        row.sort_by_key(|link| (link.from, relations[usize::from(link.relation)].is_doubt));
+        row.sort_by_key(|link| (link.from, relations[usize::from(link.relation)].strength));
         let mut previous = 0;
         for same_pair in row.chunk_by(|a, b| a.from == b.from) {
             let Link { from, relation, line, .. } = same_pair[0];

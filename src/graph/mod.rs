@@ -63,6 +63,24 @@ pub struct Link {
 pub struct Relation<'a> {
     /// A verb such as `imports`, or for a doubt the reason to widen.
     pub text: &'a str,
-    /// The dependency could not be ruled out, rather than having been seen.
-    pub is_doubt: bool,
+    /// How sure it is.
+    pub strength: Strength,
+}
+
+impl Relation<'_> {
+    /// Whether the dependency could not be ruled out, rather than having been seen.
+    pub fn is_doubt(self) -> bool {
+        self.strength != Strength::Certain
+    }
+}
+
+/// How sure a link is, surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Strength {
+    /// The dependency was seen.
+    Certain,
+    /// It could not be ruled out.
+    Doubt,
+    /// A doubt about the file's own content, which does not extend to what the file depends on.
+    ContentOnly,
 }

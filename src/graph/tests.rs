@@ -3,6 +3,8 @@ use proptest::prelude::*;
 use super::*;
 use crate::testing::seeded;
 
+const UNSURE: Relation = Relation { text: "unsure", strength: Strength::Doubt };
+
 fn link(builder: &mut Builder, from: &str, to: &str, relation: RelationId, line: u32) {
     let [from, to] = [from, to].map(|name| builder.node(name, Kind::Source));
     builder.link(Link { from, to, relation, line });
@@ -12,7 +14,7 @@ fn link(builder: &mut Builder, from: &str, to: &str, relation: RelationId, line:
 fn the_first_certain_link_of_a_pair_explains_it() {
     let mut builder = Builder::default();
     let (doubt, imports, calls) =
-        (builder.doubt("unsure"), builder.relation("imports"), builder.relation("calls"));
+        (builder.intern(UNSURE), builder.relation("imports"), builder.relation("calls"));
     for (relation, line) in [(doubt, 1), (imports, 70_000), (calls, 3)] {
         link(&mut builder, "b", "a", relation, line);
     }
@@ -62,7 +64,7 @@ proptest! {
         follow in prop::sample::select(&[Follow::Certain, Follow::All]),
     ) {
         let mut builder = Builder::default();
-        let relations = [builder.relation("imports"), builder.doubt("unsure")];
+        let relations = [builder.relation("imports"), builder.intern(UNSURE)];
         for (node, &is_group) in groups.iter().enumerate() {
             builder.node(&node.to_string(), if is_group { Kind::Group } else { Kind::Source });
         }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Graph, Link, NodeId};
+use super::{Graph, Link, NodeId, Strength};
 
 /// Which links a walk takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,9 +35,15 @@ impl Walk {
             steps[start as usize] = Some(Step { depth: 0, link: None });
         }
         while let Some((node, depth)) = queue.pop_front() {
+            let is_start = steps[node as usize].is_some_and(|step: Step| step.link.is_none());
+            let weakest = match follow {
+                Follow::Certain => Strength::Certain,
+                Follow::All if is_start => Strength::ContentOnly,
+                Follow::All => Strength::Doubt,
+            };
             for link in graph.users(node) {
                 let step = &mut steps[link.from as usize];
-                if step.is_some() || (follow == Follow::Certain && graph.relation(link).is_doubt) {
+                if step.is_some() || graph.relation(link).strength > weakest {
                     continue;
                 }
                 // A group costs no hop, so it goes to the front to keep the queue in order of depth.

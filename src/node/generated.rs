@@ -30,6 +30,7 @@ fn the_typescript_types_match() {
         declare::<config::Settings>(),
         declare::<config::TestSettings>(),
         declare::<config::GraphFile>(),
+        declare::<config::Edge>(),
         declare::<config::Globs>(),
         declare::<error::Code>(),
         declare::<error::Warning>(),

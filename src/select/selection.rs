@@ -85,7 +85,7 @@ impl<'a> Reach<'a> {
         for (depth, test) in self.files(|kind| kind == Kind::Test) {
             let chain = self.chain(test).unwrap_or_default();
             let start = chain.first().map_or(test, |link| link.to);
-            if let Some(doubt) = chain.iter().find(|&&link| graph.relation(link).is_doubt) {
+            if let Some(doubt) = chain.iter().find(|&&link| graph.relation(link).is_doubt()) {
                 doubts.insert((start, graph.relation(*doubt).text));
             }
             let files = [start]

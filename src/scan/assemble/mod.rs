@@ -1,0 +1,135 @@
+//! Joins every file's links into one graph, and adds what no single file says.
+//!
+//! All widening is made of links, so that one walk selects tests and one hash keys their evidence.
+
+mod configs;
+mod doubts;
+mod other_languages;
+mod settings;
+
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
+
+use super::{FileId, Links, Sources, Via};
+use crate::conventions::{self, Language};
+use crate::graph::{Builder, Kind, Link, NodeId, Relation, RelationId, Strength};
+
+/// What the source cannot say about itself.
+#[derive(Default)]
+pub struct Outside<'a> {
+    /// Files that are gone, and only stand in the tree so that their users still find them.
+    pub deleted: HashSet<&'a str>,
+    /// Files in languages without a scanner whose links a graph file knows, as they are now.
+    pub covered: HashSet<&'a str>,
+    /// Files in those languages that have changed since the graph file was built.
+    pub stale: HashSet<&'a str>,
+}
+
+/// Where the scan had to assume the worst.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Gaps {
+    /// Files that could not be read or parsed.
+    pub unparsed: Vec<String>,
+    /// Local imports that lead nowhere: file, line and specifier.
+    pub unresolved: Vec<(String, u32, String)>,
+}
+
+/// The graph while it is put together. A file's node is its [`FileId`].
+struct Assembly<'a> {
+    sources: &'a Sources<'a>,
+    links: &'a [Links],
+    kinds: Vec<Kind>,
+    graph: Builder,
+    contains: RelationId,
+    vias: HashMap<Via, RelationId>,
+}
+
+pub fn assemble(sources: &Sources, links: &[Links], outside: &Outside) -> (Builder, Gaps) {
+    let mut graph = Builder::default();
+    let kind_of = |file| {
+        conventions::kind_of(sources.path(file), links[file as usize].is_test, &sources.settings.tests)
+    };
+    let kinds: Vec<_> = sources.files().map(kind_of).collect();
+    for (file, &kind) in sources.files().zip(&kinds) {
+        let path = sources.path(file);
+        graph.node(
+            path,
+            if kind == Kind::Test && outside.deleted.contains(path) { Kind::Support } else { kind },
+        );
+    }
+    let contains = graph.relation("contains");
+    let mut assembly = Assembly { sources, links, kinds, graph, contains, vias: HashMap::default() };
+    assembly.add_scanned_links();
+    configs::add(&mut assembly);
+    settings::add(&mut assembly);
+    other_languages::add(&mut assembly, outside);
+    let gaps = doubts::add(&mut assembly);
+    (assembly.graph, gaps)
+}
+
+impl<'a> Assembly<'a> {
+    fn add_scanned_links(&mut self) {
+        let mut shared: HashMap<&[FileId], NodeId> = HashMap::default();
+        for (file, links) in self.sources.files().zip(self.links) {
+            for &(to, via, line) in &links.files {
+                let relation = self.via(via);
+                self.link(file, to, relation, line);
+            }
+            for (members, via, line) in &links.sets {
+                let number = shared.len();
+                let set = *shared
+                    .entry(members)
+                    .or_insert_with(|| self.group(&format!("set {number}"), members.iter().copied()));
+                let relation = self.via(*via);
+                self.link(file, set, relation, *line);
+            }
+        }
+    }
+
+    fn via(&mut self, via: Via) -> RelationId {
+        let strength = if via.is_doubt() { Strength::Doubt } else { Strength::Certain };
+        *self.vias.entry(via).or_insert_with(|| self.graph.intern(Relation { text: via.text(), strength }))
+    }
+
+    fn doubt(&mut self, reason: &str) -> RelationId {
+        self.graph.intern(Relation { text: reason, strength: Strength::Doubt })
+    }
+
+    fn link(&mut self, from: NodeId, to: NodeId, relation: RelationId, line: u32) {
+        self.graph.link(Link { from, to, relation, line });
+    }
+
+    /// The group called `name`, which no path can be mistaken for. `members` are only added when it is new.
+    fn group(&mut self, name: &str, members: impl IntoIterator<Item = NodeId>) -> NodeId {
+        let known = self.graph.nodes().len();
+        let group = self.graph.node(&format!("//{name}"), Kind::Group);
+        if self.graph.nodes().len() > known {
+            for member in members {
+                self.link(group, member, self.contains, 0);
+            }
+        }
+        group
+    }
+
+    fn path(&self, file: FileId) -> &'a str {
+        self.sources.path(file)
+    }
+
+    fn language(&self, file: FileId) -> Option<Language> {
+        self.links[file as usize].language
+    }
+
+    fn is_test(&self, file: FileId) -> bool {
+        self.kinds[file as usize] == Kind::Test
+    }
+
+    /// Whether the file may never widen a selection.
+    fn is_inert(&self, file: FileId) -> bool {
+        self.sources.settings.inert.matches(self.path(file)) || conventions::is_inert(self.path(file))
+    }
+
+    /// The files at any depth in `folder` that `is_wanted` accepts.
+    fn files_in(&self, folder: &str, is_wanted: impl Fn(FileId) -> bool) -> Vec<FileId> {
+        self.sources.beneath(folder).filter(|&file| is_wanted(file)).collect()
+    }
+}

@@ -1,0 +1,26 @@
+//! The links that `edges` and `runAll` ask for.
+
+use super::Assembly;
+
+pub fn add(assembly: &mut Assembly) {
+    let sources = assembly.sources;
+    let relation = assembly.graph.relation("is declared in \"edges\" to use");
+    for (number, edge) in sources.settings.edges.iter().enumerate() {
+        let used = assembly.group(
+            &format!("edge {number}"),
+            sources.files().filter(|&file| edge.to.matches(sources.path(file))),
+        );
+        for file in sources.files().filter(|&file| edge.from.matches(sources.path(file))) {
+            assembly.link(file, used, relation, 0);
+        }
+    }
+
+    let run_all = assembly.files_in("", |file| sources.settings.run_all.matches(sources.path(file)));
+    if !run_all.is_empty() {
+        let (group, relation) =
+            (assembly.group("runAll", run_all), assembly.doubt("the \"runAll\" setting selects every test"));
+        for test in assembly.files_in("", |file| assembly.is_test(file)) {
+            assembly.link(test, group, relation, 0);
+        }
+    }
+}

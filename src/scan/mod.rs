@@ -1,0 +1,53 @@
+//! From one version of the source to its graph.
+//!
+//! A [`Scanner`] turns each file into facts, and facts into [`Links`]. Both are cached, so an edit
+//! costs one file. [`assemble`] then adds what no single file says: configs, settings and doubt.
+
+mod assemble;
+mod facts;
+mod guard;
+mod lines;
+mod linked;
+mod links;
+mod literals;
+mod mentions;
+mod scanner;
+mod sources;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+
+pub use assemble::{Gaps, Outside};
+pub use guard::{MAX_FILE_BYTES, guarded};
+pub use lines::Lines;
+pub use links::{Links, Unknown, Via};
+pub use literals::{Base, PathLiteral};
+use scanner::AnyScanner;
+pub use scanner::Scanner;
+pub use sources::{FileId, Read, Sources};
+
+use crate::conventions::Language;
+use crate::disk::Cache;
+use crate::graph::Builder;
+
+/// Every scanner. A file goes to the first that reads it.
+fn scanners<'a>(sources: &'a Sources<'a>) -> Vec<Box<dyn AnyScanner + 'a>> {
+    vec![
+        // Last, since it takes the data files that no language claims.
+        Box::new(mentions::Mentions::new(sources)),
+    ]
+}
+
+/// Whether a scanner reads this language. The others depend on a graph file.
+pub fn is_scanned(language: Language) -> bool {
+    matches!(
+        language,
+        Language::JavaScript | Language::Python | Language::Go | Language::Rust | Language::Shell
+    )
+}
+
+/// The graph of `sources`, in which each file's node is its [`FileId`].
+pub fn scan(sources: &Sources, outside: &Outside, cache: &Cache) -> (Builder, Gaps) {
+    assemble::assemble(sources, &linked::link_all(sources, cache), outside)
+}
