@@ -114,7 +114,8 @@ impl Batch {
             }
             let Some(id) = id else { continue };
             batch.is_graphify |= source_file.is_some() && has_file_type;
-            let file = source_file.or(file).or(path).filter(|_| !is_external).unwrap_or_default();
+            let file = [source_file, file, path].into_iter().flatten().find(|file| !file.is_empty());
+            let file = file.filter(|_| !is_external).unwrap_or_default();
             if file != last.0 {
                 last = (file, if file.is_empty() { NOWHERE } else { batch.files.intern(file) });
             }

@@ -76,7 +76,7 @@ fn every_layout_gives_the_same_link() {
     let reversed = r#"[{"source":"b","target":"a"}]"#;
     let by_ids = |a: &str, b: &str, source: &str| {
         format!(
-            r#"{{"nodes":[{{"id":{a},"file":"a.js"}},{{"path":"b.js","id":{b}}}],"links":[{{"source":{source},"target":{b}}}]}}"#
+            r#"{{"nodes":[{{"id":{a},"source_file":"","file":"a.js"}},{{"path":"b.js","id":{b}}}],"links":[{{"source":{source},"target":{b}}}]}}"#
         )
     };
     let layouts = [
