@@ -1,0 +1,31 @@
+// Usage: node bench/run.js [suite...] [--rounds N] [--scale F]. Prints Markdown; docs/performance.md has the method.
+import os from 'node:os'
+import { parseArgs } from 'node:util'
+
+import { django } from './suites/django.js'
+import { largeGraph } from './suites/large-graph.js'
+import { scaling } from './suites/scaling.js'
+
+/** @type {Record<string, import('./measure.js').Suite>} */
+const SUITES = { 'large-graph': largeGraph, scaling, django }
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { rounds: { type: 'string', default: '5' }, scale: { type: 'string', default: '1' } },
+})
+const settings = { rounds: Number(values.rounds), scale: Number(values.scale) }
+const names = positionals.length > 0 ? positionals : Object.keys(SUITES)
+if (!names.every((name) => Object.hasOwn(SUITES, name)) || !(settings.rounds >= 1 && settings.scale > 0)) {
+  console.error(`Usage: npm run bench -- [${Object.keys(SUITES).join('|')}]... [--rounds N] [--scale F]`)
+  process.exit(2)
+}
+
+const hardware = `${os.availableParallelism()} cores of ${os.cpus()[0]?.model}, ${Math.round(os.totalmem() / 2 ** 30)} GiB`
+console.log(`${hardware}, ${os.type()} ${os.arch()}, Node ${process.version}; medians of ${settings.rounds}`)
+for (const name of names) {
+  console.log(`\n### ${name}\n`)
+  const rows = SUITES[name](settings)
+  const columns = Object.keys(rows[0])
+  const cells = rows.map((row) => columns.map((column) => row[column]))
+  for (const line of [columns, columns.map(() => '---'), ...cells]) console.log(`| ${line.join(' | ')} |`)
+}
