@@ -4,6 +4,7 @@ import { npm, pip } from './installers.js'
 export const CATALOG = {
   probity: npm('@nizos/probity@1.10.0'),
   pnpm: npm('pnpm@12.30.1'),
+  node20: npm('node@20.20.2'),
   node22: npm('node@22.23.3'),
 
   graphify: pip('graphifyy==0.9.113', 'networkx==3.6.1'),

@@ -1,0 +1,16 @@
+// Generated from src/node/ by `npm run types`.
+
+/** A project's root and settings. Each call sees the files as they are then. */
+export declare class Project {
+  /** Reads the settings and any graph files. */
+  constructor(options?: import('./types.js').Options)
+  /** The test files that `files` reach, nearest first and then by path. */
+  impacted(files: readonly string[], depth?: number): Array<string>
+  /** Every file that `files` reach, without `files` themselves. */
+  dependents(files: readonly string[], depth?: number): Array<string>
+  /** The tests that a change reaches, with the reasons. */
+  select(query?: import('./types.js').Query): import('./types.js').Selection
+}
+
+/** Runs the command line and returns its exit code. */
+export declare function main(args: Array<string>): number
