@@ -1,4 +1,4 @@
-import type { ErrorCode, Options, Query, Selection } from './js/types.js'
+import type { ErrorCode, Hop, Options, Query, Selection } from './js/types.js'
 
 export type * from './js/types.js'
 
@@ -39,6 +39,8 @@ export interface Project {
   dependents(files: readonly string[], depth?: number): string[]
   /** The tests that a change reaches, with the way to each, what widened the answer, and any warnings. */
   select(query?: Query): Selection
+  /** The hops from the change to `test`: none if the test itself changed, `null` if the change does not reach it. */
+  why(test: string, query?: Query): Hop[] | null
 }
 
 /** What this package throws. Its message names the input, the problem and the remedy. */

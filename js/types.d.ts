@@ -120,9 +120,17 @@ message: string, };
  */
 export type Query = {
 /**
- * The changed files, absolute or relative to the root.
+ * The changed files, absolute or relative to the root. Default: those of `git status`.
  */
 files?: Array<string>,
+/**
+ * Take all that has changed since the merge base of HEAD and this revision.
+ */
+base?: string,
+/**
+ * Take the index in place of the working tree.
+ */
+staged?: boolean,
 /**
  * The most hops between files. Default: no limit, which is the only safe choice.
  */
@@ -144,6 +152,10 @@ tests: Array<SelectedTest>,
  * Changed files that selected tests because a dependency could not be ruled out.
  */
 widened: Array<Widening>,
+/**
+ * Changed source files that no test reaches at any depth.
+ */
+untested: Array<string>,
 /**
  * What else to know before trusting the answer.
  */
@@ -178,3 +190,28 @@ file: string,
  * The doubt.
  */
 reason: string, };
+
+/**
+ * One step on the way from a change to a test: `file` depends on `dependency`.
+ */
+export type Hop = {
+/**
+ * The file nearer to the test.
+ */
+file: string,
+/**
+ * Where in `file`, if one line is the cause.
+ */
+line: number | null,
+/**
+ * A verb such as `imports`, or for a doubt its reason.
+ */
+relation: string,
+/**
+ * Whether the dependency is assumed rather than seen.
+ */
+doubt: boolean,
+/**
+ * The file nearer to the change.
+ */
+dependency: string, };

@@ -3,6 +3,7 @@
 mod output;
 mod select;
 mod shared;
+mod why;
 
 use clap::{Parser, Subcommand};
 
@@ -19,6 +20,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Select(select::Select),
+    Why(why::Why),
     /// Compile the addon from its Rust source, where no prebuilt one fits.
     // The JavaScript entry runs this one, since it must work without the addon.
     Build,
@@ -28,6 +30,8 @@ enum Command {
 #[derive(Clone, Copy)]
 enum Exit {
     Fine = 0,
+    /// A finding or a failed test.
+    Finding = 1,
     /// A usage or environment error.
     Error = 2,
 }
@@ -50,6 +54,7 @@ pub fn main(args: Vec<String>) -> u8 {
 fn run(command: &Command) -> Result<Exit> {
     match command {
         Command::Select(select) => select.run(),
+        Command::Why(why) => why.run(),
         Command::Build => unreachable!("js/bin.js runs the build"),
     }
 }

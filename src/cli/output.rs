@@ -26,6 +26,18 @@ pub fn note(line: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
+/// Writes the first few `items` to stderr under one label, and counts the rest.
+pub fn notes(label: &str, items: impl IntoIterator<Item: std::fmt::Display>) {
+    const SHOWN: usize = 10;
+    let mut items = items.into_iter();
+    for item in items.by_ref().take(SHOWN) {
+        note(&format!("{label}: {item}"));
+    }
+    if let rest @ 1.. = items.count() {
+        note(&format!("{label}: {rest} more; --json lists them all"));
+    }
+}
+
 pub fn warnings(warnings: &[Warning]) {
     for warning in warnings {
         note(&format!("warning: {}", warning.message));

@@ -2,24 +2,23 @@
 
 use clap::Args;
 
-use super::shared::{ProjectFlags, from_current_folder};
+use super::shared::{ChangeFlags, ProjectFlags};
 use super::{Exit, output};
 use crate::error::Result;
-use crate::select::{Depth, Query};
 
 /// List the tests that a change reaches, nearest first.
 #[derive(Args)]
-#[command(after_help = "Example:\n  probity-impact select src/cart.ts --json")]
+#[command(after_help = "Examples:\n  probity-impact select\n  probity-impact select src/cart.ts --json\n  \
+                        probity-impact select --base origin/main -z | xargs -0 -r vitest run")]
 pub struct Select {
-    /// The changed files
-    #[arg(required = true)]
-    files: Vec<String>,
-    /// The most hops between files [default: no limit, the only safe choice]
-    #[arg(long, value_name = "N")]
-    depth: Option<Depth>,
+    #[command(flatten)]
+    change: ChangeFlags,
     /// Print the whole selection, with its reasons, as JSON
     #[arg(long)]
     json: bool,
+    /// End each path with NUL instead of a newline
+    #[arg(short = 'z', short_alias = '0', long, conflicts_with = "json")]
+    null: bool,
     #[command(flatten)]
     project: ProjectFlags,
 }
@@ -27,16 +26,17 @@ pub struct Select {
 impl Select {
     pub fn run(&self) -> Result<Exit> {
         let project = self.project.open()?;
-        let files = self.files.iter().map(|file| from_current_folder(&project.config.root, file)).collect();
-        let selection =
-            project.select(&Query { files: Some(files), depth: self.depth.unwrap_or_default() })?;
+        let selection = project.select(&self.change.query(&project))?;
         if self.json {
             output::json(&selection)?;
         } else {
-            output::result(&selection.tests.iter().flat_map(|test| [&test.path, "\n"]).collect::<String>())?;
-            for widening in &selection.widened {
-                output::note(&format!("widened: {}: {}", widening.file, widening.reason));
-            }
+            let end = if self.null { "\0" } else { "\n" };
+            output::result(&selection.tests.iter().flat_map(|test| [&test.path, end]).collect::<String>())?;
+            output::notes(
+                "widened",
+                selection.widened.iter().map(|widening| format!("{}: {}", widening.file, widening.reason)),
+            );
+            output::notes("no test reaches", &selection.untested);
         }
         output::warnings(&selection.warnings);
         Ok(Exit::Fine)

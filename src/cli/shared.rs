@@ -8,8 +8,38 @@ use serde_json::json;
 use crate::config::Config;
 use crate::error::Result;
 use crate::path::{self, Root};
-use crate::select::Project;
+use crate::select::{Depth, Project, Query};
 
+/// Which change a command is about.
+#[derive(Args)]
+pub struct ChangeFlags {
+    /// The changed files [default: those of `git status`]
+    files: Vec<String>,
+    /// Take all that has changed since the merge base with this revision
+    #[arg(long, value_name = "REF", conflicts_with = "files")]
+    base: Option<String>,
+    /// Take the index in place of the working tree
+    #[arg(long)]
+    staged: bool,
+    /// The most hops between files [default: no limit, the only safe choice]
+    #[arg(long, value_name = "N")]
+    depth: Option<Depth>,
+}
+
+impl ChangeFlags {
+    pub fn query(&self, project: &Project) -> Query {
+        let files: Vec<_> =
+            self.files.iter().map(|file| from_current_folder(&project.config.root, file)).collect();
+        Query {
+            files: (!files.is_empty()).then_some(files),
+            base: self.base.clone(),
+            staged: self.staged,
+            depth: self.depth.unwrap_or_default(),
+        }
+    }
+}
+
+/// Which project a command is about.
 #[derive(Args)]
 #[command(next_help_heading = "Project")]
 pub struct ProjectFlags {

@@ -30,6 +30,8 @@ pub struct Config {
     pub root: Root,
     /// The settings file, with the options over it.
     pub settings: Settings,
+    /// The same as JSON, for the keys of what is cached.
+    pub fingerprint: String,
 }
 
 impl Config {
@@ -46,7 +48,12 @@ impl Config {
         };
         let mut merged = read_settings(&root)?;
         merged.extend(options);
-        Ok(Self { root, settings: parse(merged.into(), "options", Code::InvalidSettings)? })
+        let merged = Value::from(merged);
+        Ok(Self {
+            root,
+            fingerprint: merged.to_string(),
+            settings: parse(merged, "options", Code::InvalidSettings)?,
+        })
     }
 
     /// The cache that the settings ask for.

@@ -41,6 +41,7 @@ const TOOL_FILES: &[&str] = &[
     ".DS_Store",
     "Thumbs.db",
     "renovate.json",
+    "probity-impact.json",
     ".coverage",
     "coverage.xml",
     "coverage.out",

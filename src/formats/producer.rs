@@ -19,6 +19,11 @@ pub enum Producer {
 }
 
 impl Producer {
+    /// Whether its graphs can hold files of languages other than JavaScript.
+    pub fn reads_any_language(self) -> bool {
+        matches!(self, Self::Graphify | Self::NodeLink)
+    }
+
     /// The command that writes `file` afresh, to be shown to the user.
     pub fn refresh_command(&self, file: &str) -> String {
         let file = shlex::try_quote(file).unwrap_or_default();

@@ -38,6 +38,7 @@ fn the_typescript_types_match() {
         declare::<select::Selection>(),
         declare::<select::SelectedTest>(),
         declare::<select::Widening>(),
+        declare::<select::Hop>(),
     ];
     assert_current("js/types.d.ts", &declarations.join("\n").replace(" \n", "\n"));
 }

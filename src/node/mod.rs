@@ -55,6 +55,26 @@ impl Project {
             call(*env, || self.0.select(&argument::<Option<_>>(query, "query")?.unwrap_or_default()))?;
         env.to_js_value(&selection)
     }
+
+    /// The way from a change to `test`, or null if the change does not reach it.
+    #[napi(
+        ts_args_type = "test: string, query?: import('./types.js').Query",
+        ts_return_type = "import('./types.js').Hop[] | null"
+    )]
+    pub fn why<'env>(
+        &self,
+        env: &'env Env,
+        test: Option<Unknown>,
+        query: Option<Unknown>,
+    ) -> napi::Result<Unknown<'env>> {
+        let hops = call(*env, || {
+            self.0.why(
+                &argument::<String>(test, "test")?,
+                &argument::<Option<_>>(query, "query")?.unwrap_or_default(),
+            )
+        })?;
+        env.to_js_value(&hops)
+    }
 }
 
 /// Runs the command line and returns its exit code.

@@ -2,17 +2,19 @@
 
 use foldhash::HashMap;
 
-use crate::graph::{Builder, Kind, Link, NodeId};
+use crate::graph::{Builder, Graph, Kind, Link, NodeId};
 use crate::{conventions, path};
 
 /// Gives each file to the deepest project above it. A project depends on its files, and its code
 /// on the project and on those that it uses, so one project further is one hop further.
-///
-/// `uses` pairs each project's folder with the folders of the projects that it depends on.
-pub fn attach_files(builder: &mut Builder, uses: &[(&str, Vec<&str>)]) {
+pub fn attach_files(builder: &mut Builder, graph: &Graph) {
+    let uses = projects(graph);
+    if uses.is_empty() {
+        return;
+    }
     let (contains, needs) = (builder.relation("contains"), builder.relation("is in a project that uses"));
     let mut projects: HashMap<&str, (NodeId, NodeId)> = HashMap::default();
-    for (project, used) in uses {
+    for (project, used) in &uses {
         let members = builder.node(project, Kind::Group);
         let dependencies = builder.node(&format!("//what {project} uses"), Kind::Group);
         for used in used.iter().chain([project]) {
@@ -39,7 +41,7 @@ pub fn attach_files(builder: &mut Builder, uses: &[(&str, Vec<&str>)]) {
 }
 
 /// Each project in `graph`, with those that it depends on.
-pub fn projects<'a>(graph: &crate::graph::Graph<'a>) -> Vec<(&'a str, Vec<&'a str>)> {
+fn projects<'a>(graph: &Graph<'a>) -> Vec<(&'a str, Vec<&'a str>)> {
     let folders = || graph.nodes().filter(|&node| graph.kind(node) == Kind::Folder);
     let mut uses: std::collections::BTreeMap<_, _> =
         folders().map(|node| (graph.name(node), Vec::new())).collect();

@@ -7,8 +7,13 @@ use serde::Deserialize;
 #[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 #[serde(default, deny_unknown_fields, expecting = "an object such as { files, depth }")]
 pub struct Query {
-    /// The changed files, absolute or relative to the root.
+    /// The changed files, absolute or relative to the root. Default: those of `git status`.
     pub files: Option<Vec<String>>,
+    /// Take all that has changed since the merge base of HEAD and this revision.
+    pub base: Option<String>,
+    /// Take the index in place of the working tree.
+    #[cfg_attr(test, ts(as = "Option<bool>"))]
+    pub staged: bool,
     /// The most hops between files. Default: no limit, which is the only safe choice.
     #[cfg_attr(test, ts(as = "Option<u32>"))]
     pub depth: Depth,

@@ -19,7 +19,9 @@ use crate::graph::{Builder, Kind, Link, NodeId, Relation, RelationId, Strength};
 pub struct Outside<'a> {
     /// Files that are gone, and only stand in the tree so that their users still find them.
     pub deleted: HashSet<&'a str>,
-    /// Files in languages without a scanner whose links a graph file knows, as they are now.
+    /// The graph files themselves, which no test reads.
+    pub graph_files: HashSet<&'a str>,
+    /// Files in languages without a scanner that a graph file knows.
     pub covered: HashSet<&'a str>,
     /// Files in those languages that have changed since the graph file was built.
     pub stale: HashSet<&'a str>,
@@ -38,6 +40,7 @@ pub struct Gaps {
 struct Assembly<'a> {
     sources: &'a Sources<'a>,
     links: &'a [Links],
+    outside: &'a Outside<'a>,
     kinds: Vec<Kind>,
     graph: Builder,
     contains: RelationId,
@@ -58,11 +61,11 @@ pub fn assemble(sources: &Sources, links: &[Links], outside: &Outside) -> (Build
         );
     }
     let contains = graph.relation("contains");
-    let mut assembly = Assembly { sources, links, kinds, graph, contains, vias: HashMap::default() };
+    let mut assembly = Assembly { sources, links, outside, kinds, graph, contains, vias: HashMap::default() };
     assembly.add_scanned_links();
     configs::add(&mut assembly);
     settings::add(&mut assembly);
-    other_languages::add(&mut assembly, outside);
+    other_languages::add(&mut assembly);
     let gaps = doubts::add(&mut assembly);
     (assembly.graph, gaps)
 }
@@ -125,7 +128,10 @@ impl<'a> Assembly<'a> {
 
     /// Whether the file may never widen a selection.
     fn is_inert(&self, file: FileId) -> bool {
-        self.sources.settings.inert.matches(self.path(file)) || conventions::is_inert(self.path(file))
+        let path = self.path(file);
+        self.sources.settings.inert.matches(path)
+            || conventions::is_inert(path)
+            || self.outside.graph_files.contains(path)
     }
 
     /// The files at any depth in `folder` that `is_wanted` accepts.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Assembly, Outside};
+use super::Assembly;
 use crate::conventions::{self, Language};
 use crate::graph::NodeId;
 use crate::path;
 use crate::scan::{self, FileId, Sources};
 
-pub fn add(assembly: &mut Assembly, outside: &Outside) {
+pub fn add(assembly: &mut Assembly) {
     let mut by_language: BTreeMap<Language, Vec<FileId>> = BTreeMap::new();
     for file in assembly.sources.files() {
         if let Some(language) = assembly.language(file).filter(|&language| !scan::is_scanned(language)) {
@@ -16,14 +16,14 @@ pub fn add(assembly: &mut Assembly, outside: &Outside) {
         }
     }
     for (language, files) in by_language {
-        widen_uncovered(assembly, language, &files, outside);
-        widen_stale(assembly, language, &files, outside);
+        widen_uncovered(assembly, language, &files);
+        widen_stale(assembly, language, &files);
     }
 }
 
 /// A file that no graph knows selects every test of its language in the nearest project that has any.
-fn widen_uncovered(assembly: &mut Assembly, language: Language, files: &[FileId], outside: &Outside) {
-    let sources = assembly.sources;
+fn widen_uncovered(assembly: &mut Assembly, language: Language, files: &[FileId]) {
+    let (sources, outside) = (assembly.sources, assembly.outside);
     let (tests, code): (Vec<FileId>, Vec<FileId>) = files.iter().partition(|&&file| assembly.is_test(file));
     let tests_in = |project: &str| {
         let range = sources.beneath(project);
@@ -83,13 +83,18 @@ fn mentions(text: &str, name: &str) -> bool {
         .any(|word| word == name)
 }
 
-/// A file edited since the graph was built may have come to use any other.
-fn widen_stale(assembly: &mut Assembly, language: Language, files: &[FileId], outside: &Outside) {
-    let sources = assembly.sources;
-    let code: Vec<_> = files.iter().copied().filter(|&file| !assembly.is_test(file)).collect();
-    for &file in files.iter().filter(|&&file| outside.stale.contains(sources.path(file))) {
-        let everything = assembly.group(&format!("all {language:?}"), code.iter().copied());
-        let relation = assembly.doubt("a file that changed after the graph was built may use it");
-        assembly.link(file, everything, relation, 0);
+/// A file edited since the graph was built, or a test that it does not know, may use any other file.
+fn widen_stale(assembly: &mut Assembly, language: Language, files: &[FileId]) {
+    let (sources, outside) = (assembly.sources, assembly.outside);
+    let is_covered = |file| outside.covered.contains(sources.path(file));
+    let covered: Vec<_> =
+        files.iter().copied().filter(|&file| is_covered(file) && !assembly.is_test(file)).collect();
+    for &file in files {
+        if outside.stale.contains(sources.path(file)) || (assembly.is_test(file) && !is_covered(file)) {
+            let everything =
+                assembly.group(&format!("all {language:?} in the graph"), covered.iter().copied());
+            let relation = assembly.doubt("a file that is newer than the graph may use it");
+            assembly.link(file, everything, relation, 0);
+        }
     }
 }

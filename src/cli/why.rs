@@ -1,0 +1,60 @@
+//! `probity-impact why`
+
+use clap::Args;
+use serde_json::json;
+
+use super::shared::{ChangeFlags, ProjectFlags, from_current_folder};
+use super::{Exit, output};
+use crate::error::Result;
+use crate::select::Hop;
+use crate::text::printable;
+
+/// Show the way from a change to one test. Exits 1 if there is none.
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  probity-impact why test/cart.test.ts\n  probity-impact why test/cart.test.ts src/money.ts"
+)]
+pub struct Why {
+    /// The test file
+    test: String,
+    #[command(flatten)]
+    change: ChangeFlags,
+    /// Print the hops as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    project: ProjectFlags,
+}
+
+impl Why {
+    pub fn run(&self) -> Result<Exit> {
+        let project = self.project.open()?;
+        let test = from_current_folder(&project.config.root, &self.test);
+        let hops = project.why(&test, &self.change.query(&project))?;
+        if self.json {
+            output::json(
+                &json!({ "test": test, "selected": hops.is_some(), "hops": hops.as_deref().unwrap_or_default() }),
+            )?;
+        } else {
+            let lines = match hops.as_deref() {
+                None => vec![format!("The change does not reach {test}.")],
+                Some([]) => vec![format!("{test} changed")],
+                Some(hops) => [format!("{} changed", hops[0].dependency)]
+                    .into_iter()
+                    .chain(hops.iter().map(describe))
+                    .collect(),
+            };
+            output::result(&lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
+        }
+        Ok(if hops.is_some() { Exit::Fine } else { Exit::Finding })
+    }
+}
+
+fn describe(Hop { file, line, relation, doubt, dependency }: &Hop) -> String {
+    let place = line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"));
+    if *doubt {
+        format!("  {place} may depend on {dependency}: {relation}")
+    } else {
+        format!("  {place} {relation} {dependency}")
+    }
+}
