@@ -51,8 +51,8 @@ impl Repo {
             staged
         } else {
             let working = self.survey(&index)?;
-            paths.extend(staged.diff(&working));
-            working
+            paths.extend(staged.diff(&working.tree).into_iter().chain(working.resized));
+            working.tree
         };
         paths.sort();
         paths.dedup();

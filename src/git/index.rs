@@ -14,6 +14,8 @@ const OUR_STAGE: u32 = 0x2000;
 const ASSUME_UNCHANGED: u32 = 0x8000;
 const INTENT_TO_ADD: u32 = 1 << 29;
 const SKIP_WORKTREE: u32 = 1 << 30;
+/// A time that no file has.
+const NEVER: (u32, u32) = (0, u32::MAX);
 
 /// A file's metadata as the index keeps it, cut to 32 bits. Times are seconds and nanoseconds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +76,12 @@ impl Record {
         // A size of zero is how git marks a record that must not be trusted.
         seen.size != 0 && seen == Stat::of(metadata)
     }
+
+    /// Whether the file has another size than git saw. `git status` then lists it unread, even if
+    /// only its line endings differ and filters would undo that.
+    pub fn is_resized(&self, metadata: &Metadata) -> bool {
+        self.stat.size != 0 && self.stat.size != Stat::of(metadata).size
+    }
 }
 
 /// One record for each path, sorted.
@@ -93,7 +101,7 @@ impl Index {
             // A file written in the same tick as the index may have changed again, unseen.
             let is_racy = record.stat.modified.max(record.stat.changed) >= written;
             if is_racy || record.is_unmerged() || record.is_placeholder() {
-                record.stat = Stat::default();
+                record.stat.modified = NEVER;
             }
         }
         Self(records)

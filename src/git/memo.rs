@@ -1,6 +1,7 @@
 //! Answers kept between processes, each under a hash of everything that it depends on.
 
 use std::hash::Hash;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
@@ -36,6 +37,10 @@ impl Store {
     /// The files of the repository at `path` inside this one.
     pub fn nested(&self, path: &str) -> Self {
         Self { cache: self.cache.clone(), prefix: format!("git-{:032x}", key((&self.prefix, path))) }
+    }
+
+    pub fn is_in(&self, folder: &Path) -> bool {
+        self.cache.folder() == Some(folder)
     }
 
     /// The one answer called `name`, computed anew unless it was kept under `key`.

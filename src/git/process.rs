@@ -8,7 +8,8 @@ use super::{Location, location};
 use crate::error::{Code, Error, Result};
 
 /// Set by whichever git command started our process, perhaps for another repository.
-const INHERITED: [&str; 7] = [
+const INHERITED: [&str; 8] = [
+    "GIT_CONFIG",
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_COMMON_DIR",

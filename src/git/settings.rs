@@ -60,7 +60,9 @@ impl Settings {
             },
             // Linked work trees of a bare repository share its configuration.
             is_bare: flag("core.bare", false) && location.git_dir == location.common_dir,
-            is_partial: config.keys().any(|key| key.rsplit('.').next() == Some("promisor")),
+            is_partial: config
+                .keys()
+                .any(|key| matches!(key.rsplit('.').next(), Some("promisor" | "partialclone"))),
             trusts_executable_bit: cfg!(unix) && flag("core.filemode", true),
             has_symlinks: flag("core.symlinks", true),
             ignores_case: flag("core.ignorecase", false),

@@ -1,7 +1,9 @@
 //! What files, the index and submodules can go through.
 
 use super::sandbox::{Sandbox, paths_of};
-use crate::git::{Mode, Scope};
+use crate::disk::{Cache, Stamp};
+use crate::git::{BlobId, Mode, Repo, Scope};
+use crate::path::Root;
 
 const START: &str = "git init -q; put a; put b; put dir/c; commit\n";
 const SUBMODULE: &str = "(git init -q ../lib; cd ../lib; put lib.js; put .gitignore out; commit)
@@ -40,6 +42,7 @@ changes! {
     a_file_put_back_outside_the_cone: "git sparse-checkout set other", "put dir/c edited" => ["dir/c"];
     crlf_that_was_committed_stays: "put w 'x\\r'; commit; git config core.autocrlf true", "touch w; put v 'y\\r'" => ["v"];
     crlf_that_was_committed_is_edited: "put w 'x\\r'; commit; put .gitattributes '* text=auto'; commit", "put w 'xy\\r'" => ["w"];
+    new_line_endings_alone: "git config core.autocrlf true", "put a 'a\\r'" => ["a"];
     a_new_attribute_changes_ids: "put w 'x\\r'", "put .git/info/attributes 'w text'" => ["w"];
     a_new_setting_changes_ids: "put w 'x\\r'", "git config core.autocrlf input; git config core.safecrlf true" => ["w"];
     attributes_only_in_the_index: "put .gitattributes '* text'; commit; git sparse-checkout set --no-cone /dir/",
@@ -56,6 +59,7 @@ changes! {
     a_commit_in_a_submodule: SUBMODULE, "cd vendor/lib; commit" => ["vendor/lib"];
     a_submodule_not_checked_out: SUBMODULE, "git submodule -q deinit vendor/lib" => [];
     a_deleted_submodule: SUBMODULE, "rm -rf vendor" => ["vendor/lib"];
+    #[cfg(target_os = "linux")] a_namesake_in_another_case: "", "rm a; mkdir a; put A; put DIR/c" => ["A", "DIR/c", "a"];
     #[cfg(unix)] a_mode_change: "", "chmod +x a" => ["a"];
     #[cfg(unix)] a_file_becomes_a_symlink: "", "rm a; ln -s b a; ln -s nowhere broken" => ["a", "broken"];
     #[cfg(unix)] a_folder_becomes_a_symlink: "", "mv dir ../moved; ln -s ../moved dir" => ["dir", "dir/c"];
@@ -132,7 +136,7 @@ fn edits_within_one_tick_of_the_clock_are_all_seen() {
         std::fs::write(sandbox.root.join(&new), "").unwrap();
         let changes = repo.changes(&Scope::default()).unwrap();
         assert_eq!(changes.paths, ["a", &new]);
-        assert_eq!(changes.after.get("a").unwrap().id, crate::git::BlobId::of(text.as_bytes()));
+        assert_eq!(changes.after.get("a").unwrap().id, BlobId::of(text.as_bytes()));
         std::fs::remove_file(sandbox.root.join(new)).unwrap();
     }
 }
@@ -142,9 +146,31 @@ fn one_edit_among_many_files_rewrites_no_cache_file() {
     let sandbox = start("mkdir $(seq 600); for n in $(seq 600); do echo $n > $n/f; done; commit; touch */f");
     let stamps = || {
         let files = ["git-head", "git-index", "git-files"].map(|name| sandbox.cache_file(name));
-        files.map(|file| crate::disk::Stamp::of(&file.metadata().unwrap()))
+        files.map(|file| Stamp::of(&file.metadata().unwrap()))
     };
     let before = stamps();
     assert_eq!(sandbox.step("put 7/f edited"), ["7/f"]);
     assert_eq!(stamps(), before);
+}
+
+#[test]
+fn a_cache_inside_the_project_comes_to_rest() {
+    let sandbox = start("put a edited");
+    let folder = sandbox.root.join(".probity-impact");
+    let repo = Repo::open(&Root::at(&sandbox.root).unwrap(), &Cache::at(folder.clone())).unwrap();
+    let stamps = [(); 4].map(|()| {
+        Sandbox::settle();
+        assert_eq!(repo.changes(&Scope::default()).unwrap().paths, ["a"]);
+        Stamp::of(&folder.metadata().unwrap())
+    });
+    assert_eq!(stamps[2], stamps[3]);
+}
+
+#[test]
+fn a_name_that_git_would_not_store_is_still_a_change() {
+    let sandbox = start("put .gitattributes '* ident'; commit");
+    sandbox.sh("put git~1");
+    for repo in sandbox.repos() {
+        assert_eq!(repo.changes(&Scope::default()).unwrap().paths, ["git~1"]);
+    }
 }

@@ -1,7 +1,5 @@
 //! Telling whether git would convert a file, and having git do it.
 
-use std::path::Path;
-
 use foldhash::HashMap;
 use memchr::memmem;
 
@@ -68,7 +66,7 @@ impl<'a> Filters<'a> {
         self.rewrites || (self.converts_line_endings && has_carriage_return)
     }
 
-    /// The ids that `git add` would give the files at `paths`, leaving out any that have vanished.
+    /// The ids that `git add` would give the files at `paths`.
     ///
     /// They are added to a scratch index, without storing objects. `git hash-object` would not do:
     /// it converts a file that was committed with CRLF, which `git add` leaves alone.
@@ -76,9 +74,13 @@ impl<'a> Filters<'a> {
         let git = repo.git()?;
         let scratch = tempfile::tempdir().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
         let file = scratch.path().join("index");
+        // No hook runs, and what LFS stores is thrown away.
+        let diverted =
+            ["core.hooksPath", "lfs.storage"].map(|key| format!("{key}={}", scratch.path().display()));
         let update = |arguments: &[&str], input: Vec<u8>| {
             let mut command = git.location.offline_git();
-            process::configure(&mut command, &SCRATCH_INDEX).arg("-c").arg(no_hooks(scratch.path()));
+            process::configure(&mut command, &SCRATCH_INDEX);
+            process::configure(&mut command, &diverted.each_ref().map(String::as_str));
             command
                 .env("GIT_INDEX_FILE", &file)
                 .args(["update-index", "-z", "--add", "--replace"])
@@ -104,10 +106,4 @@ impl<'a> Filters<'a> {
         )?;
         Ok(git.backend.index(&file)?.into_iter().map(|record| (record.entry.path, record.entry.id)).collect())
     }
-}
-
-fn no_hooks(empty_folder: &Path) -> std::ffi::OsString {
-    let mut setting = std::ffi::OsString::from("core.hooksPath=");
-    setting.push(empty_folder);
-    setting
 }

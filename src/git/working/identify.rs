@@ -10,14 +10,14 @@ use rayon::prelude::*;
 
 use super::filters::Filters;
 use super::walk::Found;
-use super::{if_present, nested};
+use super::{Survey, if_present, nested};
 use crate::disk::Stamp;
 use crate::error::{Code, Error, Result};
 use crate::git::content::Witness;
 use crate::git::id::Format;
 use crate::git::index::{Index, Record};
 use crate::git::memo::{self, Key, Memo, Pile};
-use crate::git::{BlobId, Entry, Mode, Repo, names};
+use crate::git::{BlobId, Entry, Mode, Repo, Tree, names};
 
 /// Hashing this much takes about as long as opening a file.
 const BYTES_PER_UNIT: u64 = 16 << 10;
@@ -25,13 +25,13 @@ const BYTES_PER_UNIT: u64 = 16 << 10;
 const FILTER_UNITS: usize = 500;
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// The entries of the working tree, nearly sorted, and their witnesses.
+/// The working tree, and the witnesses of its files.
 pub fn identify(
     repo: &Repo,
     index: &Index,
     found: &Found,
     started: SystemTime,
-) -> Result<(Vec<Entry>, HashSet<Key>)> {
+) -> Result<(Survey, HashSet<Key>)> {
     let identifier = Identifier {
         repo,
         found,
@@ -39,6 +39,7 @@ pub fn identify(
         filters: Filters::new(repo, index, &found.attribute_files),
         ids: repo.store.memo("files"),
         unfiltered: Pile::default(),
+        resized: Pile::default(),
         errors: Pile::default(),
     };
     let tracked = index.0.par_iter().map(|record| (record.entry.path.as_str(), Some(record)));
@@ -49,7 +50,7 @@ pub fn identify(
             identifier.see(path, record).map_err(|error| identifier.errors.add([error])).ok()?
         })
         .collect();
-    let Identifier { filters, ids, unfiltered, errors, .. } = identifier;
+    let Identifier { filters, ids, unfiltered, resized, errors, .. } = identifier;
     if let Some(error) = errors.into_vec().pop() {
         return Err(error);
     }
@@ -65,7 +66,8 @@ pub fn identify(
         let paths: Vec<_> = unfiltered.iter().map(|(entry, _)| entry.path.as_str()).collect();
         let filtered = filters.apply(repo, index, &paths)?;
         for (before, key) in unfiltered {
-            let Some(&id) = filtered.get(&before.path) else { continue };
+            // Git passes over names that it would not store, such as `git~1`.
+            let id = filtered.get(&before.path).copied().unwrap_or(before.id);
             let entry = Entry { id, ..before };
             key.inspect(|&key| ids.put(key, id, FILTER_UNITS));
             witnesses.insert(Witness::Unfiltered(before.id).of(&entry));
@@ -73,7 +75,7 @@ pub fn identify(
         }
     }
     ids.save();
-    Ok((entries, witnesses))
+    Ok((Survey { tree: Tree::new(entries), resized: resized.into_vec() }, witnesses))
 }
 
 struct Seen {
@@ -95,6 +97,7 @@ struct Identifier<'a> {
     ids: Memo<'a, BlobId>,
     /// Files that wait for git's filters, with the key to keep the answer under.
     unfiltered: Pile<(Entry, Option<Key>)>,
+    resized: Pile<String>,
     errors: Pile<Error>,
 }
 
@@ -150,6 +153,9 @@ impl Identifier<'_> {
         };
         if let Some(record) = record.filter(|record| record.vouches_for(metadata)) {
             return seen(record.entry.id);
+        }
+        if record.is_some_and(|record| record.is_resized(metadata)) {
+            self.resized.add([path.to_owned()]);
         }
         // Whether git converts line endings depends on what is staged, too.
         let key = is_settled

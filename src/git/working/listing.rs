@@ -12,7 +12,7 @@ use super::{if_present, read_rules};
 use crate::error::Result;
 use crate::git::index::Record;
 use crate::git::memo::Key;
-use crate::git::{Mode, Repo, names, native_path};
+use crate::git::{Mode, Repo, names};
 use crate::path::fold;
 
 /// Outside a repository, these mark a virtualenv, a conda environment and a tool's cache.
@@ -136,8 +136,9 @@ impl Children {
         // On macOS and Windows, a tracked name still opens a file whose spelling has changed.
         let respelled: HashSet<_> = unseen
             .into_iter()
-            .filter(|(name, _)| {
-                !others.is_empty() && repo.on_disk(folder).join(native_path(name)).symlink_metadata().is_ok()
+            .filter(|(name, is_folder)| {
+                let found = || repo.on_disk(&[folder, name].concat()).symlink_metadata();
+                !others.is_empty() && found().is_ok_and(|found| found.is_dir() == *is_folder)
             })
             .map(|(name, is_folder)| (fold(name), is_folder))
             .collect();

@@ -18,24 +18,35 @@ use super::index::Index;
 use super::{Repo, Tree, native_path};
 use crate::error::{Error, Result};
 
+/// One look at the working tree.
+pub(super) struct Survey {
+    pub tree: Tree,
+    /// Tracked files that changed in size, whether or not their ids did.
+    pub resized: Vec<String>,
+}
+
 impl Repo {
     /// The tracked files that exist or are left out by a sparse checkout, and the untracked ones that
     /// are not ignored.
     pub fn working_tree(&self) -> Result<Tree> {
-        self.survey(&if self.is_repository() { self.index()? } else { Index::default() })
+        let index = if self.is_repository() { self.index()? } else { Index::default() };
+        Ok(self.survey(&index)?.tree)
     }
 
-    pub(super) fn survey(&self, index: &Index) -> Result<Tree> {
+    pub(super) fn survey(&self, index: &Index) -> Result<Survey> {
         // Stamps are judged by a moment before any of them was taken.
         let started = SystemTime::now();
         let found = walk::walk(self, index, started)?;
-        let (entries, witnesses) = identify::identify(self, index, &found, started)?;
+        let (survey, witnesses) = identify::identify(self, index, &found, started)?;
         *self.witnesses.write().unwrap_or_else(PoisonError::into_inner) = witnesses;
-        Ok(Tree::new(entries))
+        Ok(survey)
     }
 
     fn on_disk(&self, path: &str) -> PathBuf {
-        self.root.join(native_path(path))
+        // Sized at once: growing it is a measurable part of a warm call.
+        let mut place = PathBuf::with_capacity(self.root.path().as_os_str().len() + 1 + path.len());
+        place.extend([self.root.path(), &native_path(path)]);
+        place
     }
 
     /// Each folder from the top of the work tree down to the root's parent, with the length of its

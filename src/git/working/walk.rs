@@ -156,7 +156,8 @@ impl<'a> Walk<'a> {
         };
         let rules = rules(children.has_ignore_file(tracked));
         let listing = children.list(self.repo, &folder.path, tracked, &rules);
-        if stamp.is_settled_at(self.started) && reflects_children(metadata) {
+        // Saving a listing of the cache's own folder would outdate it.
+        if stamp.is_settled_at(self.started) && reflects_children(metadata) && !self.repo.store.is_in(place) {
             self.listings.put(key, listing.clone(), 1 + tracked.files.len() / 64);
         }
         Ok((Cow::Owned(listing), rules))
