@@ -21,10 +21,9 @@ const TEMP = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'probity-impa
 fs.chmodSync(TEMP, 0o755)
 process.on('exit', () => fs.rmSync(TEMP, { recursive: true, force: true }))
 
-// Nothing that a test starts may see the developer's git settings, a surrounding git hook, or this test run:
-// a nested `node --test` would report to its grandparent.
+// Nothing that a test starts may see the developer's git settings, or a surrounding git hook.
 for (const name of Object.keys(process.env)) {
-  if (/^(GIT_|NODE_TEST_CONTEXT$|FORCE_COLOR$)/.test(name)) delete process.env[name]
+  if (/^(GIT_|FORCE_COLOR$)/.test(name)) delete process.env[name]
 }
 const gitSettings = path.join(TEMP, 'gitconfig')
 fs.writeFileSync(
@@ -123,7 +122,8 @@ export class Sandbox {
   }
 
   #spawnOptions({ cwd = '.', env, ...rest }) {
-    return { cwd: this.path(cwd), env: { ...process.env, ...env }, ...rest }
+    // With this test run's context, a nested `node --test` would report to its grandparent.
+    return { cwd: this.path(cwd), env: { ...process.env, NODE_TEST_CONTEXT: undefined, ...env }, ...rest }
   }
 }
 
