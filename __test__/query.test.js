@@ -25,6 +25,7 @@ test('tests come nearest first, then by path, each with its shortest way', () =>
       { path: 'src/cart.test.js', depth: 2, via: ['src/money.js', 'src/cart.js', 'src/cart.test.js'] },
     ],
     widened: [],
+    untested: [],
     warnings: [],
   })
 })

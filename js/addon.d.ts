@@ -10,6 +10,8 @@ export declare class Project {
   dependents(files: readonly string[], depth?: number): Array<string>
   /** The tests that a change reaches, with the reasons. */
   select(query?: import('./types.js').Query): import('./types.js').Selection
+  /** The way from a change to `test`, or null if the change does not reach it. */
+  why(test: string, query?: import('./types.js').Query): import('./types.js').Hop[] | null
 }
 
 /** Runs the command line and returns its exit code. */
