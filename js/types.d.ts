@@ -46,7 +46,11 @@ runAll?: Globs,
 /**
  * Files whose change selects only the tests that are known to use them.
  */
-inert?: Globs, };
+inert?: Globs,
+/**
+ * How to run tests. The first entry that matches a test applies. Default: detected per package.
+ */
+runners?: Array<RunnerRule>, };
 
 /**
  * Which files are tests. `exclude` beats `include`, which beats the conventions.
@@ -90,6 +94,44 @@ from: Globs,
  * What they use.
  */
 to: Globs, };
+
+/**
+ * How to run some of the tests. What it leaves out is detected.
+ */
+export type RunnerRule = {
+/**
+ * The tests that this is for. Default: all.
+ */
+files?: Globs,
+/**
+ * The runner to use.
+ */
+runner?: RunnerName,
+/**
+ * A shell command in place of a runner. It runs for each `{file}`, for each `{dir}`, or else once.
+ */
+command?: string,
+/**
+ * Flags to add to those of the test script. Together with `runner`, they replace them.
+ */
+args?: Array<string>,
+/**
+ * Environment variables to add.
+ */
+env?: { [key in string]?: string },
+/**
+ * The folder to run in. Default: the test's package, or the root for a `command`.
+ */
+cwd?: string,
+/**
+ * A shell command to run first in place of `pretest`, or `false` for none.
+ */
+build?: string | false, };
+
+/**
+ * A test runner whose results are read test by test.
+ */
+export type RunnerName = "vitest" | "jest" | "mocha" | "ava" | "node" | "bun" | "pytest" | "unittest" | "go" | "cargo" | "rspec" | "minitest";
 
 /**
  * Globs relative to the root. `*` stays within a folder and `**` crosses folders. A glob that

@@ -10,6 +10,7 @@ pub mod git;
 pub mod graph;
 pub mod node;
 pub mod path;
+pub mod runner;
 pub mod scan;
 pub mod select;
 #[cfg(test)]

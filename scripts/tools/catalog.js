@@ -7,6 +7,13 @@ export const CATALOG = {
   node20: npm('node@20.20.2'),
   node22: npm('node@22.23.3'),
 
+  vitest: npm('vitest@3.2.4'),
+  newestVitest: npm('vitest@5.1.2'),
+  jest: npm('jest@30.5.2'),
+  mocha: npm('mocha@12.0.3'),
+  ava: npm('ava@6.4.1'),
+  bun: npm('bun@1.5.0'),
+
   graphify: pip('graphifyy==0.9.113', 'networkx==3.6.1'),
   madge: npm('madge@8.0.0'),
   depcruise: npm('dependency-cruiser@18.9.1'),

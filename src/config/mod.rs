@@ -2,6 +2,7 @@
 
 mod globs;
 mod input;
+mod runners;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::path::Path;
 
 pub use globs::Globs;
 pub use input::{OneOrMany, parse};
+pub use runners::{RunnerName, RunnerRule};
 use serde_json::{Map, Value};
 pub use settings::*;
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Globs, OneOrMany};
+use super::{Globs, OneOrMany, RunnerRule};
 
 /// The settings of `probity-impact.json`. Paths and globs are relative to the root.
 #[derive(Debug, Deserialize)]
@@ -37,6 +37,10 @@ pub struct Settings {
     /// Files whose change selects only the tests that are known to use them.
     #[cfg_attr(test, ts(as = "Option<Globs>"))]
     pub inert: Globs,
+    /// How to run tests. The first entry that matches a test applies. Default: detected per package.
+    #[serde(deserialize_with = "super::runners::checked")]
+    #[cfg_attr(test, ts(as = "Option<Vec<RunnerRule>>"))]
+    pub runners: Vec<RunnerRule>,
 }
 
 /// Every file in `from` depends on every file in `to`.
@@ -62,6 +66,7 @@ impl Default for Settings {
             edges: Vec::new(),
             run_all: Globs::default(),
             inert: Globs::default(),
+            runners: Vec::new(),
         }
     }
 }

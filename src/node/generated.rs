@@ -31,6 +31,8 @@ fn the_typescript_types_match() {
         declare::<config::TestSettings>(),
         declare::<config::GraphFile>(),
         declare::<config::Edge>(),
+        declare::<config::RunnerRule>(),
+        declare::<config::RunnerName>(),
         declare::<config::Globs>(),
         declare::<error::Code>(),
         declare::<error::Warning>(),

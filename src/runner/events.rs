@@ -1,0 +1,87 @@
+//! The one language in which every runner reports.
+//!
+//! A reporter that we ship appends events as lines of JSON to the file that [`VARIABLE`] names, as tests
+//! finish: `{"event":"case","file":"/p/a.js","name":"adds","status":"passed"}`. A [`Reader`] makes them
+//! from a runner's own output. A `file` is absolute, or relative to the harness's folder.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::process::Ending;
+use super::{Case, Failure, FailureKind};
+
+/// The environment variable that holds the path of the file of events.
+pub const VARIABLE: &str = "PROBITY_IMPACT_EVENTS";
+
+/// Something that happened in a runner's process.
+#[derive(Debug, Deserialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub enum Event {
+    /// The runner itself works. Without any event, a crash is not blamed on a file and nothing is rerun.
+    Begin,
+    /// The file is being loaded or run, so a crash or a timeout from here on may be its fault.
+    Start { file: String },
+    /// A test ended. A failure without a line takes it from `stack` or from its message.
+    Case {
+        file: String,
+        stack: Option<String>,
+        #[serde(flatten)]
+        case: Case,
+    },
+    /// A failure outside any test. Without a file it spoils all, and they are rerun apart.
+    Error { file: Option<String>, failure: Failure, stack: Option<String> },
+    /// A name filter or a focus left out tests of this file, or without one, of any file.
+    Filtered { file: Option<String>, reason: String },
+    /// The file's own process exited before its tests were through.
+    Exited { file: String },
+    /// The file ran as a plain script, and a clean exit is all that it has to show.
+    Script { file: String },
+    /// Every test of the file has been reported.
+    End { file: String, ms: Option<u64> },
+    /// A test that was not asked for failed, which explains a failing exit status.
+    Unrelated,
+    /// The runner reached its regular end. Without this, nothing is green unless we stopped it.
+    Done,
+}
+
+/// Makes events from what a runner prints, or leaves behind.
+pub trait Reader {
+    /// Takes the next line of stdout and stderr together, without its line break.
+    fn line(&mut self, _line: &str, _events: &mut Vec<Event>) {}
+
+    /// Called once, after the process has ended or been stopped.
+    fn finish(&mut self, _ending: Ending, _events: &mut Vec<Event>) {}
+}
+
+/// The file of events, read as it grows.
+pub struct Log {
+    file: File,
+    unread: Vec<u8>,
+}
+
+impl Log {
+    /// Creates the file.
+    pub fn create(path: &Path) -> std::io::Result<Self> {
+        Ok(Self { file: File::create_new(path)?, unread: Vec::new() })
+    }
+
+    /// Adds the events that were completed since the last call.
+    pub fn read(&mut self, events: &mut Vec<Event>) {
+        // An event that is lost might have been a failure.
+        let lost = |cause: &dyn std::error::Error| Event::Error {
+            file: None,
+            failure: Failure::new(FailureKind::Error, &format!("The runner's report is unreadable: {cause}")),
+            stack: None,
+        };
+        events.extend(self.file.read_to_end(&mut self.unread).err().map(|cause| lost(&cause)));
+        let whole = memchr::memrchr(b'\n', &self.unread).map_or(0, |newline| newline + 1);
+        let lines = String::from_utf8_lossy(&self.unread[..whole]);
+        events.extend(
+            lines.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|cause| lost(&cause))),
+        );
+        self.unread.drain(..whole);
+    }
+}

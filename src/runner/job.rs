@@ -1,0 +1,71 @@
+//! One process's share of a run, and what every runner needs to build its command.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::suite;
+use super::{Harness, Site, site};
+use crate::{disk, path};
+
+/// The files for one process.
+pub struct Job<'a> {
+    pub site: &'a Site,
+    pub harness: &'a Harness,
+    /// Relative to the root, and never none.
+    pub files: &'a [String],
+    /// The only tests that are wanted. A runner that cannot filter for them runs all.
+    pub only: Option<&'a [suite::Test]>,
+    /// An empty folder that lasts as long as the job.
+    pub scratch: &'a Path,
+}
+
+/// Why a job has no process, with the remedy.
+#[derive(Debug)]
+pub struct Unstartable(pub String);
+
+impl From<std::io::Error> for Unstartable {
+    fn from(cause: std::io::Error) -> Self {
+        Self(format!("The runner did not start: {cause}"))
+    }
+}
+
+impl Job<'_> {
+    /// The absolute path of the folder that the process runs in.
+    pub fn folder(&self) -> PathBuf {
+        self.site.path(&self.harness.folder)
+    }
+
+    /// A path of the project as seen from the job's folder, which no program takes for a flag.
+    pub fn relative(&self, target: &str) -> String {
+        let folder = self.harness.folder.as_str();
+        let mut ways = std::iter::once(folder).chain(path::ancestors(folder)).enumerate();
+        let rest = |way| if way == target { Some(".") } else { path::beneath(target, way) };
+        let (climbs, rest) = ways.find_map(|(climbs, way)| Some((climbs, rest(way)?))).unwrap_or((0, target));
+        let start = if climbs == 0 && rest.starts_with(['-', '+', '@']) { "./" } else { "" };
+        format!("{start}{}{rest}", "../".repeat(climbs))
+    }
+
+    /// The text of a file of the project, or nothing if it cannot be read.
+    pub fn text(&self, file: &str) -> String {
+        disk::decode(&std::fs::read(self.site.path(file)).unwrap_or_default()).into_owned()
+    }
+
+    /// Writes a file for the process to read, such as a reporter, and gives its path.
+    pub fn ship(&self, name: &str, text: &str) -> std::io::Result<PathBuf> {
+        let file = self.scratch.join(name);
+        std::fs::write(&file, text).map(|()| file)
+    }
+
+    /// `program` in the job's folder and environment. It is a path, or a name on the job's `PATH`.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Result<Command, Unstartable> {
+        let (program, Harness { folder, env, .. }) = (program.as_ref(), self.harness);
+        let search = site::variable(&self.site.command(program, folder, env), "PATH");
+        // This also finds the `.cmd` shims of Windows, whose arguments `Command` then escapes.
+        let found = which::which_in(program, search, self.folder()).map_err(|_| {
+            let remedy = "Install it, or say how to run these tests in the \"runners\" setting";
+            Unstartable(format!("{} was not found. {remedy}.", program.display()))
+        })?;
+        Ok(self.site.command(found, folder, env))
+    }
+}

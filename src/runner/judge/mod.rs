@@ -1,0 +1,198 @@
+//! Decides what one process has shown about each of its files.
+//!
+//! Green takes reported passes, and an ending that is clean or that other files account for.
+
+mod record;
+
+use std::sync::LazyLock;
+
+use record::FileRecord;
+pub use record::Record;
+use regex::Regex;
+
+use super::process::{Ending, Finished};
+use super::suite;
+use super::{Failure, FailureKind, FileResult, Outcome, Status};
+use crate::config::RunnerName;
+use crate::path;
+
+/// How far a result says something about its own file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Standing {
+    /// Another process would say the same.
+    Settled,
+    /// Another file in the process may have spoilt it.
+    Bystander,
+    /// It may be the one that spoilt the process.
+    Suspect,
+}
+
+type Verdict = (Outcome, Option<Failure>);
+
+fn because(outcome: Outcome, message: &str) -> Verdict {
+    let kind = if outcome == Outcome::TimedOut { FailureKind::Timeout } else { FailureKind::Error };
+    (outcome, Some(Failure::new(kind, message)))
+}
+
+impl Record<'_> {
+    /// What the events alone say about a file that has ended.
+    pub fn reported(&self, place: usize) -> Verdict {
+        let (file, path) = (&self.files[place], &self.job.files[place]);
+        if file.has_failed() {
+            return (Outcome::Failed, file.error.clone());
+        }
+        if self.job.harness.runner == RunnerName::Command {
+            return (Outcome::Passed, None);
+        }
+        let text = self.job.text(path);
+        let declares_tests =
+            || suite::declared(path, &text).is_some_and(|declared| !declared.tests.is_empty());
+        if file.has_exited && (!file.is_script || declares_tests()) {
+            because(Outcome::Incomplete, "The process exited before its tests had reported.")
+        } else if let Some(filtered) = self.job.only.is_none().then(|| filtered(file, path, &text)).flatten()
+        {
+            (Outcome::Filtered, Some(filtered))
+        } else if file.cases.iter().any(|case| case.status == Status::Passed) {
+            (Outcome::Passed, None)
+        } else if !file.cases.is_empty() {
+            (Outcome::Skipped, None)
+        } else if file.is_script {
+            (Outcome::Passed, None)
+        } else {
+            because(Outcome::Empty, "The runner found no test in this file.")
+        }
+    }
+
+    /// The result of each file, in the job's order.
+    pub fn judge(self, finished: &Finished) -> Vec<(FileResult, Standing)> {
+        let share =
+            u64::try_from(finished.elapsed.as_millis() / self.files.len() as u128).unwrap_or(u64::MAX);
+        let trial = Trial::new(&self, finished);
+        let verdicts: Vec<_> = (0..self.files.len()).map(|place| trial.verdict(place)).collect();
+        let files = self.files.into_iter().zip(self.job.files).zip(verdicts);
+        files
+            .map(|((file, path), ((outcome, failure), standing))| {
+                let ms = file.ms.unwrap_or(if outcome == Outcome::NotRun { 0 } else { share });
+                (FileResult { path: path.clone(), outcome, cases: file.cases, failure, ms }, standing)
+            })
+            .collect()
+    }
+}
+
+/// Why not all of the file's tests had their turn. Runners report those beside an `.only` as merely
+/// skipped, so the source is asked too, though only parsed if it might hold one.
+fn filtered(file: &FileRecord, path: &str, text: &str) -> Option<Failure> {
+    static FOCUS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)only|focus|\bf(it|describe|context|example|specify)\b").expect("it is valid")
+    });
+    let may_focus = !matches!(path::extension(path), "py" | "go" | "rs") && FOCUS.is_match(text);
+    match may_focus.then(|| suite::declared(path, text)?.focus).flatten() {
+        Some(line) => {
+            let message = "A focused test (`.only`) leaves the others out. Remove the focus.";
+            Some(Failure { line: Some(line), ..Failure::new(FailureKind::Error, message) })
+        }
+        None => file.filter.as_deref().map(|reason| Failure::new(FailureKind::Error, reason)),
+    }
+}
+
+/// A record together with how its process ended.
+struct Trial<'t> {
+    record: &'t Record<'t>,
+    finished: &'t Finished,
+    has_unfinished_file: bool,
+    has_running_file: bool,
+    has_failed_file: bool,
+}
+
+impl<'t> Trial<'t> {
+    fn new(record: &'t Record<'t>, finished: &'t Finished) -> Self {
+        Self {
+            record,
+            finished,
+            has_unfinished_file: record.files.iter().any(|file| !file.has_ended),
+            has_running_file: record.files.iter().any(is_running),
+            has_failed_file: record.has_unrelated_failure || record.files.iter().any(FileRecord::has_failed),
+        }
+    }
+
+    fn verdict(&self, place: usize) -> (Verdict, Standing) {
+        let (record, ending) = (self.record, self.finished.ending);
+        let file = &record.files[place];
+        if ending.is_not_found() && (!record.has_begun || record.job.harness.runner == RunnerName::Command) {
+            return (self.with_output(Outcome::NoRunner, ""), Standing::Settled);
+        }
+        match (ending, &record.stray) {
+            (Ending::Exited(_), Some(stray)) => {
+                let is_named = stray.message.contains(path::name(&record.job.files[place]));
+                let standing =
+                    if is_named || file.has_failed() { Standing::Suspect } else { Standing::Bystander };
+                ((Outcome::Failed, file.error.clone().or_else(|| Some(stray.clone()))), standing)
+            }
+            _ if file.has_failed() => (record.reported(place), Standing::Settled),
+            (Ending::Exited(_), None) if record.is_done => self.after_regular_end(place),
+            (Ending::Exited(_), None) => {
+                let standing = match file {
+                    _ if !record.has_begun => Standing::Settled,
+                    file if is_running(file) => Standing::Suspect,
+                    _ => Standing::Bystander,
+                };
+                (self.with_output(Outcome::Incomplete, " before its tests had reported"), standing)
+            }
+            (Ending::TimedOut(_) | Ending::Stopped, _) => self.after_being_ended(place),
+        }
+    }
+
+    fn after_regular_end(&self, place: usize) -> (Verdict, Standing) {
+        let file = &self.record.files[place];
+        if is_running(file) || (!file.has_ended && !file.cases.is_empty()) {
+            return (
+                self.with_output(Outcome::Incomplete, " before all tests had reported"),
+                Standing::Suspect,
+            );
+        } else if !file.has_ended {
+            // Another file's `.only`, or the runner's own bail, may have kept it from running.
+            return match self.record.reported(place) {
+                (Outcome::Empty, _) => {
+                    (self.with_output(Outcome::Empty, " and ran no test of this file"), Standing::Bystander)
+                }
+                verdict => (verdict, Standing::Bystander),
+            };
+        }
+        let verdict = self.record.reported(place);
+        // A signal is never how a runner says that a test failed.
+        let is_explained = matches!(self.finished.ending, Ending::Exited(status) if status.code().is_some())
+            && self.has_failed_file;
+        if self.finished.ending.is_clean() || is_explained || !verdict.0.is_ok() {
+            (verdict, Standing::Settled)
+        } else if self.record.job.harness.runner == RunnerName::Command {
+            (self.with_output(Outcome::Failed, ""), Standing::Settled)
+        } else {
+            (self.with_output(Outcome::Failed, " though no test failed"), Standing::Bystander)
+        }
+    }
+
+    fn after_being_ended(&self, place: usize) -> (Verdict, Standing) {
+        let (record, file) = (self.record, &self.record.files[place]);
+        let is_explained =
+            self.has_unfinished_file || (self.finished.ending == Ending::Stopped && self.has_failed_file);
+        if file.has_ended && is_explained && record.stray.is_none() {
+            (record.reported(place), Standing::Settled)
+        } else if self.finished.ending == Ending::Stopped {
+            ((Outcome::NotRun, None), Standing::Settled)
+        } else if !is_running(file) && self.has_running_file {
+            ((Outcome::NotRun, None), Standing::Bystander)
+        } else {
+            let when = if file.has_ended { ", though its tests had reported" } else { "" };
+            (self.with_output(Outcome::TimedOut, when), Standing::Settled)
+        }
+    }
+
+    fn with_output(&self, outcome: Outcome, when: &str) -> Verdict {
+        let Finished { ending, output, .. } = self.finished;
+        because(outcome, &format!("`{}` {ending}{when}.\n{output}", self.record.job.harness.label()))
+    }
+}
+
+fn is_running(file: &FileRecord) -> bool {
+    file.started.is_some() && !file.has_ended
+}

@@ -1,0 +1,66 @@
+//! Runs test files with the project's own runner, and says which of them are green.
+//!
+//! A [`Harness`] is a runner as one package uses it. Each runner turns a [`job::Job`] into a command,
+//! and what that command reports into [`events::Event`]s. One [`judge`] reads those for every runner.
+
+#![allow(dead_code, reason = "the interface is for runners that are still to come")]
+
+mod batch;
+mod custom;
+mod events;
+mod harness;
+pub mod interrupt;
+mod job;
+mod judge;
+mod process;
+mod result;
+mod site;
+mod suite;
+
+use std::process::Command;
+
+use events::Reader;
+pub use harness::{Harness, Harnesses, setting_for};
+use job::{Job, Unstartable};
+pub use result::{Case, Failure, FailureKind, FileResult, Outcome, Status};
+pub use site::{Site, run_shell};
+
+use crate::config::RunnerName;
+use crate::scan::Sources;
+
+/// Every runner. A test goes to the first that detects itself in the test's home.
+const RUNNERS: &[(RunnerName, &dyn Runner)] = &[
+    //
+    (RunnerName::Command, &custom::Custom),
+];
+
+/// All that is particular to one test runner.
+trait Runner: Sync {
+    /// The folder that it would run `test` in, or `None` if it never takes such a file. This is asked
+    /// for every test, so it should read no file.
+    fn home<'t>(&self, _sources: &Sources, _test: &'t str) -> Option<&'t str> {
+        None
+    }
+
+    /// How the package in the folder `home` uses it, if it does. This is asked once for each home.
+    fn detect(&self, _sources: &Sources, _home: &str) -> Option<Harness> {
+        None
+    }
+
+    /// Files can share a process if this is equal for them.
+    fn group<'f>(&self, _harness: &Harness, _file: &'f str) -> &'f str {
+        ""
+    }
+
+    /// The process that runs exactly the job's files.
+    fn command(&self, job: &Job) -> Result<Command, Unstartable>;
+
+    /// Turns the process's output into events, where no reporter of ours writes them all.
+    fn reader<'j>(&self, _job: &'j Job) -> Option<Box<dyn Reader + 'j>> {
+        None
+    }
+}
+
+fn runner(name: RunnerName) -> Option<&'static dyn Runner> {
+    RUNNERS.iter().find(|(known, _)| *known == name).map(|&(_, runner)| runner)
+}

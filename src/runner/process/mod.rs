@@ -1,0 +1,122 @@
+//! Runs a program so that nothing of it is left behind, and nothing that it does can hold us up.
+
+mod output;
+mod tree;
+
+use std::fmt;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+
+use output::Output;
+use tree::Tree;
+
+use super::{Site, interrupt};
+
+/// How often the clock, Ctrl-C and the observer get a turn.
+const TICK: Duration = Duration::from_millis(10);
+/// How long to wait for the end of the output, which a surviving process may hold open.
+const LAST_WORDS: Duration = Duration::from_millis(100);
+
+/// How a process ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// By itself.
+    Exited(ExitStatus),
+    /// We ended it after this long.
+    TimedOut(Duration),
+    /// We ended it, for Ctrl-C or because the observer had seen enough.
+    Stopped,
+}
+
+impl Ending {
+    /// Whether it exited with 0.
+    pub fn is_clean(self) -> bool {
+        matches!(self, Self::Exited(status) if status.success())
+    }
+
+    /// Whether a shell says that it did not find the program.
+    pub fn is_not_found(self) -> bool {
+        matches!(self, Self::Exited(status) if status.code() == Some(if cfg!(windows) { 9009 } else { 127 }))
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Exited(status) => match status.code() {
+                Some(code) => write!(formatter, "exited with {code}"),
+                None => write!(formatter, "was ended by {status}"),
+            },
+            Self::TimedOut(limit) => write!(formatter, "timed out after {} s", limit.as_secs_f64()),
+            Self::Stopped => formatter.write_str("was stopped"),
+        }
+    }
+}
+
+/// Follows a process while it runs. It hears nothing of what our own stopping of it causes.
+pub trait Observer {
+    /// Takes a line of stdout or stderr.
+    fn line(&mut self, _line: &str) {}
+
+    /// Called often, and once more at the end. `true` stops the process.
+    fn has_seen_enough(&mut self) -> bool {
+        false
+    }
+}
+
+impl Observer for () {}
+
+/// What becomes of processes that are still running after a clean exit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Leftovers {
+    /// They are killed.
+    End,
+    /// They stay, as a database does that a build step starts for the tests.
+    Spare,
+}
+
+/// A process that is over.
+pub struct Finished {
+    pub ending: Ending,
+    /// The end of what it printed.
+    pub output: String,
+    pub elapsed: Duration,
+}
+
+/// Runs `command` without stdin, until it exits, the site's time is up or the user interrupts.
+pub fn supervise(
+    mut command: Command,
+    site: &Site,
+    leftovers: Leftovers,
+    observer: &mut dyn Observer,
+) -> std::io::Result<Finished> {
+    let (reader, writer) = std::io::pipe()?;
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+    let mut output = Output::of(reader, site.verbose)?;
+    let started = Instant::now();
+    let mut tree = Tree::spawn(command)?;
+    let ending = loop {
+        output.read(TICK, observer);
+        let has_seen_enough = observer.has_seen_enough();
+        // On Windows, Ctrl-C reaches the child too, and its exit then says nothing about its tests.
+        if interrupt::is_requested() {
+            break Ending::Stopped;
+        } else if let Some(status) = tree.status()? {
+            break Ending::Exited(status);
+        } else if has_seen_enough {
+            break Ending::Stopped;
+        } else if let Some(limit) = site.timeout.filter(|&limit| started.elapsed() >= limit) {
+            break Ending::TimedOut(limit);
+        }
+    };
+    let elapsed = started.elapsed();
+    if ending.is_clean() && leftovers == Leftovers::Spare {
+        tree.spare();
+    }
+    drop(tree);
+    if matches!(ending, Ending::Exited(_)) {
+        output.drain(LAST_WORDS, observer);
+        observer.has_seen_enough();
+    }
+    Ok(Finished { ending, output: output.into_tail(), elapsed })
+}

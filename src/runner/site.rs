@@ -1,0 +1,130 @@
+//! Where tests run, and the environment that their processes get.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use super::process::{self, Ending, Leftovers};
+use super::{Failure, FailureKind};
+
+/// What a git hook or an outer test run sets for us, and what would lead a test astray: its `git add` in
+/// a temporary repository would write to the user's index.
+const NOT_INHERITED: &[&str] = &[
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+    "JEST_WORKER_ID",
+    "NODE_TEST_CONTEXT",
+    "NODE_CHANNEL_FD",
+    "UPDATE_SNAPSHOT",
+    super::events::VARIABLE,
+];
+
+/// Where and how to run.
+#[derive(Clone, Debug, Default)]
+pub struct Site {
+    /// The folder that stands for the root: the user's, or a scratch checkout with linked dependencies.
+    pub root: PathBuf,
+    /// Added to every process's environment. A `PYTHONPATH` here goes before any other.
+    pub env: Vec<(String, OsString)>,
+    /// For each process.
+    pub timeout: Option<Duration>,
+    /// Stop after the first failing file.
+    pub bail: bool,
+    /// Copy the runner's own output to stderr.
+    pub verbose: bool,
+}
+
+impl Site {
+    /// The absolute path of a file or folder of the project.
+    pub(super) fn path(&self, relative: &str) -> PathBuf {
+        let mut path = self.root.clone();
+        path.extend(relative.split('/').filter(|segment| !segment.is_empty()));
+        path
+    }
+
+    /// `program`, to run in `folder` with `env`, and with the programs of installed packages on its `PATH`.
+    pub(super) fn command(
+        &self,
+        program: impl AsRef<OsStr>,
+        folder: &str,
+        env: &[(String, String)],
+    ) -> Command {
+        let folder = self.path(folder);
+        let mut command = Command::new(program);
+        for name in NOT_INHERITED {
+            command.env_remove(name);
+        }
+        command.current_dir(&folder).env("PWD", &folder).envs(env.iter().cloned());
+        for (name, value) in &self.env {
+            if name == "PYTHONPATH" {
+                prepend(&mut command, name, std::env::split_paths(value));
+            } else {
+                command.env(name, value);
+            }
+        }
+        let installed = folder.ancestors().map(|folder| folder.join("node_modules").join(".bin"));
+        prepend(&mut command, "PATH", installed.filter(|programs| programs.is_dir()));
+        command
+    }
+
+    /// Like [`Self::command`], for a line in the shell that npm would use.
+    pub(super) fn shell(&self, line: &str, folder: &str, env: &[(String, String)]) -> Command {
+        let mut shell = self.command(if cfg!(windows) { "cmd.exe" } else { "/bin/sh" }, folder, env);
+        #[cfg(windows)]
+        {
+            // Delayed expansion is the only kind whose result cmd does not read as syntax.
+            let expansion = if line.contains("!PROBITY_IMPACT_") { "on" } else { "off" };
+            std::os::windows::process::CommandExt::raw_arg(
+                &mut shell,
+                format!("/d /v:{expansion} /s /c \"{line}\""),
+            );
+        }
+        #[cfg(not(windows))]
+        shell.args(["-c", line]);
+        shell
+    }
+
+    /// Runs a step that prepares for tests, such as a build.
+    pub(super) fn prepare(&self, line: &str, folder: &str, env: &[(String, String)]) -> Result<(), Failure> {
+        let finished = process::supervise(self.shell(line, folder, env), self, Leftovers::Spare, &mut ())
+            .map_err(|cause| Failure::new(FailureKind::Error, &format!("`{line}` did not start: {cause}")))?;
+        let kind = match finished.ending {
+            ending if ending.is_clean() => return Ok(()),
+            Ending::TimedOut(_) => FailureKind::Timeout,
+            Ending::Exited(_) if !finished.ending.is_not_found() => FailureKind::Load,
+            _ => FailureKind::Error,
+        };
+        Err(Failure::new(kind, &format!("`{line}` {}.\n{}", finished.ending, finished.output)))
+    }
+}
+
+/// Runs any shell line in `folder`, with the timeout and Ctrl-C ending its whole process tree.
+pub fn run_shell(site: &Site, folder: &str, line: &str) -> Result<(), Failure> {
+    site.prepare(line, folder, &[])
+}
+
+/// The value that `command`'s process will see.
+pub(super) fn variable(command: &Command, name: &str) -> Option<OsString> {
+    match command.get_envs().find(|(set, _)| set.eq_ignore_ascii_case(name)) {
+        Some((_, value)) => value.map(OsStr::to_owned),
+        None => std::env::var_os(name),
+    }
+}
+
+/// Puts `folders` at the start of a search path such as `PATH`.
+pub(super) fn prepend(
+    command: &mut Command,
+    name: &str,
+    folders: impl IntoIterator<Item = impl AsRef<Path>>,
+) {
+    let rest = variable(command, name).filter(|rest| !rest.is_empty());
+    let parts: Vec<OsString> = folders.into_iter().map(|folder| folder.as_ref().into()).chain(rest).collect();
+    command.env(name, parts.join(OsStr::new(if cfg!(windows) { ";" } else { ":" })));
+}
