@@ -6,6 +6,7 @@
 mod assemble;
 mod facts;
 mod guard;
+pub mod js;
 mod lines;
 mod linked;
 mod links;
@@ -34,6 +35,7 @@ use crate::graph::Builder;
 /// Every scanner. A file goes to the first that reads it.
 fn scanners<'a>(sources: &'a Sources<'a>) -> Vec<Box<dyn AnyScanner + 'a>> {
     vec![
+        Box::new(js::JavaScript::new(sources)),
         // Last, since it takes the data files that no language claims.
         Box::new(mentions::Mentions::new(sources)),
     ]

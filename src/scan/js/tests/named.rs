@@ -1,0 +1,74 @@
+//! What is not an import: paths, processes, mocks and snapshots.
+
+use super::{JEST, Sample, TEST, VITEST, ignores, links};
+
+#[test]
+fn paths_name_data() {
+    for code in [
+        "read(path.join(__dirname, 'data', 'stock.csv'))",
+        "read(__dirname + '/data/stock.csv')",
+        "read(`${import.meta.dirname}/data/stock.csv`)",
+        "read(new URL('data/stock.csv', import.meta.url))",
+        "read('test/data/stock.csv')",
+        "const here = dirname(fileURLToPath(import.meta.url)); read(resolve(here, './data/stock.csv'))",
+        "read(join(process.cwd(), 'test', 'data', 'stock.csv'))",
+        "read(join(root, 'data', 'stock.csv'))",
+        "read(join(__dirname, 'data', `${name}.csv`))",
+        "read((0, path_1.join)(__dirname, 'data/stock.csv'))",
+    ] {
+        links(&[], code, "test/data/stock.csv");
+        ignores(&[("test/data/stock.csv", "")], code, "test/data/other.json");
+    }
+    links(&[], "fs.readdirSync('migrations')", "migrations/1.sql");
+    links(&[], "fs.readFileSync('VERSION')", "VERSION");
+    ignores(&[], "const root = join(__dirname, '..'); mkdirSync(join(os.tmpdir(), 'src'))", "src/a.js");
+    ignores(&[], "let tmpDir; mkdirSync(join(tmpDir, 'src'))", "src/a.js");
+}
+
+#[test]
+fn workers_and_child_processes_are_links() {
+    let manifest = r#"{"name":"tool","bin":{"show":"dist/cli.js"},"scripts":{"start":"node src/cli.ts"}}"#;
+    for code in [
+        "new Worker(new URL('../src/cli.js', import.meta.url))",
+        "new Worker('./src/cli.ts')",
+        "fork(join(__dirname, '../src/cli'))",
+        "execFileSync(process.execPath, ['dist/cli.js', '--help'])",
+        "execSync('FOO=1 node --no-warnings src/cli.ts --help')",
+        "const root = join(__dirname, '..'); execSync(`node ${root}/src/cli ${flags}`)",
+        "run('tsx src/cli.ts')",
+        "await $`node src/cli.ts`",
+        "spawn('show', ['--help'])",
+        "execa('npx', ['show'])",
+        "execSync('npm run start')",
+        "spawnSync('node', [join(root, manifest.bin.show)])",
+    ] {
+        links(&[("package.json", manifest)], code, "src/cli.ts");
+    }
+    links(&[("package.json", r#"{"main":"src/cli.js"}"#)], "spawn('node', ['.'])", "src/cli.js");
+}
+
+#[test]
+fn manual_mocks_reach_the_tests_that_get_them() {
+    let rates = ("src/rates.js", "require('fs')");
+    links(&[JEST, rates], "jest.mock('../src/rates')", "src/__mocks__/rates.js");
+    links(&[VITEST, rates], "vi.mock('../src/rates.js')", "src/__mocks__/rates.ts");
+    ignores(&[JEST, rates], "require('../src/rates')", "src/__mocks__/rates.js");
+    links(
+        &[JEST, rates, ("jest.config.json", r#"{"automock":true}"#)],
+        "require('../src/rates')",
+        "src/__mocks__/rates.js",
+    );
+    links(&[JEST, ("src/api.js", "require('axios')")], "require('../src/api')", "__mocks__/axios.js");
+    links(&[JEST], "require('@scope/api')", "src/__mocks__/@scope/api.js");
+    links(&[JEST], "jest.mock('node:fs')", "__mocks__/fs.js");
+    ignores(&[JEST], "require('fs')", "__mocks__/fs.js");
+}
+
+#[test]
+fn snapshots_belong_to_their_test() {
+    for snapshot in
+        ["test/__snapshots__/a.test.ts.snap", "test/snapshots/a.test.ts.md", "test/a.test.ts.snapshot"]
+    {
+        Sample::new(&[(TEST, ""), ("test/b.test.ts", ""), (snapshot, "")]).assert_selects(snapshot, &[TEST]);
+    }
+}
