@@ -48,6 +48,10 @@ runAll?: Globs,
  */
 inert?: Globs,
 /**
+ * Known failures. They still run and are shown, but block nothing.
+ */
+quarantine?: Array<Quarantine>,
+/**
  * How to run tests. The first entry that matches a test applies. Default: detected per package.
  */
 runners?: Array<RunnerRule>, };
@@ -132,6 +136,23 @@ build?: string | false, };
  * A test runner whose results are read test by test.
  */
 export type RunnerName = "vitest" | "jest" | "mocha" | "ava" | "node" | "bun" | "pytest" | "unittest" | "go" | "cargo" | "rspec" | "minitest";
+
+/**
+ * Test files, or some tests in them, that are known to fail.
+ */
+export type Quarantine = {
+/**
+ * The test files.
+ */
+files: Globs,
+/**
+ * Only these tests in them, by their own names. Default: the whole files.
+ */
+tests?: Array<string>,
+/**
+ * Why, for whoever reads the settings.
+ */
+reason?: string, };
 
 /**
  * Globs relative to the root. `*` stays within a folder and `**` crosses folders. A glob that

@@ -50,12 +50,10 @@ impl Config {
         };
         let mut merged = read_settings(&root)?;
         merged.extend(options);
-        let merged = Value::from(merged);
-        Ok(Self {
-            root,
-            fingerprint: merged.to_string(),
-            settings: parse(merged, "options", Code::InvalidSettings)?,
-        })
+        // The gate always scans, and shares its snapshot with callers that leave `scan` unset.
+        let fingerprint =
+            merged.clone().into_iter().filter(|(key, _)| key != "scan").collect::<Value>().to_string();
+        Ok(Self { root, fingerprint, settings: parse(merged.into(), "options", Code::InvalidSettings)? })
     }
 
     /// The cache that the settings ask for.

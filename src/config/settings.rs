@@ -37,10 +37,26 @@ pub struct Settings {
     /// Files whose change selects only the tests that are known to use them.
     #[cfg_attr(test, ts(as = "Option<Globs>"))]
     pub inert: Globs,
+    /// Known failures. They still run and are shown, but block nothing.
+    #[cfg_attr(test, ts(as = "Option<Vec<Quarantine>>"))]
+    pub quarantine: Vec<Quarantine>,
     /// How to run tests. The first entry that matches a test applies. Default: detected per package.
     #[serde(deserialize_with = "super::runners::checked")]
     #[cfg_attr(test, ts(as = "Option<Vec<RunnerRule>>"))]
     pub runners: Vec<RunnerRule>,
+}
+
+/// Test files, or some tests in them, that are known to fail.
+#[derive(Debug, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema, ts_rs::TS), ts(optional_fields))]
+#[serde(deny_unknown_fields, expecting = "an object with files, and optionally tests and reason")]
+pub struct Quarantine {
+    /// The test files.
+    pub files: Globs,
+    /// Only these tests in them, by their own names. Default: the whole files.
+    pub tests: Option<Vec<String>>,
+    /// Why, for whoever reads the settings.
+    pub reason: Option<String>,
 }
 
 /// Every file in `from` depends on every file in `to`.
@@ -66,6 +82,7 @@ impl Default for Settings {
             edges: Vec::new(),
             run_all: Globs::default(),
             inert: Globs::default(),
+            quarantine: Vec::new(),
             runners: Vec::new(),
         }
     }

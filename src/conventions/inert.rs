@@ -93,6 +93,7 @@ pub fn is_inert(path: &str) -> bool {
         || TOOL_FILES.contains(&name)
         || name.starts_with(".prettierrc")
         || matches!(&*extension, "lcov" | "tsbuildinfo")
+        || (extension == "log" && !is_in_test_folder(path))
         || is_in(TOOL_FOLDERS)
         || TOP_FOLDERS.iter().any(|folder| path::beneath(path, folder).is_some())
 }

@@ -90,21 +90,11 @@ fn verified(file: &[u8]) -> Option<&[u8]> {
 }
 
 fn replace(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
-    create_ignored_folder(folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.write_all(&xxh3_64_with_seed(bytes, BUILD).to_le_bytes())?;
-    file.persist(folder.join(name))?;
-    Ok(())
-}
-
-/// Makes a folder that git ignores. One that holds the user's own files is left as it is.
-fn create_ignored_folder(folder: &Path) -> io::Result<()> {
-    std::fs::create_dir_all(folder)?;
-    if folder.read_dir()?.next().is_none() {
-        std::fs::write(folder.join(".gitignore"), "*\n")?;
-    }
-    Ok(())
+    super::create_ignored_folder(folder)?;
+    super::replace(&folder.join(name), |file| {
+        file.write_all(bytes)?;
+        file.write_all(&xxh3_64_with_seed(bytes, BUILD).to_le_bytes())
+    })
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@
 //! place, and a [`Walk`] follows it from changed files to whatever depends on them.
 
 mod builder;
+mod closure;
 mod csr;
 mod snapshot;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 mod walk;
 
 pub use builder::Builder;
+pub use closure::closure_hashes;
 pub use csr::Graph;
 use serde::{Deserialize, Serialize};
 pub use snapshot::Snapshot;

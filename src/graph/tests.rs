@@ -86,4 +86,30 @@ proptest! {
             prop_assert_eq!(chain.iter().filter(|link| graph.kind(link.from).is_file()).count(), depth as usize);
         }
     }
+
+    #[test]
+    fn a_closure_hash_changes_with_exactly_the_files_that_reach_it(
+        links in prop::collection::vec((0..NODES, 0..NODES, prop::bool::weighted(0.1)), 0..80),
+        edited in 0..NODES,
+    ) {
+        let mut builder = Builder::default();
+        let relations = [builder.relation("imports"), builder.intern(Relation { strength: Strength::ContentOnly, ..UNSURE })];
+        builder.node(&edited.to_string(), Kind::Source);
+        for group in (0..NODES).step_by(5) {
+            builder.node(&group.to_string(), Kind::Group);
+        }
+        for (from, to, is_content_only) in links {
+            link(&mut builder, &from.to_string(), &to.to_string(), relations[usize::from(is_content_only)], 0);
+        }
+        let packed = builder.pack(&[]);
+        let graph = Graph::new(&packed);
+        let edited = graph.find(&edited.to_string()).unwrap();
+        let content = |node| if graph.kind(node).is_file() { u128::from(node) + 1 } else { 0 };
+        let before = closure_hashes(&graph, content);
+        let after = closure_hashes(&graph, |node| content(node) << u32::from(node == edited));
+        let walk = Walk::new(&graph, &[edited], Follow::All);
+        for node in graph.nodes() {
+            prop_assert_eq!(before[node as usize] != after[node as usize], walk.depth(node).is_some());
+        }
+    }
 }

@@ -25,6 +25,11 @@ impl FileResult {
     pub fn bare(path: &str, outcome: Outcome, failure: Option<Failure>) -> Self {
         Self { path: path.to_owned(), outcome, cases: Vec::new(), failure, ms: 0 }
     }
+
+    /// The file's own failure, or else that of its first failed test.
+    pub fn first_failure(&self) -> Option<&Failure> {
+        self.failure.as_ref().or_else(|| self.cases.iter().find_map(|case| case.failure.as_ref()))
+    }
 }
 
 /// The verdict on a test file.
@@ -49,6 +54,8 @@ pub enum Outcome {
     NoRunner,
     /// Ctrl-C or another file's failure came first, so nothing is known.
     NotRun,
+    /// A file that it depends on changed while it ran, so its result belongs to no one content.
+    InputsChanged,
 }
 
 impl Outcome {
@@ -75,6 +82,13 @@ pub struct Case {
     /// How long it took.
     #[serde(default)]
     pub ms: u64,
+}
+
+impl Case {
+    /// Its name after those of its suites.
+    pub fn full_name(&self) -> String {
+        [self.suites.as_slice(), std::slice::from_ref(&self.name)].concat().join(" > ")
+    }
 }
 
 /// How a test ended.

@@ -9,7 +9,7 @@ use super::graph_files::GraphFiles;
 use super::{Change, Depth, Reach, Selection, nx_projects, reach, staleness};
 use crate::config::Config;
 use crate::conventions::Language;
-use crate::error::{Code, Warning};
+use crate::error::{Code, Result, Warning};
 use crate::git::{Entry, Repo, Tree};
 use crate::graph::{Builder, Graph, Kind, NodeId, Snapshot};
 use crate::scan::{self, Gaps, Outside, Sources};
@@ -45,10 +45,8 @@ impl View {
         } else {
             Cow::Owned(Tree::new([change.tree.entries(), &change.deleted, &change.planned].concat()))
         };
-        let read = |entry: &Entry| match repo.read_at_most(entry, scan::MAX_FILE_BYTES) {
-            _ if change.planned.contains(entry) => Ok(Some(Vec::new())),
-            Err(error) if error.code == Code::LimitExceeded => Ok(None),
-            read => read.map(Some),
+        let read = |entry: &Entry| {
+            if change.planned.contains(entry) { Ok(Some(Vec::new())) } else { read(repo, entry) }
         };
         let sources = Sources::new(&tree, &read, &config.settings);
         let (builder, notes) = build(&sources, change, config, repo, graph_files);
@@ -114,6 +112,14 @@ impl View {
             text::some_of(&unparsed)
         );
         (!unparsed.is_empty()).then(|| Warning::new("UNPARSED_FILE", message))
+    }
+}
+
+/// The content of a file that is small enough to scan.
+pub(super) fn read(repo: &Repo, entry: &Entry) -> Result<Option<Vec<u8>>> {
+    match repo.read_at_most(entry, scan::MAX_FILE_BYTES) {
+        Err(error) if error.code == Code::LimitExceeded => Ok(None),
+        read => read.map(Some),
     }
 }
 

@@ -1,0 +1,241 @@
+//! The results that `run` recorded.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{Journal, Key};
+use crate::conventions::{self, Language};
+use crate::error::Result;
+use crate::git::{BlobId, Entry, Tree};
+use crate::path::{self, Root};
+use crate::runner::{FileResult, Outcome, Status};
+use crate::select::Change;
+
+const FILE: &str = "evidence.jsonl";
+const VERSION: u32 = 1;
+/// Enough for edit and undo, and for switching between a few branches.
+const KEPT_PER_TEST: usize = 20;
+const KEPT_IN_ALL: usize = 100_000;
+/// The files of a change only serve to explain staleness.
+const KEPT_CHANGED_FILES: usize = 200;
+const KEPT_MESSAGE_CHARS: usize = 400;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Record {
+    /// What one runner process showed.
+    Batch(Batch),
+    /// The untracked files that runs have created, as the latest left them.
+    Byproducts(BTreeMap<String, BlobId>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Batch {
+    /// The changed files, and their content where they existed.
+    changed: BTreeMap<String, Option<BlobId>>,
+    results: Vec<Observation>,
+}
+
+/// One test file's result on one content.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Observation {
+    /// The test file.
+    pub test: String,
+    /// What it ran on.
+    pub key: Key,
+    /// How it ended.
+    pub outcome: Outcome,
+    /// How long it took.
+    pub ms: u64,
+    /// The start of the first failure's message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+    /// The names of the failed tests, if nothing else went wrong.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub failed: Vec<String>,
+}
+
+impl Observation {
+    /// What is worth keeping of `result`.
+    pub fn of(result: &FileResult, key: Key) -> Self {
+        let failed =
+            result.cases.iter().filter(|case| case.status == Status::Failed && result.failure.is_none());
+        Self {
+            test: result.path.clone(),
+            key,
+            outcome: result.outcome,
+            ms: result.ms,
+            message: result
+                .first_failure()
+                .map(|failure| failure.message.chars().take(KEPT_MESSAGE_CHARS).collect()),
+            failed: failed.map(|case| case.name.clone()).collect(),
+        }
+    }
+}
+
+/// The evidence as it was when it was read.
+pub struct Ledger {
+    journal: Journal<Record>,
+    batches: Vec<Batch>,
+    /// Each test's places in `batches`, oldest first.
+    by_test: HashMap<String, Vec<(usize, usize)>>,
+    byproducts: BTreeMap<String, BlobId>,
+    record_count: usize,
+}
+
+impl Ledger {
+    /// Reads the project's evidence.
+    pub fn read(root: &Root) -> Result<Self> {
+        let journal = Journal::new(root, FILE, VERSION);
+        let records = journal.read()?;
+        let record_count = records.len();
+        let (batches, byproducts) = split(records);
+        let mut by_test: HashMap<_, Vec<_>> = HashMap::default();
+        for (number, batch) in batches.iter().enumerate() {
+            for (place, result) in batch.results.iter().enumerate() {
+                by_test.entry(result.test.clone()).or_default().push((number, place));
+            }
+        }
+        Ok(Self { journal, batches, by_test, byproducts, record_count })
+    }
+
+    /// The results of `test`, newest first.
+    pub fn history(&self, test: &str) -> impl Iterator<Item = &Observation> {
+        self.by_test
+            .get(test)
+            .into_iter()
+            .flatten()
+            .rev()
+            .map(|&(batch, place)| &self.batches[batch].results[place])
+    }
+
+    /// The newest result of `test` on this content. A later failure overrules a pass.
+    pub fn on(&self, test: &str, key: Key) -> Option<&Observation> {
+        self.history(test).find(|result| result.key == key)
+    }
+
+    /// Files known to differ between the latest run of `test` and `change`, and a number for that run.
+    pub(super) fn changed_since(
+        &self,
+        test: &str,
+        change: &Change,
+    ) -> Option<(usize, impl Fn() -> Vec<String>)> {
+        let &(number, _) = self.by_test.get(test)?.last()?;
+        let then = &self.batches[number].changed;
+        let differs = |file: &&String| then.get(*file) != Some(&change.tree.get(file).map(|entry| entry.id));
+        Some((number, move || change.files.iter().chain(then.keys()).filter(differs).cloned().collect()))
+    }
+
+    /// Stores the results of one runner process.
+    pub fn record(&self, change: &Change, results: Vec<Observation>) -> Result<()> {
+        if results.is_empty() {
+            return Ok(());
+        }
+        let changed = change
+            .files
+            .iter()
+            .take(KEPT_CHANGED_FILES)
+            .map(|file| (file.clone(), change.tree.get(file).map(|entry| entry.id)));
+        self.journal.append(&Record::Batch(Batch { changed: changed.collect(), results }))
+    }
+
+    /// The untracked files that runs have created.
+    pub fn byproducts(&self) -> &BTreeMap<String, BlobId> {
+        &self.byproducts
+    }
+
+    /// Replaces the list of [`Self::byproducts`].
+    pub fn set_byproducts(&mut self, byproducts: BTreeMap<String, BlobId>) -> Result<()> {
+        if byproducts != self.byproducts {
+            self.journal.append(&Record::Byproducts(byproducts.clone()))?;
+            self.byproducts = byproducts;
+        }
+        Ok(())
+    }
+
+    /// `change` as if git ignored the data files that runs have created and no one has edited.
+    ///
+    /// Code is never left out: someone else may have written it while the tests ran.
+    pub fn without_byproducts(&self, change: &Change) -> Change {
+        let is_byproduct = |entry: &Entry| {
+            self.byproducts.get(&entry.path) == Some(&entry.id)
+                && Language::of(&entry.path).is_none()
+                && conventions::governs(path::name(&entry.path)).is_none()
+        };
+        let files = change.files.iter().filter(|file| !change.tree.get(file).is_some_and(is_byproduct));
+        Change {
+            tree: Tree::new(
+                change.tree.entries().iter().filter(|entry| !is_byproduct(entry)).cloned().collect(),
+            ),
+            files: files.cloned().collect(),
+            deleted: change.deleted.clone(),
+            planned: change.planned.clone(),
+        }
+    }
+
+    /// Drops the oldest results once they are a third of the file.
+    pub fn prune(&self) -> Result<()> {
+        let count: usize = self.by_test.values().map(Vec::len).sum();
+        let kept: usize = self.by_test.values().map(|results| results.len().min(KEPT_PER_TEST)).sum();
+        if 2 * (count + self.record_count) <= 3 * (kept.min(KEPT_IN_ALL) + self.batches.len().min(kept) + 1) {
+            return Ok(());
+        }
+        self.journal.rewrite(|records| {
+            let (mut batches, byproducts) = split(records);
+            let (mut per_test, mut in_all) = (HashMap::<String, usize>::default(), 0);
+            for batch in batches.iter_mut().rev() {
+                batch.results.retain(|result| {
+                    let newer = per_test.entry(result.test.clone()).or_default();
+                    let is_kept = *newer < KEPT_PER_TEST && in_all < KEPT_IN_ALL;
+                    (*newer, in_all) = (*newer + 1, in_all + usize::from(is_kept));
+                    is_kept
+                });
+            }
+            let batches = batches.into_iter().filter(|batch| !batch.results.is_empty());
+            batches.map(Record::Batch).chain([Record::Byproducts(byproducts)]).collect()
+        })
+    }
+}
+
+/// The batches, and the latest list of byproducts.
+fn split(records: Vec<Record>) -> (Vec<Batch>, BTreeMap<String, BlobId>) {
+    let (mut batches, mut byproducts) = (Vec::new(), BTreeMap::new());
+    for record in records {
+        match record {
+            Record::Batch(batch) => batches.push(batch),
+            Record::Byproducts(latest) => byproducts = latest,
+        }
+    }
+    (batches, byproducts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_store_stays_bounded_and_keeps_the_newest_results() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = Root::at(folder.path()).unwrap();
+        let result = |test: &str, run: usize| Observation {
+            test: test.into(),
+            key: Key::of(&run),
+            outcome: Outcome::Passed,
+            ms: 0,
+            message: None,
+            failed: Vec::new(),
+        };
+        Ledger::read(&root).unwrap().record(&Change::default(), vec![result("quiet", 0)]).unwrap();
+        for run in 0..5 * KEPT_PER_TEST {
+            let ledger = Ledger::read(&root).unwrap();
+            assert!(ledger.record_count < 2 * KEPT_PER_TEST);
+            ledger.record(&Change::default(), vec![result("busy", run)]).unwrap();
+            ledger.prune().unwrap();
+        }
+        let ledger = Ledger::read(&root).unwrap();
+        assert!(ledger.on("quiet", Key::of(&0)).is_some());
+        assert!((4 * KEPT_PER_TEST..5 * KEPT_PER_TEST).all(|run| ledger.on("busy", Key::of(&run)).is_some()));
+    }
+}

@@ -1,0 +1,11 @@
+//! What ran, on which content, with what result. `docs/evidence.md` has the stored format.
+
+mod journal;
+mod keys;
+mod ledger;
+mod standing;
+
+pub use journal::Journal;
+pub use keys::{Inputs, Key, inputs};
+pub use ledger::{Ledger, Observation};
+pub use standing::{Assessment, Standing, State, Wanted, assess, is_quarantined};
