@@ -1,6 +1,8 @@
 //! The command line: arguments in, text or JSON and an exit code out.
 
 mod output;
+mod progress;
+mod run;
 mod select;
 mod shared;
 mod why;
@@ -21,6 +23,7 @@ struct Cli {
 enum Command {
     Select(select::Select),
     Why(why::Why),
+    Run(run::Run),
     /// Compile the addon from its Rust source, where no prebuilt one fits.
     // The JavaScript entry runs this one, since it must work without the addon.
     Build,
@@ -34,6 +37,14 @@ enum Exit {
     Finding = 1,
     /// A usage or environment error.
     Error = 2,
+    /// As shells report Ctrl-C.
+    Interrupted = 130,
+}
+
+impl Exit {
+    fn after(is_fine: bool) -> Self {
+        if is_fine { Self::Fine } else { Self::Finding }
+    }
 }
 
 /// Runs the command that `args` spell, without the program's name, and returns the exit code.
@@ -48,13 +59,14 @@ pub fn main(args: Vec<String>) -> u8 {
             if usage.use_stderr() { Exit::Error } else { Exit::Fine }
         }
     };
-    exit as u8
+    (if crate::runner::interrupt::is_requested() { Exit::Interrupted } else { exit }) as u8
 }
 
 fn run(command: &Command) -> Result<Exit> {
     match command {
         Command::Select(select) => select.run(),
         Command::Why(why) => why.run(),
+        Command::Run(run) => run.run(),
         Command::Build => unreachable!("js/bin.js runs the build"),
     }
 }

@@ -17,6 +17,23 @@ pub fn result(text: &str) -> Result<()> {
     }
 }
 
+/// Like [`result`], for text with colours, which only a terminal that wants them gets.
+pub fn styled(text: impl std::fmt::Display) -> Result<()> {
+    let text = text.to_string();
+    if anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never {
+        result(&anstream::adapter::strip_str(&text).to_string())
+    } else {
+        result(&text)
+    }
+}
+
+/// Writes a report that the user asked for, and any folder that it needs.
+pub fn file(path: &Path, text: &str) -> Result<()> {
+    let write =
+        || std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
+    write().map_err(|cause| Error::io(path, &cause))
+}
+
 pub fn json(value: &impl Serialize) -> Result<()> {
     result(&(serde_json::to_string_pretty(value).expect("results are plain data") + "\n"))
 }

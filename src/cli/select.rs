@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::shared::{ChangeFlags, ProjectFlags};
+use super::shared::{ChangeFlags, GraphFlags};
 use super::{Exit, output};
 use crate::error::Result;
 
@@ -20,7 +20,7 @@ pub struct Select {
     #[arg(short = 'z', short_alias = '0', long, conflicts_with = "json")]
     null: bool,
     #[command(flatten)]
-    project: ProjectFlags,
+    project: GraphFlags,
 }
 
 impl Select {

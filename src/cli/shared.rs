@@ -1,9 +1,10 @@
 //! Flags that several commands take.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::config::Config;
 use crate::error::Result;
@@ -49,21 +50,44 @@ pub struct ProjectFlags {
     /// A graph file to use in place of the default ones; repeat it for several
     #[arg(long, value_name = "FILE")]
     graph: Vec<String>,
+}
+
+impl ProjectFlags {
+    /// For commands that rest on evidence, which only a scan makes safe.
+    pub fn open_scanned(&self) -> Result<Project> {
+        self.open(json!({ "scan": true }))
+    }
+
+    /// `options` are settings that other flags ask for.
+    pub fn open(&self, mut options: Value) -> Result<Project> {
+        let root = self.root.as_deref().map_or_else(|| Root::above(Path::new(".")), Root::at)?;
+        let graph: Vec<_> = self.graph.iter().map(|file| from_current_folder(&root, file)).collect();
+        options["root"] = json!(root.path().to_string_lossy());
+        options["graph"] = json!((!graph.is_empty()).then_some(graph));
+        Project::open(Config::load(options)?)
+    }
+}
+
+/// Which project a question about the graph is put to.
+#[derive(Args)]
+pub struct GraphFlags {
+    #[command(flatten)]
+    project: ProjectFlags,
     /// Use graph files alone, with no look at the working tree
     #[arg(long)]
     no_scan: bool,
 }
 
-impl ProjectFlags {
+impl GraphFlags {
     pub fn open(&self) -> Result<Project> {
-        let root = self.root.as_deref().map_or_else(|| Root::above(Path::new(".")), Root::at)?;
-        let graph: Vec<_> = self.graph.iter().map(|file| from_current_folder(&root, file)).collect();
-        Project::open(Config::load(json!({
-            "root": root.path().to_string_lossy(),
-            "graph": (!graph.is_empty()).then_some(graph),
-            "scan": self.no_scan.then_some(false),
-        }))?)
+        self.project.open(json!({ "scan": self.no_scan.then_some(false) }))
     }
+}
+
+/// Parses a flag's number of seconds.
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
 /// Paths on a command line start at the current folder. One that only makes sense from the root is

@@ -3,7 +3,7 @@
 use clap::Args;
 use serde_json::json;
 
-use super::shared::{ChangeFlags, ProjectFlags, from_current_folder};
+use super::shared::{ChangeFlags, GraphFlags, from_current_folder};
 use super::{Exit, output};
 use crate::error::Result;
 use crate::select::Hop;
@@ -23,7 +23,7 @@ pub struct Why {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    project: ProjectFlags,
+    project: GraphFlags,
 }
 
 impl Why {
@@ -46,7 +46,7 @@ impl Why {
             };
             output::result(&lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
         }
-        Ok(if hops.is_some() { Exit::Fine } else { Exit::Finding })
+        Ok(Exit::after(hops.is_some()))
     }
 }
 

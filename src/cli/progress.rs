@@ -1,0 +1,54 @@
+//! Progress on stderr: a bar on a terminal, and plain lines elsewhere.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output;
+use crate::report::run::label;
+use crate::run::Progress;
+use crate::runner::Outcome;
+use crate::text::printable;
+
+pub struct Display(ProgressBar);
+
+impl Display {
+    /// `is_plain` is for when a runner's own output goes to the terminal too.
+    pub fn new(is_plain: bool) -> Self {
+        let bar = if is_plain { ProgressBar::hidden() } else { ProgressBar::new(0) };
+        if !bar.is_hidden() {
+            let template =
+                ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {elapsed} {wide_msg}");
+            bar.set_style(template.expect("the template is valid"));
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self(bar)
+    }
+}
+
+impl Progress for Display {
+    fn expect(&mut self, files: usize) {
+        self.0.inc_length(files as u64);
+    }
+
+    fn step(&mut self, what: &str) {
+        if self.0.is_hidden() {
+            output::note(&format!("> {what}"));
+        }
+        self.0.set_message(printable(what));
+    }
+
+    fn file(&mut self, path: &str, outcome: Outcome) {
+        let line = format!("{} {path}", label(outcome).0);
+        if self.0.is_hidden() || !outcome.is_ok() {
+            self.0.suspend(|| output::note(&line));
+        }
+        self.0.inc(1);
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}

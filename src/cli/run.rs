@@ -1,0 +1,71 @@
+//! `probity-impact run`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::shared::{ChangeFlags, ProjectFlags, seconds};
+use super::{Exit, output, progress};
+use crate::error::Result;
+use crate::report;
+use crate::run::{self, Request};
+use crate::runner::{Site, interrupt};
+
+/// Run the tests that a change reaches and that are not green on this content yet.
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  probity-impact run\n  probity-impact run --base origin/main --junit report.xml"
+)]
+#[expect(clippy::struct_excessive_bools, reason = "one for each flag")]
+pub struct Run {
+    #[command(flatten)]
+    change: ChangeFlags,
+    /// Run every test, reached or not
+    #[arg(long)]
+    all: bool,
+    /// Run tests even if they are green on this content
+    #[arg(long)]
+    force: bool,
+    /// Stop at the first failing file
+    #[arg(long)]
+    bail: bool,
+    /// End a runner or build that takes longer [default: no limit]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+    /// Also write the results to this file as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Show the runners' own output
+    #[arg(long)]
+    verbose: bool,
+    #[command(flatten)]
+    project: ProjectFlags,
+}
+
+impl Run {
+    pub fn run(&self) -> Result<Exit> {
+        let project = self.project.open_scanned()?;
+        let request = Request { query: self.change.query(&project), all: self.all, force: self.force };
+        let root = project.config.root.path().into();
+        let site =
+            Site { root, env: Vec::new(), timeout: self.timeout, bail: self.bail, verbose: self.verbose };
+        interrupt::watch();
+        let report = run::run(&project, &request, &site, &mut progress::Display::new(self.verbose))?;
+
+        output::warnings(&report.warnings);
+        if self.json {
+            output::json(&report)?;
+        } else {
+            output::notes("no test reaches", &report.untested);
+            output::styled(report::run::Text(&report))?;
+        }
+        if let Some(file) = &self.junit {
+            output::file(file, &report::junit::xml(&report))?;
+        }
+        Ok(Exit::after(report.ok))
+    }
+}

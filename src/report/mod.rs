@@ -1,0 +1,5 @@
+//! Results as people and other programs read them. What users wrote stays text in every one.
+
+pub mod junit;
+pub mod run;
+pub mod style;

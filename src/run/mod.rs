@@ -1,0 +1,113 @@
+//! Runs the tests that lack evidence, and records what they show.
+
+mod plan;
+mod report;
+mod watch;
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use plan::Plan;
+pub use report::{Report, Summary, TestReport};
+use watch::Watch;
+
+use crate::error::Result;
+use crate::evidence::{self, Ledger, Observation};
+use crate::runner::{Failure, FailureKind, FileResult, Outcome, Site, interrupt};
+use crate::select::{Project, Query};
+
+/// What to run.
+#[derive(Debug, Default)]
+pub struct Request {
+    /// The change.
+    pub query: Query,
+    /// Every test, whether the change reaches it or not.
+    pub all: bool,
+    /// Also tests that are green on this content already.
+    pub force: bool,
+}
+
+/// Is told how a run is going.
+pub trait Progress {
+    /// This many more files are about to run.
+    fn expect(&mut self, files: usize);
+    /// A build or a runner has started.
+    fn step(&mut self, what: &str);
+    /// One file has finished.
+    fn file(&mut self, path: &str, outcome: Outcome);
+}
+
+/// Runs what `request` asks for at `site`.
+pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn Progress) -> Result<Report> {
+    let started = Instant::now();
+    let mut ledger = Ledger::read(&project.config.root)?;
+    let mut plan = Plan::new(project, &ledger, request)?;
+    plan.build(site, progress);
+    // A build that rewrites committed output changes what is impacted, and what the tests will see.
+    if plan.has_build()
+        && !Watch::contents(project, &plan.change.tree).disturbed_files(&mut ledger)?.is_empty()
+    {
+        plan = Plan::new(project, &ledger, request)?;
+        plan.build(site, progress);
+    }
+
+    let watch = Watch::writes(project, &plan.change.tree);
+    let mut reports: Vec<_> = plan.settled.tests.iter().map(TestReport::from_evidence).collect();
+    let mut disturbed = BTreeMap::new();
+    progress.expect(plan.groups.iter().map(|group| group.keys.len()).sum());
+    for group in &plan.groups {
+        for files in group.harness.batches(&group.keys.keys().cloned().collect::<Vec<_>>()) {
+            let all_end_as = |outcome, failure: Option<&Failure>| {
+                files.iter().map(|file| FileResult::bare(file, outcome, failure.cloned())).collect()
+            };
+            let results: Vec<FileResult> = if interrupt::is_requested()
+                || (site.bail && reports.iter().any(TestReport::has_just_failed))
+            {
+                all_end_as(Outcome::NotRun, None)
+            } else if group.build_failure.is_some() {
+                all_end_as(Outcome::Failed, group.build_failure.as_ref())
+            } else {
+                progress.step(&group.harness.label());
+                let results =
+                    group.harness.run(site, &files, None, &mut |file, outcome| progress.file(file, outcome));
+                disturbed = watch.disturbed_tests(&mut ledger)?;
+                results
+            };
+            let mut observations = Vec::new();
+            for result in results {
+                let observation = Observation::of(&result, group.keys[&result.path]);
+                let quarantined =
+                    evidence::is_quarantined(&project.config.settings, &result.path, &observation.failed);
+                if result.outcome != Outcome::NotRun && !disturbed.contains_key(&result.path) {
+                    observations.push(observation);
+                }
+                reports.push(TestReport::from_result(result, Some(&group.harness), quarantined));
+            }
+            ledger.record(&plan.change, observations)?;
+        }
+    }
+    void_disturbed(&mut reports, disturbed);
+    ledger.prune()?;
+    Ok(Report::new(reports, plan.settled.selection, started.elapsed()))
+}
+
+/// `run && git commit` must not go on after an edit, even one that reaches tests that did not run.
+fn void_disturbed(reports: &mut Vec<TestReport>, disturbed: BTreeMap<String, String>) {
+    for (test, file) in disturbed {
+        let message = format!(
+            "{file} changed during the run. Run again; if the tests write that file, have git ignore it."
+        );
+        let failure = Some(Failure { kind: FailureKind::Error, message, line: None });
+        match reports.iter_mut().find(|report| report.path == test) {
+            Some(report) if report.state.is_ok() => {
+                (report.state, report.failure, report.cached) = (Outcome::InputsChanged, failure, false);
+            }
+            Some(_) => {}
+            None => reports.push(TestReport::from_result(
+                FileResult::bare(&test, Outcome::InputsChanged, failure),
+                None,
+                false,
+            )),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Which tests to run, with which runner, in which order.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::{Progress, Request};
+use crate::error::Result;
+use crate::evidence::{self, Assessment, Key, Ledger, Standing, State, Wanted};
+use crate::runner::{Failure, Harness, Site};
+use crate::select::{Change, Project};
+
+pub struct Plan {
+    pub change: Change,
+    /// The tests that need not or cannot run.
+    pub settled: Assessment,
+    /// In the order of their most urgent test.
+    pub groups: Vec<Group>,
+}
+
+/// The tests of one runner in one package.
+pub struct Group {
+    pub harness: Arc<Harness>,
+    /// Last failures first, then the nearest.
+    pub keys: IndexMap<String, Key>,
+    pub build_failure: Option<Failure>,
+}
+
+impl Plan {
+    pub fn new(project: &Project, ledger: &Ledger, request: &Request) -> Result<Self> {
+        let change = project.change(&request.query)?;
+        let wanted = if request.all { Wanted::All } else { Wanted::Impacted(request.query.depth) };
+        let mut settled = evidence::assess(project, ledger, &change, wanted)?;
+        let is_due =
+            |test: &mut Standing| test.state != State::NoRunner && (request.force || !test.state.is_green());
+        let mut due: Vec<_> = settled.tests.extract_if(.., is_due).collect();
+        due.sort_by_cached_key(|test| {
+            ledger.history(&test.path).next().is_none_or(|latest| latest.outcome.is_ok())
+        });
+
+        let mut groups: IndexMap<_, IndexMap<_, _>> = IndexMap::new();
+        for Standing { path, inputs, .. } in due {
+            if let Some(harness) = inputs.harness {
+                groups.entry(harness).or_default().insert(path, inputs.key);
+            }
+        }
+        let groups = groups.into_iter().map(|(harness, keys)| Group { harness, keys, build_failure: None });
+        Ok(Self { change, settled, groups: groups.collect() })
+    }
+
+    pub fn has_build(&self) -> bool {
+        self.groups.iter().any(|group| !group.harness.build.is_empty())
+    }
+
+    /// All builds go first, since one package's tests may use another's output.
+    pub fn build(&mut self, site: &Site, progress: &mut dyn Progress) {
+        for group in self.groups.iter_mut().filter(|group| !group.harness.build.is_empty()) {
+            progress.step(&format!("building for {}", group.harness.label()));
+            group.build_failure = group.harness.build(site).err();
+        }
+    }
+}
