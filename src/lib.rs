@@ -16,6 +16,7 @@ pub mod run;
 pub mod runner;
 pub mod scan;
 pub mod select;
+pub mod suite;
 #[cfg(test)]
 mod testing;
 pub mod text;

@@ -1,0 +1,55 @@
+//! C#: xUnit, `NUnit` and `MSTest`.
+
+use super::{Dialect, Tests, has_attribute, import_path};
+use crate::suite::names::Names;
+use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into());
+
+pub static DIALECT: Dialect = Dialect {
+    extensions: Names("cs"),
+    grammar: |_| &GRAMMAR,
+    roles: &[
+        (Role::Name, "implicit_parameter base"),
+        (Role::Literal, "real_literal character_literal"),
+        (Role::Text, "verbatim_string_literal"),
+        (Role::Pair, "attribute_argument"),
+        (Role::Member, "member_access_expression conditional_access_expression qualified_name generic_name"),
+        (Role::Call, "invocation_expression"),
+        (Role::Arguments, "attribute_argument_list"),
+        (Role::Unary, "prefix_unary_expression"),
+        (Role::Function, "local_function_statement anonymous_method_expression"),
+        (Role::Bases, "base_list"),
+        (Role::Attribute, "attribute"),
+        (Role::Import, "using_directive"),
+        (Role::If, "conditional_expression"),
+        (Role::Case, "switch_section switch_expression_arm"),
+        (Role::Type, "type_argument_list implicit_type"),
+        (Role::Inline, "attribute_list argument arrow_expression_clause member_binding_expression"),
+        (Role::Inline, "local_declaration_statement"),
+        (Role::Omitted, "string_literal_content raw_string_start raw_string_content raw_string_end"),
+    ],
+    is_valid: |_, _| false,
+    imports,
+    has_implicit_self: true,
+    tests: Tests {
+        is_function: |method| {
+            let names = "*Fact *Theory Test TestCase TestCaseSource *TestMethod
+                         *FactAttribute *TheoryAttribute TestAttribute TestMethodAttribute";
+            has_attribute(method, Names(names))
+        },
+        skip: Names("Skip Ignore"),
+        skip_calls: Names("Assert.Ignore Assert.Skip"),
+        todo_calls: Names("Assert.Inconclusive"),
+        ..Tests::NONE
+    },
+};
+
+fn imports(node: Node, found: &mut Vec<Import>) {
+    let Some(path) = node.children().last().filter(|_| node.is(Role::Import)) else { return };
+    if let Some(alias) = node.child(Slot::Name).filter(|&alias| alias != path) {
+        found.push(import_path(node, path.text(), ".", Some(alias.text())));
+    } else if node.text().contains("static ") {
+        found.push(Import::new(node, "*", path.text(), None));
+    }
+}

@@ -1,0 +1,55 @@
+//! Java: `JUnit` 3 to 5 and `TestNG`.
+
+use super::{Dialect, Tests, has_attribute, import_path};
+use crate::suite::names::Names;
+use crate::suite::syntax::{Grammar, Import, Node, Role};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
+
+pub static DIALECT: Dialect = Dialect {
+    extensions: Names("java"),
+    grammar: |_| &GRAMMAR,
+    roles: &[
+        (Role::Literal, "decimal_integer_literal hex_integer_literal decimal_floating_point_literal"),
+        (Role::Literal, "character_literal"),
+        (Role::Pair, "element_value_pair"),
+        (Role::Member, "field_access scoped_identifier scoped_type_identifier method_reference generic_type"),
+        (Role::Call, "method_invocation"),
+        (Role::Arguments, "annotation_argument_list"),
+        (Role::Bases, "superclass super_interfaces"),
+        (Role::Attribute, "annotation marker_annotation"),
+        (Role::Import, "import_declaration"),
+        (Role::Case, "switch_block_statement_group switch_rule"),
+        (Role::Loop, "enhanced_for_statement"),
+        (Role::Try, "try_with_resources_statement"),
+        (Role::Inline, "modifiers type_list"),
+        (Role::Omitted, "multiline_string_fragment"),
+    ],
+    is_valid: |_, _| false,
+    imports,
+    has_implicit_self: true,
+    tests: Tests { is_function: is_test, skip: Names("Disabled Ignore"), ..Tests::NONE },
+};
+
+fn is_test(method: Node) -> bool {
+    let class = method.owner();
+    let is_plain = || {
+        method.has_modifier("public") && method.has_modifier("void") && method.attributes().next().is_none()
+    };
+    let is_junit_3 = || {
+        method.name().starts_with("test")
+            && method.parameters().next().is_none()
+            && class.all(Role::Bases).any(|bases| bases.text().contains("Test"))
+    };
+    has_attribute(
+        method,
+        Names("Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory Property"),
+    ) || ((is_junit_3() || has_attribute(class, Names("Test"))) && is_plain())
+}
+
+fn imports(node: Node, found: &mut Vec<Import>) {
+    if let Some(path) = node.first().filter(|_| node.is(Role::Import)) {
+        let star = if node.children().count() > 1 { ".*" } else { "" };
+        found.push(import_path(node, &format!("{}{star}", path.text()), ".", None));
+    }
+}

@@ -1,0 +1,75 @@
+//! Python: pytest and unittest.
+
+use super::{Dialect, Tests, has_attribute};
+use crate::suite::names::Names;
+use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into());
+
+pub static DIALECT: Dialect = Dialect {
+    extensions: Names("py"),
+    grammar: |_| &GRAMMAR,
+    roles: &[
+        (Role::Literal, "none ellipsis pass_statement"),
+        (Role::List, "list tuple set dictionary concatenated_string"),
+        (Role::Pair, "keyword_argument"),
+        (Role::Member, "attribute dotted_name"),
+        (Role::Unary, "not_operator unary_operator"),
+        (Role::Binary, "binary_operator boolean_operator comparison_operator"),
+        (Role::Bind, "augmented_assignment named_expression"),
+        (Role::Class, "class_definition"),
+        (Role::Attribute, "decorator"),
+        (Role::Import, "import_statement import_from_statement"),
+        (Role::If, "elif_clause"),
+        (Role::Case, "case_clause"),
+        (Role::With, "with_statement"),
+        (Role::Catch, "except_clause"),
+        (Role::Throw, "raise_statement"),
+        (Role::Type, "type"),
+        (Role::Inline, "await decorated_definition with_clause with_item"),
+        (Role::Cast, "as_pattern"),
+        (Role::Omitted, "string_start string_end"),
+        (Role::Comment, "line_continuation"),
+    ],
+    is_valid: |_, text| ruff_python_parser::parse_module(text).is_ok(),
+    imports,
+    has_implicit_self: false,
+    tests: Tests {
+        is_function: is_test,
+        skip: Names("skip"),
+        todo: Names("todo"),
+        skip_calls: Names("pytest.skip self.skipTest SkipTest"),
+        todo_calls: Names("pytest.xfail"),
+        ..Tests::NONE
+    },
+};
+
+fn is_test(function: Node) -> bool {
+    // A class's bases are often out of sight, and a mixin has none, so its heading has to tell.
+    let holds_tests = |class: Node| {
+        let mut heading = class.children().filter(|part| part.slot() != Slot::Body);
+        heading.any(|part| Names("*Test* *test* *Case* *Mixin* *Base* *Suite*").has(part.text()))
+    };
+    function.name().starts_with("test")
+        && function.enclosing(Role::Function).is_none()
+        && function.enclosing(Role::Class).is_none_or(holds_tests)
+        && !has_attribute(function, Names("*fixture *property setter nottest"))
+}
+
+fn imports(node: Node, found: &mut Vec<Import>) {
+    if !node.is(Role::Import) {
+        return;
+    }
+    let from = node.child(Slot::Source).map(Node::text);
+    for part in node.children().filter(|part| part.slot() != Slot::Source) {
+        let name = part.child(Slot::Name).unwrap_or(part).text();
+        let alias = part.child(Slot::Alias).map(Node::text);
+        found.push(match from {
+            Some(module) => {
+                Import::new(node, alias.unwrap_or(name), module, Some(name).filter(|&name| name != "*"))
+            }
+            None if alias.is_some() => Import::new(node, alias.unwrap_or(name), name, None),
+            None => Import::new(node, name.split('.').next().unwrap_or(name), name, None),
+        });
+    }
+}

@@ -1,0 +1,66 @@
+//! Rust: `#[test]` and the attributes that expand to it.
+
+use super::{Dialect, Tests, has_attribute, import_path};
+use crate::suite::names::Names;
+use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
+
+static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into());
+
+pub static DIALECT: Dialect = Dialect {
+    extensions: Names("rs"),
+    grammar: |_| &GRAMMAR,
+    roles: &[
+        (Role::Name, "crate"),
+        (Role::Literal, "float_literal char_literal unit_expression"),
+        (Role::List, "array_expression tuple_expression"),
+        (Role::Member, "field_expression scoped_identifier generic_function"),
+        (Role::Call, "macro_invocation"),
+        (Role::Unary, "reference_expression"),
+        (Role::Bind, "let_declaration const_item compound_assignment_expr"),
+        (Role::Function, "function_item closure_expression macro_definition"),
+        (Role::Class, "mod_item impl_item trait_item"),
+        (Role::Attribute, "attribute_item"),
+        (Role::Import, "use_declaration"),
+        (Role::If, "if_expression"),
+        (Role::Case, "match_arm"),
+        (Role::Loop, "for_expression while_expression loop_expression"),
+        (Role::Return, "return_expression"),
+        (Role::Jump, "break_expression continue_expression"),
+        (Role::Check, "try_expression"),
+        (Role::Inline, "attribute macro_rule"),
+        (Role::Omitted, "token_tree_pattern mutable_specifier"),
+        (Role::Tokens, "token_tree"),
+    ],
+    is_valid: |_, _| false,
+    imports: |node, found| {
+        node.first().filter(|_| node.is(Role::Import)).into_iter().for_each(|tree| uses(tree, "", found));
+    },
+    has_implicit_self: true,
+    tests: Tests {
+        is_function: |function| {
+            has_attribute(function, Names("test *_test rstest test_case test_matrix quickcheck proptest"))
+        },
+        skip: Names("ignore"),
+        ..Tests::NONE
+    },
+};
+
+fn uses(tree: Node, prefix: &str, found: &mut Vec<Import>) {
+    let at = tree.enclosing(Role::Import).unwrap_or(tree);
+    let path = format!(
+        "{prefix}{}",
+        tree.child(Slot::Source).filter(|_| !tree.is(Role::Member)).unwrap_or(tree).text()
+    );
+    match tree.kind() {
+        "use_list" => tree.children().for_each(|item| uses(item, prefix, found)),
+        "scoped_use_list" => {
+            tree.children().last().into_iter().for_each(|list| uses(list, &format!("{path}::"), found));
+        }
+        _ => found.push(import_path(
+            at,
+            path.trim_end_matches("::self"),
+            "::",
+            tree.child(Slot::Alias).map(Node::text),
+        )),
+    }
+}

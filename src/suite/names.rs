@@ -1,0 +1,37 @@
+//! Lists of names, and the words within a name.
+
+/// Names separated by spaces. `*` at either end of one stands for any text.
+#[derive(Clone, Copy)]
+pub struct Names(pub &'static str);
+
+impl Names {
+    /// The empty list.
+    pub const NONE: Self = Self("");
+
+    /// Whether `name` is listed.
+    pub fn has(self, name: &str) -> bool {
+        self.0.split_ascii_whitespace().any(|pattern| fits(pattern, name))
+    }
+
+    /// Whether a whole dotted path is listed. A first segment of `*` stands for one or more.
+    pub fn has_path(self, path: &[&str]) -> bool {
+        self.0.split_ascii_whitespace().any(|pattern| fits_path(pattern, path))
+    }
+}
+
+/// Whether `name` is `pattern`, which may start or end with `*`.
+pub fn fits(pattern: &str, name: &str) -> bool {
+    match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
+        (Some(rest), Some(_)) => name.contains(rest.trim_end_matches('*')),
+        (Some(suffix), None) => name.ends_with(suffix),
+        (None, Some(prefix)) => name.starts_with(prefix),
+        (None, None) => pattern == name,
+    }
+}
+
+/// Whether `path` is the dotted `pattern`, segment by segment.
+pub fn fits_path(pattern: &str, path: &[&str]) -> bool {
+    let mut names = path.iter().rev();
+    pattern.rsplit('.').all(|segment| names.next().is_some_and(|name| fits(segment, name)))
+        && (names.next().is_none() || pattern.starts_with("*."))
+}

@@ -1,0 +1,93 @@
+//! `a.b(c).d` as a flat list, however a grammar nests it.
+
+use super::{Node, Role, Slot};
+
+/// A run of names and calls.
+pub struct Chain<'a> {
+    /// What it starts from, unless that is a name: `[1]` in `[1].map(f)`.
+    pub head: Option<Node<'a>>,
+    /// Its steps, from left to right.
+    pub links: Vec<Link<'a>>,
+}
+
+/// One step of a [`Chain`].
+#[derive(Clone, Copy)]
+pub struct Link<'a> {
+    /// Empty where a result is called, as in `a(1)(2)`, or indexed.
+    pub name: &'a str,
+    /// The name's node, or what stands in its place.
+    pub node: Node<'a>,
+    /// The call that it ends, if it is called.
+    pub call: Option<Node<'a>>,
+}
+
+impl<'a> Link<'a> {
+    /// Its arguments, then its block.
+    pub fn arguments(self) -> impl Iterator<Item = Node<'a>> + Clone {
+        let parts = self.call.into_iter().flat_map(Node::children).skip(1).filter(|part| is_passed(*part));
+        parts.flat_map(|part| {
+            let is_list = part.is(Role::Arguments);
+            part.children().filter(move |_| is_list).chain((!is_list).then_some(part))
+        })
+    }
+}
+
+fn is_passed(part: Node) -> bool {
+    matches!(part.role(), Role::Arguments | Role::Function) || part.slot() == Slot::Arguments
+}
+
+impl<'a> Chain<'a> {
+    /// Flattens a name, member, call or attribute. Anything else is a head with no links.
+    pub fn of(node: Node<'a>) -> Self {
+        let mut chain = Self { head: None, links: Vec::new() };
+        chain.add(node);
+        chain
+    }
+
+    fn add(&mut self, node: Node<'a>) {
+        match node.role() {
+            Role::Name => self.links.push(Link { name: node.text(), node, call: None }),
+            Role::Type => {}
+            Role::Member => node.children().for_each(|part| self.add(part)),
+            Role::Call | Role::Attribute => {
+                let mut is_called = node.is(Role::Call);
+                for (index, part) in node.children().enumerate() {
+                    if index > 0 && is_passed(part) {
+                        is_called = true;
+                    } else {
+                        self.add(part);
+                    }
+                }
+                match self.links.last_mut() {
+                    _ if !is_called => {}
+                    Some(last) if last.call.is_none() => last.call = Some(node),
+                    _ => self.links.push(Link { name: "", node, call: Some(node) }),
+                }
+            }
+            _ if self.head.is_none() && self.links.is_empty() => self.head = Some(node),
+            _ => self.links.push(Link { name: "", node, call: None }),
+        }
+    }
+
+    /// The name of each link.
+    pub fn names(&self) -> Vec<&'a str> {
+        self.links.iter().map(|link| link.name).collect()
+    }
+
+    /// The last name, or else nothing.
+    pub fn last_name(&self) -> &'a str {
+        self.links.iter().rev().map(|link| link.name).find(|name| !name.is_empty()).unwrap_or_default()
+    }
+
+    /// What it starts from, and every argument that is not a function.
+    pub fn inputs(self) -> impl Iterator<Item = Node<'a>> {
+        let start = self.head.or(self.links.first().map(|link| link.node));
+        let arguments = self.links.into_iter().flat_map(Link::arguments);
+        start.into_iter().chain(arguments).filter(|input| !input.is(Role::Function))
+    }
+
+    /// Every argument of every link.
+    pub fn arguments(&self) -> impl Iterator<Item = Node<'a>> {
+        self.links.iter().flat_map(|link| link.arguments())
+    }
+}

@@ -1,0 +1,173 @@
+//! Finding one's way in the tree.
+
+use std::hash::Hasher;
+use std::iter::successors;
+use std::ops::Range;
+
+use super::{File, Role, Slot, Stored};
+
+/// A place in a [`File`].
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    /// The file that it is in.
+    pub file: &'a File,
+    pub(super) id: u32,
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && std::ptr::eq(self.file, other.file)
+    }
+}
+
+impl<'a> Node<'a> {
+    fn stored(self) -> &'a Stored {
+        &self.file.nodes[self.id as usize]
+    }
+
+    pub(super) fn at(self, id: u32) -> Self {
+        Self { id, ..self }
+    }
+
+    /// What it is.
+    pub fn role(self) -> Role {
+        self.stored().role
+    }
+
+    /// Whether it plays `role`.
+    pub fn is(self, role: Role) -> bool {
+        self.role() == role
+    }
+
+    /// What it is to its parent.
+    pub fn slot(self) -> Slot {
+        self.stored().slot
+    }
+
+    /// What its grammar calls it. Only a dialect has a use for this.
+    pub fn kind(self) -> &'a str {
+        self.file.grammar.kind(self.stored().kind)
+    }
+
+    /// Where it is in the text.
+    pub fn bytes(self) -> Range<usize> {
+        self.stored().start as usize..self.stored().end as usize
+    }
+
+    /// The line that it starts on.
+    pub fn line(self) -> u32 {
+        self.file.line(self.bytes().start)
+    }
+
+    /// Its source.
+    pub fn text(self) -> &'a str {
+        self.file.text.get(self.bytes()).unwrap_or_default()
+    }
+
+    /// A string's source without its prefix and quotes, or a symbol's without its colon.
+    pub fn unquoted(self) -> &'a str {
+        let text = self.text();
+        let Some(open) = text.find(['"', '\'', '`']).filter(|&open| self.is(Role::Text) && open < 3) else {
+            return text.trim_matches(':');
+        };
+        let quoted = &text[open..];
+        let is_triple = quoted.len() >= 6 && (quoted.starts_with("\"\"\"") || quoted.starts_with("'''"));
+        let width = if is_triple { 3 } else { 1 };
+        quoted.get(width..quoted.len() - width).unwrap_or_default()
+    }
+
+    /// The node that holds it.
+    pub fn parent(self) -> Option<Self> {
+        (self.id != 0).then(|| self.at(self.stored().parent))
+    }
+
+    /// The nodes that hold it, nearest first.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        successors(self.parent(), |node| node.parent())
+    }
+
+    /// The nearest node above it that plays `role`.
+    pub fn enclosing(self, role: Role) -> Option<Self> {
+        self.ancestors().find(|node| node.is(role))
+    }
+
+    /// The nodes directly in it.
+    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
+        let within = move |id| (id < self.stored().after).then(|| self.at(id));
+        successors(within(self.id + 1), move |child| within(child.stored().after))
+    }
+
+    /// Itself and everything in it, in the order of the text.
+    pub fn subtree(self) -> impl Iterator<Item = Self> {
+        (self.id..self.stored().after).map(move |id| self.at(id))
+    }
+
+    /// Whether `other` is this node or lies in it.
+    pub fn holds(self, other: Self) -> bool {
+        std::ptr::eq(self.file, other.file) && (self.id..self.stored().after).contains(&other.id)
+    }
+
+    /// Its first child.
+    pub fn first(self) -> Option<Self> {
+        self.children().next()
+    }
+
+    /// Its first child in `slot`.
+    pub fn child(self, slot: Slot) -> Option<Self> {
+        self.children().find(|child| child.slot() == slot)
+    }
+
+    /// Its children that play `role`.
+    pub fn all(self, role: Role) -> impl Iterator<Item = Self> {
+        self.children().filter(move |child| child.is(role))
+    }
+
+    /// The name that a function, class, binding or pair gives, or else nothing.
+    pub fn name(self) -> &'a str {
+        self.child(Slot::Name).map_or("", Self::unquoted)
+    }
+
+    /// The value of a binding or pair.
+    pub fn value(self) -> Option<Self> {
+        let is_value = |last: &Self| !matches!(last.slot(), Slot::Name | Slot::Type);
+        self.child(Slot::Value).or_else(|| self.children().last().filter(is_value))
+    }
+
+    /// The names of a function's parameters.
+    pub fn parameters(self) -> impl Iterator<Item = Self> {
+        let list = self.child(Slot::Parameters);
+        let alone = list.filter(|list| list.is(Role::Name));
+        let name = |parameter: Self| {
+            let named = parameter.child(Slot::Name).or_else(|| parameter.all(Role::Name).next());
+            named.unwrap_or(parameter)
+        };
+        alone.into_iter().chain(list.into_iter().flat_map(Self::children).map(name))
+    }
+
+    /// The attributes of a function or class, which grammars put before it or in it.
+    pub fn attributes(self) -> impl Iterator<Item = Self> {
+        let before = |node: &Self| Some(node.stored().previous).filter(|&id| id != 0).map(|id| self.at(id));
+        let preceding: Vec<_> =
+            successors(before(&self), before).take_while(|node| node.is(Role::Attribute)).collect();
+        preceding.into_iter().rev().chain(self.all(Role::Attribute))
+    }
+
+    /// Whether `keyword` comes before the name of a function or class.
+    pub fn has_modifier(self, keyword: &str) -> bool {
+        let name = self.child(Slot::Name).unwrap_or(self);
+        self.file.tokens(self.bytes().start..name.bytes().start).any(|token| token == keyword)
+    }
+
+    /// Hashes its tokens and its shape, which is all that indentation means.
+    pub fn hash_code(self, hasher: &mut impl Hasher) {
+        for line in self.file.tokens(self.bytes()).flat_map(str::lines) {
+            hasher.write(line.as_bytes());
+            hasher.write_u8(0);
+        }
+        let blocks =
+            self.subtree().filter(|node| matches!(node.role(), Role::Block | Role::Binary | Role::Call));
+        blocks.for_each(|node| {
+            hasher.write_u64(u64::from(node.id - self.id) << 32 | u64::from(node.stored().after - node.id));
+        });
+    }
+}

@@ -1,0 +1,163 @@
+//! What a name stands for within one file.
+
+use std::ops::RangeInclusive;
+
+use super::{Chain, File, Link, Node, Role, Slot};
+
+/// `a = b; b = c` is followed this far.
+const MAX_ALIASES: usize = 4;
+
+/// A name that a file takes from another.
+pub struct Import {
+    /// What this file calls it, or `*` for everything in the module.
+    pub local: String,
+    /// The module, as written.
+    pub module: String,
+    /// What the module calls it. `None` is the module itself.
+    pub member: Option<String>,
+    /// Where the import is.
+    pub lines: RangeInclusive<u32>,
+}
+
+impl Import {
+    /// Takes `member` of `module` as `local`, in the statement `at`.
+    pub fn new(at: Node, local: &str, module: &str, member: Option<&str>) -> Self {
+        let lines = at.line()..=at.file.line(at.bytes().end);
+        Self { local: local.into(), module: module.into(), member: member.map(Into::into), lines }
+    }
+
+    /// The last segment of the module's name.
+    pub fn module_name(&self) -> &str {
+        let module = self.module.trim_end_matches("/strict");
+        module.rsplit(['/', '.', ':', '\\']).next().unwrap_or_default()
+    }
+}
+
+/// The names of a file.
+#[derive(Default)]
+pub(super) struct Scope {
+    /// Functions, classes and bindings.
+    definitions: hashbrown::HashMap<Box<str>, Vec<u32>>,
+    imports: Vec<Import>,
+}
+
+impl File {
+    fn scope(&self) -> &Scope {
+        self.scope.get_or_init(|| {
+            let mut scope = Scope::default();
+            for node in self.root().subtree() {
+                let known = scope.imports.len();
+                if matches!(node.role(), Role::Import | Role::Bind) {
+                    (self.dialect.imports)(node, &mut scope.imports);
+                }
+                if matches!(node.role(), Role::Function | Role::Class | Role::Bind)
+                    && scope.imports.len() == known
+                {
+                    for name in node.defined_names() {
+                        scope.definitions.entry_ref(name).or_default().push(node.id);
+                    }
+                }
+            }
+            scope
+        })
+    }
+
+    /// Everything that the file imports.
+    pub fn imports(&self) -> &[Import] {
+        &self.scope().imports
+    }
+
+    /// The import that is known here as `name`.
+    pub fn import(&self, name: &str) -> Option<&Import> {
+        self.imports().iter().find(|import| import.local == name)
+    }
+
+    /// The functions, classes and bindings called `name`, at any depth.
+    pub fn definitions<'a>(&'a self, name: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        self.scope().definitions.get(name).into_iter().flatten().map(|&id| self.root().at(id))
+    }
+}
+
+impl<'a> Node<'a> {
+    /// `a.b = c` defines `b`, and `[a, b] = c` both.
+    fn defined_names(self) -> impl Iterator<Item = &'a str> {
+        let targets = self.children().filter(|child| child.slot() == Slot::Name);
+        targets.flat_map(|target| {
+            let target = if target.is(Role::Member) { target.children().last() } else { Some(target) };
+            let is_pattern =
+                |target: &Self| !target.kind().contains("subscript") && !target.kind().contains("index");
+            target
+                .filter(is_pattern)
+                .into_iter()
+                .flat_map(Self::subtree)
+                .filter(|name| name.is(Role::Name))
+                .map(Self::text)
+        })
+    }
+
+    /// The function or class that it lies directly in, or else the file.
+    pub fn owner(self) -> Self {
+        let owner = self.ancestors().find(|node| matches!(node.role(), Role::Function | Role::Class));
+        owner.unwrap_or_else(|| self.file.root())
+    }
+
+    /// What this name refers to: the innermost definitions around it, or the parameter that it is.
+    pub fn meanings(self) -> Vec<Self> {
+        let name = self.text();
+        let is_plain =
+            |definition: &Self| definition.child(Slot::Name).is_some_and(|name| !name.is(Role::Member));
+        let candidates: Vec<_> = self.file.definitions(name).filter(is_plain).collect();
+        let scopes = self.ancestors().filter(|node| matches!(node.role(), Role::Function | Role::Class));
+        for scope in scopes.chain([self.file.root()]) {
+            if scope.is(Role::Class) && !self.file.dialect.has_implicit_self {
+                continue;
+            }
+            let mut found: Vec<_> = scope.parameters().filter(|parameter| parameter.text() == name).collect();
+            found.extend(candidates.iter().filter(|&&found| scope.holds(found) && found.owner() == scope));
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        Vec::new()
+    }
+}
+
+impl<'a> Chain<'a> {
+    /// Spells out a first name that is an alias: `same(a, b)` becomes `assert.deepEqual(a, b)`.
+    /// Returns the import that the chain then starts from.
+    pub fn unalias(&mut self) -> Option<&'a Import> {
+        for _ in 0..MAX_ALIASES {
+            let first = *self.links.first().filter(|_| self.head.is_none())?;
+            let meanings = first.node.meanings();
+            let renamed = |name| Link { name, call: None, ..first };
+            let (mut spelled, import) = if let [meaning] = meanings[..] {
+                (alias_target(meaning, first)?, None)
+            } else {
+                let import = first.node.file.import(first.name).filter(|_| meanings.is_empty())?;
+                let names = [Some(import.module_name()), import.member.as_deref()];
+                (names.into_iter().flatten().map(renamed).collect(), Some(import))
+            };
+            spelled.last_mut()?.call = first.call;
+            self.links.splice(..1, spelled);
+            if import.is_some() {
+                return import;
+            }
+        }
+        None
+    }
+}
+
+/// The names that `binding` gives another name to: `eq = assert.equal`, `{ equal: eq } = assert`.
+fn alias_target<'a>(binding: Node<'a>, alias: Link<'a>) -> Option<Vec<Link<'a>>> {
+    let Chain { head: None, mut links } = Chain::of(binding.value().filter(|_| binding.is(Role::Bind))?)
+    else {
+        return None;
+    };
+    let target = binding.child(Slot::Name)?;
+    if !target.is(Role::Name) {
+        let part = target.children().find(|part| part.value().unwrap_or(*part).text() == alias.name)?;
+        let key = part.child(Slot::Name).unwrap_or(part);
+        links.push(Link { name: key.text(), node: key, call: None });
+    }
+    links.iter().all(|link| link.call.is_none() && !link.name.is_empty()).then_some(links)
+}
