@@ -48,7 +48,11 @@ impl PathLiteral {
 
     /// Links `file`, which holds this literal, to whatever the literal can name.
     pub fn link(&self, sources: &Sources, file: FileId, links: &mut Links) {
-        let own_path = sources.path(file);
+        self.link_from(sources, sources.path(file), links);
+    }
+
+    /// As [`Self::link`], for a literal that is taken to stand in a file at `own_path`.
+    pub fn link_from(&self, sources: &Sources, own_path: &str, links: &mut Links) {
         let pattern = self.pattern.replace('\\', "/");
         let (fixed, computed) = match pattern.find('*') {
             Some(star) => pattern.split_at(pattern[..star].rfind('/').map_or(0, |slash| slash + 1)),

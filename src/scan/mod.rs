@@ -11,7 +11,9 @@ mod lines;
 mod linked;
 mod links;
 mod literals;
+mod memo;
 mod mentions;
+pub mod python;
 mod scanner;
 mod sources;
 #[cfg(test)]
@@ -36,6 +38,7 @@ use crate::graph::Builder;
 fn scanners<'a>(sources: &'a Sources<'a>) -> Vec<Box<dyn AnyScanner + 'a>> {
     vec![
         Box::new(js::JavaScript::new(sources)),
+        Box::new(python::Python::new(sources)),
         // Last, since it takes the data files that no language claims.
         Box::new(mentions::Mentions::new(sources)),
     ]

@@ -91,6 +91,11 @@ impl<'a> Sources<'a> {
         self.find(path).or_else(|| self.by_folded_path.get_or_init(index).get(&path::fold(path)).copied())
     }
 
+    /// Whether any path can lead through a symlink or into a submodule.
+    pub fn has_detours(&self) -> bool {
+        self.has_detours
+    }
+
     /// `path` with every symlink on it followed. `None` if that leaves the project or loops.
     pub fn real_path(&self, path: &str) -> Option<String> {
         let mut real = path.to_owned();

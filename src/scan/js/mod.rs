@@ -6,7 +6,7 @@
 mod data;
 mod glob;
 mod link;
-mod memo;
+
 mod resolve;
 mod runners;
 mod syntax;

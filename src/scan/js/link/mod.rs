@@ -10,12 +10,12 @@ mod unresolved;
 use std::sync::Arc;
 
 use super::data::{self, upward};
-use super::memo::Memo;
 use super::resolve::{Resolver, Tsconfigs};
 use super::runners::{self, Plan, Suite};
 use super::syntax::{Facts, Load, SCRIPTS};
 use crate::conventions::{self, Governs};
 use crate::path;
+use crate::scan::memo::Memo;
 use crate::scan::{FileId, Links, Sources, Unknown, Via};
 
 const BUNDLERS: [&str; 9] =

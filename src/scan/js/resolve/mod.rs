@@ -13,9 +13,9 @@ pub use packages::{Manifest, Packages, split_name};
 pub use tsconfig::Tsconfigs;
 
 use super::data::upward;
-use super::memo::Memo;
 use super::syntax::{ANCHOR, CWD, SCRIPTS};
 use crate::path;
+use crate::scan::memo::Memo;
 use crate::scan::{FileId, Sources, Via};
 
 const ENTRY_FIELDS: [&str; 7] = ["main", "module", "source", "browser", "svelte", "react-native", "types"];

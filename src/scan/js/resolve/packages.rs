@@ -8,8 +8,8 @@ use serde_json::Value as Json;
 use crate::path;
 use crate::scan::js::data::{self, upward};
 use crate::scan::js::glob::Glob;
-use crate::scan::js::memo::Memo;
 use crate::scan::js::syntax::Value;
+use crate::scan::memo::Memo;
 use crate::scan::{FileId, Sources};
 
 const DEPENDENCY_KEYS: [&str; 4] =

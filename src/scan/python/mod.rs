@@ -1,0 +1,132 @@
+//! Python, by its import system and by what pytest, unittest and Django add to it.
+
+mod config;
+mod django;
+mod extract;
+mod facts;
+mod linker;
+mod modules;
+mod project;
+mod projects;
+mod pytest;
+mod resolve;
+mod runner;
+mod setup;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, OnceLock};
+
+pub use projects::Projects;
+pub use runner::{Run, Runner};
+
+use self::facts::Facts;
+use self::linker::Linker;
+use self::modules::Modules;
+use self::pytest::Patterns;
+use self::resolve::Resolver;
+use super::memo::Memo;
+use super::{FileId, Links, Scanner, Sources, guarded};
+use crate::path;
+
+/// The scanner for Python.
+pub struct Python<'a> {
+    sources: &'a Sources<'a>,
+    modules: OnceLock<Modules<'a>>,
+    projects: OnceLock<Projects<'a>>,
+    others: Memo<Facts>,
+    scripts: OnceLock<Vec<(String, String)>>,
+    renamed: OnceLock<Vec<(String, String)>>,
+    native_sources: OnceLock<Vec<FileId>>,
+}
+
+impl<'a> Scanner<'a> for Python<'a> {
+    type Facts = Facts;
+
+    fn new(sources: &'a Sources<'a>) -> Self {
+        Self {
+            sources,
+            modules: OnceLock::new(),
+            projects: OnceLock::new(),
+            others: Memo::default(),
+            scripts: OnceLock::new(),
+            renamed: OnceLock::new(),
+            native_sources: OnceLock::new(),
+        }
+    }
+
+    fn reads(name: &str) -> bool {
+        matches!(path::extension(name), "py" | "pyi" | "pyw")
+    }
+
+    fn extract(name: &str, text: &str) -> Option<Facts> {
+        extract::extract(name, text)
+    }
+
+    fn link(&self, file: FileId, facts: &Facts, links: &mut Links) {
+        let path = self.sources.path(file);
+        let is_test = self.projects().collects(path, facts) && !self.is_left_out_by_conftest(path);
+        links.set_is_test(is_test);
+        let mut linker = Linker { python: self, resolver: Resolver::new(self, file, facts), links };
+        let is_run = is_test || self.sources.settings.tests.include.matches(path);
+        linker.link(file, facts, is_run);
+        if is_run {
+            linker.set_up_test();
+        }
+    }
+}
+
+impl<'a> Python<'a> {
+    fn modules(&self) -> &Modules<'a> {
+        self.modules.get_or_init(|| Modules::new(self.sources))
+    }
+
+    fn projects(&self) -> &Projects<'a> {
+        self.projects.get_or_init(|| Projects::new(self.sources))
+    }
+
+    /// The facts of a conftest or an `__init__.py`, if it says anything that bears on other files.
+    fn facts_of_other(&self, file: FileId) -> Arc<Facts> {
+        const SIGNS: &[&str] =
+            &["__all__", "collect_ignore", "sys.path", "syspath", "addsitedir", "PYTHONPATH"];
+        let path = self.sources.path(file);
+        self.others.get(path, || {
+            let text = self.sources.text(file).filter(|text| SIGNS.iter().any(|sign| text.contains(sign)));
+            text.and_then(|text| facts_of(path::name(path), &text)).unwrap_or_default()
+        })
+    }
+
+    fn is_left_out_by_conftest(&self, test: &str) -> bool {
+        self.projects().conftests(test).any(|conftest| {
+            let facts = self.facts_of_other(conftest);
+            // A pattern that starts with a computed part may not match at all.
+            let patterns = facts.declared.uncollected.iter().map(String::as_str).filter(|it| *it != "*");
+            let patterns = Patterns::of_paths(patterns);
+            let inside = path::beneath(test, path::parent(self.sources.path(conftest))).unwrap_or(test);
+            std::iter::once(inside).chain(path::ancestors(inside)).any(|way| patterns.matches(way))
+        })
+    }
+
+    /// Every project's commands, each with what it runs.
+    fn scripts(&self) -> &[(String, String)] {
+        self.scripts.get_or_init(|| {
+            let entries = self.projects().all().flat_map(|project| &project.entry_points);
+            let scripts = entries.filter(|entry| entry.group.ends_with("_scripts") || entry.group.is_empty());
+            scripts.map(|entry| (entry.name.clone(), entry.target.clone())).collect()
+        })
+    }
+
+    /// Every project's packages whose folder has another name.
+    fn renamed(&self) -> &[(String, String)] {
+        self.renamed.get_or_init(|| self.projects().all().flat_map(|it| it.renamed.iter().cloned()).collect())
+    }
+
+    fn native_sources(&self) -> &[FileId] {
+        let is_native = |&file: &FileId| linker::is_native_source(self.sources.path(file));
+        self.native_sources.get_or_init(|| self.sources.files().filter(is_native).collect())
+    }
+}
+
+fn facts_of(name: &str, text: &str) -> Option<Facts> {
+    guarded(text, || extract::extract(name, text))
+}
