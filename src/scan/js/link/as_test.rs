@@ -6,7 +6,7 @@ use crate::graph::Kind;
 use crate::path;
 use crate::scan::js::runners::Suite;
 use crate::scan::js::syntax::Facts;
-use crate::scan::{FileId, Links, Via};
+use crate::scan::{FileId, Links, Unknown, Via};
 
 impl Linker<'_> {
     /// Records the runners' view of `file`. `true` if it is a test.
@@ -34,6 +34,9 @@ impl Linker<'_> {
             links.to(needed, via, 0);
         }
         self.link_snapshots(folder, path, links);
+        if folder.imports_by_itself {
+            links.to_unknown(Unknown::Computed, 0);
+        }
         true
     }
 

@@ -50,11 +50,13 @@ impl Linker<'_> {
             _ => {}
         }
         let meaning = folder.imports.get(specifier, || self.meaning(folder, specifier));
-        if !(meaning.is_guess && *load == Load::Maybe) {
+        if !(meaning.is_guess && matches!(load, Load::Maybe | Load::Guess)) {
             for &(target, via) in &meaning.files {
                 links.to(target, if is_erased { Via::TypeImport } else { via }, *line);
             }
-            meaning.doubts.iter().for_each(|doubt| links.to_unknown(doubt.clone(), *line));
+            for doubt in meaning.doubts.iter().filter(|_| *load != Load::Guess) {
+                links.to_unknown(doubt.clone(), *line);
+            }
         }
         if *load == Load::Mock || folder.resolving_suites().any(|suite| suite.mocks_all) {
             let beside = meaning.files.iter().map(|&(target, _)| self.sources.path(target));
@@ -102,9 +104,7 @@ impl Linker<'_> {
         let mut found = self.resolver.resolve(folder.path, specifier);
         for rewritten in Self::rewrite(folder, specifier) {
             let more = self.resolver.resolve(folder.path, &rewritten);
-            found.files.extend(more.files);
-            found.built.extend(more.built);
-            found.absent.extend(more.absent.into_iter().filter(|path| self.resolver.is_output(path)));
+            self.resolver.add_mapped(specifier, more, &mut found);
         }
         found
     }

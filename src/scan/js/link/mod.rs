@@ -18,6 +18,7 @@ use crate::path;
 use crate::scan::memo::Memo;
 use crate::scan::{FileId, Links, Sources, Unknown, Via};
 
+const AUTO_IMPORTERS: [&str; 3] = ["nuxt", "unplugin-auto-import", "unplugin-vue-components"];
 const BUNDLERS: [&str; 9] =
     ["tsup", "tsdown", "rollup", "rolldown", "webpack", "vite", "esbuild", "build", "rspack"];
 
@@ -49,6 +50,8 @@ struct Folder<'a> {
     plans: Vec<(&'a str, Arc<Plan>)>,
     /// The nearest tsconfigs.
     tsconfigs: Arc<Tsconfigs>,
+    /// A plugin adds imports that no file spells out.
+    imports_by_itself: bool,
     imports: Memo<imports::Meaning>,
 }
 
@@ -100,12 +103,16 @@ impl<'a> Linker<'a> {
             plans.retain(|(home, plan)| !plan.is_assumed || Some(*home) == nearest);
             let tsconfigs =
                 upward(path).map(|folder| self.resolver.tsconfigs(folder)).find(|found| !found.is_empty());
-            let package = self.resolver.packages().owner(path).map_or("", |manifest| manifest.folder);
+            let owner = self.resolver.packages().owner(path);
+            let package = owner.as_ref().map_or("", |manifest| manifest.folder);
+            let imports_by_itself =
+                owner.is_some_and(|owner| AUTO_IMPORTERS.iter().any(|name| owner.dependency(name).is_some()));
             Folder {
                 path,
                 package,
                 plans,
                 tsconfigs: tsconfigs.unwrap_or_default(),
+                imports_by_itself,
                 imports: Memo::default(),
             }
         })

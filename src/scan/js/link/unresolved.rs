@@ -26,7 +26,7 @@ impl Linker<'_> {
             folder: package.to_owned(),
         };
         let is_local = is_relative(specifier) || specifier.starts_with([CWD, '/']);
-        for path in &found.absent {
+        for path in found.absent.iter().filter(|path| !path.contains("node_modules/")) {
             let package = self.resolver.package_folder(&format!("{path}/_")).to_owned();
             let alike = std::iter::once(path.clone()).chain(
                 SCRIPTS.iter().flat_map(|end| [format!("{path}.{end}"), format!("{path}/index.{end}")]),

@@ -82,6 +82,7 @@ impl Resolver<'_> {
     }
 }
 
-fn is_output_name(folder: &str) -> bool {
+/// Whether builds commonly write to a folder of this name.
+pub fn is_output_name(folder: &str) -> bool {
     OUTPUT_FOLDERS.contains(&folder.split(['-', '_']).next().unwrap_or_default())
 }

@@ -8,6 +8,7 @@ mod tsconfig;
 
 use std::sync::Arc;
 
+pub use built::is_output_name;
 use files::Files;
 pub use packages::{Manifest, Packages, split_name};
 pub use tsconfig::Tsconfigs;
@@ -168,13 +169,22 @@ impl<'a> Resolver<'a> {
             for places in tsconfigs.places(specifier) {
                 let mut tried = Found::default();
                 places.iter().any(|place| self.add_path(place, false, &mut tried));
-                found.files.extend(tried.files);
-                found.built.extend(tried.built);
+                self.add_mapped(specifier, tried, found);
             }
             if found.files.len() > before {
                 break;
             }
         }
+    }
+
+    /// Adds what an alias made of `specifier`. Aliases may miss, so only absent build output is kept.
+    pub fn add_mapped(&self, specifier: &str, mapped: Found, found: &mut Found) {
+        found.files.extend(mapped.files);
+        found.built.extend(mapped.built);
+        // A base folder is tried for every package, also one with a name such as `es-toolkit`.
+        found.absent.extend(
+            mapped.absent.into_iter().filter(|path| !path.ends_with(specifier) && self.is_output(path)),
+        );
     }
 
     fn add_by_imports(&self, folder: &str, specifier: &str, found: &mut Found) {

@@ -123,7 +123,13 @@ pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocatio
             || runner.config_names().filter(is_own).any(|config| has_file(&config));
         let is_installed =
             ["devDependencies", "dependencies"].iter().any(|key| manifest[key].get(name).is_some());
-        if (has_config || (is_installed && !has_script)) && found.iter().all(|call| call.runner != runner) {
+        // A side script with a config of its own leaves the main config to be run by hand.
+        let is_aside = |call: &Invocation| {
+            call.script.as_deref() != Some("test") && !call.values("--config -c").is_empty()
+        };
+        if (has_config || (is_installed && !has_script))
+            && found.iter().all(|call| call.runner != runner || is_aside(call))
+        {
             let call = Invocation::of(&Step { words: vec![name.to_owned()], ..Step::default() });
             found.extend(call.map(|call| Invocation { before: steps(scripts, "pretest"), ..call }));
         }

@@ -68,6 +68,14 @@ impl Plan {
                 suite.module_folders.extend(shared.module_folders.iter().cloned());
             }
         }
+        // A `test` script that calls something unknown may run any file that is named as a test.
+        let is_followed = calls.iter().any(|call| call.script.as_deref() == Some("test"));
+        if !calls.is_empty()
+            && !is_followed
+            && json["scripts"]["test"].as_str().is_some_and(|script| !script.starts_with("echo "))
+        {
+            plan.suites.push(Suite::new(Runner::Other, folder));
+        }
         plan.is_assumed = plan.configs.is_empty()
             && calls.iter().all(|call| call.script.is_none() && json.get(call.step.program()).is_none());
         plan

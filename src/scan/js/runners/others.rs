@@ -6,7 +6,7 @@ use super::{Invocation, Plan, Runner, Suite};
 use crate::scan::Via;
 use crate::scan::js::data;
 use crate::scan::js::glob::Glob;
-use crate::scan::js::resolve::Resolver;
+use crate::scan::js::resolve::{Resolver, is_output_name};
 use crate::scan::js::syntax::Value;
 
 const NODE_TESTS: &str = "{**/*[._-]test,**/test-*,**/test,**/test/**/*}.?(c|m)[jt]s";
@@ -72,6 +72,15 @@ fn include_given(resolver: &Resolver, suite: &mut Suite, given: &[&str], in_fold
         suite.include.extend(exact.map(super::suite::Pattern::Glob));
         // What is not there may be built from tests in another folder, or come from a substitution.
         let has_any = suite.glob(text).is_some_and(|glob| glob.candidates(sources).next().is_some());
+        if !has_any
+            && let Some((top, rest)) = text.trim_start_matches("./").split_once('/')
+            && is_output_name(top)
+        {
+            let rest =
+                if Glob::is_pattern(rest) { rest.to_owned() } else { format!("{rest}/{}", in_folder(rest)) };
+            let stem = rest.rsplit_once('.').map_or(&*rest, |(stem, _)| stem);
+            suite.include([&*format!("{{src/,}}{stem}.?(c|m)[jt]s?(x)")]);
+        }
         suite.is_exact &= (has_any || !files.is_empty()) && !text.contains(['$', '`']);
     }
 }

@@ -2,7 +2,8 @@
 
 use oxc_ast::ast::{Argument, Expression};
 
-use super::eval::{Binding, Evaluator, fold};
+use super::bindings::Binding;
+use super::eval::{Evaluator, fold};
 use super::{ANCHOR, CWD, Value};
 
 /// What is called: `object.name(...)`, or `name(...)` with an empty object.

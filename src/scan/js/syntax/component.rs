@@ -32,7 +32,7 @@ pub fn read(file: Block, extension: &str, facts: &mut Facts) -> Option<()> {
     }
     while let Some(opening) = OPENING.captures_at(text, at).filter(|_| extension != "mdx") {
         let whole = opening.get(0)?;
-        read_loosely(file.part(at..whole.start()), facts);
+        read_loosely(file.part(at..whole.start()), &Load::Guess, facts);
         at = whole.end();
         let Some(tag) = opening.get(1).map(|tag| tag.as_str()) else { continue };
         let attributes = opening.get(2).map_or("", |attributes| attributes.as_str());
@@ -54,12 +54,12 @@ pub fn read(file: Block, extension: &str, facts: &mut Facts) -> Option<()> {
             script::read(body, attribute("lang").unwrap_or("ts"), facts)?;
         }
     }
-    read_loosely(file.part(at..text.len()), facts);
+    read_loosely(file.part(at..text.len()), &Load::Guess, facts);
     Some(())
 }
 
 /// Takes whatever looks like a specifier from text that the parser has no grammar for: markup and Flow.
-pub fn read_loosely(block: Block, facts: &mut Facts) {
+pub fn read_loosely(block: Block, load: &Load, facts: &mut Facts) {
     for found in SPECIFIER.captures_iter(block.text).filter_map(|found| found.get(1).or_else(|| found.get(2)))
     {
         let specifier = match found.as_str().split_once("${") {
@@ -67,6 +67,6 @@ pub fn read_loosely(block: Block, facts: &mut Facts) {
             None => found.as_str().to_owned(),
         };
         let is_mocked = block.text[..found.start()].trim_end_matches(['"', '\'', '(']).ends_with("mock");
-        facts.import(specifier, if is_mocked { Load::Mock } else { Load::Maybe }, block.line(found.start()));
+        facts.import(specifier, if is_mocked { Load::Mock } else { load.clone() }, block.line(found.start()));
     }
 }

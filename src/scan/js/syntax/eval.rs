@@ -2,31 +2,17 @@
 
 use foldhash::HashMap;
 use oxc_ast::ast::{
-    Argument, ArrayExpressionElement, ArrowFunctionBody, BinaryOperator, BindingPattern, Declaration,
-    Expression, FormalParameters, Function, ImportDeclarationSpecifier, LogicalOperator, ObjectPropertyKind,
-    Program, Statement, TemplateLiteral, VariableDeclaration, VariableDeclarationKind,
+    Argument, ArrayExpressionElement, ArrowFunctionBody, BinaryOperator, Expression, FormalParameters,
+    LogicalOperator, ObjectPropertyKind, Program, Statement, TemplateLiteral,
 };
 
+use super::bindings::{Binding, declared_by};
 use super::{ANCHOR, GAP, Value};
 
 const MAX_DEPTH: usize = 48;
 /// Beyond these, text is taken as computed.
 const MAX_SPELLINGS: usize = 16;
 const MAX_TEXT: usize = 4096;
-
-/// What a name stands for.
-#[derive(Clone, Copy)]
-pub enum Binding<'a> {
-    Unknown,
-    Constant(&'a Expression<'a>),
-    /// It starts as this, and may be assigned.
-    Variable(&'a Expression<'a>),
-    /// `const { key } = expression`.
-    Property(&'a Expression<'a>, &'a str),
-    Function(&'a Function<'a>),
-    /// A module's specifier and the export's name, or none for the namespace.
-    Import(&'a str, Option<&'a str>),
-}
 
 /// Evaluates the expressions of one file.
 pub struct Evaluator<'a> {
@@ -268,65 +254,4 @@ pub(super) fn fold(parts: impl IntoIterator<Item = Value>, append: fn(String, &s
         };
     }
     Value::either(texts.into_iter().map(Value::Text).collect())
-}
-
-/// Calls `bind` for each name that `statement` declares.
-pub fn declared_by<'a>(statement: &'a Statement<'a>, bind: &mut dyn FnMut(&'a str, Binding<'a>)) {
-    let declaration = match statement {
-        Statement::ExportDeclaration(export) => Some(&export.declaration),
-        Statement::ImportDeclaration(import) => {
-            for specifier in import.specifiers.iter().flatten() {
-                let name = match specifier {
-                    ImportDeclarationSpecifier::ImportSpecifier(named) => {
-                        Some(named.imported.name().as_str())
-                    }
-                    ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => Some("default"),
-                    ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => None,
-                };
-                bind(specifier.local().name.as_str(), Binding::Import(import.source.value.as_str(), name));
-            }
-            None
-        }
-        _ => statement.as_declaration(),
-    };
-    match declaration {
-        Some(Declaration::VariableDeclaration(variables)) => variables_of(variables, bind),
-        Some(Declaration::FunctionDeclaration(function)) => {
-            if let Some(name) = function.name() {
-                bind(name.as_str(), Binding::Function(function));
-            }
-        }
-        _ => {}
-    }
-}
-
-/// Calls `bind` for each name that `variables` declares.
-pub fn variables_of<'a>(variables: &'a VariableDeclaration<'a>, bind: &mut dyn FnMut(&'a str, Binding<'a>)) {
-    for declarator in &variables.declarations {
-        match (&declarator.id, declarator.init.as_ref().map(Expression::get_inner_expression)) {
-            (BindingPattern::BindingIdentifier(name), Some(init)) => {
-                let is_let = variables.kind == VariableDeclarationKind::Let;
-                bind(
-                    name.name.as_str(),
-                    if is_let { Binding::Variable(init) } else { Binding::Constant(init) },
-                );
-            }
-            (pattern, init) => {
-                for name in pattern.get_binding_identifiers() {
-                    bind(name.name.as_str(), Binding::Unknown);
-                }
-                if let (BindingPattern::ObjectPattern(pattern), Some(init)) = (pattern, init) {
-                    for entry in &pattern.properties {
-                        if let (
-                            Some(std::borrow::Cow::Borrowed(key)),
-                            BindingPattern::BindingIdentifier(name),
-                        ) = (entry.key.static_name(), &entry.value)
-                        {
-                            bind(name.name.as_str(), Binding::Property(init, key));
-                        }
-                    }
-                }
-            }
-        }
-    }
 }

@@ -29,8 +29,10 @@ pub struct Import {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Load {
     Always,
-    /// In a `try`, or by something that only looks like a loader: it need not exist.
+    /// In a `try`: a package that is not declared may just be optional.
     Maybe,
+    /// By something that only looks like an import, so it counts only if it resolves.
+    Guess,
     /// `require.resolve`, which gives its path for something else to load.
     Located,
     /// `import type`, which every compiler erases.

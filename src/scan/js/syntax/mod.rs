@@ -1,5 +1,6 @@
 //! What a file's text says, before anything is resolved.
 
+mod bindings;
 mod calls;
 mod component;
 mod eval;

@@ -4,7 +4,8 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::{ExportDefaultDeclarationKind, Expression, Statement};
 use oxc_span::GetSpan;
 
-use super::eval::{Binding, Evaluator, declared_by};
+use super::bindings::{Binding, declared_by};
+use super::eval::Evaluator;
 use super::{Value, parse};
 use crate::path;
 use crate::scan::guarded;

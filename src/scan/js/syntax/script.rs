@@ -13,8 +13,9 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 use oxc_syntax::scope::{ScopeFlags, ScopeId};
 
+use super::bindings::{Binding, variables_of};
 use super::calls::Callee;
-use super::eval::{Binding, Evaluator, variables_of};
+use super::eval::Evaluator;
 use super::{Block, Facts, Load, Value, component, parse};
 
 /// How many names and calls are followed for one path.
@@ -29,7 +30,7 @@ const LOADER_WORDS: [&str; 7] = ["quire", "import", "Import", "mock", "rewire", 
 pub fn read(block: Block, extension: &str, facts: &mut Facts) -> Option<()> {
     let allocator = Allocator::default();
     let Some(program) = parse(&allocator, block.text, extension) else {
-        return block.text.contains("@flow").then(|| component::read_loosely(block, facts));
+        return block.text.contains("@flow").then(|| component::read_loosely(block, &Load::Maybe, facts));
     };
     for comment in &program.comments {
         let text = comment.span.source_text(block.text);
@@ -185,7 +186,7 @@ impl<'a> Finder<'a, '_> {
                         .iter()
                         .any(|word| call.callee.span().source_text(self.block.text).contains(word))
                 {
-                    self.facts.import(text.value.as_str(), Load::Maybe, self.line(text.span));
+                    self.facts.import(text.value.as_str(), Load::Guess, self.line(text.span));
                 }
             }
         }

@@ -154,6 +154,16 @@ fn a_bundle_may_hold_anything_in_its_package() {
         r#"{"name":"money","main":"dist/bundle.js","scripts":{"build":"x"}}"#,
     );
     links(&[WORKSPACE, manifest], "import 'money'", "packages/money/code/a.ts");
+    let paths = (
+        "tsconfig.json",
+        r#"{"compilerOptions":{"baseUrl":".","paths":{"cash":["packages/money/dist/all"]}}}"#,
+    );
+    links(&[WORKSPACE, manifest, paths], "import 'cash'", "packages/money/code/a.ts");
+    ignores(
+        &[("package.json", r#"{"dependencies":{"es-toolkit":"1"}}"#), paths],
+        "import 'es-toolkit'",
+        "src/a.ts",
+    );
     links(
         &[WORKSPACE, manifest, ("packages/money/dist/bundle.js", "")],
         "import 'money'",

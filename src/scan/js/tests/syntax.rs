@@ -56,6 +56,7 @@ fn what_only_looks_like_an_import_is_none() {
         "export type * from '../src/fee'",
         "export { type Fee } from '../src/fee'",
         "type Fee = typeof import('../src/fee')",
+        "loadFixtures('./data'); load('../dist/none.js')",
         "const name = 'fee'; if (name === '..') segments.join('.')",
     ] {
         ignores(&[VITEST, ("index.js", "import './src/fee.js'")], code, "src/fee.js");
@@ -156,6 +157,13 @@ fn a_computed_name_reaches_the_code_that_nothing_else_does() {
             .assert_selects("plugin.js", &[TEST]);
         ignores(&[], code, "plugin.js");
     }
+}
+
+#[test]
+fn auto_imports_reach_the_code_that_nothing_else_does() {
+    let manifest = ("package.json", r#"{"dependencies":{"nuxt":"3"}}"#);
+    Sample::new(&[manifest, (TEST, ""), ("components/Fee.vue", "")])
+        .assert_selects("components/Fee.vue", &[TEST]);
 }
 
 #[test]
