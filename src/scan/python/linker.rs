@@ -132,7 +132,8 @@ impl Linker<'_, '_> {
         }
         if is_local {
             self.links.to_unknown(Unknown::Missing(import.module.clone()), import.line);
-        } else if is_built() {
+        }
+        if is_local || is_built() {
             self.native_sources(import.line);
         }
     }
