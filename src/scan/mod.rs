@@ -32,6 +32,8 @@ pub use sources::{FileId, Read, Sources};
 
 use crate::conventions::Language;
 use crate::disk::Cache;
+use crate::error::{Code, Result};
+use crate::git::{Entry, Repo};
 use crate::graph::Builder;
 
 /// Every scanner. A file goes to the first that reads it.
@@ -55,4 +57,12 @@ pub fn is_scanned(language: Language) -> bool {
 /// The graph of `sources`, in which each file's node is its [`FileId`].
 pub fn scan(sources: &Sources, outside: &Outside, cache: &Cache) -> (Builder, Gaps) {
     assemble::assemble(sources, &linked::link_all(sources, cache), outside)
+}
+
+/// The content of a file, unless it is too large to scan.
+pub fn read(repo: &Repo, entry: &Entry) -> Result<Option<Vec<u8>>> {
+    match repo.read_at_most(entry, MAX_FILE_BYTES) {
+        Err(error) if error.code == Code::LimitExceeded => Ok(None),
+        read => read.map(Some),
+    }
 }

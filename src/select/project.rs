@@ -4,12 +4,12 @@ use std::cell::{Cell, OnceCell};
 
 use super::graph_files::{self, GraphFiles};
 use super::graph_only::GraphOnly;
-use super::{Change, Depth, Hop, Query, Reach, Selection, View, view};
+use super::{Change, Depth, Hop, Query, Reach, Selection, View};
 use crate::config::Config;
 use crate::error::{Code, Error, Result, Warning};
 use crate::git::{Repo, Scope, Tree};
 use crate::graph::Graph;
-use crate::scan::Sources;
+use crate::scan::{self, Sources};
 use crate::text;
 
 /// A root and its settings. Each question is answered from the files as they are then.
@@ -122,7 +122,7 @@ impl Project {
     /// Answers from the files of `tree`, as scanners see them.
     pub fn with_sources<T>(&self, tree: &Tree, answer: impl FnOnce(&Sources) -> T) -> Result<T> {
         let repo = self.repo()?;
-        Ok(answer(&Sources::new(tree, &|entry| view::read(repo, entry), &self.config.settings)))
+        Ok(answer(&Sources::new(tree, &|entry| scan::read(repo, entry), &self.config.settings)))
     }
 
     fn with_graph_only<T>(&self, change: &Change, answer: impl Fn(&GraphOnly) -> T) -> Result<T> {

@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
+
 use super::{Depth, Hop, SelectedTest, Selection, Widening};
+use crate::conventions::{self, Language};
 use crate::error::Warning;
 use crate::graph::{Follow, Graph, Kind, Link, NodeId, Strength, Walk};
 use crate::text;
@@ -108,10 +111,21 @@ impl<'a> Reach<'a> {
 
 /// Those of `files` that are source code and that no test depends on, even in doubt.
 pub fn untested(graph: &Graph, files: &[String]) -> Vec<String> {
+    let mut is_untested = untested_check(graph);
+    let code = files.iter().filter(|file| Language::of(file).is_some() && !conventions::is_inert(file));
+    code.filter(|file| {
+        graph.find(file).is_some_and(|node| graph.kind(node) == Kind::Source && is_untested(node))
+    })
+    .cloned()
+    .collect()
+}
+
+/// Tells for one file after another that no test depends on it.
+pub fn untested_check(graph: &Graph) -> impl FnMut(NodeId) -> bool {
     // What a failed search saw leads to no test, so later searches need not enter it.
-    let mut leads_nowhere = foldhash::HashSet::default();
-    let mut is_untested = |file: NodeId| {
-        let (mut seen, mut pending) = (foldhash::HashSet::default(), vec![file]);
+    let mut leads_nowhere = HashSet::default();
+    move |file| {
+        let (mut seen, mut pending) = (HashSet::default(), vec![file]);
         while let Some(node) = pending.pop() {
             for link in graph
                 .users(node)
@@ -127,13 +141,5 @@ pub fn untested(graph: &Graph, files: &[String]) -> Vec<String> {
         }
         leads_nowhere.extend(seen);
         true
-    };
-    let code = files.iter().filter(|file| {
-        crate::conventions::Language::of(file).is_some() && !crate::conventions::is_inert(file)
-    });
-    code.filter(|file| {
-        graph.find(file).is_some_and(|node| graph.kind(node) == Kind::Source && is_untested(node))
-    })
-    .cloned()
-    .collect()
+    }
 }

@@ -9,7 +9,7 @@ use super::graph_files::GraphFiles;
 use super::{Change, Depth, Reach, Selection, nx_projects, reach, staleness};
 use crate::config::Config;
 use crate::conventions::Language;
-use crate::error::{Code, Result, Warning};
+use crate::error::Warning;
 use crate::git::{Entry, Repo, Tree};
 use crate::graph::{Builder, Graph, Kind, NodeId, Snapshot};
 use crate::scan::{self, Gaps, Outside, Sources};
@@ -46,7 +46,7 @@ impl View {
             Cow::Owned(Tree::new([change.tree.entries(), &change.deleted, &change.planned].concat()))
         };
         let read = |entry: &Entry| {
-            if change.planned.contains(entry) { Ok(Some(Vec::new())) } else { read(repo, entry) }
+            if change.planned.contains(entry) { Ok(Some(Vec::new())) } else { scan::read(repo, entry) }
         };
         let sources = Sources::new(&tree, &read, &config.settings);
         let (builder, notes) = build(&sources, change, config, repo, graph_files);
@@ -115,14 +115,6 @@ impl View {
     }
 }
 
-/// The content of a file that is small enough to scan.
-pub(super) fn read(repo: &Repo, entry: &Entry) -> Result<Option<Vec<u8>>> {
-    match repo.read_at_most(entry, scan::MAX_FILE_BYTES) {
-        Err(error) if error.code == Code::LimitExceeded => Ok(None),
-        read => read.map(Some),
-    }
-}
-
 fn unscanned_language(path: &str) -> Option<Language> {
     Language::of(path).filter(|&language| !scan::is_scanned(language))
 }
@@ -137,10 +129,16 @@ fn build(
     let (graph, origins) = (graph_files.graph(), &graph_files.notes.origins);
     let place = |node| graph.kind(node).is_file().then(|| sources.find_alike(graph.name(node)))?;
     let places: Vec<Option<NodeId>> = graph.nodes().map(place).collect();
-    let known = places.iter().flatten().map(|&file| sources.path(file));
-    let covered: HashSet<&str> = known.filter(|path| unscanned_language(path).is_some()).collect();
-    let mut notes =
-        Notes { covered: covered.iter().filter_map(|path| Language::of(path)).collect(), ..Notes::default() };
+    let known: Vec<_> = graph
+        .nodes()
+        .zip(&places)
+        .filter_map(|(node, file)| Some((node, sources.path((*file)?))))
+        .filter(|(_, path)| unscanned_language(path).is_some())
+        .collect();
+    let mut notes = Notes {
+        covered: known.iter().filter_map(|(_, path)| Language::of(path)).collect(),
+        ..Notes::default()
+    };
     notes.covered.sort_unstable();
     notes.covered.dedup();
     notes
@@ -157,7 +155,7 @@ fn build(
     let outside = Outside {
         deleted: change.deleted.iter().map(|entry| entry.path.as_str()).collect(),
         graph_files: own_files.iter().map(String::as_str).collect(),
-        covered,
+        covered: connected(&graph, &known),
         stale: stale.iter().map(String::as_str).collect(),
     };
     let (mut builder, gaps) = scan::scan(sources, &outside, &config.cache());
@@ -170,6 +168,20 @@ fn build(
     });
     nx_projects::attach_files(&mut builder, &graph);
     (builder, Notes { gaps, stale, ..notes })
+}
+
+/// Those of `known` that the graph has something to say about: tests that use a file, and other files
+/// that a test reaches. Graphify sees no `require` in Ruby, for one, so silence is no proof.
+fn connected<'a>(graph: &Graph, known: &[(NodeId, &'a str)]) -> HashSet<&'a str> {
+    if known.is_empty() {
+        return HashSet::default();
+    }
+    let users: HashSet<_> = graph.nodes().flat_map(|node| graph.users(node)).map(|link| link.from).collect();
+    let mut is_untested = reach::untested_check(graph);
+    let is_connected = |&&(node, _): &&(NodeId, &str)| {
+        if graph.kind(node) == Kind::Test { users.contains(&node) } else { !is_untested(node) }
+    };
+    known.iter().filter(is_connected).map(|&(_, path)| path).collect()
 }
 
 fn mismatch_warning(graph: &Graph, places: &[Option<NodeId>]) -> Option<Warning> {

@@ -21,7 +21,7 @@ pub struct Outside<'a> {
     pub deleted: HashSet<&'a str>,
     /// The graph files themselves, which no test reads.
     pub graph_files: HashSet<&'a str>,
-    /// Files in languages without a scanner that a graph file knows.
+    /// Files in languages without a scanner that a graph file ties to a test.
     pub covered: HashSet<&'a str>,
     /// Files in those languages that have changed since the graph file was built.
     pub stale: HashSet<&'a str>,

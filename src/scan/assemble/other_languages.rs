@@ -21,7 +21,7 @@ pub fn add(assembly: &mut Assembly) {
     }
 }
 
-/// A file that no graph knows selects every test of its language in the nearest project that has any.
+/// A file that no graph covers selects every test of its language in the nearest project that has any.
 fn widen_uncovered(assembly: &mut Assembly, language: Language, files: &[FileId]) {
     let (sources, outside) = (assembly.sources, assembly.outside);
     let (tests, code): (Vec<FileId>, Vec<FileId>) = files.iter().partition(|&&file| assembly.is_test(file));
@@ -43,8 +43,10 @@ fn widen_uncovered(assembly: &mut Assembly, language: Language, files: &[FileId]
         }
     }
 
-    let reason =
-        format!("no graph file knows this {} file, so any test in its project may use it", language.name());
+    let reason = format!(
+        "no graph file ties this {} file to a test, so any in its project may use it",
+        language.name()
+    );
     let relation = assembly.doubt(&reason);
     let mut projects: BTreeMap<&str, NodeId> = BTreeMap::new();
     for project in
@@ -87,13 +89,14 @@ fn mentions(text: &str, name: &str) -> bool {
 fn widen_stale(assembly: &mut Assembly, language: Language, files: &[FileId]) {
     let (sources, outside) = (assembly.sources, assembly.outside);
     let is_covered = |file| outside.covered.contains(sources.path(file));
-    let covered: Vec<_> =
-        files.iter().copied().filter(|&file| is_covered(file) && !assembly.is_test(file)).collect();
+    if !files.iter().any(|&file| is_covered(file) || outside.stale.contains(sources.path(file))) {
+        return;
+    }
+    let code: Vec<_> = files.iter().copied().filter(|&file| !assembly.is_test(file)).collect();
     for &file in files {
         if outside.stale.contains(sources.path(file)) || (assembly.is_test(file) && !is_covered(file)) {
-            let everything =
-                assembly.group(&format!("all {language:?} in the graph"), covered.iter().copied());
-            let relation = assembly.doubt("a file that is newer than the graph may use it");
+            let everything = assembly.group(&format!("all {language:?}"), code.iter().copied());
+            let relation = assembly.doubt("a file that the graph is stale or silent for may use it");
             assembly.link(file, everything, relation, 0);
         }
     }
