@@ -2,31 +2,31 @@ import { test } from 'node:test'
 
 import { pathWith, provision } from '../../scripts/tools/index.js'
 
-/** Each tool, or why it cannot be had, so that a failing install is tried once. */
-const outcomes = new Map()
-
-function obtain(name) {
-  if (!outcomes.has(name)) {
-    try {
-      outcomes.set(name, provision(name))
-    } catch (cause) {
-      const reason = cause.message.split('\n')[0]
-      outcomes.set(name, new Error(`${name} could not be installed (${reason})`, { cause }))
-    }
-  }
-  return outcomes.get(name)
-}
+/** Why a download failed, so that it is tried once. */
+const failures = new Map()
 
 /**
- * A test that runs with tools of `scripts/tools/catalog.js` first on the PATH. If one cannot be installed the
- * test is skipped, or fails where `PROBITY_IMPACT_NO_SKIP` is set.
+ * What `download` returns. If it fails, test `t` is skipped and nothing is returned, or it fails where
+ * `PROBITY_IMPACT_NO_SKIP` is set.
  */
+export function obtainOrSkip(t, name, download) {
+  try {
+    if (!failures.has(name)) return download()
+  } catch (cause) {
+    failures.set(
+      name,
+      new Error(`${name} could not be installed (${cause.message.split('\n')[0]})`, { cause }),
+    )
+  }
+  if (process.env.PROBITY_IMPACT_NO_SKIP) throw failures.get(name)
+  return void t.skip(failures.get(name).message)
+}
+
+/** A test that runs with tools of `scripts/tools/catalog.js` first on the PATH. */
 export function testWith(names, title, body) {
   return test(title, async (t) => {
-    const tools = names.map(obtain)
-    const failure = tools.find((tool) => tool instanceof Error)
-    if (failure && process.env.PROBITY_IMPACT_NO_SKIP) throw failure
-    if (failure) return t.skip(failure.message)
+    const tools = names.map((name) => obtainOrSkip(t, name, () => provision(name)))
+    if (!tools.every(Boolean)) return
     const { PATH } = process.env
     process.env.PATH = pathWith(...tools)
     try {

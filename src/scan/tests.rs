@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::testing::Sample;
+use crate::disk::Cache;
 
 fn two_packages() -> Sample {
     Sample::new(&[
@@ -80,4 +81,51 @@ fn a_language_without_a_scanner_selects_its_project_and_those_that_name_it() {
         &["core/src/test/java/FeeTest.java", "web/src/test/java/PageTest.java"],
     )
     .assert_selects("web/src/main/java/Page.java", &["web/src/test/java/PageTest.java"]);
+}
+
+/// Per path, contents that capture imports, redirect them or break.
+const VERSIONS: &[(&str, &[&str])] = &[
+    ("package.json", &["{}", r##"{"name":"me","exports":"./src/a.js","imports":{"#b":"./src/b.ts"}}"##, "{"]),
+    ("tsconfig.json", &[r#"{"extends":"./base.json"}"#, r#"{"compilerOptions":{"baseUrl":"src"}}"#]),
+    ("base.json", &[r#"{"compilerOptions":{"paths":{"b":["./src/a.js"]}}}"#, "{}"]),
+    (
+        "jest.config.js",
+        &[
+            "module.exports = { moduleNameMapper: { '^b$': '<rootDir>/src/b.ts' } }",
+            "module.exports = { testMatch: ['**/a.js'] }",
+        ],
+    ),
+    ("src/a.js", &["", "import 'b'", "require(name)", "import {"]),
+    ("src/a/index.js", &["", "import '../b'", "read('./data.json')"]),
+    ("src/b.ts", &["", "\nimport './a'", "import.meta.glob('./a/*.js')"]),
+    ("src/data.json", &["{}", r#"{"$ref":"base.json"}"#]),
+    ("src/link.js", &["-> a.js", "-> b.ts", ""]),
+    ("a.test.js", &["import './src/a'", "import 'me'; import '#b'", "import 'b'; import './src/link.js'"]),
+    ("pyproject.toml", &["", "[tool.pytest.ini_options]\npythonpath = ['lib']\npython_files = ['c.py']"]),
+    ("conftest.py", &["", "import c", "import sys\nsys.path.insert(0, 'lib')"]),
+    ("lib/c.py", &["", "import d", "def ("]),
+    ("lib/d/__init__.py", &["", "from . import e"]),
+    ("lib/d/e.py", &["", "__import__(name)"]),
+    ("test_c.py", &["import c", "import d.e", "open('src/data.json')"]),
+];
+
+proptest::proptest! {
+    #![proptest_config(crate::testing::seeded(30))]
+
+    #[test]
+    fn any_sequence_of_edits_gives_the_graph_of_a_fresh_scan(
+        edits in proptest::collection::vec((0..VERSIONS.len(), proptest::option::weighted(0.85, 0..12_usize)), 1..25),
+    ) {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::at(folder.path().to_owned());
+        let mut sample = Sample::new(&VERSIONS.iter().map(|&(path, versions)| (path, versions[0])).collect::<Vec<_>>());
+        for (file, version) in edits {
+            let (path, versions) = VERSIONS[file];
+            match version {
+                Some(version) => sample.files.insert(path.into(), versions[version % versions.len()].into()),
+                None => sample.files.remove(path),
+            };
+            proptest::prop_assert!(sample.scan(&cache) == sample.scan(&Cache::default()), "after {path} in {sample:#?}");
+        }
+    }
 }
