@@ -14,6 +14,9 @@ import { fileURLToPath } from 'node:url'
 
 /** @typedef {{ ms: number, bytes: number }} Cost Time, and peak resident memory. */
 
+/** The `probity-impact` command. */
+export const BIN = fileURLToPath(new URL('../js/bin.js', import.meta.url))
+
 const SCRATCH = fs.mkdtempSync(path.join(os.tmpdir(), 'probity-impact-bench-'))
 process.on('exit', () => fs.rmSync(SCRATCH, { recursive: true, force: true }))
 
