@@ -52,6 +52,10 @@ inert?: Globs,
  */
 quarantine?: Array<Quarantine>,
 /**
+ * Ignored folders or files that scratch checkouts borrow, besides `node_modules`, `.venv` and `venv`.
+ */
+link?: Array<string>,
+/**
  * How to run tests. The first entry that matches a test applies. Default: detected per package.
  */
 runners?: Array<RunnerRule>, };
@@ -163,7 +167,7 @@ export type Globs = string | string[];
 /**
  * The kinds of [`Error`].
  */
-export type ErrorCode = "INVALID_ARGUMENT" | "INVALID_SETTINGS" | "GRAPH_MISSING" | "GRAPH_INVALID" | "GRAPH_UNRECOGNISED" | "LIMIT_EXCEEDED" | "FILE_CHANGING" | "NOT_A_REPOSITORY" | "UNKNOWN_REVISION" | "NO_MERGE_BASE" | "CONTENT_MISSING" | "GIT" | "IO" | "INTERNAL";
+export type ErrorCode = "INVALID_ARGUMENT" | "INVALID_SETTINGS" | "GRAPH_MISSING" | "GRAPH_INVALID" | "GRAPH_UNRECOGNISED" | "LIMIT_EXCEEDED" | "FILE_CHANGING" | "NOT_A_REPOSITORY" | "UNKNOWN_REVISION" | "NO_MERGE_BASE" | "CONTENT_MISSING" | "GIT" | "IO" | "NO_OLD_CODE" | "NO_RUNNER" | "BROKEN_CHECKOUT" | "INTERRUPTED" | "INTERNAL";
 
 /**
  * Something that the user should know about a result.

@@ -52,6 +52,14 @@ pub enum Code {
     Git,
     /// The operating system refused a read or a write.
     Io,
+    /// There is no earlier commit to compare with.
+    NoOldCode,
+    /// No test runner was recognised.
+    NoRunner,
+    /// A scratch checkout lacks something that the tests need.
+    BrokenCheckout,
+    /// The user pressed Ctrl-C.
+    Interrupted,
     /// A bug in this package.
     Internal,
 }

@@ -11,10 +11,12 @@ pub mod git;
 pub mod graph;
 pub mod node;
 pub mod path;
+pub mod prove;
 pub mod report;
 pub mod run;
 pub mod runner;
 pub mod scan;
+pub mod scratch;
 pub mod select;
 pub mod suite;
 #[cfg(test)]

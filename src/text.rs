@@ -24,3 +24,25 @@ pub fn printable(text: &str) -> String {
     }
     printable
 }
+
+/// The start of a runner's message, on one line.
+pub fn gist(message: &str) -> String {
+    const MAX_CHARS: usize = 160;
+    let mut lines = message.lines().map(str::trim).filter(|line| !line.is_empty());
+    // A program's whole output starts with anything, so the first line that reads like an error is better.
+    let is_telling = |line: &&str| {
+        ["Error", "error", "assert", "expected", "FAIL", "panic"].iter().any(|word| line.contains(word))
+    };
+    let is_code =
+        |line: &&str| line.starts_with("throw ") || line.starts_with("node:") || line.starts_with("at ");
+    let line = lines
+        .clone()
+        .filter(|line| !is_code(line))
+        .find(is_telling)
+        .or_else(|| lines.next())
+        .unwrap_or_default();
+    match line.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}...", &line[..end]),
+        None => line.to_owned(),
+    }
+}

@@ -2,6 +2,7 @@
 
 mod output;
 mod progress;
+mod prove;
 mod run;
 mod select;
 mod shared;
@@ -24,6 +25,7 @@ enum Command {
     Select(select::Select),
     Why(why::Why),
     Run(run::Run),
+    Prove(prove::Prove),
     /// Compile the addon from its Rust source, where no prebuilt one fits.
     // The JavaScript entry runs this one, since it must work without the addon.
     Build,
@@ -67,6 +69,7 @@ fn run(command: &Command) -> Result<Exit> {
         Command::Select(select) => select.run(),
         Command::Why(why) => why.run(),
         Command::Run(run) => run.run(),
+        Command::Prove(prove) => prove.run(),
         Command::Build => unreachable!("js/bin.js runs the build"),
     }
 }

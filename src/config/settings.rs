@@ -40,6 +40,9 @@ pub struct Settings {
     /// Known failures. They still run and are shown, but block nothing.
     #[cfg_attr(test, ts(as = "Option<Vec<Quarantine>>"))]
     pub quarantine: Vec<Quarantine>,
+    /// Ignored folders or files that scratch checkouts borrow, besides `node_modules`, `.venv` and `venv`.
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>"))]
+    pub link: Vec<String>,
     /// How to run tests. The first entry that matches a test applies. Default: detected per package.
     #[serde(deserialize_with = "super::runners::checked")]
     #[cfg_attr(test, ts(as = "Option<Vec<RunnerRule>>"))]
@@ -83,6 +86,7 @@ impl Default for Settings {
             run_all: Globs::default(),
             inert: Globs::default(),
             quarantine: Vec::new(),
+            link: Vec::new(),
             runners: Vec::new(),
         }
     }

@@ -113,3 +113,11 @@ pub fn is_manifest(name: &str) -> bool {
 pub fn governs(name: &str) -> Option<(Language, Governs)> {
     rule_for(name).map(|rule| (rule.language, rule.governs))
 }
+
+/// Whether a file of this name says which packages are installed.
+pub fn lists_dependencies(name: &str) -> bool {
+    let is_lockfile = ["lock", "shrinkwrap", "requirements", "constraints", "Pipfile", ".sum", ".resolved"]
+        .iter()
+        .any(|word| name.contains(word));
+    rule_for(name).is_some_and(|rule| rule.is_manifest || is_lockfile)
+}

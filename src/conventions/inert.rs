@@ -72,10 +72,15 @@ const TOP_FOLDERS: &[&str] = &["docs", "doc", "coverage"];
 /// Text in these is loaded by name at run time, whatever its extension.
 const RESOURCE_FOLDERS: &[&str] = &["templates", "template", "prompts", "resources", "data", "content"];
 
+/// Whether `path` lies in a folder that a tool keeps for itself.
+pub fn is_tool_output(path: &str) -> bool {
+    path::parent(path).split('/').any(|folder| OUTPUT_FOLDERS.contains(&folder))
+}
+
 /// Whether `path` is plainly prose, a licence or a tool's own file.
 pub fn is_inert(path: &str) -> bool {
     let is_in = |folders: &[&str]| path::parent(path).split('/').any(|folder| folders.contains(&folder));
-    if is_in(OUTPUT_FOLDERS) {
+    if is_tool_output(path) {
         return true;
     }
     if Language::of(path).is_some() || is_support_name(path) {

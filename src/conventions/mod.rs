@@ -5,8 +5,8 @@ mod inert;
 mod language;
 mod test_names;
 
-pub use governing::{Governs, governs, is_manifest};
-pub use inert::is_inert;
+pub use governing::{Governs, governs, is_manifest, lists_dependencies};
+pub use inert::{is_inert, is_tool_output};
 pub use language::Language;
 pub use test_names::{is_in_test_folder, is_support_name, is_test_name};
 

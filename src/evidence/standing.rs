@@ -82,12 +82,10 @@ impl Standing {
 
     /// Its state in a few words, such as `stale through src/fee.js`.
     pub fn describe(&self) -> String {
-        let first_line =
-            self.detail.as_deref().and_then(|detail| detail.lines().find(|line| !line.trim().is_empty()));
-        match (self.state, first_line) {
+        match (self.state, &self.detail) {
             (State::Passed, _) => "passed".into(),
             (State::Skipped, _) => "skipped".into(),
-            (State::Failed, Some(message)) => format!("failed: {}", message.trim()),
+            (State::Failed, Some(message)) => format!("failed: {}", crate::text::gist(message)),
             (State::Failed, None) => "failed".into(),
             (State::Stale, Some(file)) => format!("stale through {file}"),
             (State::Stale, None) => "stale".into(),

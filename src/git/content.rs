@@ -66,7 +66,7 @@ impl Repo {
         }
     }
 
-    fn read_from_disk(&self, entry: &Entry, limit: u64) -> std::io::Result<Blob> {
+    pub(super) fn read_from_disk(&self, entry: &Entry, limit: u64) -> std::io::Result<Blob> {
         let path = self.root.join(native_path(&entry.path));
         let is_witnessed = |witness: Witness| {
             self.witnesses.read().unwrap_or_else(PoisonError::into_inner).contains(&witness.of(entry))

@@ -25,12 +25,22 @@ impl Repo {
 
     /// The last commit that `revision` and HEAD share.
     pub fn merge_base(&self, revision: &str) -> Result<CommitId> {
+        self.merge_base_of(revision, self.head()?.as_ref())
+    }
+
+    /// The last commit that `revision` and `head` share.
+    pub fn merge_base_of(&self, revision: &str, head: Option<&CommitId>) -> Result<CommitId> {
         let other = self.resolve(revision)?;
-        let base = self.head()?.map(|head| self.git()?.backend.merge_base(&head, &other)).transpose()?;
+        let base = head.map(|head| self.git()?.backend.merge_base(head, &other)).transpose()?;
         base.flatten().ok_or_else(|| {
             let remedy = "Name a commit from the history of this branch";
             self.lacks_history(Code::NoMergeBase, revision, "it shares no history with HEAD", remedy)
         })
+    }
+
+    /// Whether the clone lacks old commits.
+    pub fn is_shallow(&self) -> bool {
+        self.location().is_ok_and(|location| location.common_dir.join("shallow").exists())
     }
 
     /// The files of a commit.
@@ -46,7 +56,7 @@ impl Repo {
     }
 
     fn lacks_history(&self, code: Code, revision: &str, problem: &str, remedy: &str) -> Error {
-        if self.location().is_ok_and(|location| location.common_dir.join("shallow").exists()) {
+        if self.is_shallow() {
             Error::new(code, revision, format!("{problem} in this shallow clone"), UNSHALLOW)
         } else {
             Error::new(code, revision, problem, remedy)

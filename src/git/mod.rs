@@ -4,6 +4,7 @@
 
 mod backend;
 mod changes;
+mod checkout;
 mod content;
 mod history;
 mod id;

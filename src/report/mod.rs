@@ -1,5 +1,7 @@
 //! Results as people and other programs read them. What users wrote stays text in every one.
 
 pub mod junit;
+pub mod markdown;
+pub mod prove;
 pub mod run;
 pub mod style;

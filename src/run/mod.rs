@@ -14,6 +14,7 @@ use watch::Watch;
 use crate::error::Result;
 use crate::evidence::{self, Ledger, Observation};
 use crate::runner::{Failure, FailureKind, FileResult, Outcome, Site, interrupt};
+use crate::scratch::{self, Patches, Scratch};
 use crate::select::{Project, Query};
 
 /// What to run.
@@ -42,16 +43,27 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     let started = Instant::now();
     let mut ledger = Ledger::read(&project.config.root)?;
     let mut plan = Plan::new(project, &ledger, request)?;
+    let is_in_place = !request.query.staged || plan.change.tree == project.repo()?.working_tree()?;
+    // Declared here so that the checkout outlives the run.
+    let mut scratch = None;
+    let site = &if !is_in_place && !plan.groups.is_empty() {
+        let repo = project.repo()?;
+        let scratch = scratch.insert(Scratch::new(repo, scratch::links(&project.config.settings, &[]))?);
+        scratch.check_out(&plan.change.tree, repo.head()?.as_ref(), &Patches::new(), site)?
+    } else {
+        site.clone()
+    };
     plan.build(site, progress);
     // A build that rewrites committed output changes what is impacted, and what the tests will see.
-    if plan.has_build()
+    if is_in_place
+        && plan.has_build()
         && !Watch::contents(project, &plan.change.tree).disturbed_files(&mut ledger)?.is_empty()
     {
         plan = Plan::new(project, &ledger, request)?;
         plan.build(site, progress);
     }
 
-    let watch = Watch::writes(project, &plan.change.tree);
+    let watch = is_in_place.then(|| Watch::writes(project, &plan.change.tree));
     let mut reports: Vec<_> = plan.settled.tests.iter().map(TestReport::from_evidence).collect();
     let mut disturbed = BTreeMap::new();
     progress.expect(plan.groups.iter().map(|group| group.keys.len()).sum());
@@ -70,7 +82,9 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
                 progress.step(&group.harness.label());
                 let results =
                     group.harness.run(site, &files, None, &mut |file, outcome| progress.file(file, outcome));
-                disturbed = watch.disturbed_tests(&mut ledger)?;
+                if let Some(watch) = &watch {
+                    disturbed = watch.disturbed_tests(&mut ledger)?;
+                }
                 results
             };
             let mut observations = Vec::new();

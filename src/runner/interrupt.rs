@@ -3,11 +3,21 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::error::{Code, Error, Result};
+
 static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 
 /// Whether the user asked to stop since [`watch`] was called.
 pub fn is_requested() -> bool {
     IS_REQUESTED.load(Ordering::Relaxed)
+}
+
+/// Fails once the user has asked to stop, for work that has no partial result to keep.
+pub fn check() -> Result<()> {
+    if is_requested() {
+        return Err(Error::new(Code::Interrupted, "probity-impact", "it was interrupted", "Run it again"));
+    }
+    Ok(())
 }
 
 /// Takes over SIGINT, SIGTERM and SIGHUP for good, so only the command line may call it. Node's own

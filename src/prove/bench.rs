@@ -1,0 +1,157 @@
+//! Runs test files on one version after another.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use indexmap::{IndexMap, IndexSet};
+
+use super::touched::ChangedTest;
+use super::{Comparison, Request};
+use crate::error::Result;
+use crate::git::Tree;
+use crate::run::Progress;
+use crate::runner::{Failure, FailureKind, FileResult, Harness, Harnesses, Outcome, Site, interrupt};
+use crate::scratch::{self, Patches, Scratch};
+use crate::select::Project;
+use crate::suite::Test;
+
+pub type Results = HashMap<String, FileResult>;
+
+/// The scratch checkout and the runners. Both versions get the new version's runners, as they get its tests.
+pub struct Bench<'a> {
+    project: &'a Project,
+    comparison: &'a Comparison,
+    scratch: Scratch<'a>,
+    command: Option<Arc<Harness>>,
+    site: &'a Site,
+    progress: &'a mut dyn Progress,
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(
+        project: &'a Project,
+        comparison: &'a Comparison,
+        request: &Request,
+        site: &'a Site,
+        progress: &'a mut dyn Progress,
+    ) -> Result<Self> {
+        let scratch =
+            Scratch::new(project.repo()?, scratch::links(&project.config.settings, &request.links))?;
+        let command = request.command.as_deref().map(Harness::custom).map(Arc::new);
+        Ok(Self { project, comparison, scratch, command, site, progress })
+    }
+
+    /// The runner of each of `tests` that has one.
+    pub fn harnesses(&self, tests: &[String]) -> Result<Vec<Option<Arc<Harness>>>> {
+        self.project.with_sources(&self.comparison.versions.after, |sources| {
+            let harnesses = Harnesses::new(sources);
+            tests.iter().map(|test| self.command.clone().or_else(|| harnesses.of(test))).collect()
+        })
+    }
+
+    pub fn run_on_new_code(&mut self, tests: &[String]) -> Result<Results> {
+        self.run_on(
+            &self.comparison.versions.after,
+            &Patches::new(),
+            "the new code",
+            tests,
+            &HashMap::default(),
+        )
+    }
+
+    /// Runs only the touched tests, where they tell all.
+    pub fn run_on_old_source(&mut self, tests: &[&ChangedTest], after: &Results) -> Result<Results> {
+        let paths: Vec<_> = tests.iter().map(|test| test.path.clone()).collect();
+        let only = tests
+            .iter()
+            .filter_map(|test| Some((test.path.clone(), test.filter(&after[&test.path])?)))
+            .collect();
+        let tree = self.comparison.old_source_tree();
+        // A new Rust file is source as well as tests, and is not there to run.
+        let (present, absent): (Vec<_>, Vec<_>) =
+            paths.into_iter().partition(|path| tree.get(path).is_some());
+        let mut results = self.run_on(&tree, &self.comparison.patches, "the old source", &present, &only)?;
+        results.extend(
+            absent.into_iter().map(|path| (path.clone(), FileResult::bare(&path, Outcome::Empty, None))),
+        );
+        Ok(results)
+    }
+
+    /// Runs `tests` in a checkout of `tree`.
+    pub fn run_on(
+        &mut self,
+        tree: &Tree,
+        patches: &Patches,
+        name: &str,
+        tests: &[String],
+        only: &HashMap<String, Vec<Test>>,
+    ) -> Result<Results> {
+        if tests.is_empty() {
+            return Ok(Results::default());
+        }
+        let site =
+            self.scratch.check_out(tree, self.comparison.versions.head.as_ref(), patches, self.site)?;
+        self.run_at(&site, name, tests, only, true)
+    }
+
+    /// Runs `tests` in the user's own tree as it is, with no build.
+    pub fn run_in_place(&mut self, tests: &[String]) -> Result<Results> {
+        let site = Site { env: scratch::hands_off(), ..self.site.clone() };
+        self.run_at(&site, "the working tree", tests, &HashMap::default(), false)
+    }
+
+    fn run_at(
+        &mut self,
+        site: &Site,
+        name: &str,
+        tests: &[String],
+        only: &HashMap<String, Vec<Test>>,
+        builds: bool,
+    ) -> Result<Results> {
+        let mut groups: IndexMap<_, Vec<String>> = IndexMap::new();
+        for (test, harness) in tests.iter().zip(self.harnesses(tests)?) {
+            groups.entry((harness, only.contains_key(test))).or_default().push(test.clone());
+        }
+        self.progress.expect(tests.len());
+        let built: IndexSet<_> =
+            groups.keys().filter_map(|(harness, _)| harness.clone().filter(|_| builds)).collect();
+        let unbuilt: HashMap<_, _> = built
+            .into_iter()
+            .filter_map(|harness| Some((harness.clone(), harness.build(site).err()?)))
+            .collect();
+
+        let mut results = Vec::new();
+        for ((harness, is_filtered), files) in groups {
+            let all_end_as = |outcome, failure: &Failure| {
+                files
+                    .iter()
+                    .map(|file| FileResult::bare(file, outcome, Some(failure.clone())))
+                    .collect::<Vec<_>>()
+            };
+            results.extend(match harness {
+                None => all_end_as(
+                    Outcome::NoRunner,
+                    &Failure::new(FailureKind::Error, "No test runner was recognised."),
+                ),
+                Some(harness) if unbuilt.contains_key(&harness) => {
+                    all_end_as(Outcome::Failed, &unbuilt[&harness])
+                }
+                Some(harness) => {
+                    self.progress.step(&format!("{} on {name}", harness.label()));
+                    let only = is_filtered
+                        .then(|| files.iter().flat_map(|file| only[file].clone()).collect::<Vec<_>>());
+                    harness.run(site, &files, only.as_deref(), &mut |file, outcome| {
+                        self.progress.file(file, outcome);
+                    })
+                }
+            });
+        }
+        interrupt::check()?;
+        Ok(results.into_iter().map(|result| (result.path.clone(), result)).collect())
+    }
+
+    /// Removes the checkout, or returns its folder if it is to be kept.
+    pub fn finish(mut self, keep: bool) -> Option<String> {
+        keep.then(|| self.scratch.keep().display().to_string())
+    }
+}

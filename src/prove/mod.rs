@@ -1,0 +1,125 @@
+//! Shows that the tests of a change fail without it.
+//!
+//! The changed tests run twice in one scratch checkout: on the new code, and then on the old source
+//! with the new tests. Since the first run passed there, only the source can explain a failure.
+
+mod bench;
+mod comparison;
+mod hunks;
+mod inline_tests;
+mod missing;
+mod proof;
+mod range;
+mod record;
+mod touched;
+mod verdict;
+
+use bench::{Bench, Results};
+pub use comparison::Comparison;
+use indexmap::IndexSet;
+pub use proof::{FileProof, HunkProof, Pass, Pin, Proof, Reason, Summary, TestProof, Verdict};
+pub use range::{Range, Versions};
+pub use record::Proofs;
+
+use crate::error::{Code, Error, Result};
+use crate::run::Progress;
+use crate::runner::{self, FileResult, Outcome, Site};
+use crate::select::Project;
+use crate::text;
+
+/// What to prove, and how.
+#[derive(Debug, Default)]
+pub struct Request {
+    /// Which two versions to compare.
+    pub range: Range,
+    /// A shell command to run tests with, in place of the project's runners.
+    pub command: Option<String>,
+    /// Ignored files and folders to lend to the checkout, besides the usual ones.
+    pub links: Vec<String>,
+    /// Also fail on a vacuous test beside one that proves.
+    pub strict: bool,
+    /// Also revert each source hunk by itself.
+    pub hunks: bool,
+    /// Leave the checkout on disk.
+    pub keep: bool,
+}
+
+/// Runs the comparison, and records its proof.
+pub fn prove(
+    project: &Project,
+    request: &Request,
+    site: &Site,
+    progress: &mut dyn Progress,
+) -> Result<Proof> {
+    let comparison = Comparison::new(project, Versions::resolve(project, &request.range)?)?;
+    let mut bench = Bench::new(project, &comparison, request, site, progress)?;
+    let paths: Vec<_> = comparison.tests.iter().map(|test| test.path.clone()).collect();
+    let runners: IndexSet<_> =
+        bench.harnesses(&paths)?.iter().flatten().map(|harness| harness.label()).collect();
+    if let Some(first) = paths.first().filter(|_| runners.is_empty()) {
+        let remedy =
+            format!("Pass --cmd, or add this to probity-impact.json: {}", runner::setting_for(first));
+        return Err(Error::new(
+            Code::NoRunner,
+            text::some_of(&paths),
+            "no test runner was recognised",
+            remedy,
+        ));
+    }
+
+    let after = bench.run_on_new_code(&paths)?;
+    reject_broken_checkout(&mut bench, project, &comparison, &after)?;
+    let hunks = request.hunks.then(|| hunks::pins(&mut bench, project, &comparison, &after)).transpose()?;
+    let is_provable = |path: &String| after[path].outcome == Outcome::Passed && !comparison.source.is_empty();
+    let before = bench.run_on_old_source(
+        &comparison.tests.iter().filter(|test| is_provable(&test.path)).collect::<Vec<_>>(),
+        &after,
+    )?;
+
+    let files = comparison
+        .tests
+        .iter()
+        .map(|test| verdict::judge(&comparison, test, &after[&test.path], before.get(&test.path)));
+    let mut proof = Proof::new(
+        &comparison,
+        Vec::from_iter(runners).join(", "),
+        files.collect::<Result<_>>()?,
+        request.strict,
+    );
+    (proof.hunks, proof.kept) = (hunks, bench.finish(request.keep));
+    Proofs::record(project, &comparison, &proof, request.command.is_none())?;
+    Ok(proof)
+}
+
+/// A test that fails in the checkout but passes in the user's tree needs something that git lacks.
+fn reject_broken_checkout(
+    bench: &mut Bench,
+    project: &Project,
+    comparison: &Comparison,
+    after: &Results,
+) -> Result<()> {
+    let is_suspect = |result: &&FileResult| {
+        matches!(result.outcome, Outcome::Failed | Outcome::Incomplete | Outcome::NoRunner | Outcome::Empty)
+    };
+    let mut suspects: Vec<_> = after.values().filter(is_suspect).map(|result| result.path.clone()).collect();
+    suspects.sort_unstable();
+    if suspects.is_empty() || !comparison.versions.is_after_on_disk {
+        return Ok(());
+    }
+    let in_place = bench.run_in_place(&suspects)?;
+    let Some(test) = suspects.iter().find(|&test| in_place[test].outcome == Outcome::Passed) else {
+        return Ok(());
+    };
+    let message = after[test].first_failure().map_or("", |failure| &failure.message);
+    let problem = format!(
+        "it passes in the working tree but not in a scratch checkout of the same content ({})",
+        text::gist(message)
+    );
+    let ignored = crate::scratch::suspects(project.repo()?, test, message)?;
+    let such_as =
+        if ignored.is_empty() { String::new() } else { format!(", such as {}", text::some_of(&ignored)) };
+    let remedy = format!(
+        "If it needs an ignored file{such_as}, pass it with --link or set \"link\"; if it needs a build, set that in \"runners\""
+    );
+    Err(Error::new(Code::BrokenCheckout, test, problem, remedy))
+}

@@ -1,0 +1,76 @@
+//! Lends the user's installed dependencies to a checkout, without lending it the user's code.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::git::{Tree, native_path};
+use crate::path::{self, Root};
+use crate::{conventions, disk};
+
+const NODE_MODULES: &str = "node_modules";
+/// Caches that could serve the user's code, and the stores and state that an install would write to.
+const NOT_LENT: [&str; 9] =
+    [".cache", ".tmp", ".vite", ".pnpm", ".bun", ".store", ".modules.yaml", ".package-lock", ".yarn-"];
+
+/// The top of the user's work tree, and the folder that stands for it.
+pub struct Places<'a> {
+    pub real_top: &'a Path,
+    pub top: &'a Path,
+}
+
+impl Places<'_> {
+    /// Where the checkout has what is at `real` in the user's work tree.
+    pub fn moved(&self, real: &Path) -> Option<PathBuf> {
+        real.strip_prefix(self.real_top).ok().map(|inside| self.top.join(inside))
+    }
+}
+
+/// Links each of `names` that exists in the root, above it, or in a package beneath it.
+pub fn link(places: &Places, root: &Root, tree: &Tree, names: &[String]) -> io::Result<()> {
+    let manifests = tree.entries().iter().filter(|entry| conventions::is_manifest(path::name(&entry.path)));
+    let packages = manifests.map(|manifest| root.join(native_path(path::parent(&manifest.path))));
+    let folders: Vec<_> = root.path().ancestors().map(Path::to_owned).chain(packages).collect();
+    for (folder, name) in folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name))) {
+        let real = folder.join(name);
+        // Node also looks above the repository, and so finds what is put beside the checkout.
+        let lent =
+            places.moved(&real).or_else(|| (name == NODE_MODULES).then(|| places.top.with_file_name(name)));
+        let Some(lent) = lent.filter(|lent| real.exists() && lent.symlink_metadata().is_err()) else {
+            continue;
+        };
+        std::fs::create_dir_all(lent.parent().unwrap_or(&lent))?;
+        if real.ends_with(NODE_MODULES) {
+            mirror(places, &real, &lent)
+        } else {
+            disk::symlink(&real, &lent)
+        }?;
+    }
+    Ok(())
+}
+
+/// A real folder with a link for each package, so that new files land in the checkout, and the
+/// project's own packages can point at the checkout's copies.
+fn mirror(places: &Places, real: &Path, lent: &Path) -> io::Result<()> {
+    std::fs::create_dir(lent)?;
+    for entry in real.read_dir()? {
+        let entry = entry?;
+        let (name, source, link) = (entry.file_name(), entry.path(), lent.join(entry.file_name()));
+        let name = name.to_string_lossy();
+        if NOT_LENT.iter().any(|start| name.starts_with(start)) {
+            continue;
+        }
+        if (name.starts_with('@') || name == ".bin") && source.is_dir() {
+            mirror(places, &source, &link)?;
+        } else if entry.file_type()?.is_file() {
+            // Such as pnpm's shims, which find their package from where they lie.
+            std::fs::copy(&source, &link)?;
+        } else if let Ok(target) = dunce::canonicalize(&source) {
+            let is_installed =
+                |inside: &Path| inside.components().any(|part| part.as_os_str() == NODE_MODULES);
+            let own_code =
+                places.moved(&target).filter(|moved| !moved.strip_prefix(places.top).is_ok_and(is_installed));
+            disk::symlink(own_code.as_ref().unwrap_or(&target), &link)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,41 @@
+//! The variables that keep a process in a checkout away from the user's tree.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::{env, io};
+
+use super::dependencies::Places;
+
+const SEARCH_PATHS: [&str; 3] = ["PATH", "NODE_PATH", "RUBYLIB"];
+
+/// Package managers must not install into the user's tree, nor Python cache its bytecode there.
+pub fn hands_off() -> Vec<(String, OsString)> {
+    let variables = [
+        ("PYTHONDONTWRITEBYTECODE", "1"),
+        ("UV_NO_SYNC", "1"),
+        ("npm_config_verify_deps_before_run", "false"),
+        ("pnpm_config_verify_deps_before_run", "false"),
+    ];
+    variables.map(|(name, value)| (name.into(), value.into())).into()
+}
+
+/// `own` is a folder for the checkout's own use, beside it.
+pub fn variables(places: &Places, own: &Path, links: &[String]) -> io::Result<Vec<(String, OsString)>> {
+    let python = own.join("python");
+    std::fs::create_dir_all(&python)?;
+    std::fs::write(python.join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
+    let moves = serde_json::json!([places.real_top.to_string_lossy(), places.top.to_string_lossy(), links]);
+    let mut variables: Vec<(&str, OsString)> = vec![
+        ("PYTHONPATH", python.into()),
+        ("PROBITY_IMPACT_CHECKOUT", moves.to_string().into()),
+        // Cargo trusts file times, so a folder shared with the user's tree could serve their build.
+        ("CARGO_TARGET_DIR", own.join("cargo").into()),
+        ("CARGO_BUILD_BUILD_DIR", own.join("cargo").into()),
+    ];
+    for (name, value) in SEARCH_PATHS.into_iter().filter_map(|name| Some((name, env::var_os(name)?))) {
+        let folders = env::split_paths(&value)
+            .map(|folder| places.moved(&folder).filter(|moved| moved.exists()).unwrap_or(folder));
+        variables.push((name, env::join_paths(folders).map_err(io::Error::other)?));
+    }
+    Ok(variables.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(hands_off()).collect())
+}

@@ -1,0 +1,48 @@
+//! A temporary folder that goes away even if its process is killed: the next one removes it.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+const PREFIX: &str = "probity-impact-scratch-";
+/// Locked for as long as its process lives. A folder without it is being made, or was kept.
+const LOCK: &str = "in-use";
+
+pub struct Folder {
+    // Declared first, since Windows cannot remove a folder while a file in it is open.
+    _lock: File,
+    temporary: TempDir,
+    real: PathBuf,
+}
+
+impl Folder {
+    pub fn new() -> io::Result<Self> {
+        remove_abandoned();
+        let temporary = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
+        let real = dunce::canonicalize(temporary.path())?;
+        let lock = tempfile::NamedTempFile::new_in(&real)?;
+        lock.as_file().lock()?;
+        Ok(Self { _lock: lock.persist(real.join(LOCK))?, temporary, real })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.real
+    }
+
+    pub fn keep(&mut self) {
+        self.temporary.disable_cleanup(true);
+        let _ = std::fs::remove_file(self.real.join(LOCK));
+    }
+}
+
+fn remove_abandoned() {
+    let entries = std::env::temp_dir().read_dir().into_iter().flatten().flatten();
+    for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
+        if File::open(entry.path().join(LOCK)).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            // Another user's folder is theirs to remove.
+            let _ = std::fs::remove_dir_all(entry.path());
+        }
+    }
+}

@@ -1,0 +1,45 @@
+"""Points editable installs at the scratch checkout. Python runs this once they are set up."""
+
+import importlib.util
+import json
+import os
+import sys
+
+REAL, CHECKOUT, LINKS = json.loads(os.environ.get("PROBITY_IMPACT_CHECKOUT", '["", "", []]'))
+
+
+def moved(path):
+    """Where the checkout has `path`, if that is the project's own code."""
+    real = os.path.realpath(path)
+    if not (real + os.sep).startswith(REAL + os.sep):
+        return path
+    inside = real[len(REAL) :]
+    is_installed = {"site-packages", *LINKS} & set(inside.split(os.sep))
+    is_standard = (real + os.sep).startswith(os.path.realpath(sys.base_prefix) + os.sep + "lib")
+    return path if is_installed or is_standard else CHECKOUT + inside
+
+
+class Repointed:
+    """Wraps the import hook of an editable install."""
+
+    def __init__(self, finder):
+        self.finder = finder
+
+    def find_spec(self, name, path=None, target=None):
+        spec = self.finder.find_spec(name, path, target)
+        if spec is None or not spec.has_location or moved(spec.origin) == spec.origin:
+            return spec
+        origin = moved(spec.origin)
+        return importlib.util.spec_from_file_location(name, origin) if os.path.exists(origin) else None
+
+
+if REAL:
+    sys.path[:] = [moved(path) if os.path.isabs(path) else path for path in sys.path]
+    sys.meta_path[:] = [
+        Repointed(finder) if "editable" in getattr(finder, "__module__", "") else finder for finder in sys.meta_path
+    ]
+    # setuptools lists the folders of namespace packages apart from its hook.
+    for name, module in list(sys.modules.items()):
+        if name.startswith("__editable__"):
+            for folders in getattr(module, "NAMESPACES", {}).values():
+                folders[:] = map(moved, folders)

@@ -1,0 +1,25 @@
+//! What the user's tree has that a checkout lacks, to explain a test that only passes there.
+
+use super::DEFAULT_LINKS;
+use crate::error::Result;
+use crate::git::Repo;
+use crate::{conventions, path};
+
+/// The ignored files and folders, likeliest first: those that `clues` mention, and then the nearest
+/// to `test`. Linked dependencies and the caches of tools are left out.
+pub fn suspects(repo: &Repo, test: &str, clues: &str) -> Result<Vec<String>> {
+    let mut ignored = repo.ignored()?;
+    // Git lists a folder that ignores itself, and all that is in it too.
+    ignored.sort_unstable();
+    ignored.dedup_by(|inner, outer| outer.ends_with('/') && inner.starts_with(outer.as_str()));
+    ignored.retain(|found| {
+        !DEFAULT_LINKS.contains(&path::name(found.trim_end_matches('/')))
+            && !conventions::is_tool_output(found)
+    });
+    ignored.sort_by_cached_key(|found| {
+        let found = found.trim_end_matches('/');
+        let shared = found.split('/').zip(test.split('/')).take_while(|(a, b)| a == b).count();
+        (!clues.contains(path::name(found)), !clues.contains(path::stem(found)), std::cmp::Reverse(shared))
+    });
+    Ok(ignored)
+}
