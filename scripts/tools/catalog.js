@@ -12,6 +12,9 @@ export const CATALOG = {
   jest: npm('jest@30.5.2'),
   mocha: npm('mocha@12.0.3'),
   ava: npm('ava@6.4.1'),
+  newestAva: npm('ava@8.6.0'),
+  typescript: npm('typescript@5.9.3'),
+  yarn: npm('@yarnpkg/cli-dist@4.9.2'),
   bun: npm('bun@1.5.0'),
 
   graphify: pip('graphifyy==0.9.113', 'networkx==3.6.1'),

@@ -6,15 +6,15 @@ use indexmap::IndexMap;
 use super::events::{self, Event, Log, Reader};
 use super::judge::{Record, Standing};
 use super::process::{self, Leftovers, Observer};
-use super::suite;
 use super::{Failure, FailureKind, FileResult, Harness, Job, Outcome, Site, Unstartable, interrupt, runner};
 use crate::config::RunnerName;
+use crate::suite;
 
 /// What a command line may spend on paths. `cmd` takes 8,191 characters, and Unix 256 KiB at least.
 const PATH_BYTES: usize = if cfg!(windows) { 6000 } else { 200_000 };
 /// What a path may grow by: the root before it, a flag, escapes.
 const BYTES_AROUND_PATH: usize = 100;
-/// After so many processes in a row without a green file, the fault is taken to be common to all.
+/// After so many processes in a row that settle nothing, the fault is taken to be common to all.
 const MAX_FRUITLESS_RUNS: usize = 16;
 
 type Progress<'p> = &'p mut dyn FnMut(&str, Outcome);
@@ -70,8 +70,8 @@ impl Harness {
                     let result = |file| FileResult::bare(file, Outcome::NoRunner, Some(failure.clone()));
                     batch.iter().map(|file| (result(file), Standing::Settled)).collect()
                 });
-            fruitless =
-                if results.iter().any(|(result, _)| result.outcome.is_ok()) { 0 } else { fruitless + 1 };
+            let is_fruitful = results.iter().any(|(_, standing)| *standing == Standing::Settled);
+            fruitless = if is_fruitful { 0 } else { fruitless + 1 };
             let (mut suspects, mut bystanders) = (Vec::new(), Vec::new());
             for (result, standing) in results {
                 if standing == Standing::Settled || batch.len() == 1 || fruitless > MAX_FRUITLESS_RUNS {

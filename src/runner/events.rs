@@ -24,6 +24,8 @@ pub enum Event {
     Begin,
     /// The file is being loaded or run, so a crash or a timeout from here on may be its fault.
     Start { file: String },
+    /// The file has loaded, and waits for its turn.
+    Wait { file: String },
     /// A test ended. A failure without a line takes it from `stack` or from its message.
     Case {
         file: String,

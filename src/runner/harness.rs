@@ -5,8 +5,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::{Failure, RUNNERS, Site, runner};
+use super::{Failure, RUNNERS, Site, js, runner};
 use crate::config::{OrFalse, RunnerName, RunnerRule};
+use crate::conventions::Language;
 use crate::path;
 use crate::scan::Sources;
 
@@ -27,13 +28,15 @@ pub struct Harness {
     pub env: Vec<(String, String)>,
     /// Shell lines to run first.
     pub build: Vec<String>,
+    /// What only a `package.json` script has.
+    pub script: Option<js::Script>,
 }
 
 impl Harness {
     /// `runner` with its defaults.
     pub fn new(runner: RunnerName, folder: &str) -> Self {
-        let (launcher, args, env, build) = Default::default();
-        Self { runner, folder: folder.to_owned(), launcher, args, env, build }
+        let (launcher, args, env, build, script) = Default::default();
+        Self { runner, folder: folder.to_owned(), launcher, args, env, build, script }
     }
 
     /// A shell command for the whole root, which may hold `{file}` and `{dir}`.
@@ -49,7 +52,12 @@ impl Harness {
     /// Runs `pretest` or the configured build, if any. A failure holds the end of its output, and is of
     /// the kind `Load` if the build ran and failed.
     pub fn build(&self, site: &Site) -> Result<(), Failure> {
-        self.build.iter().try_for_each(|line| site.prepare(line, &self.folder, &self.env))
+        self.build.iter().try_for_each(|line| match &self.script {
+            Some(script) => {
+                site.prepare(&js::build_line(site, &script.package, line), &script.package, &self.env)
+            }
+            None => site.prepare(line, &self.folder, &self.env),
+        })
     }
 
     fn under(mut self, rule: &RunnerRule) -> Self {
@@ -72,6 +80,7 @@ impl Harness {
 /// Finds each test's harness, and looks at each package only once.
 pub struct Harnesses<'a> {
     sources: &'a Sources<'a>,
+    js: js::Detector<'a>,
     known: Mutex<Known>,
 }
 
@@ -84,7 +93,7 @@ struct Known {
 impl<'a> Harnesses<'a> {
     /// Reads nothing yet.
     pub fn new(sources: &'a Sources<'a>) -> Self {
-        Self { sources, known: Mutex::default() }
+        Self { sources, js: js::Detector::new(sources), known: Mutex::default() }
     }
 
     /// How to run `test`, if that is known. Equal harnesses are the same `Arc`.
@@ -110,6 +119,9 @@ impl<'a> Harnesses<'a> {
     }
 
     fn detect(&self, known: &mut Known, test: &str, wanted: Option<RunnerName>) -> Option<Arc<Harness>> {
+        if Language::of(test) == Some(Language::JavaScript) {
+            return self.js.harness(test, wanted).map(|harness| share(&mut known.distinct, harness));
+        }
         let mut runners = RUNNERS.iter().filter(|(name, _)| wanted.is_none_or(|wanted| wanted == *name));
         runners.find_map(|&(name, runner)| {
             let home = runner.home(self.sources, test)?;

@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::suite;
 use super::{Harness, Site, site};
+use crate::suite;
 use crate::{disk, path};
 
 /// The files for one process.
@@ -44,6 +44,12 @@ impl Job<'_> {
         let (climbs, rest) = ways.find_map(|(climbs, way)| Some((climbs, rest(way)?))).unwrap_or((0, target));
         let start = if climbs == 0 && rest.starts_with(['-', '+', '@']) { "./" } else { "" };
         format!("{start}{}{rest}", "../".repeat(climbs))
+    }
+
+    /// The file that is run for `test`: itself, or its compiled form.
+    pub fn target(&self, test: &str) -> String {
+        let compiled = self.harness.script.as_ref().and_then(|script| script.compiled_form(self.site, test));
+        compiled.unwrap_or_else(|| test.to_owned())
     }
 
     /// The text of a file of the project, or nothing if it cannot be read.

@@ -11,11 +11,11 @@ mod events;
 mod harness;
 pub mod interrupt;
 mod job;
+mod js;
 mod judge;
 mod process;
 mod result;
 mod site;
-mod suite;
 
 use std::process::Command;
 
@@ -28,9 +28,15 @@ pub use site::{Site, run_shell};
 use crate::config::RunnerName;
 use crate::scan::Sources;
 
-/// Every runner. A test goes to the first that detects itself in the test's home.
+/// Every runner. A test goes to the first that detects itself in the test's home, except that
+/// [`js::Detector`] chooses among those for JavaScript, which often share a package.
 const RUNNERS: &[(RunnerName, &dyn Runner)] = &[
-    //
+    (RunnerName::Vitest, &js::Vitest),
+    (RunnerName::Jest, &js::Jest),
+    (RunnerName::Mocha, &js::Mocha),
+    (RunnerName::Ava, &js::Ava),
+    (RunnerName::Node, &js::Node),
+    (RunnerName::Bun, &js::Bun),
     (RunnerName::Command, &custom::Custom),
 ];
 

@@ -11,10 +11,10 @@ pub use record::Record;
 use regex::Regex;
 
 use super::process::{Ending, Finished};
-use super::suite;
 use super::{Failure, FailureKind, FileResult, Outcome, Status};
 use crate::config::RunnerName;
 use crate::path;
+use crate::suite;
 
 /// How far a result says something about its own file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,8 +124,11 @@ impl<'t> Trial<'t> {
         match (ending, &record.stray) {
             (Ending::Exited(_), Some(stray)) => {
                 let is_named = stray.message.contains(path::name(&record.job.files[place]));
-                let standing =
-                    if is_named || file.has_failed() { Standing::Suspect } else { Standing::Bystander };
+                let standing = if is_named || file.has_failed() || is_running(file) {
+                    Standing::Suspect
+                } else {
+                    Standing::Bystander
+                };
                 ((Outcome::Failed, file.error.clone().or_else(|| Some(stray.clone()))), standing)
             }
             _ if file.has_failed() => (record.reported(place), Standing::Settled),

@@ -51,7 +51,12 @@ impl<'j> Record<'j> {
             has_begun: false,
             has_unrelated_failure: false,
             is_done: false,
-            by_real_path: job.files.iter().map(|file| real(job.site.path(file))).zip(0..).collect(),
+            by_real_path: job
+                .files
+                .iter()
+                .map(|file| real(job.site.path(&job.target(file))))
+                .zip(0..)
+                .collect(),
             by_spelling: job.files.iter().map(|file| job.relative(file)).zip((0..).map(Some)).collect(),
         }
     }
@@ -66,6 +71,7 @@ impl<'j> Record<'j> {
                 file.started.get_or_insert_with(Instant::now);
                 file.has_ended = false;
             }
+            Event::Wait { file } => self.file(file)?.started = None,
             Event::Case { file, stack, case } => self.add_case(file, case, stack.as_deref()),
             Event::Error { file, failure, stack } => match file.and_then(|file| self.place(file)) {
                 Some(place) => {

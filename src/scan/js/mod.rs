@@ -3,6 +3,7 @@
 //! [`syntax`] reads one file, [`resolve`] finds what a specifier means, [`runners`] reads the test
 //! scripts and configs, and [`link`] puts the three together. Nothing is ever executed.
 
+mod callers;
 mod data;
 mod glob;
 mod link;
@@ -15,7 +16,8 @@ mod tests;
 
 use std::sync::OnceLock;
 
-pub use runners::detect;
+pub use callers::{Caller, Callers, compiled_name};
+pub use runners::{detect, is_among, steps};
 
 use super::{FileId, Links, Scanner, Sources};
 

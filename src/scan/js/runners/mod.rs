@@ -8,6 +8,9 @@ mod script;
 mod suite;
 mod vitest;
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use config::{Config, files_named};
 pub use detect::{Invocation, Runner, Step};
 pub use script::{is_among, steps};
@@ -29,6 +32,8 @@ const INTERPRETERS: &str = "node tsx ts-node babel-node bun zx jiti vite-node de
 #[derive(Default)]
 pub struct Plan {
     pub suites: Vec<Suite>,
+    /// Each distinct call, and where its suites stand.
+    pub calls: Vec<(Arc<Invocation>, Range<usize>)>,
     /// The files that the configs were read from.
     pub configs: Vec<FileId>,
     /// The scripts that run before the tests.
@@ -58,6 +63,7 @@ impl Plan {
                 Runner::Jest => jest::add(&mut plan, resolver, call, &start),
                 _ => others::add(&mut plan, resolver, call, &start),
             }
+            plan.calls.push((Arc::new(call.clone()), first..plan.suites.len()));
             let mut shared = Suite::new(call.runner, &start);
             add_flags(resolver, call, &mut shared);
             let preparations = files_run_by(resolver, folder, &call.before);

@@ -1,0 +1,93 @@
+//! `node --test`, which also runs plain scripts.
+
+use std::process::Command;
+
+use super::{flags, launch};
+use crate::runner::events::{Event, Reader};
+use crate::runner::process::Ending;
+use crate::runner::{Job, Runner, Unstartable, site};
+
+/// What reports, watches, measures, rewrites snapshots, chooses files or merges their processes.
+const REPLACED: &str = "--test-reporter --test-reporter-destination --watch --watch-path --experimental-test-coverage \
+    --test-coverage-lines --test-coverage-branches --test-coverage-functions --test-update-snapshots --test-shard \
+    --test-rerun-failures --test-isolation --experimental-test-isolation --inspect --inspect-brk";
+const FILTERS: &str = "--test-name-pattern --test-skip-pattern --test-only";
+/// From this version on, Node takes its file arguments for globs.
+const FIRST_TO_GLOB: u32 = 21;
+
+pub struct Node;
+
+impl Runner for Node {
+    fn command(&self, job: &Job) -> Result<Command, Unstartable> {
+        let reporter = launch::reporter(job, "node.cjs", include_str!("../reporters/node.cjs"))?;
+        let watcher = job.ship("node-child.cjs", include_str!("../reporters/node-child.cjs"))?;
+        // A subtest only runs if the test around it does, whose name the source does not tell from a suite's.
+        let has_subtests = || job.files.iter().any(|file| job.text(file).contains(".test("));
+        let pattern = flags::name_pattern(job).filter(|_| !has_subtests());
+        let filters = if pattern.is_some() { FILTERS } else { "" };
+        let mut command = launch::command(job, "node")?;
+        if let Some(options) = options(&command).filter(|options| options.contains("--test-reporter")) {
+            let words = shlex::split(&options).unwrap_or_default();
+            let kept = words
+                .chunk_by(|_, next| !next.starts_with('-'))
+                .filter(|flag| !flag[0].starts_with("--test-reporter"));
+            command.env(
+                "NODE_OPTIONS",
+                kept.flatten().map(|word| format!("{word:?}")).collect::<Vec<_>>().join(" "),
+            );
+        }
+        command.arg("--require").arg(watcher);
+        launch::add_flags(&mut command, flags::without(job, &format!("{REPLACED} {filters}")));
+        command.arg("--test").arg(format!("--test-reporter={}", launch::url(&reporter)));
+        if job.site.verbose {
+            command.args([
+                "--test-reporter=spec",
+                "--test-reporter-destination=stderr",
+                "--test-reporter-destination=stdout",
+            ]);
+        }
+        command.args(pattern.map(|pattern| format!("--test-name-pattern={pattern}")));
+        let files: Vec<_> = job.files.iter().map(|file| job.relative(&job.target(file))).collect();
+        let needs_escapes = files.iter().any(|file| literal(file) != *file) && reads_globs(job);
+        command.args(files.into_iter().map(|file| if needs_escapes { literal(&file) } else { file }));
+        Ok(command)
+    }
+
+    fn reader<'j>(&self, job: &'j Job) -> Option<Box<dyn Reader + 'j>> {
+        let options = options(&launch::command(job, "node").ok()?).unwrap_or_default();
+        let words = job.harness.args.iter().map(String::as_str).chain(options.split([' ', '"']));
+        flags::has(words, FILTERS).then(|| Box::new(Filter) as _)
+    }
+}
+
+/// Node says nothing of the tests that a filter leaves out, so any filter counts against every file.
+struct Filter;
+
+impl Reader for Filter {
+    fn finish(&mut self, _ending: Ending, events: &mut Vec<Event>) {
+        let reason =
+            format!("The test script or NODE_OPTIONS filters tests by one of {FILTERS}. Remove the filter.");
+        events.push(Event::Filtered { file: None, reason });
+    }
+}
+
+fn options(command: &Command) -> Option<String> {
+    site::variable(command, "NODE_OPTIONS").map(|options| options.to_string_lossy().into_owned())
+}
+
+fn reads_globs(job: &Job) -> bool {
+    let version = job.command("node").ok().and_then(|mut node| node.arg("--version").output().ok());
+    let major = version
+        .and_then(|version| String::from_utf8_lossy(&version.stdout).split(['v', '.']).nth(1)?.parse().ok());
+    major.is_none_or(|major: u32| major >= FIRST_TO_GLOB)
+}
+
+/// A glob for `file`. Braces are expanded even in brackets, and a backslash is a separator.
+fn literal(file: &str) -> String {
+    let escape = |character| match character {
+        '[' | '*' | '?' | '(' => format!("[{character}]"),
+        '{' | '}' | '\\' => "?".to_owned(),
+        _ => character.to_string(),
+    };
+    file.chars().map(escape).collect()
+}

@@ -1,0 +1,65 @@
+// What the reporters for JavaScript share. `../events.rs` describes the events.
+const { openSync, realpathSync, writeSync } = require('node:fs')
+const querystring = require('node:querystring')
+const { inspect, stripVTControlCharacters } = require('node:util')
+
+// Taken now, since a test may replace them.
+const log = process.env.PROBITY_IMPACT_EVENTS
+const { stringify } = JSON
+let descriptor
+
+function real(file) {
+  try {
+    return realpathSync.native(file)
+  } catch {
+    return file
+  }
+}
+
+/** The files to run. */
+const files = require('./files.json').map(real)
+const wanted = new Set(files)
+const isWanted = (file) => wanted.has(real(file))
+
+/** Half of a surrogate pair is no Unicode, and would make the line unreadable. */
+const wellFormed = (_key, value) => (typeof value === 'string' ? Buffer.from(value).toString() : value)
+
+function emit(event, fields) {
+  descriptor ??= openSync(log, 'a')
+  writeSync(descriptor, `${stringify({ event, ...fields }, wellFormed)}\n`)
+}
+
+const TIMEOUT = /^(Error: )?(thrown: ")?(Exceeded timeout of|Timeout of \d|(test|hook) timed out|Test timeout exceeded)/i
+
+function kindOf(error, message) {
+  if (TIMEOUT.test(message)) return 'timeout'
+  const isAssertion =
+    /assert/i.test(`${error?.name} ${error?.code}`) ||
+    error?.matcherResult !== undefined ||
+    /^(Error: )?(expect[(.]|assert[(.]|Snapshot .* mismatched)/.test(message)
+  return isAssertion ? 'assertion' : 'error'
+}
+
+/** The `failure` and `stack` of an event, from anything that was thrown. */
+function failed(error, kind) {
+  const text = typeof error === 'string' ? error : typeof error?.message === 'string' ? error.message : inspect(error)
+  const plain = stripVTControlCharacters(text).trim()
+  const name = typeof error?.name === 'string' && error.name !== 'Error' && !plain.includes(error.name) ? error.name : ''
+  const stack = typeof error?.stack === 'string' ? error.stack : text
+  return {
+    failure: { kind: kind ?? kindOf(error, plain), message: name ? `${name}: ${plain}` : plain },
+    stack: stack.replace(/file:\/\/[^\s)]+/g, (url) => querystring.unescape(url)),
+  }
+}
+
+const milliseconds = (duration) => Math.max(0, Math.round(duration ?? 0)) || 0
+
+/** Ends the run. What crashes the process after this belongs to no file. */
+function done() {
+  emit('done')
+  process.on('uncaughtExceptionMonitor', (error) => emit('error', failed(error?.stack ?? error)))
+}
+
+const nameFilter = (pattern) => `The name filter ${pattern} leaves tests out. Remove it from the script or config.`
+
+module.exports = { done, emit, failed, files, isWanted, milliseconds, nameFilter, real }

@@ -1,0 +1,121 @@
+// Loaded twice: by `--require`, to choose the files and watch them load, and then as the reporter.
+const { readFileSync } = require('node:fs')
+const { createRequire } = require('node:module')
+const path = require('node:path')
+
+const { done, emit, failed, files, isWanted, milliseconds, nameFilter, real } = require('./events.cjs')
+
+const loaded = createRequire(real(process.argv[1]))('mocha')
+const Mocha = loaded.default ?? loaded
+const DECLARES_TESTS = /^\s*(describe|context|suite|it|specify|test)\s*[(.]/m
+
+/** A file of the spec that is there for its root hooks or globals. */
+const isHelper = (file) => !/[._-](test|spec)\.\w+$/.test(file) && !DECLARES_TESTS.test(readFileSync(file, 'utf8'))
+
+const { loadFilesAsync } = Mocha.prototype
+Mocha.prototype.loadFilesAsync = async function (...options) {
+  // A test may run a Mocha of its own.
+  Mocha.prototype.loadFilesAsync = loadFilesAsync
+  const setup = [this.options.file ?? []].flat().map((file) => path.resolve(file))
+  const helpers = this.files.filter((file) => setup.includes(file) || (!isWanted(file) && isHelper(file)))
+  this.suite.bail(false)
+  Object.assign(this.options, { bail: false, dryRun: false, failZero: false })
+  this.files = helpers
+  await loadFilesAsync.apply(this, options)
+  for (const file of files) {
+    emit('start', { file })
+    this.files = [file]
+    try {
+      await loadFilesAsync.apply(this, options)
+    } catch (error) {
+      emit('error', { file, ...failed(error, 'load') })
+      throw error
+    }
+    emit('wait', { file })
+  }
+  this.files = [...helpers, ...files]
+}
+
+function* testsOf(suite) {
+  yield* suite.tests
+  for (const inner of suite.suites) yield* testsOf(inner)
+}
+
+function describe(test) {
+  return { file: test.file, name: test.title, suites: test.titlePath().slice(0, -1), ms: milliseconds(test.duration) }
+}
+
+/** Some versions of Mocha swallow these. One that a test listens for is not unhandled. */
+function watchRejections() {
+  const seen = new WeakSet()
+  process.prependListener('unhandledRejection', (reason, promise) => {
+    const isExpected = seen.has(promise) || process.listenerCount('unhandledRejection') > listeners
+    if (promise instanceof Promise) seen.add(promise)
+    if (!isExpected) emit('error', failed(`Unhandled rejection: ${reason?.stack ?? reason}`, 'error'))
+  })
+  const listeners = process.listenerCount('unhandledRejection')
+}
+
+module.exports = class Reporter {
+  /** The tests of each file that have yet to end. */
+  #waiting = new Map()
+  #started = new Set()
+
+  constructor(runner, { grep, invert }) {
+    const declaring = new Set([...testsOf(runner.suite)].map(({ file }) => real(file)))
+    this.#noteFocus(runner.suite)
+    // By then Mocha has dropped the tests that an `.only` leaves out.
+    runner.on('start', () => {
+      const tests = [...testsOf(runner.suite)]
+      const remaining = new Set(tests.map(({ file }) => real(file)))
+      for (const file of files) if (remaining.has(file) || !declaring.has(file)) this.#waiting.set(file, new Set())
+      for (const test of tests) {
+        const isNamed = grep && test.fullTitle().search(grep) >= 0
+        if (grep && isNamed === Boolean(invert)) emit('filtered', { file: test.file, reason: nameFilter(grep) })
+        else this.#waiting.get(real(test.file))?.add(test)
+      }
+      watchRejections()
+    })
+    for (const event of ['suite', 'test']) runner.on(event, ({ parent }) => parent?.root && this.#endFinished())
+    for (const event of ['suite', 'test', 'hook']) runner.on(event, ({ file }) => this.#start(file))
+    runner.on('pass', (test) => emit('case', { ...describe(test), status: 'passed' }))
+    runner.on('pending', (test) => emit('case', { ...describe(test), status: 'skipped' }))
+    runner.on('fail', (test, error) => this.#fail(test, error))
+    runner.on('test end', (test) => this.#waiting.get(real(test.file))?.delete(test.retriedTest?.() ?? test))
+    runner.on('end', () => {
+      this.#endFinished()
+      done()
+    })
+  }
+
+  #start(file) {
+    if (!this.#waiting.has(real(file)) || this.#started.has(real(file))) return
+    this.#started.add(real(file))
+    emit('start', { file })
+  }
+
+  #endFinished() {
+    for (const [file, tests] of this.#waiting) {
+      if (tests.size > 0) continue
+      this.#waiting.delete(file)
+      emit('end', { file })
+    }
+  }
+
+  #noteFocus(suite) {
+    for (const { file } of [...(suite._onlyTests ?? []), ...(suite._onlySuites ?? [])]) {
+      emit('filtered', { file, reason: 'A focused test (`.only`) leaves the others out. Remove the focus.' })
+    }
+    for (const inner of suite.suites) this.#noteFocus(inner)
+  }
+
+  #fail(test, error) {
+    const details = failed(error)
+    // Mocha blames whichever test is running for what another file left behind.
+    if (error?.uncaught && files.length > 1 && !details.stack.includes(test.file)) {
+      emit('error', failed(details.stack))
+    }
+    if (test.type === 'test' && test.file) emit('case', { ...describe(test), status: 'failed', ...details })
+    else emit('error', { file: test.file, ...details })
+  }
+}

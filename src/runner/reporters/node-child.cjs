@@ -1,0 +1,24 @@
+// Loaded into the process of each test file, to see what `node --test` does not report: it counts a file
+// that calls `process.exit(0)` as passed, whatever became of its tests.
+const { writeSync } = require('node:fs')
+const { isMainThread } = require('node:worker_threads')
+
+// The runner loads this too, and so may the workers and processes that a test starts.
+if (isMainThread && process.env.NODE_TEST_CONTEXT && !process.env.PROBITY_IMPACT_WATCHED) {
+  process.env.PROBITY_IMPACT_WATCHED = '1'
+  const { emit } = require('./events.cjs')
+  const file = process.argv[1]
+  // Reaches the reporter ahead of this file's tests, which name the module that declares them instead.
+  writeSync(1, 'probity-impact: start\n')
+
+  let hasRunOut = false
+  process.on('beforeExit', () => (hasRunOut = true))
+  process.on('exit', () => {
+    Error.stackTraceLimit = 10
+    Error.prepareStackTrace = undefined
+    const caller = new Error().stack.match(/at process\.exit .*\n(.*)/)?.[1] ?? ''
+    const isForcedByRunner = caller.includes('node:internal/test_runner/')
+    if (!process.moduleLoadList.includes('NativeModule test')) emit('script', { file })
+    if (!hasRunOut && !isForcedByRunner) emit('exited', { file })
+  })
+}

@@ -1,0 +1,97 @@
+// Reads Vitest's tree of tasks, which is the same in every version, unlike the hooks that hand it over.
+import { createRequire } from 'node:module'
+
+const { done, emit, failed, isWanted, milliseconds, nameFilter } = createRequire(import.meta.url)('./events.cjs')
+
+export default class Reporter {
+  #vitest
+  #reported = new Set()
+  /** How many projects have yet to run each file. */
+  #runsLeft = new Map()
+
+  onInit(vitest) {
+    this.#vitest = vitest
+    vitest.config.includeTaskLocation = true
+    for (const project of vitest.projects ?? []) project.config.includeTaskLocation = true
+    // No argument names just one file: `a.test.ts` also runs `b/a.test.tsx`.
+    const finder = vitest.specifications
+    const find = finder?.globTestSpecifications?.bind(finder)
+    if (!find) return
+    finder.globTestSpecifications = async (...filters) =>
+      (await find(...filters)).filter(({ moduleId }) => isWanted(moduleId))
+  }
+
+  onTestRunStart(specifications) {
+    for (const { moduleId } of specifications) this.#runsLeft.set(moduleId, (this.#runsLeft.get(moduleId) ?? 0) + 1)
+  }
+
+  onTestModuleQueued({ moduleId }) {
+    emit('start', { file: moduleId })
+  }
+
+  onTestModuleEnd({ task }) {
+    this.#unhandled(this.#vitest.state.getUnhandledErrors())
+    this.#file(task)
+  }
+
+  onTestRunEnd(modules, errors) {
+    this.onFinished(
+      modules.map(({ task }) => task),
+      errors,
+    )
+  }
+
+  onFinished(files = [], errors = []) {
+    this.#unhandled(errors)
+    for (const file of files) this.#file(file)
+    if (this.#isNew('done')) done()
+  }
+
+  #isNew(thing) {
+    return !this.#reported.has(thing) && this.#reported.add(thing)
+  }
+
+  #unhandled(errors) {
+    if (this.#vitest.config.dangerouslyIgnoreUnhandledErrors) return
+    for (const error of errors.filter((each) => this.#isNew(each))) {
+      emit('error', { file: error?.VITEST_TEST_PATH, ...failed(error, 'error') })
+    }
+  }
+
+  #file(task) {
+    const { filepath: file, result } = task
+    if (!this.#isNew(task.id)) return
+    if (!isWanted(file)) return result?.state === 'fail' && emit('unrelated')
+    for (const error of result?.errors ?? []) {
+      if (/^No test suite found in file/.test(error.message)) emit('unrelated')
+      else emit('error', { file, ...failed(error, task.tasks.length === 0 ? 'load' : undefined) })
+    }
+    for (const child of task.tasks) this.#task(file, child, [])
+    const runsLeft = (this.#runsLeft.get(file) ?? 1) - 1
+    this.#runsLeft.set(file, runsLeft)
+    if (runsLeft <= 0) emit('end', { file, ms: milliseconds((result?.duration ?? 0) + (task.collectDuration ?? 0)) })
+  }
+
+  #task(file, { name, mode, result, location, tasks }, suites) {
+    const error = result?.errors?.[0]
+    if (tasks) {
+      if (error) emit('error', { file, ...failed(error) })
+      return tasks.forEach((child) => this.#task(file, child, [...suites, name]))
+    }
+    const isSkipped = [mode, result?.state].some((state) => state === 'skip' || state === 'todo')
+    const status = { pass: 'passed', fail: 'failed' }[result?.state] ?? (isSkipped && 'skipped')
+    if (!status) return emit('exited', { file })
+    if (mode === 'skip') this.#noteFilter(file, [...suites, name])
+    const details = status === 'failed' && failed(error ?? 'The test failed.')
+    emit('case', { file, name, suites, status, line: location?.line, ms: milliseconds(result?.duration), ...details })
+  }
+
+  #noteFilter(file, names) {
+    const configs = [this.#vitest, ...(this.#vitest.projects ?? [])].map(({ config }) => config)
+    for (const { testNamePattern: pattern, tagsFilter } of configs) {
+      // Versions differ in how they join the names.
+      const isLeftOut = pattern && [' ', ' > '].some((joint) => !names.join(joint).match(pattern))
+      if (isLeftOut || tagsFilter?.length) emit('filtered', { file, reason: nameFilter(pattern ?? tagsFilter) })
+    }
+  }
+}
