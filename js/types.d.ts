@@ -58,7 +58,43 @@ link?: Array<string>,
 /**
  * How to run tests. The first entry that matches a test applies. Default: detected per package.
  */
-runners?: Array<RunnerRule>, };
+runners?: Array<RunnerRule>,
+/**
+ * Defaults for the checks below.
+ */
+preset?: Preset,
+/**
+ * Where a placeholder test is a finding. Default: `true`.
+ */
+placeholder?: Covered,
+/**
+ * Layers, lowest first. A file may not import from a later one.
+ */
+layers?: Array<Layer>,
+/**
+ * Imports that may go against the order of the layers.
+ */
+layerExceptions?: Array<LayerException>,
+/**
+ * The source files that must be in a layer. Default: `false`.
+ */
+knownLayer?: Covered,
+/**
+ * The source files that must have a test beside them. Default: `false`, and `true` for the rule.
+ */
+siblingTest?: Covered,
+/**
+ * The source files that some test must reach. Default: `false`.
+ */
+untested?: Covered,
+/**
+ * The most lines that a code file may have. Default: no limit, and 700 for the rule.
+ */
+maxLines?: MaxLines,
+/**
+ * Files that neither `verify` nor a rule for writes checks.
+ */
+verifyExclude?: Globs, };
 
 /**
  * Which files are tests. `exclude` beats `include`, which beats the conventions.
@@ -157,6 +193,90 @@ tests?: Array<string>,
  * Why, for whoever reads the settings.
  */
 reason?: string, };
+
+/**
+ * A ready-made set of checks.
+ */
+export type Preset = "sama";
+
+/**
+ * A layer's globs, alone or with a name.
+ */
+export type Layer = Globs | NamedLayer;
+
+/**
+ * Files that may import from their own layer and from those listed before it.
+ */
+export type NamedLayer = {
+/**
+ * What messages call it.
+ */
+name: string,
+/**
+ * Its files.
+ */
+files: Globs, };
+
+/**
+ * Lets every file in `from` import every file in `to`, whatever their layers.
+ */
+export type LayerException = {
+/**
+ * The importers.
+ */
+from: Globs,
+/**
+ * What they may import.
+ */
+to: Globs,
+/**
+ * Allow only imports of types. Default: `false`.
+ */
+typesOnly?: boolean,
+/**
+ * Why, for whoever reads the settings.
+ */
+reason?: string, };
+
+/**
+ * The source files that a check covers: all or none, those of some globs, or each severity's own.
+ */
+export type Covered = boolean | Globs | Severities;
+
+/**
+ * `exclude` beats `error`, which beats `notice`.
+ */
+export type Severities = {
+/**
+ * Files in which a finding is an error.
+ */
+error?: Globs,
+/**
+ * Files in which a finding is shown, and fails nothing.
+ */
+notice?: Globs,
+/**
+ * Files that are not checked.
+ */
+exclude?: Globs, };
+
+/**
+ * One limit for all code, or a list in which the first entry that matches a file applies.
+ */
+export type MaxLines = number | Array<LineLimit>;
+
+/**
+ * The most lines that some files may have.
+ */
+export type LineLimit = {
+/**
+ * The code files that it applies to.
+ */
+files: Globs,
+/**
+ * The limit, which counts blank lines and comments too.
+ */
+max: number, };
 
 /**
  * Globs relative to the root. `*` stays within a folder and `**` crosses folders. A glob that

@@ -22,3 +22,4 @@ pub mod suite;
 #[cfg(test)]
 mod testing;
 pub mod text;
+pub mod verify;

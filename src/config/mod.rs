@@ -1,5 +1,6 @@
 //! The settings of `probity-impact.json`, which the options of a call override key by key.
 
+mod checks;
 mod globs;
 mod input;
 mod runners;
@@ -10,6 +11,7 @@ mod tests;
 use std::io::ErrorKind;
 use std::path::Path;
 
+pub use checks::*;
 pub use globs::Globs;
 pub use input::{OneOrMany, parse};
 pub use runners::{RunnerName, RunnerRule};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Globs, OneOrMany, RunnerRule};
+use super::{Covered, Globs, Layer, LayerException, MaxLines, OneOrMany, Preset, RunnerRule};
 
 /// The settings of `probity-impact.json`. Paths and globs are relative to the root.
 #[derive(Debug, Deserialize)]
@@ -47,6 +47,27 @@ pub struct Settings {
     #[serde(deserialize_with = "super::runners::checked")]
     #[cfg_attr(test, ts(as = "Option<Vec<RunnerRule>>"))]
     pub runners: Vec<RunnerRule>,
+    /// Defaults for the checks below.
+    pub preset: Option<Preset>,
+    /// Where a placeholder test is a finding. Default: `true`.
+    pub placeholder: Option<Covered>,
+    /// Layers, lowest first. A file may not import from a later one.
+    #[cfg_attr(test, ts(as = "Option<Vec<Layer>>"))]
+    pub layers: Vec<Layer>,
+    /// Imports that may go against the order of the layers.
+    #[cfg_attr(test, ts(as = "Option<Vec<LayerException>>"))]
+    pub layer_exceptions: Vec<LayerException>,
+    /// The source files that must be in a layer. Default: `false`.
+    pub known_layer: Option<Covered>,
+    /// The source files that must have a test beside them. Default: `false`, and `true` for the rule.
+    pub sibling_test: Option<Covered>,
+    /// The source files that some test must reach. Default: `false`.
+    pub untested: Option<Covered>,
+    /// The most lines that a code file may have. Default: no limit, and 700 for the rule.
+    pub max_lines: Option<MaxLines>,
+    /// Files that neither `verify` nor a rule for writes checks.
+    #[cfg_attr(test, ts(as = "Option<Globs>"))]
+    pub verify_exclude: Globs,
 }
 
 /// Test files, or some tests in them, that are known to fail.
@@ -88,12 +109,21 @@ impl Default for Settings {
             quarantine: Vec::new(),
             link: Vec::new(),
             runners: Vec::new(),
+            preset: None,
+            placeholder: None,
+            layers: Vec::new(),
+            layer_exceptions: Vec::new(),
+            known_layer: None,
+            sibling_test: None,
+            untested: None,
+            max_lines: None,
+            verify_exclude: Globs::default(),
         }
     }
 }
 
 /// Which files are tests. `exclude` beats `include`, which beats the conventions.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema, ts_rs::TS), ts(optional_fields))]
 #[serde(default, deny_unknown_fields, expecting = "an object with include, exclude or conventions")]
 pub struct TestSettings {

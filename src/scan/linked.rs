@@ -94,6 +94,18 @@ fn link(
     file: FileId,
     facts: Option<&Facts>,
 ) -> Links {
+    let mut links = link_in_full(sources, scanners, file, facts);
+    links.compact();
+    links
+}
+
+/// The links of one file, with every line that makes one.
+pub fn link_in_full(
+    sources: &Sources,
+    scanners: &[Box<dyn AnyScanner + '_>],
+    file: FileId,
+    facts: Option<&Facts>,
+) -> Links {
     let path = sources.path(file);
     let mut links = Links {
         language: facts.map_or_else(|| Language::of(path), |facts| facts.language),
@@ -109,6 +121,5 @@ fn link(
     {
         links.to_all(sources.find(&real).into_iter().chain(sources.beneath(&real)), Via::Symlink, 0);
     }
-    links.compact();
     links
 }

@@ -15,6 +15,7 @@ mod memo;
 mod mentions;
 pub mod python;
 mod scanner;
+mod scout;
 mod sources;
 #[cfg(test)]
 pub mod testing;
@@ -22,12 +23,13 @@ pub mod testing;
 mod tests;
 
 pub use assemble::{Gaps, Outside};
-pub use guard::{MAX_FILE_BYTES, guarded};
+pub use guard::{MAX_FILE_BYTES, guarded, on_deep_stacks};
 pub use lines::Lines;
 pub use links::{Links, Unknown, Via};
 pub use literals::{Base, PathLiteral};
 use scanner::AnyScanner;
 pub use scanner::Scanner;
+pub use scout::Scout;
 pub use sources::{FileId, Read, Sources};
 
 use crate::conventions::Language;

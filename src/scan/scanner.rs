@@ -7,7 +7,7 @@ use super::{FileId, Links, Sources};
 
 /// Reads one language. It is made anew for each scan, so making it must cost next to nothing:
 /// configs are read on first need.
-pub trait Scanner<'a>: Sync {
+pub trait Scanner<'a>: Send + Sync {
     /// What one file says, before anything is resolved. Cached by the file's name and content.
     type Facts: Default + Serialize + DeserializeOwned;
 
@@ -25,7 +25,7 @@ pub trait Scanner<'a>: Sync {
 }
 
 /// A [`Scanner`] whose facts are bytes, so that all languages fit in one list and one cache.
-pub(super) trait AnyScanner: Sync {
+pub(super) trait AnyScanner: Send + Sync {
     fn reads(&self, name: &str) -> bool;
     fn extract(&self, name: &str, text: &str) -> Option<Vec<u8>>;
     fn link(&self, file: FileId, facts: Option<&[u8]>, links: &mut Links);

@@ -14,6 +14,6 @@ mod view;
 pub use change::Change;
 pub use project::Project;
 pub use query::{Depth, Query};
-pub use reach::Reach;
+pub use reach::{Reach, untested};
 pub use selection::{Hop, SelectedTest, Selection, Widening};
 pub use view::View;
