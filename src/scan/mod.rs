@@ -5,6 +5,8 @@
 
 mod assemble;
 mod facts;
+mod go;
+mod grammar;
 mod guard;
 pub mod js;
 mod lines;
@@ -14,6 +16,7 @@ mod literals;
 mod memo;
 mod mentions;
 pub mod python;
+mod rust;
 mod scanner;
 mod scout;
 mod sources;
@@ -43,6 +46,8 @@ fn scanners<'a>(sources: &'a Sources<'a>) -> Vec<Box<dyn AnyScanner + 'a>> {
     vec![
         Box::new(js::JavaScript::new(sources)),
         Box::new(python::Python::new(sources)),
+        Box::new(go::Go::new(sources)),
+        Box::new(rust::Rust::new(sources)),
         // Last, since it takes the data files that no language claims.
         Box::new(mentions::Mentions::new(sources)),
     ]

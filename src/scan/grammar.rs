@@ -1,0 +1,46 @@
+//! Reading text with a tree-sitter grammar.
+
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
+
+/// Recovering from errors can take quadratic time.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// The tree of `text`, which may hold errors. `None` if parsing takes too long.
+pub fn parse(language: impl Into<Language>, text: &str) -> Option<Tree> {
+    let mut parser = Parser::new();
+    parser.set_language(&language.into()).ok()?;
+    let start = Instant::now();
+    let mut progress = |_: &ParseState| {
+        if start.elapsed() < PATIENCE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let options = ParseOptions::new().progress_callback(&mut progress);
+    parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
+}
+
+/// Visits nodes in the order of the text, without recursion. `enter` says whether to look inside one.
+pub fn walk<'t>(tree: &'t Tree, mut enter: impl FnMut(Node<'t>) -> bool) {
+    let mut cursor = tree.walk();
+    loop {
+        if enter(cursor.node()) && cursor.goto_first_child() {
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+        }
+    }
+}
+
+/// The part of `text` that `node` covers.
+pub fn text_of<'t>(node: Node, text: &'t str) -> &'t str {
+    text.get(node.byte_range()).unwrap_or_default()
+}
+
+/// The line, from 1, on which `node` starts.
+pub fn line_of(node: Node) -> u32 {
+    (node.start_position().row + 1).try_into().unwrap_or(0)
+}
