@@ -12,6 +12,7 @@ pub mod graph;
 pub mod node;
 pub mod path;
 pub mod prove;
+pub mod replay;
 pub mod report;
 pub mod run;
 pub mod runner;

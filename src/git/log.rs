@@ -1,0 +1,56 @@
+//! The line of first parents.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BlobId, CommitId, Repo, process};
+use crate::disk;
+use crate::error::{Code, Error, Result};
+
+/// A commit, as a list shows it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Commit {
+    /// Its full id.
+    #[serde(rename = "commit")]
+    pub id: CommitId,
+    /// When it was committed, in seconds since 1970.
+    pub time: i64,
+    /// The first paragraph of its message, on one line.
+    pub subject: String,
+}
+
+impl Repo {
+    /// `tip` and its first parents, `depth` in all, oldest first.
+    pub fn last_commits(&self, tip: &CommitId, depth: usize) -> Result<Vec<Commit>> {
+        // Git reads the count as a signed 32-bit number.
+        self.first_parents(&[format!("--max-count={}", depth.min(i32::MAX as usize)), tip.to_string()])
+    }
+
+    /// The first-parent commits of `A..B`, oldest first, or the one commit that a revision names.
+    pub fn commits_in(&self, range: &str) -> Result<Vec<Commit>> {
+        let Some((base, tip)) = range.split_once("..") else {
+            return self.last_commits(&self.resolve(range)?, 1);
+        };
+        if tip.starts_with('.') {
+            let problem = "three dots name two lines of history";
+            return Err(Error::new(Code::InvalidArgument, range, problem, "Write it with two dots"));
+        }
+        let end = |revision: &str| self.resolve(if revision.is_empty() { "HEAD" } else { revision });
+        self.first_parents(&[format!("^{}", end(base)?), end(tip)?.to_string()])
+    }
+
+    fn first_parents(&self, revisions: &[String]) -> Result<Vec<Commit>> {
+        let mut git = self.location()?.offline_git();
+        git.args(["log", "--first-parent", "--reverse", "--no-show-signature", "--encoding=UTF-8", "-z"]);
+        let output = process::run(git.arg("--format=%H %ct %s").args(revisions).arg("--"), b"")?;
+        process::fields(&output)
+            .map(|line| parse(line).ok_or_else(|| process::unexpected_output(line)))
+            .collect()
+    }
+}
+
+fn parse(line: &[u8]) -> Option<Commit> {
+    let line = disk::decode(line);
+    let mut parts = line.splitn(3, ' ');
+    let id = CommitId(BlobId::from_hex(parts.next()?)?);
+    Some(Commit { id, time: parts.next()?.parse().unwrap_or_default(), subject: parts.next()?.to_owned() })
+}
