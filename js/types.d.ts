@@ -48,6 +48,10 @@ runAll?: Globs,
  */
 inert?: Globs,
 /**
+ * Calls that count as assertions in a test, such as `checkInvariants` or `page.see*`.
+ */
+assertions?: Array<string>,
+/**
  * Known failures. They still run and are shown, but block nothing.
  */
 quarantine?: Array<Quarantine>,

@@ -37,6 +37,9 @@ pub struct Settings {
     /// Files whose change selects only the tests that are known to use them.
     #[cfg_attr(test, ts(as = "Option<Globs>"))]
     pub inert: Globs,
+    /// Calls that count as assertions in a test, such as `checkInvariants` or `page.see*`.
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>"))]
+    pub assertions: Vec<String>,
     /// Known failures. They still run and are shown, but block nothing.
     #[cfg_attr(test, ts(as = "Option<Vec<Quarantine>>"))]
     pub quarantine: Vec<Quarantine>,
@@ -106,6 +109,7 @@ impl Default for Settings {
             edges: Vec::new(),
             run_all: Globs::default(),
             inert: Globs::default(),
+            assertions: Vec::new(),
             quarantine: Vec::new(),
             link: Vec::new(),
             runners: Vec::new(),

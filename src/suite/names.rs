@@ -35,3 +35,17 @@ pub fn fits_path(pattern: &str, path: &[&str]) -> bool {
     pattern.rsplit('.').all(|segment| names.next().is_some_and(|name| fits(segment, name)))
         && (names.next().is_none() || pattern.starts_with("*."))
 }
+
+/// The words of `assertHTMLEqual` or `assert_html_equal`, in lower case.
+pub fn words(name: &str) -> impl Iterator<Item = String> {
+    name.split(|c: char| !c.is_ascii_alphabetic()).flat_map(|mut rest| {
+        std::iter::from_fn(move || {
+            let capitals = rest.bytes().take_while(u8::is_ascii_uppercase).count();
+            let small = rest.bytes().skip(capitals).take_while(u8::is_ascii_lowercase).count();
+            let (word, after) =
+                rest.split_at(if capitals > 1 && small > 0 { capitals - 1 } else { capitals + small });
+            rest = after;
+            (!word.is_empty()).then(|| word.to_ascii_lowercase())
+        })
+    })
+}

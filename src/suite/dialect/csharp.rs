@@ -1,6 +1,6 @@
 //! C#: xUnit, `NUnit` and `MSTest`.
 
-use super::{Dialect, Tests, has_attribute, import_path};
+use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path};
 use crate::suite::names::Names;
 use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
 
@@ -22,7 +22,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Bases, "base_list"),
         (Role::Attribute, "attribute"),
         (Role::Import, "using_directive"),
-        (Role::If, "conditional_expression"),
+        (Role::If, "conditional_expression catch_filter_clause"),
         (Role::Case, "switch_section switch_expression_arm"),
         (Role::Type, "type_argument_list implicit_type"),
         (Role::Inline, "attribute_list argument arrow_expression_clause member_binding_expression"),
@@ -32,6 +32,8 @@ pub static DIALECT: Dialect = Dialect {
     is_valid: |_, _| false,
     imports,
     has_implicit_self: true,
+    declarations: Names("variable_declarator local_function_statement"),
+    lookup: Lookup::Declarations(r"(?:class|record) ([[:word:]]+)|([[:word:]]+)(?:<[^>\n]*>)?\(this "),
     tests: Tests {
         is_function: |method| {
             let names = "*Fact *Theory Test TestCase TestCaseSource *TestMethod
@@ -42,6 +44,21 @@ pub static DIALECT: Dialect = Dialect {
         skip_calls: Names("Assert.Ignore Assert.Skip"),
         todo_calls: Names("Assert.Inconclusive"),
         ..Tests::NONE
+    },
+    asserts: Asserts {
+        libraries: Names("Xunit* NUnit* Microsoft* System* FluentAssertions* Shouldly* Moq*"),
+        subjects: Names("That"),
+        fluent: Names("Should Should*"),
+        namespaces: Names("*Assert"),
+        inert: Names("Pass Multiple Ignore Inconclusive Skip*"),
+        handle_checks: Names("Throws* Is* Single All Collection InRange *sWith Matches Fail"),
+        checks: Names(
+            "*.Verify *.VerifyAll *.Received* *.DidNotReceive* *.Must*Happened* *.EnsureSuccessStatusCode",
+        ),
+        passes: Names("*.Pass"),
+        expectations: Names("ExpectedException* ExpectedResult Result"),
+        failures: Names("_ Exception XunitException AssertionException AssertFailedException"),
+        ..Asserts::NONE
     },
 };
 

@@ -1,6 +1,7 @@
 //! Go: `testing`, testify, gocheck and Ginkgo.
 
-use super::{Dialect, Tests};
+use super::asserts::is_typed_and_unused;
+use super::{Asserts, Dialect, Lookup, Tests};
 use crate::suite::names::Names;
 use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
 
@@ -26,6 +27,8 @@ pub static DIALECT: Dialect = Dialect {
     is_valid: |_, _| false,
     imports,
     has_implicit_self: false,
+    declarations: Names("short_var_declaration var_spec const_spec"),
+    lookup: Lookup::Folders(r"(?m)^(?:func (?:\([^)\n]*\) )?|var )([[:word:]]+)"),
     tests: Tests {
         is_function: is_test,
         calls: Names("It Specify FIt PIt XIt DescribeTable FDescribeTable PDescribeTable XDescribeTable"),
@@ -36,6 +39,22 @@ pub static DIALECT: Dialect = Dialect {
         focus: Names("FIt FDescribe* FContext FWhen Focus"),
         skip_calls: Names("*.Skip *.Skipf *.SkipNow Skip"),
         ..Tests::NONE
+    },
+    asserts: Asserts {
+        libraries: Names("testing fmt *testify* gotest.tools* *gomega* *check.v1 *quicktest *goconvey*"),
+        subjects: Names("Expect Ω Eventually Consistently"),
+        namespaces: Names("assert require Assert Require"),
+        inert: Names("New Run Log Logf Print* Sprint*"),
+        handles: Names("t T tb"),
+        handle_types: Names("*testing.T *testing.TB *testing.B *testing.F *testing.T) *.C"),
+        handle_checks: Names(
+            "Fatal* Fail* *Error* Check Len *Panics* *Equal* *Match *Regexp Is* JSONEq In* Eventually*",
+        ),
+        checks: Names("panic Fail log.Fatal* log.Panic* *.EXPECT *.Fuzz So"),
+        is_checked: checks_output,
+        is_type_check: is_typed_and_unused,
+        needs_no_import: false,
+        ..Asserts::NONE
     },
 };
 

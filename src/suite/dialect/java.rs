@@ -1,6 +1,6 @@
 //! Java: `JUnit` 3 to 5 and `TestNG`.
 
-use super::{Dialect, Tests, has_attribute, import_path};
+use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path};
 use crate::suite::names::Names;
 use crate::suite::syntax::{Grammar, Import, Node, Role};
 
@@ -28,7 +28,23 @@ pub static DIALECT: Dialect = Dialect {
     is_valid: |_, _| false,
     imports,
     has_implicit_self: true,
+    declarations: Names("variable_declarator"),
+    lookup: Lookup::Declarations(r"(?:class|interface|enum|record) ([[:word:]]+)"),
     tests: Tests { is_function: is_test, skip: Names("Disabled Ignore"), ..Tests::NONE },
+    asserts: Asserts {
+        libraries: Names(
+            "java.* org.junit* junit.* org.testng* org.assertj* org.hamcrest* org.mockito* com.google.common.truth*",
+        ),
+        subjects: Names("assertThat then verify"),
+        fluent: Names("should"),
+        namespaces: Names("Assert Assertions"),
+        inert: Names("assertAll"),
+        checks: Names("fail *.fail *.failBecause* assertThrows* *.andExpect* *.orElseThrow"),
+        expectations: Names("expected expectedExceptions"),
+        failures: Names("Throwable Error AssertionError AssertionFailedError ComparisonFailure"),
+        leads_with_message: true,
+        ..Asserts::NONE
+    },
 };
 
 fn is_test(method: Node) -> bool {

@@ -3,7 +3,8 @@
 use oxc_allocator::Allocator;
 use oxc_span::SourceType;
 
-use super::{Dialect, Tests};
+use super::asserts::is_typed_and_unused;
+use super::{Asserts, Dialect, Lookup, Tests};
 use crate::path;
 use crate::suite::names::Names;
 use crate::suite::syntax::{Chain, Grammar, Import, Node, Role, Slot};
@@ -46,6 +47,8 @@ pub static DIALECT: Dialect = Dialect {
     is_valid,
     imports,
     has_implicit_self: false,
+    declarations: Names("variable_declarator function_declaration"),
+    lookup: Lookup::Paths,
     tests: Tests {
         calls: Names("it test specify fit xit xtest xspecify"),
         suites: Names("describe context suite fdescribe xdescribe xcontext"),
@@ -58,6 +61,40 @@ pub static DIALECT: Dialect = Dialect {
         skip_calls: Names("this.skip t.skip ctx.skip context.skip test.skip skip pending"),
         todo_calls: Names("t.todo test.fixme"),
         ..Tests::NONE
+    },
+    asserts: Asserts {
+        libraries: Names(
+            "node:* assert assert/strict vitest @jest/* bun:test chai* ava tap tape uvu* sinon should expect*
+             @playwright/test @testing-library/* supertest power-assert *@std/*",
+        ),
+        subjects: Names("expect expectAsync expectTypeOf assertThat"),
+        fluent: Names("should must"),
+        namespaces: Names("assert strict chai"),
+        inert: Names("plan step log timeout async"),
+        handles: Names("t tt st tap"),
+        handle_checks: Names(
+            "fail error ifError *hrows* *eject* resolve* *napshot* *egex like *atch* has* notHas* type emits try",
+        ),
+        checks: Names(
+            "fail *.fail reject *.reject *.unreachable expectType assertType expectError expect*Assignable
+             screen.getBy* screen.getAllBy* screen.findBy* screen.findAllBy* *.screen.getBy* *.screen.findBy*
+             getBy* getAllBy* findBy* findAllBy* cy.contains t.end.* *.ifError t.error *.verifySteps",
+        ),
+        counts: Names("*.plan *.assertions *.hasAssertions assert.expect"),
+        passes: Names("*.pass *.nothing"),
+        expectations: Names("fails failing"),
+        failures: Names("*"),
+        is_checked: |test| {
+            test.file
+                .comments(test.bytes())
+                .any(|(_, comment)| Names("*@ts-expect-error* *$Expect*").has(comment))
+        },
+        is_type_check: |node| match node.kind() {
+            "type_alias_declaration" => Names("*Expect<* *Assert*").has(node.text()),
+            _ => is_typed_and_unused(node),
+        },
+        has_done_callback: true,
+        ..Asserts::NONE
     },
 };
 

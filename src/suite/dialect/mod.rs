@@ -1,5 +1,6 @@
 //! What is particular to each language and its test frameworks.
 
+mod asserts;
 mod csharp;
 mod go;
 mod java;
@@ -9,7 +10,9 @@ mod python;
 mod ruby;
 mod rust;
 
-use super::names::Names;
+pub use asserts::Asserts;
+
+use super::names::{Names, words};
 use super::syntax::{Chain, Grammar, Import, Node, Role};
 use crate::path;
 
@@ -44,14 +47,42 @@ pub struct Dialect {
     pub imports: fn(Node, &mut Vec<Import>),
     /// Whether a bare name can mean a member of the enclosing class.
     pub has_implicit_self: bool,
+    /// The kinds of node that declare a name in the function around them.
+    pub declarations: Names,
+    /// How to find what other files declare.
+    pub lookup: Lookup,
     /// How tests are declared.
     pub tests: Tests,
+    /// How they assert.
+    pub asserts: Asserts,
+}
+
+/// How a name leads to another file. A pattern finds the names that a file may declare.
+#[derive(Clone, Copy)]
+pub enum Lookup {
+    /// Through an import of a path.
+    Paths,
+    /// Through an import of a dotted module, or as a fixture in a `conftest.py`.
+    Modules,
+    /// Within the folder, or through an import of another.
+    Folders(&'static str),
+    /// By the name alone.
+    Declarations(&'static str),
+}
+
+/// Whether a path says that it serves tests, even if it is shipped: `pkg/testing/asserts.py`.
+pub fn is_named_for_tests(path: &str) -> bool {
+    words(path).any(|word| {
+        Names("test tests testing testcase* testutil* testhelper* testkit testlib matchers").has(&word)
+    })
 }
 
 /// How a language's frameworks declare tests.
 pub struct Tests {
     /// Whether a named function is a test.
     pub is_function: fn(Node) -> bool,
+    /// Whether tests and their helpers can lie in the product's own files.
+    pub live_in_source: bool,
     /// Calls that take a title and a body.
     pub calls: Names,
     /// Calls that group tests.
@@ -77,6 +108,7 @@ pub struct Tests {
 impl Tests {
     const NONE: Self = Self {
         is_function: |_| false,
+        live_in_source: false,
         calls: Names::NONE,
         suites: Names::NONE,
         namespaces: Names::NONE,

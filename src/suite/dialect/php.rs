@@ -1,6 +1,6 @@
 //! PHP: `PHPUnit`, Pest and Codeception.
 
-use super::{Dialect, Tests, has_attribute, import_path};
+use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path};
 use crate::suite::names::Names;
 use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
 
@@ -32,6 +32,10 @@ pub static DIALECT: Dialect = Dialect {
     is_valid: |_, _| false,
     imports,
     has_implicit_self: false,
+    declarations: Names("assignment_expression"),
+    lookup: Lookup::Declarations(
+        r"(?m)^[ \t]*(?:(?:abstract|final|readonly) )*(?:class|trait|function) ([[:word:]]+)",
+    ),
     tests: Tests {
         is_function: is_test,
         calls: Names("it test"),
@@ -42,6 +46,25 @@ pub static DIALECT: Dialect = Dialect {
         skip_calls: Names("*.markTestSkipped"),
         todo_calls: Names("*.markTestIncomplete"),
         ..Tests::NONE
+    },
+    asserts: Asserts {
+        libraries: Names("PHPUnit* Mockery* Pest*"),
+        subjects: Names("expect"),
+        fluent: Names("should should*"),
+        namespaces: Names("Assert"),
+        inert: Names("expectNotToPerformAssertions"),
+        checks: Names(
+            "*.fail *.expectException* *.expectOutput* *.expects *.assertInstanceOf *.assertCount $I.see* $I.dontSee*",
+        ),
+        expectations: Names("throws throwsIf throwsUnless expect assert*"),
+        failures: Names("Throwable Exception AssertionFailedError ExpectationFailedException"),
+        is_checked: |test| {
+            test.file
+                .comments_above(test.bytes().start)
+                .any(|(_, comment)| comment.contains("@expectedException"))
+        },
+        leads_with_bound: true,
+        ..Asserts::NONE
     },
 };
 

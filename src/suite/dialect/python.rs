@@ -1,6 +1,6 @@
 //! Python: pytest and unittest.
 
-use super::{Dialect, Tests, has_attribute};
+use super::{Asserts, Dialect, Lookup, Tests, has_attribute};
 use crate::suite::names::Names;
 use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
 
@@ -34,6 +34,8 @@ pub static DIALECT: Dialect = Dialect {
     is_valid: |_, text| ruff_python_parser::parse_module(text).is_ok(),
     imports,
     has_implicit_self: false,
+    declarations: Names("assignment function_definition"),
+    lookup: Lookup::Modules,
     tests: Tests {
         is_function: is_test,
         skip: Names("skip"),
@@ -41,6 +43,26 @@ pub static DIALECT: Dialect = Dialect {
         skip_calls: Names("pytest.skip self.skipTest SkipTest"),
         todo_calls: Names("pytest.xfail"),
         ..Tests::NONE
+    },
+    asserts: Asserts {
+        libraries: Names("pytest unittest unittest.* mock hamcrest assertpy nose.* numpy.testing pandas.testing"),
+        subjects: Names("expect assert_that"),
+        fluent: Names("should should_not should_receive"),
+        checks: Names(
+            "*.assertRaises* *.assertWarns* *.assertLogs *.assertNoLogs *.assertIsInstance *.assert_called*
+             *.assert_not_* *.assert_awaited* *.assert_any_* *.assert_has_* self.fail* *.raises *.warns
+             *.deprecated_call *.RaisesGroup *.fnmatch_lines *.re_match_lines *.no_fnmatch_line *.raise_for_status
+             *.check_call *.check_output *.check_returncode",
+        ),
+        uncatchable: Names("pytest.fail pytest.raises"),
+        context_managers: Names("raises warns assertRaises assertWarns"),
+        expectations: Names("raises xfail expectedFailure assert* *_comparison mpl_image_compare"),
+        failures: Names("_ Exception BaseException AssertionError"),
+        is_checked: |test| {
+            let mut filters = test.attributes().map(Node::text).filter(|mark| mark.contains("filterwarnings"));
+            filters.any(|filter| filter.contains("error"))
+        },
+        ..Asserts::NONE
     },
 };
 

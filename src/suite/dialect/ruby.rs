@@ -1,6 +1,6 @@
 //! Ruby: `RSpec`, Minitest, test-unit and Rails.
 
-use super::{Dialect, Tests};
+use super::{Asserts, Dialect, Lookup, Tests};
 use crate::suite::names::Names;
 use crate::suite::syntax::{Grammar, Role};
 
@@ -36,6 +36,10 @@ pub static DIALECT: Dialect = Dialect {
     is_valid: |_, _| false,
     imports: |_, _| {},
     has_implicit_self: true,
+    declarations: Names("assignment"),
+    lookup: Lookup::Declarations(
+        r"(?m)^[ \t]*(?:def (?:self\.)?|(?:class|module) (?:[[:word:]]+::)*)([[:word:]]+[?!]?)",
+    ),
     tests: Tests {
         is_function: |method| {
             method.name().starts_with("test_")
@@ -57,5 +61,17 @@ pub static DIALECT: Dialect = Dialect {
         skip_calls: Names("skip omit"),
         todo_calls: Names("pending pend"),
         ..Tests::NONE
+    },
+    asserts: Asserts {
+        subjects: Names("expect _ value expect_any_instance_of"),
+        fluent: Names("should should_* must_* wont_* is_expected"),
+        checks: Names(
+            "raise fail flunk assert_raise* assert_throws assert_nothing_* assert_kind_of assert_instance_of
+             *.expects *.verify",
+        ),
+        passes: Names("pass"),
+        failures: Names("Exception Assertion AssertionFailedError ExpectationNotMetError"),
+        bare_names_call: true,
+        ..Asserts::NONE
     },
 };

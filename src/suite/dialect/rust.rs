@@ -1,6 +1,7 @@
 //! Rust: `#[test]` and the attributes that expand to it.
 
-use super::{Dialect, Tests, has_attribute, import_path};
+use super::asserts::is_typed_and_unused;
+use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path, is_named_for_tests};
 use crate::suite::names::Names;
 use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
 
@@ -36,12 +37,28 @@ pub static DIALECT: Dialect = Dialect {
         node.first().filter(|_| node.is(Role::Import)).into_iter().for_each(|tree| uses(tree, "", found));
     },
     has_implicit_self: true,
+    declarations: Names("let_declaration const_item function_item"),
+    lookup: Lookup::Declarations(r"(?:fn|macro_rules!) ([[:word:]]+)"),
     tests: Tests {
         is_function: |function| {
             has_attribute(function, Names("test *_test rstest test_case test_matrix quickcheck proptest"))
         },
+        live_in_source: true,
         skip: Names("ignore"),
         ..Tests::NONE
+    },
+    asserts: Asserts {
+        libraries: Names("std* core* pretty_assertions insta proptest* assert_*"),
+        subjects: Names("assert_that"),
+        checks: Names(
+            "*.panic *.unreachable *.unimplemented *.todo *.bail *.ensure *.unwrap *.unwrap_err *.expect *.expect_err
+             *.compile_fail panic unreachable unimplemented todo bail ensure",
+        ),
+        expectations: Names("should_panic"),
+        is_checked: returns_verdict,
+        is_type_check: is_typed_and_unused,
+        is_test_code,
+        ..Asserts::NONE
     },
 };
 
@@ -63,4 +80,20 @@ fn uses(tree: Node, prefix: &str, found: &mut Vec<Import>) {
             tree.child(Slot::Alias).map(Node::text),
         )),
     }
+}
+
+/// Whether a test can return an error or `false`, or is compared with what its case expects.
+fn returns_verdict(test: Node) -> bool {
+    let results = test.child(Slot::Body).and_then(|body| body.children().last()).into_iter();
+    let returned = test.subtree().filter(|node| node.is(Role::Return)).filter_map(Node::first);
+    let mut results = results.chain(returned).filter(|result| !result.is(Role::Return));
+    test.child(Slot::Type).is_some() && results.any(|result| !Names("Ok(* true").has(result.text()))
+}
+
+/// Beside the product, only what is compiled for tests alone is test code.
+fn is_test_code(definition: Node) -> bool {
+    let is_for_tests = |item: Node| {
+        item.parent().is_some() && item.attributes().any(|attribute| attribute.text().contains("test"))
+    };
+    is_named_for_tests(&definition.file.path) || definition.ancestors().chain([definition]).any(is_for_tests)
 }

@@ -3,6 +3,7 @@
 use super::{Node, Role, Slot};
 
 /// A run of names and calls.
+#[derive(Clone)]
 pub struct Chain<'a> {
     /// What it starts from, unless that is a name: `[1]` in `[1].map(f)`.
     pub head: Option<Node<'a>>,

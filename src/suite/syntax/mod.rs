@@ -13,6 +13,7 @@ pub use node::Node;
 pub use scope::Import;
 
 use super::dialect::Dialect;
+use crate::path;
 use crate::scan::{self, Lines};
 
 /// Larger test files are generated, and would take seconds to parse.
@@ -154,6 +155,14 @@ impl File {
     /// The node of the whole file.
     pub fn root(&self) -> Node<'_> {
         Node { file: self, id: 0 }
+    }
+
+    /// What other files call it: its stem, or its folder's name if it stands for the folder.
+    pub fn module_name(path: &str) -> &str {
+        match path::stem(path) {
+            "mod" | "__init__" => path::name(path::parent(path)),
+            stem => stem,
+        }
     }
 
     /// The line, from 1, of the byte at `offset`.

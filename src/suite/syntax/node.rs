@@ -133,6 +133,19 @@ impl<'a> Node<'a> {
         self.child(Slot::Value).or_else(|| self.children().last().filter(is_value))
     }
 
+    /// The two sides of a binary operation, and its operator between them.
+    pub fn operation(self) -> Option<(Self, &'a str, Self)> {
+        let mut sides = self.children().filter(|_| self.is(Role::Binary));
+        let (left, right, None) = (sides.next()?, sides.next()?, sides.next()) else { return None };
+        let between = self.file.text.get(left.bytes().end..right.bytes().start)?;
+        Some((left, between.trim_matches(|c: char| c.is_whitespace() || matches!(c, '(' | ')')), right))
+    }
+
+    /// Whether it names the current object or its class.
+    pub fn is_self(self) -> bool {
+        matches!(self.text(), "self" | "Self" | "this" | "$this" | "cls" | "static" | "super" | "parent")
+    }
+
     /// The names of a function's parameters.
     pub fn parameters(self) -> impl Iterator<Item = Self> {
         let list = self.child(Slot::Parameters);

@@ -36,8 +36,8 @@ impl Import {
 /// The names of a file.
 #[derive(Default)]
 pub(super) struct Scope {
-    /// Functions, classes and bindings.
-    definitions: hashbrown::HashMap<Box<str>, Vec<u32>>,
+    /// Functions, classes and bindings, each after its owner and sorted by that.
+    definitions: hashbrown::HashMap<Box<str>, Vec<(u32, u32)>>,
     imports: Vec<Import>,
 }
 
@@ -54,10 +54,11 @@ impl File {
                     && scope.imports.len() == known
                 {
                     for name in node.defined_names() {
-                        scope.definitions.entry_ref(name).or_default().push(node.id);
+                        scope.definitions.entry_ref(name).or_default().push((node.owner().id, node.id));
                     }
                 }
             }
+            scope.definitions.values_mut().for_each(|definitions| definitions.sort_unstable());
             scope
         })
     }
@@ -72,9 +73,16 @@ impl File {
         self.imports().iter().find(|import| import.local == name)
     }
 
+    /// What a JavaScript module gives to an import that names no member.
+    pub fn default_exports(&self) -> impl Iterator<Item = Node<'_>> {
+        let exports =
+            self.root().all(Role::Import).filter(|export| export.text().starts_with("export default"));
+        exports.filter_map(|export| export.children().last()).chain(self.definitions("exports"))
+    }
+
     /// The functions, classes and bindings called `name`, at any depth.
     pub fn definitions<'a>(&'a self, name: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
-        self.scope().definitions.get(name).into_iter().flatten().map(|&id| self.root().at(id))
+        self.scope().definitions.get(name).into_iter().flatten().map(|&(_, id)| self.root().at(id))
     }
 }
 
@@ -101,19 +109,40 @@ impl<'a> Node<'a> {
         owner.unwrap_or_else(|| self.file.root())
     }
 
+    /// Whether it declares one name that no code outside its function can see.
+    pub fn is_local_declaration(self) -> bool {
+        let mut targets = self.children().filter(|child| child.slot() == Slot::Name);
+        let is_one_name =
+            matches!((targets.next(), targets.next()), (Some(name), None) if name.is(Role::Name));
+        is_one_name
+            && self.file.dialect.declarations.has(self.kind())
+            && self.owner().is(Role::Function)
+            && !self.name().starts_with(['@'])
+    }
+
+    /// The other places in its function that spell the name of this definition or parameter.
+    pub fn mentions(self) -> impl Iterator<Item = Self> {
+        let name = self.child(Slot::Name).unwrap_or(self);
+        let is_use =
+            move |node: &Self| node.is(Role::Name) && node.text() == name.text() && !self.holds(*node);
+        self.owner().subtree().filter(is_use)
+    }
+
     /// What this name refers to: the innermost definitions around it, or the parameter that it is.
     pub fn meanings(self) -> Vec<Self> {
         let name = self.text();
         let is_plain =
             |definition: &Self| definition.child(Slot::Name).is_some_and(|name| !name.is(Role::Member));
-        let candidates: Vec<_> = self.file.definitions(name).filter(is_plain).collect();
+        let candidates = self.file.scope().definitions.get(name).map_or(&[][..], Vec::as_slice);
         let scopes = self.ancestors().filter(|node| matches!(node.role(), Role::Function | Role::Class));
         for scope in scopes.chain([self.file.root()]) {
             if scope.is(Role::Class) && !self.file.dialect.has_implicit_self {
                 continue;
             }
             let mut found: Vec<_> = scope.parameters().filter(|parameter| parameter.text() == name).collect();
-            found.extend(candidates.iter().filter(|&&found| scope.holds(found) && found.owner() == scope));
+            let from = candidates.partition_point(|&(owner, _)| owner < scope.id);
+            let owned = candidates[from..].iter().take_while(|&&(owner, _)| owner == scope.id);
+            found.extend(owned.map(|&(_, id)| self.at(id)).filter(is_plain));
             if !found.is_empty() {
                 return found;
             }

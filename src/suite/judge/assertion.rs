@@ -1,0 +1,308 @@
+//! Takes an assertion apart, in any of three styles, and weighs what it compares.
+//!
+//! Frameworks name their matchers in the same few English words, so one vocabulary serves them all.
+//! A matcher with any other word is taken to look at more than its operands.
+
+use super::flow::Way;
+use super::{Reason, Search};
+use crate::suite::names::{Names, words};
+use crate::suite::syntax::{Chain, Import, Link, Node, Role, Slot};
+
+const GLUE: Names = Names("assert refute debug expect that to should must wont not");
+const FILLER: Names = Names("be is are has have been a an and or than with deep strict strictly loose does");
+const ONE_OPERAND: Names =
+    Names("true false truthy falsy falsey ok null nil none defined undefined empty zero");
+const TWO_OPERANDS: Names = Names(
+    "equal equals eq eql ne same greater less above below least most gt gte lt lte
+     contain contains include includes in close almost length match",
+);
+const NEGATING: Names = Names("not refute wont ne false falsy falsey null nil none undefined empty zero");
+/// A chain that stops at one of these has checked nothing, unlike one that stops at `.true`.
+const UNFINISHED: Names =
+    Names("to be not is have has been that and deep resolves rejects should must Should");
+const NEEDS_CALL: Names =
+    Names("equal equals eq eql include includes contain throw throws match above below lengthOf property");
+
+/// An assertion whose parts are known.
+#[derive(Default)]
+pub struct Assertion<'a> {
+    /// The words of its matcher.
+    words: Vec<String>,
+    operands: Vec<Node<'a>>,
+    /// What is wrong with it, whatever the operands are.
+    defect: Option<Reason>,
+    /// Whether its form alone shows it to be an assertion, wherever its names come from.
+    pub is_fluent: bool,
+}
+
+impl<'a> Assertion<'a> {
+    /// `assert condition, message`.
+    pub fn of_statement(statement: Node<'a>) -> Self {
+        Self { operands: statement.first().into_iter().collect(), ..Self::default() }
+    }
+
+    fn has(&self, names: Names) -> bool {
+        self.words.iter().any(|word| names.has(word))
+    }
+
+    fn is_plain(&self) -> bool {
+        self.words.iter().all(|word| is_plain_word(word))
+    }
+
+    /// Adds the links after the subject. `eq(1)` in `.to eq(1)` is a matcher, not a value.
+    fn add_matchers(&mut self, links: &[Link<'a>]) {
+        for link in links {
+            self.words.extend(words(link.name));
+            let takes_matcher = words(link.name).all(|word| GLUE.has(&word));
+            for argument in link.arguments() {
+                self.add_argument(argument, takes_matcher);
+            }
+        }
+    }
+
+    fn add_argument(&mut self, argument: Node<'a>, may_be_matcher: bool) {
+        let chain = Chain::of(argument);
+        let is_matcher = may_be_matcher
+            && chain.head.is_none()
+            && chain.links.iter().all(|link| is_plain_name(link.name))
+            && chain.links.first().is_some_and(|first| first.node.meanings().is_empty());
+        if is_matcher {
+            self.words.extend(chain.links.iter().flat_map(|link| words(link.name)));
+            self.operands.extend(chain.arguments());
+        } else {
+            self.operands.push(argument);
+        }
+    }
+}
+
+fn is_plain_word(word: &str) -> bool {
+    [GLUE, TWO_OPERANDS, ONE_OPERAND, FILLER].iter().any(|names| names.has(word))
+}
+
+/// Whether a name is made of the common vocabulary alone.
+pub fn is_plain_name(name: &str) -> bool {
+    words(name).next().is_some() && words(name).all(|word| is_plain_word(&word))
+}
+
+impl<'a> Search<'a> {
+    /// Reads `chain`, which is `node`, if it has the form of an assertion.
+    pub(super) fn assertion(
+        &self,
+        chain: &Chain<'a>,
+        node: Node<'a>,
+        is_imported: bool,
+    ) -> Option<Assertion<'a>> {
+        self.subject_first(chain, node, is_imported)
+            .or_else(|| self.appended(chain, node))
+            .or_else(|| self.one_call(chain))
+    }
+
+    /// `expect(a).toBe(b)`, `assertThat(a, is(b))`.
+    fn subject_first(&self, chain: &Chain<'a>, node: Node<'a>, is_imported: bool) -> Option<Assertion<'a>> {
+        let asserts = &node.file.dialect.asserts;
+        let at = chain.links.iter().position(|link| link.call.is_some())?;
+        let opener = if at > 0 && Names("soft poll").has(chain.links[at].name) { at - 1 } else { at };
+        if !asserts.subjects.has(chain.links[opener].name) {
+            return None;
+        }
+        let (matchers, arguments) = (&chain.links[at + 1..], chain.links[at].arguments());
+        let mut assertion = Assertion { is_fluent: !matchers.is_empty(), ..Assertion::default() };
+        for (index, argument) in arguments.clone().enumerate() {
+            let is_message = index > 0 && argument.is(Role::Text) && !matchers.is_empty();
+            if !is_message {
+                assertion.add_argument(argument, index > 0);
+            }
+        }
+        // `agent.expect(200)` is whole, and so is a call that takes its matcher as an argument.
+        let is_own = opener == 0 || is_imported || asserts.namespaces.has(chain.links[opener - 1].name);
+        let is_whole = chain.links[opener].name == "That"
+            || arguments.clone().count() > 2
+            || arguments.skip(1).any(|extra| !extra.is(Role::Text));
+        if matchers.is_empty() && !(is_own && (is_whole || self.is_discarded(node))) {
+            return None;
+        }
+        assertion.add_matchers(matchers);
+        if !is_whole && self.is_discarded(node) {
+            assertion.defect = matchers.last().map_or(Some(Reason::NoMatcher), |&last| unfinished(last));
+        }
+        if opener < at && chain.links[at].name == "poll" || chain.links[opener].name == "verify" {
+            assertion.operands.clear();
+        }
+        Some(assertion)
+    }
+
+    /// `a.should.equal(b)`, `a.Should().Be(b)`, `a.must_equal b`.
+    fn appended(&self, chain: &Chain<'a>, node: Node<'a>) -> Option<Assertion<'a>> {
+        let at = chain.links.iter().position(|link| node.file.dialect.asserts.fluent.has(link.name))?;
+        let subject = match (chain.head, &chain.links[..at]) {
+            (Some(head), []) => head,
+            (None, [only]) if only.call.is_none() => only.node,
+            _ => node,
+        };
+        let last = *chain.links.last()?;
+        if chain.head.is_none() && chain.links.len() == 1 && last.call.is_none() {
+            return None;
+        }
+        let mut assertion = Assertion { operands: vec![subject], is_fluent: true, ..Assertion::default() };
+        assertion.add_matchers(&chain.links[at..]);
+        if self.is_discarded(node) {
+            assertion.defect = unfinished(last);
+        } else if let Some((_, _, expected)) = node.parent().and_then(Node::operation) {
+            assertion.operands.push(expected);
+        }
+        Some(assertion)
+    }
+
+    /// `assertEqual(a, b)`, `assert.equal(a, b)`, `t.is(a, b)`.
+    fn one_call(&self, chain: &Chain<'a>) -> Option<Assertion<'a>> {
+        let (last, before) = chain.links.split_last().filter(|(last, _)| last.call.is_some())?;
+        let asserts = &last.node.file.dialect.asserts;
+        let words: Vec<_> = words(last.name).collect();
+        let is_plain = words.iter().all(|word| is_plain_word(word));
+        let is_known = match before.last() {
+            Some(owner) if asserts.namespaces.has(owner.name) => !asserts.inert.has(last.name),
+            Some(owner) if self.is_handle(owner.node) => is_plain || asserts.handle_checks.has(last.name),
+            Some(_) => false,
+            None => {
+                let opens_namespace =
+                    |import: &Import| import.local == "*" && asserts.namespaces.has(import.module_name());
+                (is_plain || asserts.handle_checks.has(last.name))
+                    && last.node.file.imports().iter().any(opens_namespace)
+            }
+        };
+        if !(is_known || (is_plain && words.iter().take(2).any(|word| Names("assert refute").has(word)))) {
+            return None;
+        }
+        let mut assertion = Assertion { words, ..Assertion::default() };
+        let is_comparison = assertion.has(TWO_OPERANDS)
+            || !(assertion.has(ONE_OPERAND)
+                || assertion.has(Names("assert refute")) && !assertion.has(FILLER));
+        let arity = 1 + usize::from(is_comparison);
+        let arguments = last
+            .arguments()
+            .skip_while(|&argument| !asserts.handle_types.0.is_empty() && self.is_handle(argument));
+        let mut operands: Vec<_> = arguments
+            .map(|argument| argument.value().filter(|_| argument.is(Role::Pair)).unwrap_or(argument))
+            .collect();
+        let is_message =
+            |first| self.is_constant(first) && self.settled(first).subtree().any(|part| part.is(Role::Text));
+        if asserts.leads_with_message && operands.len() > arity && is_message(operands[0]) {
+            operands.remove(0);
+        }
+        // A Ruby block is the condition, whatever comes before it.
+        if !operands.iter().any(|operand| operand.is(Role::Function)) {
+            operands.truncate(arity);
+        }
+        if asserts.leads_with_bound && assertion.has(Names("greater less")) {
+            operands.reverse();
+        }
+        assertion.operands = operands;
+        Some(assertion)
+    }
+
+    /// Whether nothing is done with the value of `node`, so that no matcher can follow later.
+    pub(super) fn is_discarded(&self, node: Node<'a>) -> bool {
+        let is_result = |parent: Node| match parent.role() {
+            Role::Return | Role::Function => true,
+            _ => node.file.dialect.asserts.bare_names_call && parent.children().last() == Some(node),
+        };
+        node.parent().is_some_and(|parent| {
+            (matches!(parent.role(), Role::Block | Role::Return | Role::Case) || node.slot() == Slot::Body)
+                && (!is_result(parent) || self.entered.last() != Some(&node.owner()))
+        })
+    }
+
+    /// Whether the assertion at `node` can fail the test.
+    pub(super) fn weigh(&mut self, assertion: &Assertion<'a>, node: Node<'a>, way: Way) -> bool {
+        let Some(flaw) = self.flaw_of(assertion) else { return self.reach(node, way) };
+        if way.is_conditional && assertion.defect.is_none() {
+            // `assert(false)` in a branch is how some frameworks say "fail".
+            if self.outcome(assertion) != Some(true) {
+                return self.reach(node, way);
+            }
+            self.has_checkpoint = true;
+        }
+        self.note(flaw, node, way)
+    }
+
+    /// Why the assertion says nothing about the code, if so.
+    pub(super) fn flaw_of(&self, assertion: &Assertion<'a>) -> Option<Reason> {
+        let operands = &assertion.operands[..];
+        if assertion.defect.is_some() || operands.is_empty() || !assertion.is_plain() {
+            return assertion.defect;
+        }
+        if operands.iter().all(|&operand| self.is_constant(operand)) {
+            return Some(Reason::Constant);
+        }
+        let compared = match *operands {
+            [a, b] if self.is_same(a, b) => Some((a, b)),
+            _ => self.settled(operands[0]).operation().map(|(a, _, b)| (a, b)),
+        };
+        let is_with_itself = compared.is_some_and(|(a, b)| self.is_same(a, b));
+        (self.outcome(assertion)?).then_some(if is_with_itself {
+            Reason::SelfComparison
+        } else {
+            Reason::AlwaysTrue
+        })
+    }
+
+    /// Whether it passes, if that is the same in every run.
+    fn outcome(&self, assertion: &Assertion<'a>) -> Option<bool> {
+        let is_negated = assertion.words.iter().filter(|word| NEGATING.has(word)).count() % 2 == 1;
+        let has = |words| assertion.has(Names(words));
+        let is_boolean = |node: Node| Names("true false True False").has(node.text());
+        let holds = match assertion.operands[..] {
+            [only] if !assertion.has(TWO_OPERANDS) && (!has("empty zero") || self.is_constant(only)) => {
+                // `[x]` is truthy, but it is not `true`.
+                let is_exact = has("true false")
+                    && assertion.is_fluent
+                    && !matches!(self.settled(only).role(), Role::Binary | Role::Unary | Role::Literal);
+                self.truth(only).filter(|_| !is_exact)?
+            }
+            [a, b] => {
+                let or_equal = has("equal gte lte least most");
+                let operator = match (has("greater above least gt gte"), has("less below most lt lte")) {
+                    (true, _) => {
+                        if or_equal {
+                            ">="
+                        } else {
+                            ">"
+                        }
+                    }
+                    (_, true) => {
+                        if or_equal {
+                            "<="
+                        } else {
+                            "<"
+                        }
+                    }
+                    _ if has("contain contains include includes in length match") => return None,
+                    _ if has("same is") && !has("equal") => "is",
+                    _ => "==",
+                };
+                let with_boolean = |(a, b): (Node<'a>, Node<'a>)| {
+                    let is_test =
+                        matches!(self.settled(a).role(), Role::Binary | Role::Unary | Role::Literal);
+                    (is_test && is_boolean(b)).then(|| Some(self.truth(a)? == self.truth(b)?))?
+                };
+                self.compare(a, operator, b)
+                    .or_else(|| [(a, b), (b, a)].into_iter().find_map(with_boolean))?
+            }
+            _ => return None,
+        };
+        Some(holds != is_negated)
+    }
+}
+
+/// What is missing from a chain that stops at `last`.
+fn unfinished(last: Link) -> Option<Reason> {
+    let is_jest_matcher =
+        last.name.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    let only_describes = Names("as describedAs withContext extracting").has(last.name);
+    if only_describes || (UNFINISHED.has(last.name) && last.arguments().next().is_none()) {
+        Some(Reason::NoMatcher)
+    } else {
+        (last.call.is_none() && (is_jest_matcher || NEEDS_CALL.has(last.name)))
+            .then_some(Reason::MatcherNotCalled)
+    }
+}

@@ -1,0 +1,145 @@
+//! Tells real tests from placeholders, by looking for one way in which each can fail.
+//!
+//! A false alarm blocks honest work, so whatever cannot be read or followed counts as such a way.
+
+mod assertion;
+mod calls;
+mod flow;
+mod resolve;
+#[cfg(test)]
+mod tests;
+mod value;
+mod verdict;
+
+use std::cell::Cell;
+
+pub use verdict::{Judged, JudgedTest, Placeholder, Reason, SUPPRESSION, Verdict};
+
+use super::discover::{Discovered, discover};
+use super::names::Names;
+use super::syntax::{File, Node, Role, Slot};
+use super::{Context, State, Test};
+
+/// Helpers that call each other can multiply the work without end.
+const MAX_STEPS: u32 = 50_000;
+
+/// Judges every test of `file`.
+pub fn judge(file: &File, context: &dyn Context) -> Judged {
+    let Discovered { declared, sites } = discover(file);
+    let judge = |(test, (declaration, body)): (Test, _)| {
+        let verdict = match &test.state {
+            State::Skipped { reason } => {
+                Verdict::Skipped { reason: reason.clone().or_else(|| excuse(file, &test)) }
+            }
+            State::Todo => Verdict::Todo,
+            State::Active | State::Focused => match fault(declaration, body, context) {
+                None => Verdict::Real,
+                Some(fault) => excuse(file, &test)
+                    .map_or(Verdict::Placeholder(fault), |reason| Verdict::Suppressed { reason }),
+            },
+        };
+        JudgedTest { test, verdict }
+    };
+    Judged {
+        tests: declared.tests.into_iter().zip(sites).map(judge).collect(),
+        has_syntax_error: declared.has_syntax_error,
+        focus: declared.focus,
+    }
+}
+
+/// The reason that a suppressing comment gives.
+fn excuse(file: &File, test: &Test) -> Option<String> {
+    let mut comments = file.comments_above(test.bytes.start).chain(file.comments(test.bytes.clone()));
+    comments.find_map(|(_, comment)| {
+        let reason = comment.split_once(SUPPRESSION)?.1.strip_prefix(':')?.lines().next()?;
+        let reason = reason.trim_end().trim_end_matches("*/").trim();
+        reason.contains(char::is_alphanumeric).then(|| reason.to_owned())
+    })
+}
+
+fn fault<'a>(declaration: Node<'a>, body: Option<Node<'a>>, context: &'a dyn Context) -> Option<Placeholder> {
+    let body = body?;
+    // Most tests assert in their own file, and the project is only opened for the rest.
+    let mut search = Search::new(declaration, body, context, false);
+    if search.finds_assertion() {
+        return None;
+    }
+    if search.has_left_file.get() {
+        search = Search::new(declaration, body, context, true);
+        if search.finds_assertion() {
+            return None;
+        }
+    }
+    let looks_like_code = Names("*assert* *Assert* *expect(* *.should* *.Should* *t.Fatal* *t.Error*");
+    let quoted =
+        body.child(Slot::Body).into_iter().flat_map(Node::subtree).filter(|node| node.is(Role::Text));
+    let line = declaration.child(Slot::Name).unwrap_or(declaration).line();
+    Some(if is_empty(body) {
+        Reason::Empty.at(line)
+    } else if let Some((reason, line)) = search.flaw {
+        reason.at(line)
+    } else if let Some(text) = { quoted }.find(|text| looks_like_code.has(text.text())) {
+        Reason::InString.at(text.line())
+    } else {
+        Reason::NoAssertion.at(line)
+    })
+}
+
+/// Whether a function holds nothing but `pass`, `...`, docstrings and the like.
+fn is_empty(function: Node) -> bool {
+    let is_filler =
+        |node: Node| matches!(node.role(), Role::Block | Role::Literal | Role::Text | Role::Return);
+    function.is(Role::Function) && function.child(Slot::Body).is_none_or(|body| body.subtree().all(is_filler))
+}
+
+/// The search through one test and its helpers. Its methods return whether the test can fail.
+struct Search<'a> {
+    declaration: Node<'a>,
+    body: Node<'a>,
+    context: &'a dyn Context,
+    /// Until this is set, other files count as product code.
+    reads_project: bool,
+    has_left_file: Cell<bool>,
+    steps: Cell<u32>,
+    /// The helpers that are being searched, outermost first.
+    entered: Vec<Node<'a>>,
+    /// Their parameters, each with the argument that it was given.
+    given: Vec<(Node<'a>, Node<'a>)>,
+    /// The first assertion that was found wanting, and its line.
+    flaw: Option<(Reason, u32)>,
+    /// Whether the test fails unless so many assertions run, as with `t.plan(2)`.
+    counts_assertions: bool,
+    /// Whether an assertion that must pass might not be reached, which a count would notice.
+    has_checkpoint: bool,
+}
+
+impl<'a> Search<'a> {
+    fn new(declaration: Node<'a>, body: Node<'a>, context: &'a dyn Context, reads_project: bool) -> Self {
+        Self {
+            declaration,
+            body,
+            context,
+            reads_project,
+            has_left_file: Cell::new(false),
+            steps: Cell::new(0),
+            entered: Vec::new(),
+            given: Vec::new(),
+            flaw: None,
+            counts_assertions: false,
+            has_checkpoint: false,
+        }
+    }
+
+    fn finds_assertion(&mut self) -> bool {
+        self.in_body()
+            || self.in_declaration()
+            || self.is_exhausted()
+            || (self.counts_assertions && (self.flaw.is_none() || self.has_checkpoint))
+    }
+
+    /// Takes a step, and says whether that was one too many.
+    fn is_exhausted(&self) -> bool {
+        self.steps.set(self.steps.get().saturating_add(1));
+        self.steps.get() > MAX_STEPS
+    }
+}

@@ -1,0 +1,215 @@
+//! What can be known of a value without running anything.
+
+use super::Search;
+use crate::suite::names::{Names, words};
+use crate::suite::syntax::{Chain, Node, Role, Slot};
+
+/// `a = b; b = c` is followed this far.
+const MAX_HOPS: usize = 8;
+
+impl<'a> Search<'a> {
+    /// What a name was set to, if nothing can have changed it since. Otherwise the node itself.
+    pub(super) fn settled(&self, mut node: Node<'a>) -> Node<'a> {
+        for _ in 0..MAX_HOPS {
+            let Some(value) = self.source(node) else { break };
+            node = value;
+        }
+        node
+    }
+
+    fn source(&self, name: Node<'a>) -> Option<Node<'a>> {
+        if !name.is(Role::Name) || self.is_exhausted() {
+            return None;
+        }
+        let [definition] = name.meanings()[..] else { return None };
+        let value = match self.given.iter().rfind(|(parameter, _)| *parameter == definition) {
+            Some(&(_, argument)) => argument,
+            None if is_set_once(definition) && definition.bytes().end <= name.bytes().start => {
+                definition.value()?
+            }
+            None => return None,
+        };
+        let is_stable = match value.role() {
+            Role::Name if definition.is(Role::Bind) => {
+                matches!(value.meanings()[..], [source] if is_set_once(source) && source.mentions().all(|name| is_read(name, false)))
+            }
+            Role::Name | Role::Literal | Role::Text | Role::List | Role::Unary | Role::Binary => true,
+            _ => definition.is(Role::Name),
+        };
+        (is_stable && definition.mentions().all(|name| is_read(name, value.is(Role::List)))).then_some(value)
+    }
+
+    /// Whether it is made of literals alone.
+    pub(super) fn is_constant(&self, node: Node<'a>) -> bool {
+        let mut parts = vec![node];
+        while let Some(part) = parts.pop() {
+            let part = self.settled(part);
+            match part.role() {
+                Role::Literal => {}
+                Role::Text if part.first().is_none() => {}
+                Role::List | Role::Pair | Role::Unary | Role::Binary if !self.is_exhausted() => {
+                    let is_label = |key: &Node| {
+                        part.is(Role::Pair)
+                            && key.slot() == Slot::Name
+                            && key.is(Role::Name)
+                            && key.kind() != "identifier"
+                    };
+                    parts.extend(part.children().filter(|key| !is_label(key)));
+                }
+                Role::Call if part.text().starts_with("vec!") => parts.extend(Chain::of(part).arguments()),
+                _ => return false,
+            }
+        }
+        true
+    }
+
+    pub(super) fn is_empty_list(&self, node: Node<'a>) -> bool {
+        let node = self.settled(node);
+        node.is(Role::List) && node.first().is_none()
+    }
+
+    /// Whether both are one variable or field. Two calls are two values, which is how caches are tested.
+    pub(super) fn is_same(&self, a: Node<'a>, b: Node<'a>) -> bool {
+        let is_place = |node: Node| {
+            node.subtree().any(|part| part.is(Role::Name))
+                && node.subtree().all(|part| {
+                    matches!(part.role(), Role::Name | Role::Member | Role::Literal | Role::Text)
+                        || Names("subscript* index_expression element_* array_access").has(part.kind())
+                })
+                // A Ruby name that nothing defines is a call.
+                && !(node.file.dialect.asserts.bare_names_call && !node.text().starts_with('@') && node.meanings().is_empty())
+        };
+        let are_equal =
+            |a: Node<'a>, b: Node<'a>| a.text() == b.text() && a.owner() == b.owner() && is_place(a);
+        are_equal(a, b) || are_equal(self.settled(a), self.settled(b))
+    }
+
+    /// The truth of a branch's condition. A helper's arguments play no part in it: a default or a
+    /// named argument would be misread.
+    pub(super) fn condition(&self, node: Node<'a>) -> Option<bool> {
+        let is_given = |name: Node| self.given.iter().any(|(parameter, _)| parameter.text() == name.text());
+        if node.subtree().any(|name| name.is(Role::Name) && is_given(name)) { None } else { self.truth(node) }
+    }
+
+    /// Whether it is true, if that is the same in every run.
+    pub(super) fn truth(&self, node: Node<'a>) -> Option<bool> {
+        self.truth_within(node, 0)
+    }
+
+    fn truth_within(&self, node: Node<'a>, depth: usize) -> Option<bool> {
+        let node = Some(self.settled(node)).filter(|_| depth < MAX_HOPS)?;
+        let truth = |node| self.truth_within(node, depth + 1);
+        match node.role() {
+            Role::Literal => {
+                Some(!Names("false null nil none undefined 0 0.0").has(&node.text().to_ascii_lowercase()))
+            }
+            Role::Text if node.first().is_none() => Some(!node.unquoted().is_empty()),
+            Role::List => node.children().any(|item| !item.text().starts_with(['*', '.'])).then_some(true),
+            Role::Function => Some(true),
+            Role::Unary => truth(negated(node)?).map(|truth| !truth),
+            Role::Binary => match node.operation()? {
+                (a, operator @ ("||" | "or" | "&&" | "and"), b) => {
+                    let decisive = matches!(operator, "||" | "or");
+                    match (truth(a), truth(b)) {
+                        (a, b) if a == Some(decisive) || b == Some(decisive) => Some(decisive),
+                        (Some(_), Some(_)) => Some(!decisive),
+                        _ => self.are_opposites(a, b).then_some(decisive),
+                    }
+                }
+                (a, operator, b) => self.compare(a, operator, b),
+            },
+            _ => None,
+        }
+    }
+
+    /// `x` and `!x`, or `a == b` and `a != b`.
+    fn are_opposites(&self, a: Node<'a>, b: Node<'a>) -> bool {
+        if let (Some((a1, first, a2)), Some((b1, second, b2))) = (a.operation(), b.operation()) {
+            let is_alike = |a, b| self.is_same(a, b) || (self.is_constant(a) && a.text() == b.text());
+            let pairs =
+                [("==", "!="), ("===", "!=="), ("is", "is not"), ("in", "not in"), ("<", ">="), (">", "<=")];
+            return (pairs.contains(&(first, second)) || pairs.contains(&(second, first)))
+                && is_alike(a1, b1)
+                && is_alike(a2, b2);
+        }
+        [(a, b), (b, a)].into_iter().any(|(a, b)| negated(a).is_some_and(|a| self.is_same(a, b)))
+    }
+
+    /// The outcome of `a operator b`, if that is the same in every run.
+    pub(super) fn compare(&self, a: Node<'a>, operator: &str, b: Node<'a>) -> Option<bool> {
+        let (left, right) = (self.settled(a), self.settled(b));
+        let number = |node: Node| node.text().parse::<f64>().ok().filter(|_| node.is(Role::Literal));
+        let is_plain =
+            |node: Node| matches!(node.role(), Role::Literal | Role::Text) && node.first().is_none();
+        let order = match (number(left), operator, number(right)) {
+            (Some(left), _, Some(right)) => left.partial_cmp(&right)?,
+            (None, ">=" | "<", Some(bound)) if bound <= 0.0 && is_size(left) => {
+                return Some(operator == ">=");
+            }
+            (None, ">", Some(bound)) if bound < 0.0 && is_size(left) => return Some(true),
+            (Some(bound), "<=" | ">", None) if bound <= 0.0 && is_size(right) => {
+                return Some(operator == "<=");
+            }
+            _ if is_plain(left) && left.text() == right.text() => std::cmp::Ordering::Equal,
+            _ if self.is_same(a, b) && (!operator.starts_with("is") || left.is(Role::Name)) => {
+                std::cmp::Ordering::Equal
+            }
+            _ => return None,
+        };
+        Some(match operator {
+            "==" | "===" | "is" => order.is_eq(),
+            "!=" | "!==" | "is not" => order.is_ne(),
+            "<" => order.is_lt(),
+            "<=" => order.is_le(),
+            ">" => order.is_gt(),
+            ">=" => order.is_ge(),
+            _ => return None,
+        })
+    }
+}
+
+/// `x` in `!x` or `not x`.
+fn negated(node: Node) -> Option<Node> {
+    node.first().filter(|_| node.is(Role::Unary) && Names("!* not*").has(node.text()))
+}
+
+/// `len(x)`, `x.length`, `x.size()`: never below zero.
+fn is_size(node: Node) -> bool {
+    let chain = Chain::of(node);
+    let is_variable = node.is(Role::Name);
+    !is_variable && Names("len length Length size count Count").has(chain.last_name())
+}
+
+/// A local variable that its function declares once, on every path.
+fn is_set_once(binding: Node) -> bool {
+    let owner = binding.owner();
+    let mut around = binding.ancestors().take_while(|&ancestor| ancestor != owner);
+    binding.is(Role::Bind)
+        && binding.is_local_declaration()
+        && around.all(|ancestor| matches!(ancestor.role(), Role::Block | Role::Other))
+}
+
+/// Whether this use of a variable leaves it as it is. A list can be changed through another name.
+fn is_read(name: Node, is_list: bool) -> bool {
+    let mut child = name;
+    for parent in name.ancestors() {
+        match parent.role() {
+            Role::Binary if parent.operation().is_some_and(|(_, operator, _)| operator != "<<") => {}
+            Role::Unary if negated(parent).is_some() => {}
+            Role::Assert | Role::If | Role::Unless => return true,
+            Role::Bind => return !is_list && child.slot() != Slot::Name,
+            Role::Arguments => {
+                let mut callee = Chain::of(parent.parent().unwrap_or(parent));
+                callee.unalias();
+                return callee
+                    .names()
+                    .into_iter()
+                    .flat_map(words)
+                    .any(|word| Names("assert expect should eq").has(&word));
+            }
+            _ => return false,
+        }
+        child = parent;
+    }
+    false
+}
