@@ -1,4 +1,12 @@
-import type { ErrorCode, Hop, Options, Query, Selection } from './js/types.js'
+import type {
+  ErrorCode,
+  Hop,
+  ImpactedTestsOptions,
+  ImpactOptions,
+  Options,
+  Query,
+  Selection,
+} from './js/types.js'
 
 export type * from './js/types.js'
 
@@ -42,6 +50,42 @@ export interface Project {
   /** The hops from the change to `test`: none if the test itself changed, `null` if the change does not reach it. */
   why(test: string, query?: Query): Hop[] | null
 }
+
+/**
+ * A Probity rule that blocks `git commit` until every impacted test is green on the content that would be
+ * committed. It runs no test: its message gives the one command that does.
+ *
+ * @example
+ * requireImpactedTests({ before: ['commit', 'push'] })
+ */
+export function requireImpactedTests(options?: ImpactedTestsOptions): Rule
+
+/**
+ * Applies Probity `rules` only to an action that reaches a watched file: one that it changes, or that depends on
+ * what it changes. For a command, that is what it commits or pushes, or else all uncommitted changes.
+ *
+ * @example
+ * whenImpacting('src/billing/**', enforceTdd())
+ */
+export function whenImpacting(watched: string | readonly string[] | ImpactOptions, ...rules: Rule[]): Rule
+
+/** Probity's `enforceTdd`, whose validator is also told which tests reach the file, and their recorded state. */
+export function enforceTddWithImpact(options?: TddOptions): Rule
+
+/** `root`, and the options of Probity's `enforceTdd`, which are passed on. */
+export interface TddOptions {
+  /** The project's folder. Default: the git root above the current folder. */
+  root?: string
+  instructions?: string | ((defaults: string) => string)
+  maxEvents?: number
+  maxContentChars?: number
+  fastPath?: boolean
+}
+
+/** A Probity rule, declared here so that these types need no Probity. Its context is passed on as it comes. */
+export type Rule = (action: Action, context?: any) => RuleResult | Promise<RuleResult>
+export type Action = { kind: 'write'; path: string; content: string } | { kind: 'command'; command: string }
+export type RuleResult = { kind: 'pass'; reason?: string } | { kind: 'violation'; reason: string }
 
 /** What this package throws. Its message names the input, the problem and the remedy. */
 export interface ImpactError extends Error {

@@ -1,6 +1,10 @@
 // Every hook call imports this file in a new process: keep its imports few, and its top level free of work.
 import { loadAddon } from './js/load.js'
 
+export { enforceTddWithImpact } from './js/rules/enforce-tdd-with-impact.js'
+export { requireImpactedTests } from './js/rules/require-impacted-tests.js'
+export { whenImpacting } from './js/rules/when-impacting.js'
+
 /** @type {typeof import('./index.js').open} */
 export const open = (options) => new (loadAddon().Project)(options)
 

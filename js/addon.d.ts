@@ -14,5 +14,17 @@ export declare class Project {
   why(test: string, query?: import('./types.js').Query): import('./types.js').Hop[] | null
 }
 
+/** The tests that reach `file` and their recorded states, in words for a validator. */
+export declare function briefing(file: string, root?: string): string
+
+/** Whether the change that is pending for a shell line reaches a watched file. */
+export declare function commandReaches(command: string, options: import('./types.js').ImpactOptions): boolean
+
 /** Runs the command line and returns its exit code. */
 export declare function main(args: Array<string>): number
+
+/** Why `requireImpactedTests` blocks a shell line, or null if it does not. */
+export declare function requireImpactedTests(command: string, options?: import('./types.js').ImpactedTestsOptions): string | null
+
+/** Whether a write to `file` reaches a watched file. */
+export declare function writeReaches(file: string, options: import('./types.js').ImpactOptions): boolean

@@ -291,7 +291,7 @@ export type Globs = string | string[];
 /**
  * The kinds of [`Error`].
  */
-export type ErrorCode = "INVALID_ARGUMENT" | "INVALID_SETTINGS" | "GRAPH_MISSING" | "GRAPH_INVALID" | "GRAPH_UNRECOGNISED" | "LIMIT_EXCEEDED" | "FILE_CHANGING" | "NOT_A_REPOSITORY" | "UNKNOWN_REVISION" | "NO_MERGE_BASE" | "CONTENT_MISSING" | "GIT" | "IO" | "NO_OLD_CODE" | "NO_RUNNER" | "BROKEN_CHECKOUT" | "INTERRUPTED" | "INTERNAL";
+export type ErrorCode = "INVALID_ARGUMENT" | "INVALID_SETTINGS" | "GRAPH_MISSING" | "GRAPH_INVALID" | "GRAPH_UNRECOGNISED" | "LIMIT_EXCEEDED" | "FILE_CHANGING" | "NOT_A_REPOSITORY" | "UNKNOWN_REVISION" | "NO_MERGE_BASE" | "CONTENT_MISSING" | "GIT" | "UNCLEAR_COMMAND" | "IO" | "NO_OLD_CODE" | "NO_RUNNER" | "BROKEN_CHECKOUT" | "INTERRUPTED" | "INTERNAL";
 
 /**
  * Something that the user should know about a result.
@@ -406,3 +406,50 @@ doubt: boolean,
  * The file nearer to the change.
  */
 dependency: string, };
+
+/**
+ * What a rule can stand in front of.
+ */
+export type GitEvent = "commit" | "push";
+
+/**
+ * The options of `requireImpactedTests`.
+ */
+export type ImpactedTestsOptions = {
+/**
+ * The project's folder. Default: the git root above the current folder.
+ */
+root?: string,
+/**
+ * What to stand in front of. Default: `['commit']`.
+ */
+before?: GitEvent | readonly GitEvent[],
+/**
+ * The most hops between files. Default: no limit, which is the only safe choice.
+ */
+depth?: number,
+/**
+ * A line to put before each block's message.
+ */
+reason?: string,
+/**
+ * The seconds after which the rule blocks without a verdict. Default: 20.
+ */
+deadline?: number, };
+
+/**
+ * The files that `whenImpacting` watches.
+ */
+export type ImpactOptions = {
+/**
+ * Globs relative to the root.
+ */
+files: string | readonly string[],
+/**
+ * The project's folder. Default: the git root above the current folder.
+ */
+root?: string,
+/**
+ * The most hops between files. Default: no limit.
+ */
+depth?: number, };

@@ -50,6 +50,8 @@ pub enum Code {
     ContentMissing,
     /// The git command is missing or failed.
     Git,
+    /// What a shell line would commit cannot be known before it runs.
+    UnclearCommand,
     /// The operating system refused a read or a write.
     Io,
     /// There is no earlier commit to compare with.

@@ -7,6 +7,7 @@ pub mod disk;
 pub mod error;
 pub mod evidence;
 pub mod formats;
+pub mod gate;
 pub mod git;
 pub mod graph;
 pub mod node;

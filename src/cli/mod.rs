@@ -1,5 +1,6 @@
 //! The command line: arguments in, text or JSON and an exit code out.
 
+mod check;
 mod output;
 mod progress;
 mod prove;
@@ -26,6 +27,7 @@ enum Command {
     Why(why::Why),
     Run(run::Run),
     Prove(prove::Prove),
+    Check(check::Check),
     /// Compile the addon from its Rust source, where no prebuilt one fits.
     // The JavaScript entry runs this one, since it must work without the addon.
     Build,
@@ -68,6 +70,7 @@ fn run(command: &Command) -> Result<Exit> {
     match command {
         Command::Select(select) => select.run(),
         Command::Why(why) => why.run(),
+        Command::Check(check) => check.run(),
         Command::Run(run) => run.run(),
         Command::Prove(prove) => prove.run(),
         Command::Build => unreachable!("js/bin.js runs the build"),

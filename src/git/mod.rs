@@ -14,6 +14,7 @@ mod log;
 mod memo;
 mod names;
 mod process;
+mod rehearsal;
 mod repo;
 mod settings;
 #[cfg(test)]
@@ -26,5 +27,6 @@ pub use id::{BlobId, CommitId};
 pub use location::Location;
 pub use log::Commit;
 pub use names::native_path;
+pub use rehearsal::Rehearsal;
 pub use repo::Repo;
 pub use tree::{Entry, Mode, Tree};

@@ -2,7 +2,7 @@
 
 use ts_rs::TS;
 
-use crate::{config, error, select};
+use crate::{config, error, gate, select};
 
 fn assert_current(file: &str, expected: &str) {
     let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
@@ -50,6 +50,9 @@ fn the_typescript_types_match() {
         declare::<select::SelectedTest>(),
         declare::<select::Widening>(),
         declare::<select::Hop>(),
+        declare::<gate::Event>(),
+        declare::<gate::ImpactedTestsOptions>(),
+        declare::<gate::ImpactOptions>(),
     ];
     assert_current("js/types.d.ts", &declarations.join("\n").replace(" \n", "\n"));
 }

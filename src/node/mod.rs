@@ -3,6 +3,7 @@
 mod boundary;
 #[cfg(test)]
 mod generated;
+pub mod rules;
 
 use boundary::{argument, call};
 use napi::{Env, Unknown};

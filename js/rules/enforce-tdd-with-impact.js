@@ -1,0 +1,33 @@
+import { loadAddon } from '../load.js'
+import { PASS } from './actions.js'
+
+// In a variable, so that neither a bundler nor the type checker needs the optional peer.
+const PROBITY = '@nizos/probity'
+
+/** @type {typeof import('../../index.js').enforceTddWithImpact} */
+export const enforceTddWithImpact = ({ root, instructions, ...options } = {}) =>
+  async function enforceTddWithImpact(action, context) {
+    if (action.kind !== 'write') return PASS
+    const { enforceTdd } = await import(PROBITY)
+    /** @param {string} defaults */
+    const withImpact = (defaults) => {
+      const rules = typeof instructions === 'function' ? instructions(defaults) : (instructions ?? defaults)
+      return `${rules}\n\n## Tests that reach this file\n\n${briefing(action.path, root)}`
+    }
+    // Probity reads the instructions once, when the rule is made.
+    return enforceTdd({ ...options, instructions: withImpact })(action, context)
+  }
+
+/**
+ * The list only informs the validator, so failing to make it must not stop the write that would mend the cause.
+ *
+ * @param {string} file
+ * @param {string | undefined} root
+ */
+function briefing(file, root) {
+  try {
+    return loadAddon().briefing(file, root)
+  } catch (error) {
+    return `They could not be found: ${/** @type {Error} */ (error).message}`
+  }
+}

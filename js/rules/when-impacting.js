@@ -1,0 +1,38 @@
+import { loadAddon } from '../load.js'
+import { PASS } from './actions.js'
+
+/** @type {typeof import('../../index.js').whenImpacting} */
+export function whenImpacting(watched, ...rules) {
+  if (rules.length === 0 || rules.some((rule) => typeof rule !== 'function')) {
+    throw new TypeError(
+      "whenImpacting: pass the globs and then the rules, as in whenImpacting('src/**', enforceTdd())",
+    )
+  }
+  const options = /** @type {import('../types.js').ImpactOptions} */ (
+    typeof watched === 'string' || Array.isArray(watched) ? { files: watched } : watched
+  )
+
+  /** @type {import('../../index.js').Rule} */
+  async function applyRules(action, context) {
+    let result = PASS
+    for (const rule of rules) {
+      result = await rule(action, context)
+      // Probity reports a result that is off its contract.
+      if (result?.kind !== 'pass') break
+    }
+    return result
+  }
+
+  return async function whenImpacting(action, context) {
+    if (action.kind === 'write') {
+      return loadAddon().writeReaches(action.path, options) ? applyRules(action, context) : PASS
+    }
+    // Most commands pass the rules anyway, so the graph is only asked about one that does not.
+    const outcome = applyRules(action, context)
+    const passes = await Promise.resolve(outcome).then(
+      (result) => result?.kind === 'pass',
+      () => false,
+    )
+    return passes || loadAddon().commandReaches(action.command, options) ? outcome : PASS
+  }
+}

@@ -1,0 +1,101 @@
+//! Tells commands apart, and follows those that act on the shell itself.
+
+use std::path::Path;
+
+use super::Act;
+use super::expand::{HOLE, is_known, variable};
+use super::flow::{Flow, State};
+use super::walk::{Call, Walker, bounded};
+
+/// A program's name without its folder and `.exe`, in lower case, as macOS and Windows find it.
+pub fn program_name(word: &str) -> String {
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_ascii_lowercase();
+    name.trim_end_matches(".exe").trim_end_matches(".cmd").into()
+}
+
+impl Walker {
+    pub(super) fn call(&mut self, call: Call, mut state: State) -> Flow {
+        let Some((first, arguments)) = call.words.split_first() else { return Flow::either(state) };
+        if let Some(body) = state.shell.functions.get(first).cloned() {
+            let outer = state.shell.arguments.replace(arguments.iter().map(|word| bounded(word)).collect());
+            return self
+                .script(&body, state, call.input)
+                .with_shells(|shell| shell.arguments.clone_from(&outer));
+        }
+        self.call_program(call, state)
+    }
+
+    /// Calls a builtin or a program, even where a function has its name.
+    pub(super) fn call_program(&mut self, call: Call, mut state: State) -> Flow {
+        let Some((first, arguments)) = call.words.split_first() else { return Flow::either(state) };
+        self.nested(|walker| match program_name(first).as_str() {
+            "true" | ":" => Flow::ok(state),
+            "false" => Flow::failed(state),
+            "exit" => {
+                walker.exits.add(match arguments.first().map(|status| status.parse::<u8>()) {
+                    Some(Ok(0)) => Flow::ok(state),
+                    Some(Ok(_)) => Flow::failed(state),
+                    _ => Flow::either(state),
+                });
+                Flow::default()
+            }
+            "break" | "continue" | "return" | "shift" => Flow::either(state.after(call.text, Act::Unclear)),
+            name @ ("cd" | "pushd" | "popd") => change_folder(name, arguments, state),
+            name @ ("export" | "declare" | "typeset" | "local" | "readonly" | "unset" | "read") => {
+                declare(name, arguments, &mut state);
+                Flow::either(state)
+            }
+            "eval" => walker.source(&arguments.join(" "), state, call.input),
+            "git" => walker.git(Call { words: arguments, ..call }, state),
+            // As in `$GIT commit`.
+            name if !is_known(name) && arguments.iter().any(|word| word == "commit") => {
+                walker.git(Call { words: arguments, ..call }, state.after(call.text, Act::Unclear))
+            }
+            name => match walker.unwrap(name, Call { words: arguments, ..call }, &state) {
+                Some(flow) => flow,
+                None => walker.program(name, call, state),
+            },
+        })
+    }
+}
+
+fn change_folder(name: &str, arguments: &[String], state: State) -> Flow {
+    let mut moved = state.clone();
+    let shell = &mut moved.shell;
+    let operand = arguments.iter().map(String::as_str).find(|word| !matches!(*word, "--" | "-L" | "-P"));
+    let target = match (name, operand) {
+        ("popd", None) => shell.pushed_folders.pop().flatten(),
+        ("cd", None) => shell.path(&variable("HOME", shell)),
+        ("cd", Some("-")) => shell.previous_folder.clone(),
+        ("cd" | "pushd", Some(folder)) if !folder.starts_with(['-', '+']) => {
+            // If a relative path leads nowhere, the agent may not be where we assume.
+            shell.path(folder).filter(|path| path.is_dir() || Path::new(folder).has_root())
+        }
+        _ => None,
+    };
+    if name == "pushd" {
+        shell.pushed_folders.push(shell.folder.clone());
+    }
+    let exists = target.as_deref().is_some_and(Path::is_dir);
+    shell.previous_folder = std::mem::replace(&mut shell.folder, target);
+    Flow::of(moved, State { is_unlikely: state.is_unlikely || exists, ..state })
+}
+
+fn declare(builtin: &str, arguments: &[String], state: &mut State) {
+    let exports = builtin == "export" || arguments.iter().any(|word| word == "-x");
+    for word in arguments.iter().filter(|word| !word.starts_with('-')) {
+        let (name, value) = match (builtin, word.split_once('=')) {
+            ("read", _) => (word.as_str(), Some(HOLE.into())),
+            ("unset", _) => (word.as_str(), Some(String::new())),
+            (_, Some((name, value))) => (name, Some(bounded(value))),
+            _ => (word.as_str(), None),
+        };
+        state.shell.variables.extend(value.map(|value| (name.into(), value)));
+        if exports {
+            state.shell.exported.insert(name.into());
+        } else if builtin == "unset" {
+            state.shell.exported.remove(name);
+            state.shell.functions.remove(name);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! From a shell line to what it would commit, and from there to a verdict. `docs/rules.md` is the manual.
+//!
+//! `syntax` parses the line, `line` follows it to each commit, and `pending` rehearses the steps on the
+//! way. Any rule can judge the resulting [`Pending`] changes, inside [`guard`].
+
+mod guard;
+mod host;
+mod impact;
+mod impacted_tests;
+mod line;
+mod pending;
+mod syntax;
+mod verdict;
+mod wording;
+
+pub use guard::{Deadline, guard};
+pub use host::Host;
+pub use impact::{ImpactOptions, briefing, command_reaches, write_reaches};
+pub use impacted_tests::{ImpactedTestsOptions, require_impacted_tests};
+pub use line::Line;
+pub use pending::{Event, Pending};
+pub use verdict::Verdict;
