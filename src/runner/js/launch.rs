@@ -45,7 +45,10 @@ fn expand(command: &Command, word: &str) -> String {
 
 /// The absolute paths of the files to run.
 pub fn targets(job: &Job) -> Vec<PathBuf> {
-    job.files.iter().map(|file| job.site.path(&job.target(file))).collect()
+    // Runners compare these with paths that start at their real working folder.
+    let root = dunce::canonicalize(&job.site.root).unwrap_or_else(|_| job.site.root.clone());
+    let site = Site { root, ..Site::default() };
+    job.files.iter().map(|file| site.path(&job.target(file))).collect()
 }
 
 /// Writes a reporter, with the module and the list of files that all reporters share.

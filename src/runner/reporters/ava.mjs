@@ -4,14 +4,19 @@ import { createRequire } from 'node:module'
 import { pathToFileURL } from 'node:url'
 import { isMainThread } from 'node:worker_threads'
 
-const { done, emit, failed, files, milliseconds, nameFilter, real } = createRequire(import.meta.url)('./events.cjs')
+const { done, emit, failed, files, milliseconds, nameFilter, real } = createRequire(import.meta.url)(
+  './events.cjs',
+)
 
 function failure(error, kind) {
   const details = error?.formattedDetails?.map(({ label, formatted }) => `${label}\n${formatted}`) ?? []
   const message = [error?.message ?? error?.formattedError, ...details].filter(Boolean).join('\n')
   const isTimeout = /^Test timeout exceeded/.test(error?.message)
   const ownKind = isTimeout ? 'timeout' : error?.assertion ? 'assertion' : undefined
-  return failed({ message, stack: error?.stack, name: error?.type === 'ava' ? 'Error' : error?.name }, kind ?? ownKind)
+  return failed(
+    { message, stack: error?.stack, name: error?.type === 'ava' ? 'Error' : error?.name },
+    kind ?? ownKind,
+  )
 }
 
 function listen(status, patterns) {
@@ -56,7 +61,8 @@ function listen(status, patterns) {
 function end(file, { declaredTests, selectedTests, remainingTests }, hasDied, patterns) {
   if (remainingTests > 0 || (hasDied && declaredTests > 0)) emit('exited', { file })
   if (hasDied) emit('unrelated')
-  if (selectedTests < declaredTests) emit('filtered', { file, reason: nameFilter(patterns.join(', ') || '.only') })
+  if (selectedTests < declaredTests)
+    emit('filtered', { file, reason: nameFilter(patterns.join(', ') || '.only') })
   emit('end', { file })
 }
 

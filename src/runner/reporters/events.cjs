@@ -29,7 +29,8 @@ function emit(event, fields) {
   writeSync(descriptor, `${stringify({ event, ...fields }, wellFormed)}\n`)
 }
 
-const TIMEOUT = /^(Error: )?(thrown: ")?(Exceeded timeout of|Timeout of \d|(test|hook) timed out|Test timeout exceeded)/i
+const TIMEOUT =
+  /^(Error: )?(thrown: ")?(Exceeded timeout of|Timeout of \d|(test|hook) timed out|Test timeout exceeded)/i
 
 function kindOf(error, message) {
   if (TIMEOUT.test(message)) return 'timeout'
@@ -42,9 +43,11 @@ function kindOf(error, message) {
 
 /** The `failure` and `stack` of an event, from anything that was thrown. */
 function failed(error, kind) {
-  const text = typeof error === 'string' ? error : typeof error?.message === 'string' ? error.message : inspect(error)
+  const text =
+    typeof error === 'string' ? error : typeof error?.message === 'string' ? error.message : inspect(error)
   const plain = stripVTControlCharacters(text).trim()
-  const name = typeof error?.name === 'string' && error.name !== 'Error' && !plain.includes(error.name) ? error.name : ''
+  const name =
+    typeof error?.name === 'string' && error.name !== 'Error' && !plain.includes(error.name) ? error.name : ''
   const stack = typeof error?.stack === 'string' ? error.stack : text
   return {
     failure: { kind: kind ?? kindOf(error, plain), message: name ? `${name}: ${plain}` : plain },
@@ -60,6 +63,7 @@ function done() {
   process.on('uncaughtExceptionMonitor', (error) => emit('error', failed(error?.stack ?? error)))
 }
 
-const nameFilter = (pattern) => `The name filter ${pattern} leaves tests out. Remove it from the script or config.`
+const nameFilter = (pattern) =>
+  `The name filter ${pattern} leaves tests out. Remove it from the script or config.`
 
 module.exports = { done, emit, failed, files, isWanted, milliseconds, nameFilter, real }

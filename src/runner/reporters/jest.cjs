@@ -30,7 +30,10 @@ module.exports = class Reporter {
     done()
   }
 
-  #case(file, { title, ancestorTitles, fullName, status, location, duration, failureMessages, failureDetails }) {
+  #case(
+    file,
+    { title, ancestorTitles, fullName, status, location, duration, failureMessages, failureDetails },
+  ) {
     if (status === 'pending' && this.#pattern && !this.#pattern.test(fullName)) {
       emit('filtered', { file, reason: nameFilter(this.#pattern) })
     }

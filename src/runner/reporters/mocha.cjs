@@ -10,7 +10,8 @@ const Mocha = loaded.default ?? loaded
 const DECLARES_TESTS = /^\s*(describe|context|suite|it|specify|test)\s*[(.]/m
 
 /** A file of the spec that is there for its root hooks or globals. */
-const isHelper = (file) => !/[._-](test|spec)\.\w+$/.test(file) && !DECLARES_TESTS.test(readFileSync(file, 'utf8'))
+const isHelper = (file) =>
+  !/[._-](test|spec)\.\w+$/.test(file) && !DECLARES_TESTS.test(readFileSync(file, 'utf8'))
 
 const { loadFilesAsync } = Mocha.prototype
 Mocha.prototype.loadFilesAsync = async function (...options) {
@@ -42,7 +43,12 @@ function* testsOf(suite) {
 }
 
 function describe(test) {
-  return { file: test.file, name: test.title, suites: test.titlePath().slice(0, -1), ms: milliseconds(test.duration) }
+  return {
+    file: test.file,
+    name: test.title,
+    suites: test.titlePath().slice(0, -1),
+    ms: milliseconds(test.duration),
+  }
 }
 
 /** Some versions of Mocha swallow these. One that a test listens for is not unhandled. */
@@ -68,15 +74,18 @@ module.exports = class Reporter {
     runner.on('start', () => {
       const tests = [...testsOf(runner.suite)]
       const remaining = new Set(tests.map(({ file }) => real(file)))
-      for (const file of files) if (remaining.has(file) || !declaring.has(file)) this.#waiting.set(file, new Set())
+      for (const file of files)
+        if (remaining.has(file) || !declaring.has(file)) this.#waiting.set(file, new Set())
       for (const test of tests) {
         const isNamed = grep && test.fullTitle().search(grep) >= 0
-        if (grep && isNamed === Boolean(invert)) emit('filtered', { file: test.file, reason: nameFilter(grep) })
+        if (grep && isNamed === Boolean(invert))
+          emit('filtered', { file: test.file, reason: nameFilter(grep) })
         else this.#waiting.get(real(test.file))?.add(test)
       }
       watchRejections()
     })
-    for (const event of ['suite', 'test']) runner.on(event, ({ parent }) => parent?.root && this.#endFinished())
+    for (const event of ['suite', 'test'])
+      runner.on(event, ({ parent }) => parent?.root && this.#endFinished())
     for (const event of ['suite', 'test', 'hook']) runner.on(event, ({ file }) => this.#start(file))
     runner.on('pass', (test) => emit('case', { ...describe(test), status: 'passed' }))
     runner.on('pending', (test) => emit('case', { ...describe(test), status: 'skipped' }))

@@ -23,7 +23,9 @@ class File {
   add({ name, nesting, line, file, skip, todo, details: { type, error, duration_ms } }) {
     const isSkipped = [skip, todo].some((mark) => mark !== undefined && mark !== false)
     const isOwnFailure = error && !isSkipped && error.failureType !== 'subtestsFailed'
-    const details = isOwnFailure && failed(error.cause ?? error, error.failureType === 'testTimeoutFailure' ? 'timeout' : undefined)
+    const details =
+      isOwnFailure &&
+      failed(error.cause ?? error, error.failureType === 'testTimeoutFailure' ? 'timeout' : undefined)
     this.hasFailed ||= isOwnFailure
     if (type === 'suite' && !isSkipped) return details && emit('error', { file: this.file, ...details })
     if (error && !isSkipped && !isOwnFailure) return
@@ -59,6 +61,10 @@ class File {
   }
 }
 
+// Node 20 forces its own exit too, without waiting for reporters. The tests' processes are the ones that need it.
+if (process.execArgv.includes('--test-force-exit'))
+  process.exit = (code) => (process.exitCode = code ?? process.exitCode)
+
 module.exports = async function* report(events) {
   const files = new Map()
   const fileAt = (spelled) => {
@@ -67,7 +73,8 @@ module.exports = async function* report(events) {
   }
   let current
   for await (const { type, data } of events) {
-    const isFile = data?.nesting === 0 && data.file && data.name && real(path.resolve(data.name)) === real(data.file)
+    const isFile =
+      data?.nesting === 0 && data.file && data.name && real(path.resolve(data.name)) === real(data.file)
     if (type === 'test:stdout' && data.message.startsWith(START) && fileAt(data.file) !== current) {
       current?.end()
       files.delete(current?.file)

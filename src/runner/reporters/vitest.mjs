@@ -1,7 +1,9 @@
 // Reads Vitest's tree of tasks, which is the same in every version, unlike the hooks that hand it over.
 import { createRequire } from 'node:module'
 
-const { done, emit, failed, isWanted, milliseconds, nameFilter } = createRequire(import.meta.url)('./events.cjs')
+const { done, emit, failed, isWanted, milliseconds, nameFilter } = createRequire(import.meta.url)(
+  './events.cjs',
+)
 
 export default class Reporter {
   #vitest
@@ -22,7 +24,8 @@ export default class Reporter {
   }
 
   onTestRunStart(specifications) {
-    for (const { moduleId } of specifications) this.#runsLeft.set(moduleId, (this.#runsLeft.get(moduleId) ?? 0) + 1)
+    for (const { moduleId } of specifications)
+      this.#runsLeft.set(moduleId, (this.#runsLeft.get(moduleId) ?? 0) + 1)
   }
 
   onTestModuleQueued({ moduleId }) {
@@ -69,7 +72,8 @@ export default class Reporter {
     for (const child of task.tasks) this.#task(file, child, [])
     const runsLeft = (this.#runsLeft.get(file) ?? 1) - 1
     this.#runsLeft.set(file, runsLeft)
-    if (runsLeft <= 0) emit('end', { file, ms: milliseconds((result?.duration ?? 0) + (task.collectDuration ?? 0)) })
+    if (runsLeft <= 0)
+      emit('end', { file, ms: milliseconds((result?.duration ?? 0) + (task.collectDuration ?? 0)) })
   }
 
   #task(file, { name, mode, result, location, tasks }, suites) {
@@ -83,7 +87,15 @@ export default class Reporter {
     if (!status) return emit('exited', { file })
     if (mode === 'skip') this.#noteFilter(file, [...suites, name])
     const details = status === 'failed' && failed(error ?? 'The test failed.')
-    emit('case', { file, name, suites, status, line: location?.line, ms: milliseconds(result?.duration), ...details })
+    emit('case', {
+      file,
+      name,
+      suites,
+      status,
+      line: location?.line,
+      ms: milliseconds(result?.duration),
+      ...details,
+    })
   }
 
   #noteFilter(file, names) {
@@ -91,7 +103,8 @@ export default class Reporter {
     for (const { testNamePattern: pattern, tagsFilter } of configs) {
       // Versions differ in how they join the names.
       const isLeftOut = pattern && [' ', ' > '].some((joint) => !names.join(joint).match(pattern))
-      if (isLeftOut || tagsFilter?.length) emit('filtered', { file, reason: nameFilter(pattern ?? tagsFilter) })
+      if (isLeftOut || tagsFilter?.length)
+        emit('filtered', { file, reason: nameFilter(pattern ?? tagsFilter) })
     }
   }
 }
