@@ -3,8 +3,6 @@
 //! A [`Harness`] is a runner as one package uses it. Each runner turns a [`job::Job`] into a command,
 //! and what that command reports into [`events::Event`]s. One [`judge`] reads those for every runner.
 
-#![allow(dead_code, reason = "the interface is for runners that are still to come")]
-
 mod batch;
 mod custom;
 mod events;
