@@ -7,6 +7,7 @@ mod prove;
 mod run;
 mod select;
 mod shared;
+mod verify;
 mod why;
 
 use clap::{Parser, Subcommand};
@@ -28,6 +29,7 @@ enum Command {
     Run(run::Run),
     Prove(prove::Prove),
     Check(check::Check),
+    Verify(verify::Verify),
     /// Compile the addon from its Rust source, where no prebuilt one fits.
     // The JavaScript entry runs this one, since it must work without the addon.
     Build,
@@ -73,6 +75,7 @@ fn run(command: &Command) -> Result<Exit> {
         Command::Check(check) => check.run(),
         Command::Run(run) => run.run(),
         Command::Prove(prove) => prove.run(),
+        Command::Verify(verify) => verify.run(),
         Command::Build => unreachable!("js/bin.js runs the build"),
     }
 }

@@ -75,7 +75,12 @@ fn read_settings(root: &Root) -> Result<Map<String, Value>> {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Map::new()),
         read => read.map_err(|cause| Error::io(&file, &cause))?,
     };
-    let settings: Map<String, Value> = serde_json::from_str(&disk::decode(&bytes)).map_err(|cause| {
+    parse_settings(&bytes)
+}
+
+/// The keys and values in the bytes of a settings file.
+pub fn parse_settings(bytes: &[u8]) -> Result<Map<String, Value>> {
+    let settings: Map<String, Value> = serde_json::from_str(&disk::decode(bytes)).map_err(|cause| {
         let remedy = "Make it one JSON object, without comments or trailing commas";
         Error::new(Code::InvalidSettings, SETTINGS_FILE, cause, remedy)
     })?;

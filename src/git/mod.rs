@@ -15,6 +15,7 @@ mod memo;
 mod names;
 mod process;
 mod rehearsal;
+mod remote;
 mod repo;
 mod settings;
 #[cfg(test)]
@@ -28,5 +29,6 @@ pub use location::Location;
 pub use log::Commit;
 pub use names::native_path;
 pub use rehearsal::Rehearsal;
+pub use remote::Remote;
 pub use repo::Repo;
 pub use tree::{Entry, Mode, Tree};

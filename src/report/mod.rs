@@ -4,4 +4,6 @@ pub mod junit;
 pub mod markdown;
 pub mod prove;
 pub mod run;
+pub mod sarif;
 pub mod style;
+pub mod verify;

@@ -13,8 +13,12 @@ mod placeholders;
 mod plan;
 mod result;
 mod siblings;
+mod target;
+mod url;
 mod version;
 mod whole;
 
 pub use result::{Check, Checked, Finding, Heading, Severity, SkippedTest, Verification};
+pub use target::locate;
+pub use url::verify_url;
 pub use whole::{Request, verify};

@@ -31,6 +31,8 @@ pub struct Plan {
     pub untested: Option<Covered>,
     pub max_lines: Option<MaxLines>,
     pub exclude: Globs,
+    /// The only file or folder that is checked.
+    pub within: String,
 }
 
 impl Plan {
@@ -51,6 +53,7 @@ impl Plan {
             untested: covered(&settings.untested, None),
             max_lines: settings.max_lines.clone().or(preset.max_lines),
             exclude: settings.verify_exclude.clone(),
+            within: String::new(),
         }
     }
 
@@ -90,6 +93,7 @@ impl Plan {
         if Language::of(path).is_none()
             || conventions::is_inert(path)
             || is_foreign()
+            || (path != self.within && path::beneath(path, &self.within).is_none())
             || self.exclude.matches(path)
         {
             return None;

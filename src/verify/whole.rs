@@ -13,7 +13,7 @@ use crate::select::{self, Change, Project};
 use crate::text;
 
 /// What to verify. The default is all of the working tree, by the settings.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Request {
     /// A commit to check in place of the working tree.
     pub commit: Option<CommitId>,
@@ -21,12 +21,15 @@ pub struct Request {
     pub base: Option<CommitId>,
     /// A preset to check in place of the settings.
     pub preset: Option<Preset>,
+    /// The only file or folder to check, relative to the root.
+    pub within: String,
 }
 
 /// Runs the checks that the settings, or the request's preset, switch on.
 pub fn verify(project: &Project, request: &Request) -> Result<Verification> {
     let (settings, repo) = (&project.config.settings, project.repo()?);
     let plan = request.preset.map_or_else(|| Plan::of(settings), Plan::of_preset);
+    let plan = Plan { within: request.within.clone(), ..plan };
     if plan.known_layer.is_some() && plan.layers.is_none() {
         let problem = "\"knownLayer\" is set, but no layer is declared";
         return Err(Error::new(Code::InvalidSettings, SETTINGS_FILE, problem, "List them under \"layers\""));
