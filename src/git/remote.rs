@@ -125,17 +125,14 @@ impl Remote {
     }
 
     fn run(&self, git: &mut Command) -> Result<String> {
-        let output = process::run(git, b"").map_err(|error| match error.input.as_str() {
-            "git" => error,
-            _ => {
-                let problem = error.problem.split_whitespace().collect::<Vec<_>>().join(" ");
-                Error::new(
-                    Code::Git,
-                    &self.url,
-                    problem,
-                    "Check that `git ls-remote` works on it without a prompt",
-                )
-            }
+        let output = process::run(git, b"").map_err(|error| {
+            let problem = error.problem.split_whitespace().collect::<Vec<_>>().join(" ");
+            Error::new(
+                Code::Git,
+                &self.url,
+                problem,
+                "Check that `git ls-remote` works on it without a prompt",
+            )
         })?;
         Ok(disk::decode(&output).into_owned())
     }

@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 
+use super::placeholders::TestFile;
 use super::plan::Plan;
 use super::version::Version;
-use super::{Check, Finding, Severity, SkippedTest, layers, placeholders, siblings};
+use super::{Check, Finding, Severity, layers, placeholders, siblings};
 use crate::graph::Kind;
 use crate::scan::MAX_FILE_BYTES;
 
@@ -12,8 +13,8 @@ use crate::scan::MAX_FILE_BYTES;
 #[derive(Default)]
 pub struct Found {
     pub findings: Vec<Finding>,
-    pub skipped: Vec<SkippedTest>,
-    pub tests: usize,
+    /// By path.
+    pub test_files: Vec<TestFile>,
     /// How many files the check applied to.
     pub files: usize,
 }
@@ -26,19 +27,26 @@ impl Found {
 
     /// A file that the check applies to, but cannot read.
     pub fn unreadable(path: &str) -> Self {
-        let message = format!("it cannot be read, or is larger than {} MiB", MAX_FILE_BYTES >> 20);
+        let message = format!("The file cannot be read, or is larger than {} MiB.", MAX_FILE_BYTES >> 20);
         Self::in_file([Finding::new(Check::Unparsed, Severity::Error, path, message)])
+    }
+
+    pub fn test_file(&self, path: &str) -> Option<&TestFile> {
+        self.test_files
+            .binary_search_by(|file| file.path.as_str().cmp(path))
+            .ok()
+            .map(|at| &self.test_files[at])
     }
 
     #[must_use]
     pub fn and(mut self, other: Self) -> Self {
         self.findings.extend(other.findings);
-        self.skipped.extend(other.skipped);
-        Self { tests: self.tests + other.tests, files: self.files + other.files, ..self }
+        self.test_files.extend(other.test_files);
+        Self { files: self.files + other.files, ..self }
     }
 }
 
-/// Runs a check that needs no graph on those of `paths` that it covers.
+/// Runs a check that needs no graph on those of the sorted `paths` that it covers.
 pub fn run(check: Check, plan: &Plan, version: &Version, paths: &[&str]) -> Found {
     let in_file = |path: &&str| {
         let severity = plan.severity(check, path)?;
@@ -62,7 +70,7 @@ fn known_layer(plan: &Plan, version: &Version, path: &str, severity: Severity) -
     }
     let is_known = layers.of(path).is_some_and(|layer| layer.is_known);
     let finding = (!is_known && applies_to(version.kind(path))).then(|| {
-        let message = format!("it is in none of the layers ({})", layers.names().join(", "));
+        let message = format!("The file is in none of the layers: {}.", layers.names().join(", "));
         Finding::new(Check::KnownLayer, severity, path, message)
     });
     Some(Found::in_file(finding))
@@ -72,7 +80,7 @@ fn max_lines(version: &Version, path: &str, limit: u32) -> Found {
     let Some(text) = version.text(path) else { return Found::unreadable(path) };
     let lines = text.lines().count();
     Found::in_file((lines > limit as usize).then(|| {
-        let message = format!("it has {lines} lines, and the limit is {limit}");
+        let message = format!("The file has {lines} lines, and the limit is {limit}.");
         Finding { line: limit + 1, ..Finding::new(Check::MaxLines, Severity::Error, path, message) }
     }))
 }

@@ -4,7 +4,7 @@
 //! `version` of the project. What a branch, a commit or a write introduces is always found in the same
 //! way: `novelty` subtracts the findings of the version before.
 
-#![expect(dead_code, reason = "a test's subject and a single rename serve placeholders and writes")]
+#![expect(dead_code, reason = "focus and single renames serve the rules for writes")]
 
 mod checks;
 mod layers;

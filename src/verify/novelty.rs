@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::checks::Found;
 use super::result::Subject;
 use super::version::Version;
 use super::{Check, Finding};
@@ -71,7 +72,13 @@ impl Renames {
         self.0.get(path).map_or(path, String::as_str)
     }
 
-    /// The same for an import's target, which in Go is the folder of its files.
+    /// What `paths` were called before, sorted.
+    pub fn all_earlier<'a>(&'a self, paths: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+        let earlier: std::collections::BTreeSet<_> = paths.map(|path| self.earlier(path)).collect();
+        earlier.into_iter().collect()
+    }
+
+    /// The earlier names of an import's target, which in Go is the folder of its files.
     fn earlier_target<'a>(&'a self, target: &'a str) -> impl Iterator<Item = &'a str> {
         let moved_out = self.0.iter().filter(move |(new, _)| path::parent(new) == target);
         std::iter::once(self.earlier(target)).chain(moved_out.map(|(_, old)| path::parent(old)))
@@ -91,41 +98,32 @@ fn line_sets<'a>(version: &Version, files: &[&'a Entry]) -> Vec<(&'a str, HashSe
     files.iter().filter_map(|entry| Some((entry.path.as_str(), lines(&version.text(&entry.path)?)))).collect()
 }
 
-/// The findings of `now` that `before` lacks. `before` is asked about only the paths that matter.
-pub fn introduced(
-    mut now: Vec<Finding>,
-    renames: &Renames,
-    before: impl FnOnce(&[&str]) -> Vec<Finding>,
-) -> Vec<Finding> {
-    let mut paths: Vec<_> = now.iter().map(|finding| renames.earlier(&finding.path)).collect();
-    paths.sort_unstable();
-    paths.dedup();
-    if paths.is_empty() {
-        return now;
+/// The findings of `now` that `before` lacks.
+pub fn introduced(now: &Found, before: &Found, renames: &Renames) -> Vec<Finding> {
+    let mut old: HashMap<(Check, &str), Vec<&Finding>> = HashMap::default();
+    for finding in &before.findings {
+        old.entry((finding.check, &finding.path)).or_default().push(finding);
     }
-    let mut old: HashMap<(Check, String), Vec<Finding>> = HashMap::default();
-    for finding in before(&paths) {
-        old.entry((finding.check, finding.path.clone())).or_default().push(finding);
-    }
-    // Each old finding excuses one new one, and a match by name comes first.
-    for by_name in [true, false] {
-        now.retain(|new| {
-            let candidates = old.entry((new.check, renames.earlier(&new.path).into())).or_default();
-            let same = candidates.iter().position(|old| is_same(old, new, renames, by_name));
+    let has_same_subject = |old: &Finding, new: &Finding| match (&old.subject, &new.subject) {
+        (Subject::Target(old), Subject::Target(new)) => renames.earlier_target(new).any(|new| new == old),
+        (Subject::Test(old), Subject::Test(new)) => old.title == new.title,
+        (old, new) => old == new,
+    };
+    let is_renamed_test = |old: &Finding, new: &Finding| match (&old.subject, &new.subject) {
+        (Subject::Test(earlier), Subject::Test(test)) => {
+            earlier.body == test.body
+                && now.test_file(&new.path).is_some_and(|file| !file.has(&earlier.title))
+        }
+        _ => false,
+    };
+    // Each old finding excuses one new one, unless it was only a notice and is now an error.
+    let mut findings: Vec<_> = now.findings.iter().collect();
+    for is_same in [&has_same_subject as &dyn Fn(&Finding, &Finding) -> bool, &is_renamed_test] {
+        findings.retain(|&new| {
+            let candidates = old.entry((new.check, renames.earlier(&new.path))).or_default();
+            let same = candidates.iter().position(|old| old.severity <= new.severity && is_same(old, new));
             same.map(|at| candidates.swap_remove(at)).is_none()
         });
     }
-    now
-}
-
-fn is_same(old: &Finding, new: &Finding, renames: &Renames, by_name: bool) -> bool {
-    // A notice that has become an error is news.
-    old.severity <= new.severity
-        && match (&old.subject, &new.subject) {
-            (Subject::Target(old), Subject::Target(new)) => renames.earlier_target(new).any(|new| new == old),
-            (Subject::Test { title, body }, Subject::Test { title: new_title, body: new_body }) => {
-                if by_name { title == new_title } else { body == new_body }
-            }
-            (old, new) => old == new,
-        }
+    findings.into_iter().cloned().collect()
 }

@@ -49,7 +49,7 @@ impl Check {
     pub fn remedy(self) -> &'static str {
         match self {
             Self::Placeholder => {
-                "Assert on what the code under test returns or does, or declare the test as a todo."
+                "If a test is right as it is, say why in a comment in or above it: `probity-impact-ignore: <why>`."
             }
             Self::LayerOrder => {
                 "Move the shared code down into the lower layer, or have the higher layer pass it in."
@@ -96,7 +96,7 @@ impl From<Severity> for &str {
 }
 
 /// One fault.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
     /// The check that found it.
     pub check: Check,
@@ -109,7 +109,10 @@ pub struct Finding {
     /// A placeholder's own name, without its suite or class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
-    /// What is wrong, as a clause in lower case.
+    /// The way in which it is a placeholder, such as `no-assertion`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<&'static str>,
+    /// What is wrong, in whole sentences.
     pub message: String,
     #[serde(skip)]
     pub(super) subject: Subject,
@@ -122,14 +125,27 @@ pub(super) enum Subject {
     File,
     /// The file or package that is imported.
     Target(String),
-    /// A test's suites and name, and a hash of its text without the name.
-    Test { title: Vec<String>, body: u64 },
+    Test(TestId),
+}
+
+/// A test stays the same test while either of these does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct TestId {
+    /// Its suites and its name.
+    pub title: Vec<String>,
+    /// A hash of what follows its name, without white space.
+    pub body: u64,
 }
 
 impl Finding {
     pub(super) fn new(check: Check, severity: Severity, path: &str, message: impl Into<String>) -> Self {
         let (path, message) = (path.to_owned(), message.into());
-        Self { check, severity, path, line: 1, test: None, message, subject: Subject::File }
+        Self { check, severity, path, line: 1, test: None, reason: None, message, subject: Subject::File }
+    }
+
+    pub(super) fn unparsed(severity: Severity, path: &str) -> Self {
+        let message = "The file does not parse, or is past the limits on size or nesting.";
+        Self::new(Check::Unparsed, severity, path, message)
     }
 
     /// The message, after the test's name if it has one.
@@ -140,7 +156,7 @@ impl Finding {
     }
 }
 
-/// A test that says that it does not run. That is no finding.
+/// A test that says that it does not run, or why it need not assert. That is no finding.
 #[derive(Clone, Debug, Serialize)]
 pub struct SkippedTest {
     /// The file.
@@ -149,7 +165,7 @@ pub struct SkippedTest {
     pub line: u32,
     /// Its own name.
     pub test: String,
-    /// `skipped` or `todo`.
+    /// `skipped`, `todo` or `suppressed`.
     pub state: &'static str,
     /// The reason that it gives.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -187,7 +203,7 @@ pub struct Verification {
     pub passed: bool,
     /// By check, then errors first, then by path and line.
     pub findings: Vec<Finding>,
-    /// Declared skips and todos. With a base, those in files that changed.
+    /// Declared skips, todos and suppressions. With a base, those in files that changed.
     pub skipped: Vec<SkippedTest>,
     /// The checks that were on. `unparsed` is among them only if it has findings.
     pub checks: Vec<Checked>,

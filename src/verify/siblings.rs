@@ -30,7 +30,7 @@ pub fn check(plan: &Plan, version: &Version, path: &str, severity: Severity) -> 
             Check::SiblingTest,
             severity,
             path,
-            format!("it has no test beside it, such as {expected}"),
+            format!("The file has no test beside it, such as {expected}."),
         )
     });
     Some(Found::in_file(finding))

@@ -9,6 +9,7 @@ use crate::error::{Code, Result};
 use crate::git::{Entry, Mode, Repo, Tree};
 use crate::graph::Kind;
 use crate::scan::{self, FileId, Scout, Sources};
+use crate::suite;
 
 /// Gives the repository and the version's files. Listing those is most of what a write could cost.
 pub type Listing<'a> = &'a (dyn Fn() -> Result<(&'a Repo, &'a Tree)> + Sync);
@@ -17,12 +18,15 @@ pub type Listing<'a> = &'a (dyn Fn() -> Result<(&'a Repo, &'a Tree)> + Sync);
 #[derive(Clone, Copy)]
 pub struct Draft<'a> {
     pub path: &'a str,
-    pub text: &'a str,
+    /// `None` if the file does not exist.
+    pub text: Option<&'a str>,
 }
 
 /// What a check can ask about the project.
 pub struct Version<'a> {
     pub settings: &'a Settings,
+    /// What the judge of tests can ask.
+    pub helpers: suite::Project<'a>,
     draft: Option<Draft<'a>>,
     sources: &'a (dyn Fn() -> &'a Sources<'a> + Sync),
     scout: OnceLock<Scout<'a>>,
@@ -40,7 +44,7 @@ pub fn with_version<T: Send>(
     let (listed, tree, sources) = (OnceLock::new(), OnceLock::new(), OnceLock::new());
     let list = || listed.get_or_init(listing).as_ref();
     let read = |entry: &Entry| match draft {
-        Some(draft) if draft.path == entry.path => Ok(Some(draft.text.into())),
+        Some(draft) if draft.path == entry.path => Ok(draft.text.map(Vec::from)),
         _ => match list().map_err(Clone::clone)?.0.read_at_most(entry, scan::MAX_FILE_BYTES) {
             Err(error) if error.code == Code::LimitExceeded => Ok(None),
             read => read.map(Some),
@@ -48,7 +52,8 @@ pub fn with_version<T: Send>(
     };
     let laid_over = || list().map_or_else(|_| Cow::default(), |(_, tree)| lay_over(tree, draft));
     let sources = || sources.get_or_init(|| Sources::new(tree.get_or_init(laid_over), &read, &scanning));
-    let version = Version { settings, draft, sources: &sources, scout: OnceLock::new() };
+    let helpers = suite::Project::lazy(settings, sources);
+    let version = Version { settings, helpers, draft, sources: &sources, scout: OnceLock::new() };
     let answer = scan::on_deep_stacks(|| answer(&version));
     match listed.get() {
         Some(Err(error)) => Err(error.clone()),
@@ -58,7 +63,7 @@ pub fn with_version<T: Send>(
 
 fn lay_over<'a>(tree: &'a Tree, draft: Option<Draft>) -> Cow<'a, Tree> {
     match draft {
-        Some(Draft { path, text }) if tree.get(path).is_none() => {
+        Some(Draft { path, text: Some(text) }) if tree.get(path).is_none() => {
             let id = crate::git::BlobId::of(text.as_bytes());
             let mut entries = tree.entries().to_vec();
             let at = entries.partition_point(|entry| *entry.path < *path);
@@ -89,10 +94,18 @@ impl<'a> Version<'a> {
         self.sources().find(path)
     }
 
+    /// Whether there is a file with text of its own at `path`.
+    pub fn has(&self, path: &str) -> bool {
+        match self.draft {
+            Some(draft) if draft.path == path => draft.text.is_some(),
+            _ => self.file(path).is_some() && self.sources().real_path(path).is_some_and(|real| real == path),
+        }
+    }
+
     /// `None` if the file is missing, unreadable or past the limit on size.
     pub fn text(&self, path: &str) -> Option<Cow<'a, str>> {
         match self.draft {
-            Some(draft) if draft.path == path => Some(draft.text.into()),
+            Some(draft) if draft.path == path => draft.text.map(Cow::Borrowed),
             _ => self.sources().text(self.file(path)?).map(Cow::Owned),
         }
     }

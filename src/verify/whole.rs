@@ -2,6 +2,7 @@
 
 use super::checks::{self, Found};
 use super::novelty::{self, Renames};
+use super::placeholders::TestFile;
 use super::plan::{Plan, SAMA_FILES, SAMA_HEADINGS};
 use super::version::{Version, plain_files, with_version};
 use super::{Check, Checked, Finding, Heading, Severity, Verification, layers, placeholders, siblings};
@@ -41,13 +42,27 @@ pub fn verify(project: &Project, request: &Request) -> Result<Verification> {
     let untested = untested(project, &plan, &tree)?;
 
     let mut result = with_version(settings, &|| Ok((repo, &tree)), None, |version| {
-        let mut result = check_all(&plan, version, &tree, untested);
-        if let Some((base, untested)) = base.as_ref().zip(untested_before) {
-            with_version(settings, &|| Ok((repo, base)), None, |before| {
-                leave_out_old(&mut result, &plan, (base, before), (&tree, version), untested);
-            })?;
-        }
-        Ok(result)
+        let (checks, found) = check_all(&plan, version, &tree, untested);
+        let (skipped, tests) = (found.test_files.iter().flat_map(TestFile::skipped), found.test_files.iter());
+        let tests = tests.map(|file| file.tests.len()).sum();
+        let mut result =
+            Verification { checks, tests, skipped: skipped.collect(), ..Verification::default() };
+        let Some((base, untested)) = base.as_ref().zip(untested_before) else {
+            return Ok(Verification { findings: found.findings, ..result });
+        };
+        with_version(settings, &|| Ok((repo, base)), None, |before| {
+            let renames = Renames::between((base, before), (&tree, version));
+            let mut paths = renames.all_earlier(found.findings.iter().map(|finding| finding.path.as_str()));
+            paths.retain(|path| before.has(path));
+            let old = plan.checks().into_iter().map(|check| checks::run(check, &plan, before, &paths));
+            result.findings = novelty::introduced(&found, &old.fold(untested, Found::and), &renames);
+            result.old = found.findings.len() - result.findings.len();
+            let content = |tree: &Tree, path: &str| tree.get(path).map(|entry| entry.id);
+            result
+                .skipped
+                .retain(|skip| content(&tree, &skip.path) != content(base, renames.earlier(&skip.path)));
+            result
+        })
     })??;
     result.commit = request.commit.map(|commit| commit.to_string());
     result.base = request.base.map(|commit| commit.to_string());
@@ -56,47 +71,22 @@ pub fn verify(project: &Project, request: &Request) -> Result<Verification> {
     Ok(result)
 }
 
-fn check_all(plan: &Plan, version: &Version, tree: &Tree, mut untested: Found) -> Verification {
+fn check_all(plan: &Plan, version: &Version, tree: &Tree, mut untested: Found) -> (Vec<Checked>, Found) {
     let paths: Vec<_> = plain_files(tree).collect();
-    let mut result = Verification::default();
+    let (mut checked, mut all) = (Vec::new(), Found::default());
     for check in plan.checks() {
         let found = match check {
             Check::Untested => std::mem::take(&mut untested),
             _ => checks::run(check, plan, version, &paths),
         };
-        result.checks.push(Checked { check, files: found.files, errors: 0, notices: 0 });
-        result.findings.extend(found.findings);
-        result.skipped.extend(found.skipped);
-        result.tests += found.tests;
+        checked.push(Checked { check, files: found.files, errors: 0, notices: 0 });
+        all = all.and(found);
     }
-    put_in_order(&mut result.findings);
-    result
-}
-
-fn put_in_order(findings: &mut Vec<Finding>) {
-    findings
-        .sort_by(|a, b| (a.check, a.severity, &a.path, a.line).cmp(&(b.check, b.severity, &b.path, b.line)));
+    all.findings
+        .sort_by_cached_key(|finding| (finding.check, finding.severity, finding.path.clone(), finding.line));
     // Several checks may stumble over the same file.
-    findings.dedup_by(|a, b| a.check == Check::Unparsed && (a.check, &a.path) == (b.check, &b.path));
-}
-
-fn leave_out_old(
-    result: &mut Verification,
-    plan: &Plan,
-    (base, before): (&Tree, &Version),
-    (tree, after): (&Tree, &Version),
-    untested_before: Found,
-) {
-    let renames = Renames::between((base, before), (tree, after));
-    let all = result.findings.len();
-    result.findings = novelty::introduced(std::mem::take(&mut result.findings), &renames, |paths| {
-        let paths: Vec<_> = plain_files(base).filter(|path| paths.binary_search(path).is_ok()).collect();
-        let each = plan.checks().into_iter().map(|check| checks::run(check, plan, before, &paths));
-        each.fold(untested_before, Found::and).findings
-    });
-    result.old = all - result.findings.len();
-    let content = |tree: &Tree, path: &str| tree.get(path).map(|entry| entry.id);
-    result.skipped.retain(|skip| content(tree, &skip.path) != content(base, renames.earlier(&skip.path)));
+    all.findings.dedup_by(|a, b| a.check == Check::Unparsed && (a.check, &a.path) == (b.check, &b.path));
+    (checked, all)
 }
 
 /// The one check that needs the whole graph.
@@ -119,7 +109,7 @@ fn untested(project: &Project, plan: &Plan, tree: &Tree) -> Result<Found> {
                 placeholders::may_hold_tests(path).then(|| sources.text(sources.find(path)?)).flatten();
             let severity = plan.severity(Check::Untested, path)?;
             (!text.is_some_and(|text| placeholders::has_inline_tests(&text)))
-                .then(|| Finding::new(Check::Untested, severity, path, "no test reaches it"))
+                .then(|| Finding::new(Check::Untested, severity, path, "No test reaches the file."))
         };
         unreached.iter().filter_map(finding).collect()
     })?;

@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use foldhash::HashMap;
 use regex::Regex;
 
-use crate::graph::{Graph, Kind, Link, NodeId};
-use crate::scan::{FileId, Sources};
+use crate::graph::Kind;
+use crate::scan::{FileId, Scout, Sources, Via};
 use crate::suite::dialect::{self, Lookup};
 use crate::suite::syntax::File;
 use crate::{conventions, path};
@@ -18,30 +18,42 @@ type Area = (String, String, bool);
 
 pub struct Files<'a> {
     pub sources: &'a Sources<'a>,
-    pub graph: Graph<'a>,
-    /// The graph's links, by the test or support file that they start from.
-    pub links: OnceLock<HashMap<NodeId, Vec<Link>>>,
-    parsed: Vec<OnceLock<Option<Box<File>>>>,
+    scout: Scout<'a>,
+    known: Vec<Known>,
     indexes: Mutex<HashMap<Area, Arc<OnceLock<Index>>>>,
 }
 
+/// What has been worked out about one file.
+#[derive(Default)]
+struct Known {
+    kind: OnceLock<Kind>,
+    links: OnceLock<Vec<(FileId, Via, u32)>>,
+    parsed: OnceLock<Option<Box<File>>>,
+}
+
 impl<'a> Files<'a> {
-    pub fn new(sources: &'a Sources<'a>, graph: Graph<'a>) -> Self {
-        let parsed = sources.files().map(|_| OnceLock::new()).collect();
-        Self { sources, graph, links: OnceLock::new(), parsed, indexes: Mutex::default() }
+    pub fn new(sources: &'a Sources<'a>) -> Self {
+        let known = sources.files().map(|_| Known::default()).collect();
+        Self { sources, scout: Scout::new(sources), known, indexes: Mutex::default() }
     }
 
     /// Whether the file at `path`, which need not exist, is there for tests.
     pub fn is_test_code(&self, path: &str) -> bool {
-        let by_name = || conventions::kind_of(path, None, &self.sources.settings.tests);
-        self.graph.find(path).map_or_else(by_name, |node| self.graph.kind(node)) != Kind::Source
+        let to_runner = |file: FileId| *self.known[file as usize].kind.get_or_init(|| self.scout.kind(file));
+        conventions::kind_of(path, None, &self.sources.settings.tests) != Kind::Source
             || dialect::is_named_for_tests(path)
+            || self.sources.find(path).is_some_and(|file| to_runner(file) != Kind::Source)
+    }
+
+    /// What `file` links to, how, and on which line.
+    pub fn links(&self, file: FileId) -> &[(FileId, Via, u32)] {
+        self.known[file as usize].links.get_or_init(|| self.scout.links(file).unwrap_or_default())
     }
 
     pub fn parsed(&self, file: FileId) -> Option<&File> {
         let path = self.sources.path(file);
         let parse = || File::read(path, &self.sources.text(file)?, dialect::of(path)?, Box::new);
-        self.parsed[file as usize].get_or_init(parse).as_deref()
+        self.known[file as usize].parsed.get_or_init(parse).as_deref()
     }
 
     pub fn declaring(&self, from: &File, name: &str) -> Vec<&File> {

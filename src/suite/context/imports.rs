@@ -1,10 +1,7 @@
-//! From an import to its file: as the graph resolved it, or by its path if the graph has not seen it.
-
-use foldhash::HashMap;
+//! From an import to its file: by its path, or else as the scan resolves it.
 
 use super::Origin;
 use super::files::Files;
-use crate::graph::{Kind, Link};
 use crate::path;
 use crate::scan::FileId;
 use crate::suite::dialect::{self, Lookup};
@@ -35,27 +32,18 @@ impl Files<'_> {
         files.into_iter().filter_map(origin).collect()
     }
 
-    /// Aliases and workspace packages. The text that is judged may be newer than the graph, so the
-    /// line is that of the same import in the graph's version.
+    /// Aliases and workspace packages. The text that is judged may be newer than the project's, so the
+    /// line is that of the same import in the project's version.
     fn by_link(&self, from: &File, import: &Import) -> Option<FileId> {
-        let links = self.links.get_or_init(|| {
-            let mut links: HashMap<_, Vec<Link>> = HashMap::default();
-            let files = self.graph.nodes().filter(|&node| self.graph.kind(node).is_file());
-            for link in files.flat_map(|node| self.graph.users(node)) {
-                if self.graph.kind(link.from) != Kind::Source && !self.graph.relation(link).is_doubt() {
-                    links.entry(link.from).or_default().push(link);
-                }
-            }
-            links
-        });
-        let links = links.get(&self.graph.find(&from.path)?)?;
         let known = self.sources.find(&from.path)?;
         let is_current = self.sources.text(known)? == from.root().text();
         let imports = if is_current { from.imports() } else { self.parsed(known)?.imports() };
         let same = || imports.iter().filter(|known| known.module == import.module);
-        let targets = links.iter().filter(|link| same().any(|known| known.lines.contains(&link.line)));
+        let links = self.links(known).iter().filter(|(_, via, _)| !via.is_doubt());
+        let targets = links.filter(|(.., line)| same().any(|known| known.lines.contains(line)));
         // Python also links the packages above a module.
-        let paths = targets.map(|link| self.graph.name(link.to)).filter(|path| dialect::of(path).is_some());
+        let paths =
+            targets.map(|&(file, ..)| self.sources.path(file)).filter(|path| dialect::of(path).is_some());
         self.sources.find(paths.max_by_key(|path| path.trim_end_matches("__init__.py").len())?)
     }
 

@@ -9,7 +9,6 @@ use files::Files;
 
 use super::syntax::{File, Import};
 use crate::config::Settings;
-use crate::graph::Graph;
 use crate::scan::Sources;
 
 /// Where an import leads.
@@ -51,37 +50,30 @@ impl Context for Alone<'_> {
     }
 }
 
-type Load<'a> = Box<dyn Fn() -> Option<(&'a Sources<'a>, Graph<'a>)> + Sync + 'a>;
+type Load<'a> = Box<dyn Fn() -> &'a Sources<'a> + Sync + 'a>;
 
 /// A project's files. Each helper file is parsed once, however many threads judge tests.
 pub struct Project<'a> {
     settings: &'a Settings,
     load: Load<'a>,
-    files: OnceLock<Option<Files<'a>>>,
+    files: OnceLock<Files<'a>>,
 }
 
 impl<'a> Project<'a> {
-    /// The files of `sources`, whose imports `graph` has resolved.
-    pub fn new(sources: &'a Sources<'a>, graph: Graph<'a>) -> Self {
-        Self {
-            settings: sources.settings,
-            load: Box::new(|| None),
-            files: Some(Files::new(sources, graph)).into(),
-        }
+    /// The files of `sources`.
+    pub fn new(sources: &'a Sources<'a>) -> Self {
+        Self::lazy(sources.settings, move || sources)
     }
 
-    /// Calls `load` once a test needs another file. If that gives nothing, helpers go by their names.
+    /// Calls `load` once a test needs another file.
     ///
     /// Other threads wait meanwhile, so when judging on rayon's threads `load` must not need them.
-    pub fn lazy(
-        settings: &'a Settings,
-        load: impl Fn() -> Option<(&'a Sources<'a>, Graph<'a>)> + Sync + 'a,
-    ) -> Self {
+    pub fn lazy(settings: &'a Settings, load: impl Fn() -> &'a Sources<'a> + Sync + 'a) -> Self {
         Self { settings, load: Box::new(load), files: OnceLock::new() }
     }
 
-    fn files(&self) -> Option<&Files<'a>> {
-        self.files.get_or_init(|| (self.load)().map(|(sources, graph)| Files::new(sources, graph))).as_ref()
+    fn files(&self) -> &Files<'a> {
+        self.files.get_or_init(|| Files::new((self.load)()))
     }
 }
 
@@ -91,14 +83,14 @@ impl Context for Project<'_> {
     }
 
     fn imported(&self, from: &File, import: &Import) -> Vec<Origin<'_>> {
-        self.files().map(|files| files.imported(from, import)).unwrap_or_default()
+        self.files().imported(from, import)
     }
 
     fn declaring(&self, from: &File, name: &str) -> Vec<&File> {
-        self.files().map(|files| files.declaring(from, name)).unwrap_or_default()
+        self.files().declaring(from, name)
     }
 
     fn is_product(&self, from: &File, name: &str) -> bool {
-        self.files().is_some_and(|files| !files.declarers(from, name, false).is_empty())
+        !self.files().declarers(from, name, false).is_empty()
     }
 }

@@ -106,8 +106,7 @@ pub fn check_order(layers: &Layers, version: &Version, path: &str) -> Option<Fou
         return None;
     }
     let Some(imports) = imports::of(version, path) else {
-        let message = "it does not parse, or is past the limits on size or nesting";
-        return Some(Found::in_file([Finding::new(Check::Unparsed, Severity::Error, path, message)]));
+        return Some(Found::in_file([Finding::unparsed(Severity::Error, path)]));
     };
     let mut findings: Vec<Finding> = Vec::new();
     let mut reported = HashSet::default();
@@ -121,10 +120,8 @@ pub fn check_order(layers: &Layers, version: &Version, path: &str) -> Option<Fou
             }
             let way =
                 if reached == import.target { String::new() } else { format!(" through {}", import.target) };
-            let message = format!(
-                "layer {} imports {target}{way}, which is in the higher layer {}",
-                own.name, higher.name
-            );
+            let message =
+                format!("Layer {} imports {target}{way}, from the higher layer {}.", own.name, higher.name);
             let finding = Finding::new(Check::LayerOrder, Severity::Error, path, message);
             findings.push(Finding {
                 line: import.line.max(1),

@@ -1,17 +1,13 @@
 use serde_json::json;
 
 use super::{alone, word};
-use crate::disk::Cache;
-use crate::graph::Graph;
 use crate::scan::testing::Sample;
 use crate::suite::{Project, Verdict, judge};
 
 /// Judges `text` as new content for `path`, and expects each test's name to end in its verdict.
 #[track_caller]
 fn assert_named_verdicts(sample: &Sample, path: &str, text: &str) {
-    let packed = sample.scan(&Cache::default());
-    let judged = sample
-        .with_sources(|sources| judge(path, text, &Project::new(sources, Graph::new(&packed))).unwrap());
+    let judged = sample.with_sources(|sources| judge(path, text, &Project::new(sources)).unwrap());
     assert!(!judged.tests.is_empty() && !judged.has_syntax_error);
     for one in judged.tests {
         let expected = if one.test.name.to_lowercase().ends_with("real") { "real" } else { "no-assertion" };
