@@ -21,7 +21,7 @@ impl Linker<'_> {
         if Language::of(path).is_none() {
             return false;
         }
-        let (verdict, takers) = verdict(folder, file, path, facts.has_inline_tests);
+        let (verdict, takers) = verdict(folder, file, path, facts);
         if let Some(is_test) = verdict {
             links.set_is_test(is_test);
         }
@@ -61,14 +61,14 @@ fn verdict<'f>(
     folder: &'f Folder,
     file: FileId,
     path: &str,
-    has_inline_tests: bool,
+    facts: &Facts,
 ) -> (Option<bool>, Vec<&'f Suite>) {
     let (mut takers, mut is_refused, mut is_open) = (Vec::new(), false, false);
     for (home, plan) in &folder.plans {
         // A runner says nothing of the packages beneath it, which may be tested another way.
         let is_own = !plan.is_assumed && home.len() >= folder.package.len();
         for suite in &plan.suites {
-            match suite.takes(path, has_inline_tests) {
+            match suite.takes(path, facts.has_inline_tests) {
                 Some(true) => takers.push(suite),
                 Some(false) => is_refused |= is_own || suite.excludes(path),
                 None => is_open |= is_own,
@@ -78,7 +78,10 @@ fn verdict<'f>(
     let is_declaration = path::extension(path::stem(path)) == "d";
     let is_setup = !conventions::is_test_name(path)
         && takers.iter().any(|suite| suite.needs.iter().any(|&(needed, _)| needed == file));
-    if is_declaration || is_setup || path.contains("node_modules/") {
+    // Node and Mocha load whatever lies in `test/`, but a helper has no result of its own.
+    let is_helper =
+        !facts.may_declare_tests && !conventions::is_test_name(path) && conventions::is_support_name(path);
+    if is_declaration || is_setup || is_helper || path.contains("node_modules/") {
         return (Some(false), Vec::new());
     }
     (if takers.is_empty() { (is_refused && !is_open).then_some(false) } else { Some(true) }, takers)

@@ -13,6 +13,8 @@ pub struct Facts {
     pub commands: Vec<Command>,
     /// It mentions `import.meta.vitest`.
     pub has_inline_tests: bool,
+    /// It has a word that a test is declared or its framework imported with.
+    pub may_declare_tests: bool,
     /// The line on which it reads a manifest's `bin`.
     pub reads_bin: Option<u32>,
 }

@@ -10,6 +10,10 @@ mod script;
 mod style;
 mod value;
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
 use oxc_parser::{ParseOptions, Parser};
@@ -34,12 +38,17 @@ pub fn reads(name: &str) -> bool {
     SCRIPTS.iter().chain(&COMPONENTS).chain(&STYLES).any(|known| known.eq_ignore_ascii_case(extension))
 }
 
+static TEST_WORDS: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?-u)\b(test|it|describe|suite|specify)[.(]|['"](node:test|ava|tape?)['"]"#)
+        .expect("the pattern is valid")
+});
+
 /// The facts of the file called `name`, or `None` if it does not parse.
 pub fn extract(name: &str, text: &str) -> Option<Facts> {
     let extension = path::extension(name).to_ascii_lowercase();
     let lines = Lines::of(text);
     let whole = Block { name, text, start: 0, lines: &lines };
-    let mut facts = Facts::default();
+    let mut facts = Facts { may_declare_tests: TEST_WORDS.is_match(text), ..Facts::default() };
     if STYLES.contains(&&*extension) {
         style::read(whole, &extension, &mut facts);
     } else if COMPONENTS.contains(&&*extension) {

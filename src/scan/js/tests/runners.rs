@@ -86,7 +86,7 @@ fn the_runner_says_which_files_are_tests() {
         ("mocha", ("test/mocha.opts", "--reporter dot\ntest/deep"), "test/deep/a.js"),
         ("xo && ava", none, &format!("{named} test/a.js test/deep/a.js")),
         ("ava", ("ava.config.js", "export default { files: ['test/*'] }"), "test/a.js"),
-        ("node --test", none, &format!("{named} test/_a.js test/a.js test/deep/a.js test/helpers/a.js")),
+        ("node --test", none, &format!("{named} test/_a.js test/a.js test/deep/a.js")),
         ("tsx --test --test-reporter spec \"src/*.check.js\"", none, "src/a.check.js"),
         ("bun test", ("bunfig.toml", "[test]\nroot = 'src'"), "src/__tests__/a.js src/a.test.js"),
         ("tape test/deep/*.js", none, &format!("{named} test/deep/a.js")),
@@ -196,4 +196,10 @@ fn what_a_config_measures_or_maps_is_not_loaded() {
     let files =
         [("jest.config.js", config), ("src/a.js", ""), ("src/index.js", "import './a'"), ("b.test.js", "")];
     project("jest", &files).assert_selects("src/a.js", &[]);
+}
+
+#[test]
+fn a_helper_is_only_a_test_if_it_declares_one() {
+    let files = &[("test/helpers/db.js", "export const db = {}"), ("test/utils.js", "it('pads', () => {})")];
+    assert_eq!(project("node --test", files).tests(), ["test/utils.js"]);
 }
