@@ -25,24 +25,34 @@ pub fn printable(text: &str) -> String {
     printable
 }
 
-/// The start of a runner's message, on one line.
+/// The heart of a runner's message, on one line.
 pub fn gist(message: &str) -> String {
     const MAX_CHARS: usize = 160;
-    let mut lines = message.lines().map(str::trim).filter(|line| !line.is_empty());
+    let lines: Vec<_> = message.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
     // A program's whole output starts with anything, so the first line that reads like an error is better.
-    let is_telling = |line: &&str| {
-        ["Error", "error", "assert", "expected", "FAIL", "panic"].iter().any(|word| line.contains(word))
+    let is_telling = |line: &str| {
+        ["Error", "error", "assert", "expected", "FAIL"].iter().any(|word| line.contains(word))
+            && !["throw ", "node:", "at "].iter().any(|start| line.starts_with(start))
     };
-    let is_code =
-        |line: &&str| line.starts_with("throw ") || line.starts_with("node:") || line.starts_with("at ");
-    let line = lines
-        .clone()
-        .filter(|line| !is_code(line))
-        .find(is_telling)
-        .or_else(|| lines.next())
-        .unwrap_or_default();
-    match line.char_indices().nth(MAX_CHARS) {
-        Some((end, _)) => format!("{}...", &line[..end]),
-        None => line.to_owned(),
+    let lines = &lines[lines.iter().position(|line| is_telling(line)).unwrap_or(0)..];
+    let goes_on = lines.first().is_some_and(|line| line.ends_with(':'));
+    let gist = lines[..lines.len().min(1 + usize::from(goes_on))].join(" ");
+    match gist.char_indices().nth(MAX_CHARS) {
+        Some((end, _)) => format!("{}...", &gist[..end]),
+        None => gist,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::gist;
+
+    #[test]
+    fn the_gist_is_the_error_and_what_it_announces() {
+        assert_eq!(
+            gist("file:///a.js:2\n  throw new Error(x)\nError: not equal:\n\n5 !== 6\n at a"),
+            "Error: not equal: 5 !== 6"
+        );
+        assert_eq!((gist("low\nmore").as_str(), gist("").as_str()), ("low", ""));
     }
 }
