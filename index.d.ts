@@ -1,5 +1,6 @@
 import type {
   ErrorCode,
+  FailFirstOptions,
   Hop,
   ImpactedTestsOptions,
   ImpactOptions,
@@ -59,6 +60,15 @@ export interface Project {
  * requireImpactedTests({ before: ['commit', 'push'] })
  */
 export function requireImpactedTests(options?: ImpactedTestsOptions): Rule
+
+/**
+ * A Probity rule that blocks a commit of source and tests until `probity-impact prove` has shown, for that
+ * content, that the tests fail without the source. A `Refactor: <reason>` trailer exempts a commit.
+ *
+ * @example
+ * requireFailFirst({ requireTest: true })
+ */
+export function requireFailFirst(options?: FailFirstOptions): Rule
 
 /**
  * Applies Probity `rules` only to an action that reaches a watched file: one that it changes, or that depends on

@@ -438,6 +438,31 @@ reason?: string,
 deadline?: number, };
 
 /**
+ * The options of `requireFailFirst`.
+ */
+export type FailFirstOptions = {
+/**
+ * The project's folder. Default: the git root above the current folder.
+ */
+root?: string,
+/**
+ * Also block on a vacuous test beside one that proves. Default: `false`.
+ */
+strict?: boolean,
+/**
+ * Also block a change to source that comes with no test. Default: `false`.
+ */
+requireTest?: boolean,
+/**
+ * A line to put before each block's message.
+ */
+reason?: string,
+/**
+ * The seconds after which the rule blocks without a verdict. Default: 20.
+ */
+deadline?: number, };
+
+/**
  * The files that `whenImpacting` watches.
  */
 export type ImpactOptions = {

@@ -31,3 +31,26 @@ export function mayCommit(command, { pushes = false } = {}) {
   // A backslash may also part the folders of a Windows path.
   return call.test(unquoted) || call.test(command.replace(/['"]/g, ''))
 }
+
+const STATE_FOLDER = /(?<![\w.-])\.probity-impact(?![\w.-])/i
+// Codex reports a moved file by its old path.
+const MOVE_TARGET = /(?<=^\*\*\* Move to: ).*/m
+const WRITE_REFUSED =
+  'Nothing was written. .probity-impact/ holds the evidence of test runs. Leave it to `npx probity-impact run`.'
+
+/**
+ * The result of a rule that trusts recorded evidence. `objection` is only asked about a shell line that may
+ * commit, or write to that evidence.
+ *
+ * @param {import('../../index.js').Action} action
+ * @param {(command: string) => string | null} objection
+ * @param {{ pushes?: boolean }} [options]
+ */
+export function guardingEvidence(action, objection, options) {
+  if (action.kind === 'write') {
+    const paths = `${action.path}\n${MOVE_TARGET.exec(action.content) ?? ''}`
+    return STATE_FOLDER.test(paths) ? blockedFor(WRITE_REFUSED) : PASS
+  }
+  const { command } = action
+  return STATE_FOLDER.test(command) || mayCommit(command, options) ? blockedFor(objection(command)) : PASS
+}

@@ -9,9 +9,9 @@ use serde_json::json;
 
 use super::Line;
 use super::line::Place;
-use crate::config::Config;
+use crate::config::{Config, STATE_FOLDER};
 use crate::disk::Cache;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::git::{Location, Repo};
 use crate::path::Root;
 use crate::select::Project;
@@ -46,6 +46,15 @@ impl Host {
     /// Follows a shell line from the agent's folder.
     pub fn read(&self, command: &str) -> Line {
         Line::read(command, &self.folder)
+    }
+
+    /// The same, for a rule that trusts recorded results: it fails if the line may write to them.
+    pub fn read_guarding_state(&self, command: &str) -> Result<Line> {
+        let line = self.read(command);
+        let Some(text) = &line.tampering else { return Ok(line) };
+        let problem = format!("it may write to {STATE_FOLDER}/, which holds the evidence of test runs");
+        let remedy = "Leave that folder to `npx probity-impact run`";
+        Err(Error::new(Code::UnclearCommand, format!("`{text}`"), problem, remedy))
     }
 
     /// The project that `path` lies in: in a linked work tree, or else at the root.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{Deadline, Event, Host, Pending, Verdict, guard, wording};
-use crate::config::{OneOrMany, STATE_FOLDER};
-use crate::error::{Code, Error, Result};
+use crate::config::OneOrMany;
+use crate::error::Result;
 use crate::select::Depth;
 
 /// The options of `requireImpactedTests`.
@@ -42,16 +42,7 @@ pub fn require_impacted_tests(
 
 fn judge(command: &str, options: &ImpactedTestsOptions, current: &Path) -> Result<Option<String>> {
     let host = Host::new(options.root.as_deref(), current)?;
-    let line = host.read(command);
-    if let Some(text) = &line.tampering {
-        let problem = format!("it may write to {STATE_FOLDER}/, which holds the evidence of test runs");
-        return Err(Error::new(
-            Code::UnclearCommand,
-            format!("`{text}`"),
-            problem,
-            "Leave that folder to `npx probity-impact run`",
-        ));
-    }
+    let line = host.read_guarding_state(command)?;
     let events = options.before.as_ref().map_or(&[Event::Commit][..], OneOrMany::as_slice);
     // A push is judged first, since the run that it asks for also covers a commit before it.
     let mut all = Pending::of(&line, &host, events)?;

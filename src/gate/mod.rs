@@ -3,6 +3,7 @@
 //! `syntax` parses the line, `line` follows it to each commit, and `pending` rehearses the steps on the
 //! way. Any rule can judge the resulting [`Pending`] changes, inside [`guard`].
 
+mod fail_first;
 mod guard;
 mod host;
 mod impact;
@@ -13,6 +14,7 @@ mod syntax;
 mod verdict;
 mod wording;
 
+pub use fail_first::{FailFirstOptions, require_fail_first};
 pub use guard::{Deadline, guard};
 pub use host::Host;
 pub use impact::{ImpactOptions, briefing, command_reaches, write_reaches};

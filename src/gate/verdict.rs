@@ -5,11 +5,10 @@ use std::path::Path;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::Pending;
+use super::{Pending, wording};
 use crate::error::{Result, Warning};
 use crate::evidence::{self, Ledger, Standing, State, Wanted};
 use crate::git::Tree;
-use crate::path::Root;
 use crate::select::{Change, Depth, Project, Query, Reach};
 
 /// Each costs a walk, and a message names only a few.
@@ -113,19 +112,14 @@ impl Case<'_> {
             change.files.binary_search(file).is_ok() && tested.files.binary_search(file).is_err()
         };
         let needs_more = verdict.blocking().filter_map(|test| test.via.first()).any(is_missed);
-        let root = project.config.root.path();
-        let spelled_root = root.to_string_lossy();
-        let mut words = vec!["npx", "probity-impact", "run"];
+        let mut words = vec!["run"];
         words.extend(verdict.is_staged.then_some("--staged"));
         match self.base {
             _ if !needs_more => {}
             Some(base) => words.extend(["--base", base]),
             None => words.push("--all"),
         }
-        if Root::above(self.folder)?.path() != root {
-            words.extend(["--root", &spelled_root]);
-        }
-        verdict.command = Some(words.into_iter().map(quoted).collect::<Vec<_>>().join(" "));
+        verdict.command = Some(wording::command(&words, project, self.folder)?);
         Ok(())
     }
 

@@ -1,16 +1,20 @@
 //! What a blocked agent reads. It stays under 2 KB, and users' text stays on its own line.
 
+use std::path::Path;
+
 use super::pending::Obstacle;
 use super::verdict::quoted;
 use super::{Event, Pending, Verdict};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::evidence::{Standing, State};
+use crate::path::Root;
+use crate::select::Project;
 use crate::text::{self, printable};
 
 /// Leaves room for what Probity puts in front.
 const MAX_BYTES: usize = 1900;
 const MAX_TESTS: usize = 5;
-const LINE_BYTES: usize = 220;
+pub const LINE_BYTES: usize = 220;
 const NOTE_BYTES: usize = 320;
 
 /// `text` on one line of at most `bytes`.
@@ -31,8 +35,17 @@ pub fn listed(tests: &[&Standing], shown: usize) -> Vec<String> {
 }
 
 /// How every block starts: with the rule's own `reason`, if it has one.
-fn opening(reason: Option<&str>) -> String {
+pub fn opening(reason: Option<&str>) -> String {
     reason.map_or(String::new(), |reason| clipped(reason, NOTE_BYTES) + "\n") + "Nothing was executed."
+}
+
+/// This package's command with `words`, for someone in `folder`.
+pub fn command(words: &[&str], project: &Project, folder: &Path) -> Result<String> {
+    let root = project.config.root.path();
+    let spelled = root.to_string_lossy();
+    let root_flag: &[&str] = if Root::above(folder)?.path() == root { &[] } else { &["--root", &spelled] };
+    let words = [&["npx", "probity-impact"], words, root_flag].concat();
+    Ok(words.into_iter().map(quoted).collect::<Vec<_>>().join(" "))
 }
 
 /// The block for a line that could not be judged.

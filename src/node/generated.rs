@@ -52,6 +52,7 @@ fn the_typescript_types_match() {
         declare::<select::Hop>(),
         declare::<gate::Event>(),
         declare::<gate::ImpactedTestsOptions>(),
+        declare::<gate::FailFirstOptions>(),
         declare::<gate::ImpactOptions>(),
     ];
     assert_current("js/types.d.ts", &declarations.join("\n").replace(" \n", "\n"));

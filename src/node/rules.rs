@@ -22,6 +22,19 @@ pub fn require_impacted_tests(
     })
 }
 
+/// Why `requireFailFirst` blocks a shell line, or null if it does not.
+#[napi(ts_args_type = "command: string, options?: import('./types.js').FailFirstOptions")]
+pub fn require_fail_first(
+    env: Env,
+    command: String,
+    options: Option<Unknown>,
+) -> napi::Result<Option<String>> {
+    call(env, || {
+        let options = argument::<Option<_>>(options, "the options of requireFailFirst")?;
+        Ok(gate::require_fail_first(command, options.unwrap_or_default(), current_folder()?))
+    })
+}
+
 /// Whether a write to `file` reaches a watched file.
 #[napi(ts_args_type = "file: string, options: import('./types.js').ImpactOptions")]
 pub fn write_reaches(env: Env, file: String, options: Option<Unknown>) -> napi::Result<bool> {

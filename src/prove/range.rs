@@ -24,8 +24,6 @@ pub struct Versions {
     pub before: Tree,
     /// The new version, without the files that test runs have left.
     pub after: Tree,
-    /// The commit of the old version.
-    pub before_commit: Option<CommitId>,
     /// The commit that the new version is, or is based on.
     pub head: Option<CommitId>,
     /// What to call the two.
@@ -35,18 +33,12 @@ pub struct Versions {
 }
 
 impl Versions {
-    /// A change that is not committed yet, on top of `parent`.
-    pub fn pending(project: &Project, parent: Option<CommitId>, after: &Tree) -> Result<Self> {
-        let (repo, ledger) = (project.repo()?, Ledger::read(&project.config.root)?);
-        let clean = |tree| ledger.without_byproducts(&Change::from(tree)).tree;
-        Ok(Self {
-            before: clean(parent.map(|parent| repo.commit_tree(&parent)).transpose()?.unwrap_or_default()),
-            after: clean(after.clone()),
-            before_commit: parent,
-            head: parent,
-            names: (parent.as_ref().map(CommitId::short).unwrap_or_default(), "working tree".into()),
-            is_after_on_disk: false,
-        })
+    /// Two trees, for looking a proof up.
+    pub fn between(project: &Project, before: &Tree, after: &Tree) -> Result<Self> {
+        let ledger = Ledger::read(&project.config.root)?;
+        let [before, after] =
+            [before, after].map(|tree| ledger.without_byproducts(&Change::from(tree.clone())).tree);
+        Ok(Self { before, after, head: None, names: Default::default(), is_after_on_disk: false })
     }
 
     pub(super) fn resolve(project: &Project, range: &Range) -> Result<Self> {
@@ -73,7 +65,7 @@ impl Versions {
             head: Some(head),
             names: (before.short(), name),
             is_after_on_disk,
-            ..Self::pending(project, Some(before), &after)?
+            ..Self::between(project, &repo.commit_tree(&before)?, &after)?
         })
     }
 }
