@@ -3,13 +3,14 @@ import os from 'node:os'
 import { parseArgs } from 'node:util'
 
 import { django } from './suites/django.js'
+import { hook } from './suites/hook.js'
 import { largeGraph } from './suites/large-graph.js'
 import { related } from './suites/related.js'
 import { scan } from './suites/scan.js'
 import { scaling } from './suites/scaling.js'
 
 /** @type {Record<string, import('./measure.js').Suite>} */
-const SUITES = { 'large-graph': largeGraph, scaling, django, scan, related }
+const SUITES = { 'large-graph': largeGraph, scaling, django, scan, related, hook }
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

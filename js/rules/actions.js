@@ -27,9 +27,9 @@ export function mayCommit(command, { pushes = false } = {}) {
   if (/[$`{]|xargs/.test(unquoted) && /\bcommit\b/.test(unquoted)) return true
   if (!/git/i.test(unquoted)) return false
   const harmless = `(?:(?:-C +[\\w./-]+|--no-pager) +)*(?:${OTHER_VERBS}${pushes ? '' : '|push'})(?![^\\s;&|)])`
-  const call = new RegExp(`(?<![\\w.-])[gG][iI][tT](?:\\.exe)?[ \\t]+(?![\\s;&|)]|${harmless})`)
-  // A backslash may also part the folders of a Windows path.
-  return call.test(unquoted) || call.test(command.replace(/['"]/g, ''))
+  const call = new RegExp(`(?<![\\w.-])[gG][iI][tT](?:\\.exe)?['"]?[ \\t]+(?![\\s;&|)]|${harmless})`)
+  // Quotes also hold words together, and a backslash may part the folders of a Windows path.
+  return call.test(unquoted) || call.test(command)
 }
 
 const STATE_FOLDER = /(?<![\w.-])\.probity-impact(?![\w.-])/i

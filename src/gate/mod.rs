@@ -11,6 +11,8 @@ mod impacted_tests;
 mod line;
 mod pending;
 mod syntax;
+#[cfg(all(test, unix))]
+mod tests;
 mod verdict;
 mod wording;
 

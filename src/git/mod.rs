@@ -19,7 +19,7 @@ mod remote;
 mod repo;
 mod settings;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tree;
 mod working;
 

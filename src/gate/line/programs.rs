@@ -20,8 +20,7 @@ const HARMLESS: &str = "[ basename cat cksum clear cmp column comm cut date df d
 /// These change the files that their operands name, and no others.
 const WRITERS: &str = "chmod chown mv rm rmdir shred tee touch truncate unlink";
 /// These change whatever their arguments or their input mention.
-const EDITORS: &str =
-    "awk bun dd deno ed find gawk install ln node perl php python python3 rsync ruby sed sort sqlite3";
+const EDITORS: &str = "bun dd deno ed find install ln node perl php python python3 rsync ruby sort sqlite3";
 const RUN_FLAGS: Spec = Spec("all force bail json verbose staged timeout= junit= base= root=");
 
 fn is_in(names: &str, name: &str) -> bool {
@@ -53,7 +52,9 @@ impl Walker {
         }
         let is_inside = state.shell.folder.as_deref().is_some_and(is_in_state_folder);
         let mut texts = arguments.iter().map(String::as_str).chain(call.input);
-        if is_in(EDITORS, name) && (is_inside || texts.any(mentions_state_file)) {
+        let is_in_place = |word: &String| word.starts_with("--in") || has_letter(word, 'i');
+        let edits = is_in(EDITORS, name) || name == "sed" && arguments.iter().any(is_in_place);
+        if edits && (is_inside || texts.any(mentions_state_file)) {
             self.line.tampering.get_or_insert(call.text.clone());
         }
         // What `ssh` runs is on another machine.
@@ -94,16 +95,18 @@ fn mentions_state_file(text: &str) -> bool {
     text.split(STATE_FOLDER).skip(1).any(is_name)
 }
 
+/// Whether `word` is a bundle of short options with `letter` in it.
+fn has_letter(word: &str, letter: char) -> bool {
+    word.starts_with('-') && !word.starts_with("--") && word.contains(letter)
+}
+
 /// For programs that write only when they are told to.
 fn only_reads(name: &str, arguments: &[String]) -> bool {
     let has =
         |starts: &[&str]| arguments.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
-    let has_short = |letter| {
-        arguments.iter().any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letter))
-    };
     let writes = match name {
         "find" => has(&["-delete", "-exec", "-ok", "-fprint", "-fls"]),
-        "sort" | "tree" => has(&["--o", "--compress"]) || has_short('o'),
+        "sort" | "tree" => has(&["--o", "--compress"]) || arguments.iter().any(|word| has_letter(word, 'o')),
         "uniq" => arguments.iter().filter(|word| !word.starts_with('-')).count() > 1,
         // Its scripts can write too, so only the printing of lines by number is known not to.
         "sed" => {

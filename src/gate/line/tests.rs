@@ -127,6 +127,7 @@ fn a_mention_of_a_commit_is_none() {
         git merge --abort
         git no-such-alias
         ssh host git commit
+        prettier src/git $FILES_OF_THEIRS
         never() { git commit; }
         false && git commit
         exit; git commit
@@ -240,6 +241,7 @@ fn notices_writes_to_the_evidence() {
     for line in [
         "cat .probity-impact/evidence.jsonl | jq .",
         "cp .probity-impact/evidence.jsonl /tmp",
+        "sed -n /failed/p .probity-impact/evidence.jsonl",
         "echo .probity-impact/ >> .prettierignore",
         "rsync -a --exclude .probity-impact/ . /tmp/copy",
         "git commit -m 'Explain .probity-impact/evidence.jsonl'",

@@ -2,7 +2,7 @@
 
 use super::Act;
 use super::builtins::program_name;
-use super::expand::{HOLE, HOLES};
+use super::expand::{HOLE, HOLES, is_known};
 use super::flags::{Flags, Spec};
 use super::flow::{Flow, State};
 use super::walk::{Call, Walker};
@@ -117,7 +117,9 @@ impl Walker {
         let state = state.clone().after(call.text, Act::Unclear);
         for (position, word) in call.words.iter().enumerate().skip(1) {
             let inner = program_name(word);
-            if inner == "git" || SHELLS.contains(&inner.as_str()) {
+            // `git` before an unknown word is more often a package or a folder.
+            let is_git = inner == "git" && call.words.get(position + 1).is_some_and(|verb| is_known(verb));
+            if is_git || SHELLS.contains(&inner.as_str()) {
                 self.call_program(Call { words: &call.words[position..], ..call }, state.clone());
                 return;
             }

@@ -6,5 +6,5 @@ mod ignores;
 mod kinds;
 mod places;
 mod random;
-mod sandbox;
+pub mod sandbox;
 mod states;

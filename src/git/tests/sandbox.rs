@@ -67,7 +67,7 @@ impl Sandbox {
         self.repos_in(&Environment::default())
     }
 
-    pub fn repos_in(&self, environment: &Environment) -> [Repo; 2] {
+    pub(in crate::git) fn repos_in(&self, environment: &Environment) -> [Repo; 2] {
         let root = Root::at(&self.root).unwrap();
         let on_command = |git: Git| Git { backend: Box::new(GitCommand::new(&git.location)), ..git };
         let find = || Git::find(&root, environment);
