@@ -20,6 +20,9 @@ const gatedShop = (options = '', install = {}) =>
   })
 const append = (shop, file, text = '// edited\n') => shop.write({ [file]: shop.read(file) + text })
 const shell = (shop, line) => shop.run('sh', ['-c', line], { env: { npm_config_offline: 'true' } })
+const commitWith = (options) => () =>
+  requireImpactedTests(options)({ kind: 'command', command: 'git commit' })
+const kindOfWrite = (action) => requireImpactedTests()({ kind: 'write', path: '/p/a', ...action }).kind
 
 function assertAllowed(shop, command, options) {
   assert.deepEqual(askProbity(shop, { command }, options), { allowed: true }, command)
@@ -106,18 +109,19 @@ testWith(['probity'], 'a missing addon blocks a commit with the remedy, and noth
 })
 
 test('wrong options are named', () => {
-  const ask = (options) => () => requireImpactedTests(options)({ kind: 'command', command: 'git commit' })
-  assert.throws(ask({ befor: 'push' }), /requireImpactedTests: unknown key "befor"\. Rename it to "before"/)
-  assert.throws(ask({ before: ['merge'] }), /`merge`.*`commit`.*"before/)
-  assert.throws(ask({ depth: -1 }), /"depth"/)
-  assert.throws(ask({ deadline: 0 }), /"deadline"/)
+  assert.throws(
+    commitWith({ befor: 'push' }),
+    /requireImpactedTests: unknown key "befor"\. Rename it to "before"/,
+  )
+  assert.throws(commitWith({ before: ['merge'] }), /`merge`.*`commit`.*"before/)
+  assert.throws(commitWith({ depth: -1 }), /"depth"/)
+  assert.throws(commitWith({ deadline: 0 }), /"deadline"/)
 })
 
 test('a move into the folder of the evidence is a write to it', () => {
   const content = '*** Update File: a\n*** Move to: .probity-impact/evidence.jsonl\n'
-  const kindOf = (action) => requireImpactedTests()({ kind: 'write', path: '/p/a', ...action }).kind
-  assert.equal(kindOf({ content }), 'violation')
-  assert.equal(kindOf({ path: '/p/probity-impact.json', content: '.probity-impact/' }), 'pass')
+  assert.equal(kindOfWrite({ content }), 'violation')
+  assert.equal(kindOfWrite({ path: '/p/probity-impact.json', content: '.probity-impact/' }), 'pass')
 })
 
 test('the addon is asked about every line that may commit, and about few others', () => {

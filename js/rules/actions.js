@@ -9,6 +9,14 @@ export const PASS = { kind: 'pass' }
  */
 export const blockedFor = (reason) => (reason === null ? PASS : { kind: 'violation', reason })
 
+/**
+ * Probity's trace calls a rule by the name of its function.
+ *
+ * @param {string} name
+ * @param {import('../../index.js').Rule} rule
+ */
+export const named = (name, rule) => Object.defineProperty(rule, 'name', { value: name })
+
 /** Git's own verbs that make no commit of staged content. An alias can have any name but one of git's. */
 const OTHER_VERBS =
   'add|apply|archive|bisect|blame|branch|cat-file|check-ignore|checkout|clean|clone|config|describe|diff|' +

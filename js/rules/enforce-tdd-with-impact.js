@@ -1,12 +1,12 @@
 import { loadAddon } from '../load.js'
-import { PASS } from './actions.js'
+import { named, PASS } from './actions.js'
 
 // In a variable, so that neither a bundler nor the type checker needs the optional peer.
 const PROBITY = '@nizos/probity'
 
 /** @type {typeof import('../../index.js').enforceTddWithImpact} */
 export const enforceTddWithImpact = ({ root, instructions, ...options } = {}) =>
-  async function enforceTddWithImpact(action, context) {
+  named('enforceTddWithImpact', async (action, context) => {
     if (action.kind !== 'write') return PASS
     const { enforceTdd } = await import(PROBITY)
     /** @param {string} defaults */
@@ -16,7 +16,7 @@ export const enforceTddWithImpact = ({ root, instructions, ...options } = {}) =>
     }
     // Probity reads the instructions once, when the rule is made.
     return enforceTdd({ ...options, instructions: withImpact })(action, context)
-  }
+  })
 
 /**
  * The list only informs the validator, so failing to make it must not stop the write that would mend the cause.

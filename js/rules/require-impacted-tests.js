@@ -1,11 +1,10 @@
 import { loadAddon } from '../load.js'
-import { guardingEvidence } from './actions.js'
+import { guardingEvidence, named } from './actions.js'
 
 /** @type {typeof import('../../index.js').requireImpactedTests} */
 export const requireImpactedTests = (options) =>
-  function requireImpactedTests(action) {
+  named('requireImpactedTests', (action) => {
     const pushes = Boolean(options?.before)
-    return guardingEvidence(action, (command) => loadAddon().requireImpactedTests(command, options), {
-      pushes,
-    })
-  }
+    const objection = (/** @type {string} */ command) => loadAddon().requireImpactedTests(command, options)
+    return guardingEvidence(action, objection, { pushes })
+  })

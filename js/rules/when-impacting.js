@@ -1,5 +1,5 @@
 import { loadAddon } from '../load.js'
-import { PASS } from './actions.js'
+import { named, PASS } from './actions.js'
 
 /** @type {typeof import('../../index.js').whenImpacting} */
 export function whenImpacting(watched, ...rules) {
@@ -23,7 +23,7 @@ export function whenImpacting(watched, ...rules) {
     return result
   }
 
-  return async function whenImpacting(action, context) {
+  return named('whenImpacting', async (action, context) => {
     if (action.kind === 'write') {
       return loadAddon().writeReaches(action.path, options) ? applyRules(action, context) : PASS
     }
@@ -34,5 +34,5 @@ export function whenImpacting(watched, ...rules) {
       () => false,
     )
     return passes || loadAddon().commandReaches(action.command, options) ? outcome : PASS
-  }
+  })
 }
