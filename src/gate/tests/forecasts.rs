@@ -5,9 +5,9 @@ use crate::error::Code;
 use crate::git::tests::sandbox::contents;
 
 /// Something of every kind: staged, staged and edited again, edited, deleted, untracked and intended.
-const BUSY: &str = r#"edit README.md; commit second; edit src/fee.js src/tax.js; git add src; edit src/tax.js src/cart.js
+const BUSY: &str = r"edit README.md; commit second; edit src/fee.js src/tax.js; git add src; edit src/tax.js src/cart.js
     rm docs/guide.md; put 'new file.js'; put src/new.js; put src/é.js; put later.js; git add -N later.js
-    git config alias.ca 'commit -a'; git config alias.save '!git add -A && git commit'"#;
+    git config alias.ca 'commit -a'; git config alias.save '!git add -A && git commit'";
 
 #[track_caller]
 fn assert_foresees(shop: &Shop, line: &str) {
