@@ -5,12 +5,13 @@ import { parseArgs } from 'node:util'
 import { django } from './suites/django.js'
 import { hook } from './suites/hook.js'
 import { largeGraph } from './suites/large-graph.js'
+import { overhead } from './suites/overhead.js'
 import { related } from './suites/related.js'
 import { scan } from './suites/scan.js'
 import { scaling } from './suites/scaling.js'
 
 /** @type {Record<string, import('./measure.js').Suite>} */
-const SUITES = { 'large-graph': largeGraph, scaling, django, scan, related, hook }
+const SUITES = { 'large-graph': largeGraph, scaling, django, scan, related, overhead, hook }
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
