@@ -7,11 +7,12 @@ import { hook } from './suites/hook.js'
 import { largeGraph } from './suites/large-graph.js'
 import { overhead } from './suites/overhead.js'
 import { related } from './suites/related.js'
+import { replay } from './suites/replay.js'
 import { scan } from './suites/scan.js'
 import { scaling } from './suites/scaling.js'
 
 /** @type {Record<string, import('./measure.js').Suite>} */
-const SUITES = { 'large-graph': largeGraph, scaling, django, scan, related, overhead, hook }
+const SUITES = { 'large-graph': largeGraph, scaling, django, scan, related, overhead, hook, replay }
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

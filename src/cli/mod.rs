@@ -4,6 +4,7 @@ mod check;
 mod output;
 mod progress;
 mod prove;
+mod replay;
 mod run;
 mod select;
 mod shared;
@@ -28,6 +29,7 @@ enum Command {
     Why(why::Why),
     Run(run::Run),
     Prove(prove::Prove),
+    Replay(replay::Replay),
     Check(check::Check),
     Verify(verify::Verify),
     /// Compile the addon from its Rust source, where no prebuilt one fits.
@@ -76,6 +78,7 @@ fn run(command: &Command) -> Result<Exit> {
         Command::Run(run) => run.run(),
         Command::Prove(prove) => prove.run(),
         Command::Verify(verify) => verify.run(),
+        Command::Replay(replay) => replay.run(),
         Command::Build => unreachable!("js/bin.js runs the build"),
     }
 }

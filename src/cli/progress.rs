@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::output;
 use crate::report::run::label;
@@ -18,7 +18,7 @@ impl Display {
         let bar = if is_plain { ProgressBar::hidden() } else { ProgressBar::new(0) };
         if !bar.is_hidden() {
             let template =
-                ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {elapsed} {wide_msg}");
+                ProgressStyle::with_template("{spinner} {bar:24} {pos}/{len} {elapsed} eta {eta} {wide_msg}");
             bar.set_style(template.expect("the template is valid"));
             bar.enable_steady_tick(Duration::from_millis(100));
         }
@@ -29,6 +29,11 @@ impl Display {
 impl Progress for Display {
     fn expect(&mut self, files: usize) {
         self.0.inc_length(files as u64);
+    }
+
+    fn stage(&mut self, what: &str, left: Option<Duration>) {
+        let left = left.map(|left| format!(" (about {} left)", HumanDuration(left))).unwrap_or_default();
+        self.0.suspend(|| output::note(&format!("{what}{left}")));
     }
 
     fn step(&mut self, what: &str) {

@@ -52,6 +52,22 @@ impl Config {
         };
         let mut merged = read_settings(&root)?;
         merged.extend(options);
+        Self::new(root, merged)
+    }
+
+    /// The settings of another version of the file. Those that name what is on today's disk stay as they are.
+    pub fn with_file(&self, file: &[u8]) -> Result<Self> {
+        let is_on_disk = |key: &str| matches!(key, "graph" | "cache");
+        let today: Map<String, Value> =
+            serde_json::from_str(&self.fingerprint).expect("it was written as JSON");
+        let then = parse_settings(file)?.into_iter().filter(|(key, _)| !is_on_disk(key) && key != "scan");
+        Self::new(
+            self.root.clone(),
+            then.chain(today.into_iter().filter(|(key, _)| is_on_disk(key))).collect(),
+        )
+    }
+
+    fn new(root: Root, merged: Map<String, Value>) -> Result<Self> {
         // The gate always scans, and shares its snapshot with callers that leave `scan` unset.
         let fingerprint =
             merged.clone().into_iter().filter(|(key, _)| key != "scan").collect::<Value>().to_string();

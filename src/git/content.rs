@@ -29,6 +29,15 @@ impl Witness {
 }
 
 impl Repo {
+    /// Lets entries with this `id` be read, though neither git nor the working tree has their content.
+    pub fn supply(&self, id: BlobId, content: &[u8]) {
+        self.supplied
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(id)
+            .or_insert_with(|| content.to_vec());
+    }
+
     /// [`Self::read_at_most`] 100 MiB.
     pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
         self.read_at_most(entry, DEFAULT_LIMIT)
@@ -47,7 +56,13 @@ impl Repo {
             Ok(Blob::Found(content)) => return Ok(content),
             other => other,
         };
-        let stored = self.git.as_ref().map_or(Ok(Blob::Missing), |git| git.backend.blob(&entry.id, limit))?;
+        let supplied = self.supplied.read().unwrap_or_else(PoisonError::into_inner).get(&entry.id).cloned();
+        let stored = match (supplied, &self.git) {
+            (Some(content), _) if content.len() as u64 > limit => Blob::TooLarge,
+            (Some(content), _) => Blob::Found(content),
+            (None, Some(git)) => git.backend.blob(&entry.id, limit)?,
+            (None, None) => Blob::Missing,
+        };
         match (stored, on_disk) {
             (Blob::Found(content), _) => Ok(content),
             (Blob::TooLarge, _) | (_, Ok(Blob::TooLarge)) => fail(

@@ -21,6 +21,8 @@ pub struct Repo {
     pub(super) store: Store,
     /// The [`super::content::Witness`] of each file in the latest working tree.
     pub(super) witnesses: RwLock<foldhash::HashSet<Key>>,
+    /// What [`Self::supply`] was given.
+    pub(super) supplied: RwLock<foldhash::HashMap<super::BlobId, Vec<u8>>>,
     /// How many repositories lie between this one and the project.
     pub(super) nesting: usize,
 }
@@ -43,8 +45,15 @@ impl Repo {
             Some(git) => Settings::new(&git.backend.config()?, &git.location),
             None => Settings::plain(),
         };
-        let repo =
-            Self { root: root.clone(), git, settings, store, witnesses: RwLock::default(), nesting: 0 };
+        let repo = Self {
+            root: root.clone(),
+            git,
+            settings,
+            store,
+            witnesses: RwLock::default(),
+            supplied: RwLock::default(),
+            nesting: 0,
+        };
         // A project in a folder that some outer repository ignores would otherwise seem empty.
         let is_foreign =
             repo.settings.is_bare || (working::is_root_ignored(&repo) && repo.index()?.0.is_empty());

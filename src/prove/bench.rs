@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::touched::ChangedTest;
 use super::{Comparison, Request};
 use crate::error::Result;
 use crate::git::Tree;
-use crate::run::Progress;
+use crate::run::{self, Progress};
 use crate::runner::{Failure, FailureKind, FileResult, Harness, Harnesses, Outcome, Site, interrupt};
 use crate::scratch::{self, Patches, Scratch};
 use crate::select::Project;
@@ -113,12 +113,8 @@ impl<'a> Bench<'a> {
             groups.entry((harness, only.contains_key(test))).or_default().push(test.clone());
         }
         self.progress.expect(tests.len());
-        let built: IndexSet<_> =
-            groups.keys().filter_map(|(harness, _)| harness.clone().filter(|_| builds)).collect();
-        let unbuilt: HashMap<_, _> = built
-            .into_iter()
-            .filter_map(|harness| Some((harness.clone(), harness.build(site).err()?)))
-            .collect();
+        let built = groups.keys().filter_map(|(harness, _)| harness.as_ref().filter(|_| builds));
+        let unbuilt = run::build_all(built, site, self.progress);
 
         let mut results = Vec::new();
         for ((harness, is_filtered), files) in groups {

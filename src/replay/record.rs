@@ -107,6 +107,13 @@ pub struct Visit {
     pub discrepancies: Vec<Cause>,
 }
 
+impl Visit {
+    /// One where nothing has gone wrong.
+    pub fn new(commit: Commit, setup: Key, install: Option<String>, suite: Key) -> Self {
+        Self { commit, setup, install, suite, error: None, unrun: Vec::new(), discrepancies: Vec::new() }
+    }
+}
+
 /// Test files that could not be started, all for one reason.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Unrun {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::history::{History, Known, Trial};
@@ -140,7 +141,10 @@ impl Report {
             stability.add(shown.commit.id, &known);
             let run = Run::new(shown, &known, settings);
             let mut found: Vec<_> = run.discrepancies(shown).collect();
-            for other in others.iter().filter(|other| !other.discrepancies.is_empty()) {
+            // A replay with linked dependencies does not refute one with an install, nor the reverse.
+            let mut installs = IndexSet::from([&shown.install]);
+            let others = others.iter().rev().filter(|other| installs.insert(&other.install));
+            for other in others.filter(|other| !other.discrepancies.is_empty()) {
                 found.extend(Run::new(other, &known_at(history, other), settings).discrepancies(other));
             }
             found.sort_by(|a, b| a.path.cmp(&b.path));

@@ -3,6 +3,7 @@
 pub mod junit;
 pub mod markdown;
 pub mod prove;
+pub mod replay;
 pub mod run;
 pub mod sarif;
 pub mod style;

@@ -1,12 +1,14 @@
 //! Runs the tests that lack evidence, and records what they show.
 
+mod builds;
 mod plan;
 mod report;
 mod watch;
 
 use std::collections::BTreeMap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+pub use builds::build_all;
 use plan::Plan;
 pub use report::{Report, Summary, TestReport};
 use watch::Watch;
@@ -32,6 +34,8 @@ pub struct Request {
 pub trait Progress {
     /// This many more files are about to run.
     fn expect(&mut self, files: usize);
+    /// One of several long stages, such as a commit, has started. `left` estimates the time for all that remain.
+    fn stage(&mut self, what: &str, left: Option<Duration>);
     /// A build or a runner has started.
     fn step(&mut self, what: &str);
     /// One file has finished.

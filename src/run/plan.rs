@@ -52,11 +52,10 @@ impl Plan {
         self.groups.iter().any(|group| !group.harness.build.is_empty())
     }
 
-    /// All builds go first, since one package's tests may use another's output.
     pub fn build(&mut self, site: &Site, progress: &mut dyn Progress) {
-        for group in self.groups.iter_mut().filter(|group| !group.harness.build.is_empty()) {
-            progress.step(&format!("building for {}", group.harness.label()));
-            group.build_failure = group.harness.build(site).err();
+        let mut failures = super::build_all(self.groups.iter().map(|group| &group.harness), site, progress);
+        for group in &mut self.groups {
+            group.build_failure = failures.swap_remove(&group.harness);
         }
     }
 }

@@ -15,7 +15,7 @@ pub use environment::hands_off;
 use folder::Folder;
 use foldhash::HashMap;
 use rayon::prelude::*;
-pub use suspects::suspects;
+pub use suspects::{rank_suspects, suspects};
 
 use crate::disk::{self, Cache, Stamp};
 use crate::error::{Error, Result};
@@ -127,6 +127,15 @@ fn write_patch(file: &Path, content: &[u8], is_executable: bool) -> std::io::Res
 
 /// The default links, and those that the settings and the command line add.
 pub fn links(settings: &crate::config::Settings, asked: &[String]) -> Vec<String> {
-    let named = settings.link.iter().chain(asked).filter_map(|link| crate::path::join("", link));
-    DEFAULT_LINKS.map(String::from).into_iter().chain(named.filter(|link| !link.is_empty())).collect()
+    DEFAULT_LINKS
+        .map(String::from)
+        .into_iter()
+        .chain(named_links(&settings.link))
+        .chain(named_links(asked))
+        .collect()
+}
+
+/// Links as a user typed them, as paths in the project.
+pub fn named_links(typed: &[String]) -> impl Iterator<Item = String> {
+    typed.iter().filter_map(|link| crate::path::join("", link)).filter(|link| !link.is_empty())
 }

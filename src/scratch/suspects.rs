@@ -16,10 +16,15 @@ pub fn suspects(repo: &Repo, test: &str, clues: &str) -> Result<Vec<String>> {
         !DEFAULT_LINKS.contains(&path::name(found.trim_end_matches('/')))
             && !conventions::is_tool_output(found)
     });
-    ignored.sort_by_cached_key(|found| {
+    rank_suspects(&mut ignored, test, clues);
+    Ok(ignored)
+}
+
+/// Puts `files` in the order of [`suspects`]. Those that are equally likely keep theirs.
+pub fn rank_suspects(files: &mut [String], test: &str, clues: &str) {
+    files.sort_by_cached_key(|found| {
         let found = found.trim_end_matches('/');
         let shared = found.split('/').zip(test.split('/')).take_while(|(a, b)| a == b).count();
         (!clues.contains(path::name(found)), !clues.contains(path::stem(found)), std::cmp::Reverse(shared))
     });
-    Ok(ignored)
 }
