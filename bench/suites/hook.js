@@ -32,6 +32,11 @@ export function hook({ rounds }) {
   fs.appendFileSync(path.join(root, CHANGED), 'EDITED = True\n')
   git(root, 'add', '--all')
 
+  const cli = (/** @type {string} */ command) =>
+    timeCommand(process.execPath, [path.join(PACKAGE, 'js/bin.js'), command], { cwd: root })
+  // Fills the caches.
+  cli('select')
+
   const [empty, gated] = [probityWith(root, ''), probityWith(root, 'requireImpactedTests()')]
   /** @type {(name: keyof typeof ACTIONS, verdict: 'allowed' | 'blocked') => Record<string, string>} */
   const row = (name, verdict) => {
@@ -50,7 +55,7 @@ export function hook({ rounds }) {
     }
   }
   const blocked = row('`git commit`', 'blocked')
-  timeCommand(process.execPath, [path.join(PACKAGE, 'js/bin.js'), 'run'], { cwd: root })
+  cli('run')
   const names = /** @type {(keyof typeof ACTIONS)[]} */ (Object.keys(ACTIONS))
   return [...names.map((name) => row(name, 'allowed')), blocked]
 }

@@ -1,8 +1,8 @@
 import { loadAddon } from '../load.js'
-import { guardingEvidence } from './actions.js'
+import { guardingEvidence, named } from './actions.js'
 
 /** @type {typeof import('../../index.js').requireFailFirst} */
 export const requireFailFirst = (options) =>
-  function requireFailFirst(action) {
-    return guardingEvidence(action, (command) => loadAddon().requireFailFirst(command, options))
-  }
+  named('requireFailFirst', (action) =>
+    guardingEvidence(action, (command) => loadAddon().requireFailFirst(command, options)),
+  )
