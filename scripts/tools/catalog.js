@@ -1,5 +1,5 @@
 // Every third-party program that tests, fixtures and benchmarks run. To add one, add a line.
-import { npm, pip } from './installers.js'
+import { conda, debian, npm, pip } from './installers.js'
 
 export const CATALOG = {
   probity: npm('@nizos/probity@1.10.0'),
@@ -16,6 +16,23 @@ export const CATALOG = {
   typescript: npm('typescript@5.9.3'),
   yarn: npm('@yarnpkg/cli-dist@4.9.2'),
   bun: npm('bun@1.5.0'),
+
+  pytest: pip(
+    'pytest==9.2.0',
+    'pytest-xdist==3.9.0',
+    'pytest-timeout==2.4.0',
+    'pytest-cov==7.0.0',
+    'django==5.2.20',
+  ),
+  go: conda('go-nocgo=1.26.3'),
+  ruby: conda('ruby=3.4.8'),
+  rspec: debian(
+    'ruby-rspec-core',
+    'ruby-rspec-expectations',
+    'ruby-rspec-mocks',
+    'ruby-rspec-support',
+    'ruby-diff-lcs',
+  ),
 
   graphify: pip('graphifyy==0.9.113', 'networkx==3.6.1'),
   madge: npm('madge@8.0.0'),

@@ -59,6 +59,25 @@ export const conda = (...packages) => ({
   },
 })
 
+/**
+ * Debian's packages, unpacked without their dependencies, in the versions of the machine's release.
+ *
+ * @type {(...packages: string[]) => Recipe}
+ */
+export const debian = (...packages) => ({
+  packages,
+  bin: 'usr/bin',
+  install(folder) {
+    // Package lists of its own need no root, and a fresh machine has none.
+    const own = ['-o', `Dir::State::Lists=${folder}/lists`, '-o', `Dir::Cache=${folder}/lists`]
+    fs.mkdirSync(path.join(folder, 'lists/partial'), { recursive: true })
+    run(folder, 'apt-get', ...own, 'update')
+    run(folder, 'apt-get', ...own, 'download', ...packages)
+    fs.rmSync(path.join(folder, 'lists'), { recursive: true })
+    for (const archive of fs.readdirSync(folder)) run(folder, 'dpkg-deb', '--extract', archive, '.')
+  },
+})
+
 /** @type {(cwd: string, program: string, ...args: string[]) => void} */
 function run(cwd, program, ...args) {
   // On Windows npm is a `.cmd` file, which only a shell starts.

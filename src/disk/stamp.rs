@@ -43,6 +43,11 @@ impl Stamp {
         self.settles() <= since_epoch(moment)
     }
 
+    /// Whether the file may have been written or replaced after `moment`, whatever time it claims.
+    pub fn has_changed_since(&self, moment: SystemTime) -> bool {
+        self.changed >= since_epoch(moment)
+    }
+
     /// Waits for a file that was just written to settle, if that is a matter of milliseconds.
     pub fn wait_to_settle(&self) {
         let left = self.settles().saturating_sub(since_epoch(SystemTime::now()));

@@ -107,7 +107,7 @@ impl Harness {
             runner(self.runner).ok_or_else(|| Unstartable(format!("{} is not supported.", self.label())))?;
         let scratch = tempfile::Builder::new().prefix("probity-impact-run-").tempdir()?;
         let job = Job { site, harness: self, files, only, scratch: scratch.path() };
-        let log = scratch.path().join("events.ndjson");
+        let log = scratch.path().join(events::FILE_NAME);
         let mut command = runner.command(&job)?;
         command.env(events::VARIABLE, &log);
         let mut listener = Listener {

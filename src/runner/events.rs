@@ -15,6 +15,8 @@ use super::{Case, Failure, FailureKind};
 
 /// The environment variable that holds the path of the file of events.
 pub const VARIABLE: &str = "PROBITY_IMPACT_EVENTS";
+/// Its name in the job's scratch folder.
+pub const FILE_NAME: &str = "events.ndjson";
 
 /// Something that happened in a runner's process.
 #[derive(Debug, Deserialize)]
@@ -24,7 +26,7 @@ pub enum Event {
     Begin,
     /// The file is being loaded or run, so a crash or a timeout from here on may be its fault.
     Start { file: String },
-    /// The file has loaded, and waits for its turn.
+    /// The file waits while others are loaded or run.
     Wait { file: String },
     /// A test ended. A failure without a line takes it from `stack` or from its message.
     Case {

@@ -4,15 +4,22 @@
 //! and what that command reports into [`events::Event`]s. One [`judge`] reads those for every runner.
 
 mod batch;
+mod cargo;
 mod custom;
+#[cfg(test)]
+mod detection_tests;
 mod events;
+mod go;
 mod harness;
 pub mod interrupt;
 mod job;
 mod js;
 mod judge;
+mod order;
 mod process;
+mod python;
 mod result;
+mod ruby;
 mod site;
 
 use std::process::Command;
@@ -35,6 +42,12 @@ const RUNNERS: &[(RunnerName, &dyn Runner)] = &[
     (RunnerName::Ava, &js::Ava),
     (RunnerName::Node, &js::Node),
     (RunnerName::Bun, &js::Bun),
+    (RunnerName::Pytest, &python::Pytest),
+    (RunnerName::Unittest, &python::Unittest),
+    (RunnerName::Go, &go::Go),
+    (RunnerName::Cargo, &cargo::Cargo),
+    (RunnerName::Rspec, &ruby::Rspec),
+    (RunnerName::Minitest, &ruby::Minitest),
     (RunnerName::Command, &custom::Custom),
 ];
 

@@ -7,7 +7,7 @@ mod record;
 use std::sync::LazyLock;
 
 use record::FileRecord;
-pub use record::Record;
+pub use record::{Record, line_in};
 use regex::Regex;
 
 use super::process::{Ending, Finished};

@@ -22,6 +22,11 @@ impl<'a> Projects<'a> {
         Self { sources, by_folder: folders.map(|folder| (folder, OnceLock::new())).collect() }
     }
 
+    /// Every file name that makes its folder a project.
+    pub fn markers() -> impl Iterator<Item = &'static str> {
+        Project::markers()
+    }
+
     fn at(&self, folder: &str) -> Option<&Project> {
         Some(self.by_folder.get(folder)?.get_or_init(|| Project::read(self.sources, folder)))
     }
