@@ -5,6 +5,7 @@ mod output;
 mod progress;
 mod prove;
 mod replay;
+mod report;
 mod run;
 mod select;
 mod shared;
@@ -32,6 +33,7 @@ enum Command {
     Replay(replay::Replay),
     Check(check::Check),
     Verify(verify::Verify),
+    Report(report::Report),
     /// Compile the addon from its Rust source, where no prebuilt one fits.
     // The JavaScript entry runs this one, since it must work without the addon.
     Build,
@@ -79,6 +81,7 @@ fn run(command: &Command) -> Result<Exit> {
         Command::Prove(prove) => prove.run(),
         Command::Verify(verify) => verify.run(),
         Command::Replay(replay) => replay.run(),
+        Command::Report(report) => report.run(),
         Command::Build => unreachable!("js/bin.js runs the build"),
     }
 }

@@ -2,6 +2,8 @@
 
 pub mod junit;
 pub mod markdown;
+pub mod overview;
+pub mod page;
 pub mod prove;
 pub mod replay;
 pub mod run;

@@ -1,0 +1,50 @@
+//! `probity-impact report`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::shared::{ChangeFlags, ProjectFlags};
+use super::{Exit, output};
+use crate::error::Result;
+use crate::report::overview::{Markdown, Overview, Text};
+use crate::report::page;
+
+/// Show the pending change, the latest proof, the replayed history and the findings together.
+///
+/// Runs no test, and exits 0 whatever it shows.
+#[derive(Args)]
+#[command(after_help = "Examples:\n  probity-impact report --html .probity-impact/report.html\n  \
+                  probity-impact report --base origin/main --md")]
+pub struct Report {
+    #[command(flatten)]
+    change: ChangeFlags,
+    /// Write one self-contained page to this file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Print a short summary as Markdown, for a pull request
+    #[arg(long)]
+    md: bool,
+    /// Print everything as JSON
+    #[arg(long, conflicts_with = "md")]
+    json: bool,
+    #[command(flatten)]
+    project: ProjectFlags,
+}
+
+impl Report {
+    pub fn run(&self) -> Result<Exit> {
+        let project = self.project.open_scanned()?;
+        let overview = Overview::gather(&project, &self.change.query(&project))?;
+        match (self.json, self.md) {
+            (true, _) => output::json(&overview),
+            (_, true) => output::result(&Markdown(&overview).to_string()),
+            _ => output::styled(Text(&overview)),
+        }?;
+        if let Some(file) = &self.html {
+            output::file(file, &page::html(&overview))?;
+            output::note(&format!("Wrote {}", file.display()));
+        }
+        Ok(Exit::Fine)
+    }
+}

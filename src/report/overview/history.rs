@@ -1,0 +1,58 @@
+//! The commits that `replay` has stored.
+
+use indexmap::IndexMap;
+
+use super::section::{Section, Tone};
+use crate::error::Result;
+use crate::replay::{Discrepancy, Report, State};
+use crate::select::Project;
+use crate::text::count;
+
+/// The most commits that are shown.
+const MAX_COMMITS: usize = 200;
+
+/// For each test that has any, its newest discrepancy and how many commits have one. Newest first.
+pub fn discrepancies_by_test(report: &Report) -> IndexMap<&str, (&Discrepancy, usize)> {
+    let mut by_test = IndexMap::new();
+    for found in report.discrepancies.iter().rev() {
+        by_test.entry(&*found.path).or_insert((found, 0)).1 += 1;
+    }
+    by_test
+}
+
+pub(super) fn gather(project: &Project) -> Result<Section<Report>> {
+    let report = Report::stored(project, MAX_COMMITS)?;
+    let Some(newest) = report.runs.last() else {
+        let detail = "A replay runs past commits in clean checkouts, to find flaky tests and those that only pass here.";
+        return Ok(Section::new(Tone::Neutral, "No commit replayed yet", detail)
+            .suggesting(Some("replay --depth 20")));
+    };
+    let is_red = |state| matches!(state, State::Failed | State::NotRun);
+    let discrepancies = discrepancies_by_test(&report).len();
+    let troubles = [
+        (discrepancies, if discrepancies == 1 { "discrepancy" } else { "discrepancies" }),
+        (report.stability.iter().filter(|test| test.score.flaky).count(), "flaky"),
+        (newest.tests.iter().chain(&newest.hidden).filter(|test| is_red(test.state)).count(), "failing"),
+        (report.runs.iter().filter(|run| run.error.is_some()).count(), "could not run"),
+    ];
+    let troubles: Vec<_> = troubles
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, words)| format!("{number} {words}"))
+        .collect();
+    let (tone, headline) = match (report.ok, troubles.is_empty()) {
+        (_, true) if report.stability.is_empty() => (Tone::Neutral, "No test was found".into()),
+        (_, true) => (Tone::Good, "Green in a clean checkout".into()),
+        (true, false) => (Tone::Notable, troubles.join(", ")),
+        (false, false) => (Tone::Bad, troubles.join(", ")),
+    };
+    let lacks_head = project.repo()?.head()?.is_some_and(|head| head != newest.commit.id);
+    let detail = format!(
+        "{} over {}, up to {}.{}",
+        count(report.stability.len(), "test file"),
+        count(report.runs.len(), "commit"),
+        newest.commit.id.short(),
+        if lacks_head { " HEAD has not been replayed." } else { "" }
+    );
+    Ok(Section::new(tone, headline, detail).suggesting(lacks_head.then_some("replay")).showing(report))
+}
