@@ -6,6 +6,7 @@ export const CATALOG = {
   pnpm: npm('pnpm@12.30.1'),
   node20: npm('node@20.20.2'),
   node22: npm('node@22.23.3'),
+  playwright: npm('playwright-core@1.64.1'),
 
   vitest: npm('vitest@3.2.4'),
   newestVitest: npm('vitest@5.1.2'),
