@@ -74,7 +74,8 @@ pub(super) fn gather(project: &Project) -> Result<Section<LatestProof>> {
 
 fn is_current(project: &Project, proofs: &Proofs, proof: &Proof) -> Result<bool> {
     let repo = project.repo()?;
-    let versions = Versions::pending(project, Some(repo.resolve(&proof.before)?), &repo.working_tree()?)?;
+    let versions =
+        Versions::between(project, &repo.commit_tree(&repo.resolve(&proof.before)?)?, &repo.working_tree()?)?;
     let verdicts = proofs.on(project, &Comparison::new(project, versions)?)?;
     let is_in_proof = |verdict: &FileProof| proof.files.iter().any(|file| std::ptr::eq(file, verdict));
     Ok(!verdicts.is_empty()
