@@ -64,7 +64,7 @@ write({
   '.gitignore': 'rates.json',
   'rates.json': '3',
 })
-git('init')
+git('init', '--initial-branch', 'main')
 /** @type {[name: string, value: string, expected: string | number, ...uses: string[]][]} */
 const MODULES = [
   ['fee', '2', 2],

@@ -133,7 +133,7 @@ fn judge(pending: Pending, query: &Query) -> Section<Pending> {
     let mut tone = tally.first().map_or(Tone::Neutral, |(worst, _)| worst.tone);
     let is_due = tone < Tone::Good;
     if !pending.untested.is_empty() {
-        detail = format!("{detail} No test reaches {}.", count(pending.untested.len(), "source file"));
+        detail = format!("{detail} Without any test: {}.", count(pending.untested.len(), "source file"));
         tone = tone.min(Tone::Notable);
     }
     let headline = if tally.is_empty() { "No test is reached".into() } else { in_words(&tally) };

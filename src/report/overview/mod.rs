@@ -15,7 +15,7 @@ use serde::Serialize;
 pub use summary::{Markdown, Text};
 
 use crate::error::Result;
-use crate::git::CommitId;
+use crate::git::{CommitId, Repo};
 use crate::replay;
 use crate::select::{Project, Query};
 use crate::verify::Verification;
@@ -46,7 +46,7 @@ impl Overview {
         let folder = project.config.root.path();
         let mut overview = Self {
             project: folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy().into_owned(),
-            head: project.repo().and_then(|repo| repo.head()).ok().flatten().as_ref().map(CommitId::short),
+            head: project.repo().and_then(Repo::head).ok().flatten().as_ref().map(CommitId::short),
             tone: Tone::Neutral,
             proof: proof::gather(project).into(),
             history: history::gather(project).into(),

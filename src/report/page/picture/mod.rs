@@ -61,7 +61,17 @@ enum Step {
     Direct,
     Shortened,
     Assumed,
+    /// The test itself changed.
+    Same,
 }
+
+/// The class and the meaning of each [`Step`].
+const LEGEND: [(&str, &str); 4] = [
+    ("direct", "is used by"),
+    ("shortened", "through more files"),
+    ("assumed", "may be used by"),
+    ("same", "the test itself changed"),
+];
 
 impl Stop {
     fn height(&self) -> usize {
@@ -109,6 +119,11 @@ impl Picture {
         picture.place_stops();
         picture.add_links(&pending.tests, &places);
         picture
+    }
+
+    /// The kinds of line that are drawn.
+    pub fn legend(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        LEGEND.into_iter().filter(|(class, _)| self.links.iter().any(|link| link.class == *class))
     }
 
     /// `files` has each test's file in this column, if any.
@@ -160,11 +175,15 @@ impl Picture {
         let needed = |column: &Vec<Stop>| column.iter().map(|stop| stop.height() + GAP).sum::<usize>();
         let tallest = self.columns.iter().map(needed).max().unwrap_or(0);
         for (column, &(_, x)) in self.columns.iter_mut().zip(&self.headings) {
-            let gap = GAP + (tallest - needed(column)) / column.len().max(1);
-            let mut y = HEADING_HEIGHT + gap / 2;
+            // Where there is room, a lane gets as much as a box, so that its line can run level.
+            let is_roomy = column.len() * (BOX_HEIGHT + GAP) <= tallest;
+            let slot = |stop: &Stop| GAP + if is_roomy { BOX_HEIGHT } else { stop.height() };
+            let spare = (tallest - column.iter().map(slot).sum::<usize>()) / column.len().max(1);
+            let mut top = HEADING_HEIGHT;
             for stop in column {
-                (stop.x, stop.y) = (x, y);
-                y += stop.height() + gap;
+                let room = slot(stop) + spare;
+                (stop.x, stop.y) = (x, top + (room - stop.height()) / 2);
+                top += room;
             }
         }
         self.height = HEADING_HEIGHT + tallest;
@@ -174,7 +193,7 @@ impl Picture {
         let mut links: IndexMap<_, (Step, u32)> = IndexMap::new();
         for ((test, places), way) in tests.iter().zip(places).zip(&self.ways) {
             for (column, ends) in way.windows(2).enumerate() {
-                let (step, ways) = links.entry((ends[0], ends[1])).or_insert((Step::Assumed, 0));
+                let (step, ways) = links.entry((ends[0], ends[1])).or_insert((Step::Same, 0));
                 (*step, *ways) = (step_after(test, places, column).min(*step), *ways + 1);
             }
         }
@@ -188,7 +207,7 @@ impl Picture {
                 to,
                 path: format!("M{x0} {y0}H{left}C{bend} {y0} {bend} {y1} {x1} {y1}"),
                 thickness: 2 + ways.ilog(4).min(4),
-                class: ["direct", "shortened", "assumed"][step as usize],
+                class: LEGEND[step as usize].0,
             }
         };
         self.links = links.into_iter().map(link).collect();
@@ -212,6 +231,7 @@ fn step_after(test: &ImpactedTest, places: &[Option<usize>], column: usize) -> S
     match test.hops.get(from..to).unwrap_or_default() {
         hops if hops.iter().any(|hop| hop.doubt) => Step::Assumed,
         [_, _, ..] => Step::Shortened,
-        _ => Step::Direct,
+        [_] => Step::Direct,
+        [] => Step::Same,
     }
 }
