@@ -82,6 +82,39 @@ export function whenImpacting(watched: string | readonly string[] | ImpactOption
 /** Probity's `enforceTdd`, whose validator is also told which tests reach the file, and their recorded state. */
 export function enforceTddWithImpact(options?: TddOptions): Rule
 
+/**
+ * A Probity rule that blocks a write or a commit that brings in a test that cannot fail, a new `.only`, or a real
+ * test that is skipped with no reason. Like the three rules below, it lets a file with old faults be edited.
+ *
+ * @example
+ * forbidPlaceholderTests({ assertions: ['checkInvariants'] })
+ */
+export function forbidPlaceholderTests(options?: Options): Rule
+
+/**
+ * Blocks a new import into a higher layer and, with `knownLayer`, a new source file in no layer.
+ *
+ * @example
+ * enforceLayers({ layers: ['src/domain', 'src/app', 'src/ui'] })
+ */
+export function enforceLayers(options?: Options): Rule
+
+/**
+ * Blocks a new source file that has no test beside it, so that the test is written first.
+ *
+ * @example
+ * requireSiblingTest({ siblingTest: 'src/domain' })
+ */
+export function requireSiblingTest(options?: Options): Rule
+
+/**
+ * Blocks taking a code file over `maxLines`, which is 700 unless it is set.
+ *
+ * @example
+ * limitFileLines({ maxLines: 400 })
+ */
+export function limitFileLines(options?: Options): Rule
+
 /** `root`, and the options of Probity's `enforceTdd`, which are passed on. */
 export interface TddOptions {
   /** The project's folder. Default: the git root above the current folder. */

@@ -20,6 +20,12 @@ export declare function briefing(file: string, root?: string): string
 /** Whether the change that is pending for a shell line reaches a watched file. */
 export declare function commandReaches(command: string, options: import('./types.js').ImpactOptions): boolean
 
+/** Why a rule for writes blocks the commits of a shell line, or null if it does not. */
+export declare function judgeCommits(rule: import('./types.js').WriteRule, command: string, options?: import('./types.js').Options): string | null
+
+/** Why a rule for writes blocks this write, or null if it does not. */
+export declare function judgeWrite(rule: import('./types.js').WriteRule, file: string, content: string, options?: import('./types.js').Options): string | null
+
 /** Runs the command line and returns its exit code. */
 export declare function main(args: Array<string>): number
 

@@ -478,3 +478,8 @@ root?: string,
  * The most hops between files. Default: no limit.
  */
 depth?: number, };
+
+/**
+ * One of the four.
+ */
+export type WriteRule = "forbidPlaceholderTests" | "enforceLayers" | "requireSiblingTest" | "limitFileLines";

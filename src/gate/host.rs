@@ -59,7 +59,12 @@ impl Host {
 
     /// The project that `path` lies in: in a linked work tree, or else at the root.
     pub fn project_at(&self, path: &Path) -> Result<Rc<Project>> {
-        self.open(self.root_for(path).unwrap_or_else(|| self.root.path().into()))
+        self.open(self.root_at(path)?.path().into())
+    }
+
+    /// That project's root.
+    pub fn root_at(&self, path: &Path) -> Result<Root> {
+        self.root_for(path).map_or_else(|| Ok(self.root.clone()), |root| Root::at(&root))
     }
 
     pub(super) fn open(&self, root: PathBuf) -> Result<Rc<Project>> {

@@ -24,3 +24,4 @@ pub use impacted_tests::{ImpactedTestsOptions, require_impacted_tests};
 pub use line::Line;
 pub use pending::{Event, Pending};
 pub use verdict::Verdict;
+pub use wording::{clipped, refusal};

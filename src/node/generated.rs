@@ -54,6 +54,7 @@ fn the_typescript_types_match() {
         declare::<gate::ImpactedTestsOptions>(),
         declare::<gate::FailFirstOptions>(),
         declare::<gate::ImpactOptions>(),
+        declare::<crate::verify::WriteRule>(),
     ];
     assert_current("js/types.d.ts", &declarations.join("\n").replace(" \n", "\n"));
 }

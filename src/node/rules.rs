@@ -8,6 +8,7 @@ use napi_derive::napi;
 use super::boundary::{argument, call};
 use crate::error::{Error, Result};
 use crate::gate::{self, Deadline, Host, ImpactOptions};
+use crate::verify::{Action, WriteRule};
 
 /// Why `requireImpactedTests` blocks a shell line, or null if it does not.
 #[napi(ts_args_type = "command: string, options?: import('./types.js').ImpactedTestsOptions")]
@@ -35,6 +36,33 @@ pub fn require_fail_first(
     })
 }
 
+/// Why a rule for writes blocks this write, or null if it does not.
+#[napi(
+    ts_args_type = "rule: import('./types.js').WriteRule, file: string, content: string, options?: import('./types.js').Options"
+)]
+pub fn judge_write(
+    env: Env,
+    rule: Option<Unknown>,
+    file: String,
+    content: String,
+    options: Option<Unknown>,
+) -> napi::Result<Option<String>> {
+    call(env, || judge(rule, Action::Write { path: file, content }, options))
+}
+
+/// Why a rule for writes blocks the commits of a shell line, or null if it does not.
+#[napi(
+    ts_args_type = "rule: import('./types.js').WriteRule, command: string, options?: import('./types.js').Options"
+)]
+pub fn judge_commits(
+    env: Env,
+    rule: Option<Unknown>,
+    command: String,
+    options: Option<Unknown>,
+) -> napi::Result<Option<String>> {
+    call(env, || judge(rule, Action::Command(command), options))
+}
+
 /// Whether a write to `file` reaches a watched file.
 #[napi(ts_args_type = "file: string, options: import('./types.js').ImpactOptions")]
 pub fn write_reaches(env: Env, file: String, options: Option<Unknown>) -> napi::Result<bool> {
@@ -51,6 +79,11 @@ pub fn command_reaches(env: Env, command: String, options: Option<Unknown>) -> n
 #[napi(ts_args_type = "file: string, root?: string")]
 pub fn briefing(env: Env, file: String, root: Option<Unknown>) -> napi::Result<String> {
     call(env, || hosted(argument(root, "root")?, move |host| gate::briefing(host, &file)))
+}
+
+fn judge(rule: Option<Unknown>, action: Action, options: Option<Unknown>) -> Result<Option<String>> {
+    let options = argument::<Option<_>>(options, "options")?.unwrap_or_default();
+    Ok(argument::<WriteRule>(rule, "rule")?.judge(action, options, current_folder()?))
 }
 
 fn watching(

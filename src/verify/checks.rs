@@ -56,7 +56,7 @@ pub fn run(check: Check, plan: &Plan, version: &Version, paths: &[&str]) -> Foun
             Check::KnownLayer => known_layer(plan, version, path, severity),
             Check::SiblingTest => siblings::check(plan, version, path, severity),
             Check::MaxLines => Some(max_lines(version, path, plan.line_limit(path)?)),
-            Check::Untested | Check::Unparsed => None,
+            Check::Untested | Check::Unparsed | Check::Focused | Check::Disabled => None,
         }
     };
     paths.par_iter().with_max_len(4).filter_map(in_file).reduce(Found::default, Found::and)

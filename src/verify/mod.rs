@@ -4,14 +4,13 @@
 //! `version` of the project. What a branch, a commit or a write introduces is always found in the same
 //! way: `novelty` subtracts the findings of the version before.
 
-#![expect(dead_code, reason = "focus and single renames serve the rules for writes")]
-
 mod checks;
 mod layers;
 mod novelty;
 mod placeholders;
 mod plan;
 mod result;
+mod rules;
 mod siblings;
 mod target;
 mod url;
@@ -19,6 +18,7 @@ mod version;
 mod whole;
 
 pub use result::{Check, Checked, Finding, Heading, Severity, SkippedTest, Verification};
+pub use rules::{Action, WriteRule};
 pub use target::locate;
 pub use url::verify_url;
 pub use whole::{Request, verify};

@@ -105,7 +105,7 @@ impl Plan {
             Check::Untested => &self.untested,
             Check::LayerOrder => return self.layers.as_ref()?.of(path).map(|_| Severity::Error),
             Check::MaxLines => return self.line_limit(path).map(|_| Severity::Error),
-            Check::Unparsed => return None,
+            Check::Unparsed | Check::Focused | Check::Disabled => return None,
         };
         match covered.as_ref()? {
             Covered::All(is_on) => is_on.then_some(Severity::Error),

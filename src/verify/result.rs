@@ -16,6 +16,9 @@ pub enum Check {
     Untested,
     MaxLines,
     Unparsed,
+    /// Only the rule for writes finds this one and the next.
+    Focused,
+    Disabled,
 }
 
 impl Check {
@@ -29,6 +32,8 @@ impl Check {
             Self::Untested => "untested",
             Self::MaxLines => "max-lines",
             Self::Unparsed => "unparsed",
+            Self::Focused => "focused-test",
+            Self::Disabled => "disabled-test",
         }
     }
 
@@ -42,6 +47,8 @@ impl Check {
             Self::Untested => "A source file that no test reaches",
             Self::MaxLines => "A file over the line limit",
             Self::Unparsed => "A file that a check could not read",
+            Self::Focused => "A new focus on some tests",
+            Self::Disabled => "A real test that is switched off with no reason",
         }
     }
 
@@ -59,6 +66,10 @@ impl Check {
             Self::Untested => "Write a test that uses the file, or delete the file.",
             Self::MaxLines => "Split the file: move a part with a job of its own into a new file.",
             Self::Unparsed => "Mend the file, or list it under \"verifyExclude\" in probity-impact.json.",
+            Self::Focused => "Remove the focus. To run a few tests, name them on the runner's command line.",
+            Self::Disabled => {
+                "Make the test pass, or skip it and say why: in the skip itself, or in a comment above the test, as `probity-impact-ignore: <why>`."
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use crate::config::Settings;
-use crate::conventions;
+use crate::conventions::{self, Language};
 use crate::error::{Code, Result};
 use crate::git::{Entry, Mode, Repo, Tree};
 use crate::graph::Kind;
@@ -119,6 +119,8 @@ impl<'a> Version<'a> {
     pub fn kind(&self, path: &str) -> Kind {
         match self.kind_by_name(path) {
             Kind::Test => Kind::Test,
+            // Cargo runs the tests in a source file, which stays source all the same.
+            by_name if Language::of(path) == Some(Language::Rust) => by_name,
             by_name => self.file(path).map_or(by_name, |file| self.scout().kind(file)),
         }
     }

@@ -5,7 +5,7 @@ use super::novelty::{self, Renames};
 use super::placeholders::TestFile;
 use super::plan::{Plan, SAMA_FILES, SAMA_HEADINGS};
 use super::version::{Version, plain_files, with_version};
-use super::{Check, Checked, Finding, Heading, Severity, Verification, layers, placeholders, siblings};
+use super::{Check, Checked, Finding, Heading, Severity, Verification, layers, siblings};
 use crate::config::{Preset, SETTINGS_FILE};
 use crate::error::{Code, Error, Result, Warning};
 use crate::git::{CommitId, Tree};
@@ -103,17 +103,15 @@ fn untested(project: &Project, plan: &Plan, tree: &Tree) -> Result<Found> {
             plain_files(tree).filter(is_covered).filter(is_source).map(String::from).collect();
         (paths.len(), select::untested(&graph, &paths))
     })?;
-    let findings = project.with_sources(tree, |sources| {
-        let finding = |path: &String| {
-            let text =
-                placeholders::may_hold_tests(path).then(|| sources.text(sources.find(path)?)).flatten();
-            let severity = plan.severity(Check::Untested, path)?;
-            (!text.is_some_and(|text| placeholders::has_inline_tests(&text)))
-                .then(|| Finding::new(Check::Untested, severity, path, "No test reaches the file."))
-        };
-        unreached.iter().filter_map(finding).collect()
-    })?;
-    Ok(Found { findings, files, ..Found::default() })
+    let finding = |path: &String| {
+        Some(Finding::new(
+            Check::Untested,
+            plan.severity(Check::Untested, path)?,
+            path,
+            "No test reaches the file.",
+        ))
+    };
+    Ok(Found { findings: unreached.iter().filter_map(finding).collect(), files, ..Found::default() })
 }
 
 fn sum_up(result: &mut Verification, plan: &Plan) {

@@ -7,6 +7,7 @@ use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::wildmatch;
 
 use super::read_rules;
+use crate::error::Result;
 use crate::git::memo::{self, Key};
 use crate::git::{Repo, names};
 
@@ -72,6 +73,26 @@ impl Ignores {
             let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
             pattern.matches_repo_relative_path(path.into(), name, Some(is_folder), self.case, mode)
         })
+    }
+}
+
+impl Repo {
+    /// Whether git would leave out a file at `path`, which need not exist.
+    pub fn ignores(&self, path: &str) -> Result<bool> {
+        let prefix = self.location().map_or("", |location| &location.prefix);
+        let (mut rules, whole) = (Ignores::above_root(self).0, format!("{prefix}{path}"));
+        let mut start = 0;
+        for name in path.split('/') {
+            if let Some(text) = read_rules(&self.on_disk(&path[..start]).join(IGNORE_FILE)) {
+                rules = rules.with(prefix.len() + start, text);
+            }
+            let end = start + name.len();
+            if rules.ignores(&whole[..prefix.len() + end], end < path.len()) {
+                return Ok(!self.is_repository() || self.index()?.get(path).is_none());
+            }
+            start = end + 1;
+        }
+        Ok(false)
     }
 }
 

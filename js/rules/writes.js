@@ -1,0 +1,29 @@
+// The four rules for writes. They differ only in the checks that the addon runs for them.
+import { loadAddon } from '../load.js'
+import { blockedFor, mayCommit, PASS } from './actions.js'
+
+/** No check reads these. The settings are among them, so a fault in those can always be mended. */
+const NOT_CODE = /\.(?:md|mdx|rst|txt|jsonc?|ya?ml|toml|ini|lock|ipynb|html|s?css|svg|xml|csv|snap)$/i
+const MOVES = /^\*\*\* Update File: .*\r?\n\*\*\* Move to: /
+
+/**
+ * @param {import('../types.js').WriteRule} name
+ * @returns {(options?: import('../types.js').Options) => import('../../index.js').Rule}
+ */
+const writeRule = (name) => (options) => {
+  /** @type {import('../../index.js').Rule} */
+  const rule = (action) => {
+    if (action.kind === 'command') {
+      return mayCommit(action.command) ? blockedFor(loadAddon().judgeCommits(name, action.command, options)) : PASS
+    }
+    if (NOT_CODE.test(action.path) && !MOVES.test(action.content)) return PASS
+    return blockedFor(loadAddon().judgeWrite(name, action.path, action.content, options))
+  }
+  // Probity's trace calls a rule by its function's name.
+  return Object.defineProperty(rule, 'name', { value: name })
+}
+
+export const forbidPlaceholderTests = writeRule('forbidPlaceholderTests')
+export const enforceLayers = writeRule('enforceLayers')
+export const requireSiblingTest = writeRule('requireSiblingTest')
+export const limitFileLines = writeRule('limitFileLines')
