@@ -5,7 +5,12 @@ export { enforceTddWithImpact } from './js/rules/enforce-tdd-with-impact.js'
 export { requireFailFirst } from './js/rules/require-fail-first.js'
 export { requireImpactedTests } from './js/rules/require-impacted-tests.js'
 export { whenImpacting } from './js/rules/when-impacting.js'
-export { enforceLayers, forbidPlaceholderTests, limitFileLines, requireSiblingTest } from './js/rules/writes.js'
+export {
+  enforceLayers,
+  forbidPlaceholderTests,
+  limitFileLines,
+  requireSiblingTest,
+} from './js/rules/writes.js'
 
 /** @type {typeof import('./index.js').open} */
 export const open = (options) => new (loadAddon().Project)(options)

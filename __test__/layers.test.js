@@ -51,7 +51,10 @@ const CASES = {
     ['from src import View', 1],
     ['from src.domain import b\nimport src.domain.b'],
   ],
-  go: [['package domain\n\nimport (\n\t"fmt"\n\t"shop/src/ui"\n)', 5], ['package domain\nimport "other/src/ui"']],
+  go: [
+    ['package domain\n\nimport (\n\t"fmt"\n\t"shop/src/ui"\n)', 5],
+    ['package domain\nimport "other/src/ui"'],
+  ],
   rs: [
     ['use crate::{\n    domain::Money,\n    ui::View as V,\n};', 3],
     ['fn a() { super::super::ui::draw() }', 1],
@@ -67,12 +70,19 @@ for (const [extension, cases] of Object.entries(CASES)) {
     const path = (at) => `src/domain/case${at}.${extension}`
     const files = Object.fromEntries(cases.map(([text], at) => [path(at), `${text}\n`]))
     const expected = cases.flatMap(([, line], at) => (line ? [`layer-order ${path(at)}:${line}`] : []))
-    assert.deepEqual(found(folder({ ...PROJECTS[extension], ...files, [SETTINGS]: { layers: LAYERS } })), expected)
+    assert.deepEqual(
+      found(folder({ ...PROJECTS[extension], ...files, [SETTINGS]: { layers: LAYERS } })),
+      expected,
+    )
   })
 }
 
 test('names both layers and the way through a barrel', () => {
-  const project = folder({ ...PROJECTS.ts, 'src/app/a.ts': "import '../index'", [SETTINGS]: { layers: LAYERS } })
+  const project = folder({
+    ...PROJECTS.ts,
+    'src/app/a.ts': "import '../index'",
+    [SETTINGS]: { layers: LAYERS },
+  })
   assert.deepEqual(
     verify(project).findings.map(({ message }) => message),
     ['Layer app imports src/ui/view.ts through src/index.ts, from the higher layer src/ui.'],
@@ -96,12 +106,25 @@ test('allows the exceptions, and tests', () => {
 
 test('reports source in no layer, and source whose imports cannot be read', () => {
   const settings = { layers: LAYERS, knownLayer: { error: 'src', exclude: 'src/index.ts' } }
-  const project = folder({ ...PROJECTS.ts, 'src/a.test.ts': '', 'src/app/broken.ts': 'import {', [SETTINGS]: settings })
-  assert.deepEqual(found(project), ['known-layer src/plain.ts:1', 'known-layer src/shared.ts:1', 'unparsed src/app/broken.ts:1'])
+  const project = folder({
+    ...PROJECTS.ts,
+    'src/a.test.ts': '',
+    'src/app/broken.ts': 'import {',
+    [SETTINGS]: settings,
+  })
+  assert.deepEqual(found(project), [
+    'known-layer src/plain.ts:1',
+    'known-layer src/shared.ts:1',
+    'unparsed src/app/broken.ts:1',
+  ])
 })
 
 test('an old import stays old when its target is renamed', () => {
-  const project = repo({ ...PROJECTS.ts, 'src/domain/a.ts': "import '../ui/view'", [SETTINGS]: { layers: LAYERS } })
+  const project = repo({
+    ...PROJECTS.ts,
+    'src/domain/a.ts': "import '../ui/view'",
+    [SETTINGS]: { layers: LAYERS },
+  })
   project.git('mv', 'src/ui/view.ts', 'src/ui/page.ts')
   project.write({ 'src/domain/a.ts': "import '../app/cart'\nimport '../ui/page'" })
   assert.deepEqual(found(project, ['--base', 'HEAD']), ['layer-order src/domain/a.ts:1'])

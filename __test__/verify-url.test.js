@@ -42,18 +42,29 @@ test('several calls can clone at once', async () => {
   const { here, options, url } = visit(repo({ 'a.test.js': REAL }))
   const bin = inCheckout('js/bin.js')
   const calls = [1, 2, 3].map(() => here.start(process.execPath, [bin, 'verify', url], options).ended)
-  assert.deepEqual((await Promise.all(calls)).map(({ status }) => status), [0, 0, 0])
+  assert.deepEqual(
+    (await Promise.all(calls)).map(({ status }) => status),
+    [0, 0, 0],
+  )
 })
 
 test("takes the repository's checks, but none of its paths, and follows no symlink", () => {
   const outside = folder({ 'secret.test.js': hollow('secret'), 'graph.json': 'not JSON' })
-  const settings = { maxLines: 2, untested: { notice: 'a.js' }, cache: outside.path('cache'), graph: outside.path('graph.json') }
+  const settings = {
+    maxLines: 2,
+    untested: { notice: 'a.js' },
+    cache: outside.path('cache'),
+    graph: outside.path('graph.json'),
+  }
   const origin = repo({ 'a.js': lines(3), 'probity-impact.json': settings })
   origin.symlink('link.test.js', outside.path('secret.test.js')).symlink('test', outside.root)
   origin.symlink('.probity-impact', outside.root).commit()
   const { here, options, url } = visit(origin)
 
-  assert.deepEqual(found(here, [url], options).filter((line) => !line.startsWith('untested')), ['max-lines a.js:3'])
+  assert.deepEqual(
+    found(here, [url], options).filter((line) => !line.startsWith('untested')),
+    ['max-lines a.js:3'],
+  )
   assert.deepEqual(fs.readdirSync(outside.root).toSorted(), ['graph.json', 'secret.test.js'])
 })
 

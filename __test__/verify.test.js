@@ -8,7 +8,9 @@ const SETTINGS = 'probity-impact.json'
 
 test('flags exactly the placeholders of each case', () => {
   const cases = JSON.parse(fixture('cases/placeholders.json'))
-  const project = folder(Object.fromEntries(cases.map(({ path, content }, at) => [`p${at}/${path}`, content])))
+  const project = folder(
+    Object.fromEntries(cases.map(({ path, content }, at) => [`p${at}/${path}`, content])),
+  )
   const { findings } = verify(project)
   for (const [at, { name, flagged }] of cases.entries()) {
     const own = findings.filter(({ path }) => path.startsWith(`p${at}/`)).map((finding) => finding.test)
@@ -24,14 +26,18 @@ test('gives each placeholder its place, name and reason, and lists skips apart',
   const place = { check: 'placeholder', severity: 'error', path: 'cart.test.js', line: 3 }
   assert.deepEqual(finding, { ...place, test: 'totals', reason: 'constant' })
   assert.match(message, /constants/)
-  assert.deepEqual(skipped.map(({ state }) => state), ['skipped', 'todo', 'suppressed'])
+  assert.deepEqual(
+    skipped.map(({ state }) => state),
+    ['skipped', 'todo', 'suppressed'],
+  )
   assert.deepEqual([checks, tests], [[{ check: 'placeholder', files: 1, errors: 1, notices: 0 }], 4])
 })
 
 test('judges a helper behind an alias by what it does, and takes names from the settings', () => {
   const project = repo({
     'tsconfig.json': { compilerOptions: { paths: { '@test/*': ['./test/*'] } } },
-    'test/helpers.ts': 'export const holds = (a) => expect(a).toBe(1)\nexport const assertNothing = (a) => a\n',
+    'test/helpers.ts':
+      'export const holds = (a) => expect(a).toBe(1)\nexport const assertNothing = (a) => a\n',
     'a.test.ts': `import { holds, assertNothing } from '@test/helpers'
       test('a', () => { holds(f()) })\ntest('b', () => { assertNothing(f()) })\ntest('c', () => { audit(f()) })`,
     [SETTINGS]: { assertions: ['audit'] },
@@ -45,20 +51,32 @@ test('finds tests within source files, and in files that only the runner takes f
     'src/a.check.js': hollow('odd name'),
     'src/matcher.js': hollow('product code'),
     'src/lib.rs': '#[cfg(test)]\nmod tests {\n    #[test]\n    fn inline() {}\n}\n',
+    'src/checks.rs': 'fn holds(a: u8) { assert_eq!(a, 1) }\n#[test]\nfn helped() { holds(f()) }\n',
     'vendor/a.test.js': hollow('foreign'),
     '__fixtures__/a.test.js': hollow('data'),
   })
-  assert.deepEqual(found(project), ['placeholder src/a.check.js:2 odd name', 'placeholder src/lib.rs:4 inline'])
+  assert.deepEqual(found(project), [
+    'placeholder src/a.check.js:2 odd name',
+    'placeholder src/lib.rs:4 inline',
+  ])
 })
 
 test('a file as people save it gives the clean result', () => {
   const saved = `\ufeff${hollow('é')}`.replaceAll('\n', '\r\n')
-  const project = repo({ 'my café/a.test.js': saved, 'b.test.js': Buffer.from(saved, 'utf16le'), [SETTINGS]: { maxLines: 3 } })
+  const project = repo({
+    'my café/a.test.js': saved,
+    'b.test.js': Buffer.from(saved, 'utf16le'),
+    [SETTINGS]: { maxLines: 3 },
+  })
   assert.deepEqual(found(project), ['placeholder b.test.js:2 é', 'placeholder my café/a.test.js:2 é'])
 })
 
 test('reports a test file that does not parse, unless it is excluded', () => {
-  const project = repo({ 'a.test.js': "test('a', () => { expect(", 'test_a.py': 'def test_a():\n    assert f(\n', 'src/b.js': '((' })
+  const project = repo({
+    'a.test.js': "test('a', () => { expect(",
+    'test_a.py': 'def test_a():\n    assert f(\n',
+    'src/b.js': '((',
+  })
   assert.deepEqual(found(project), ['unparsed a.test.js:1', 'unparsed test_a.py:1'])
   assert.deepEqual(found(project.write({ [SETTINGS]: { verifyExclude: ['*.js', '*.py'] } })), [])
 })
@@ -67,10 +85,20 @@ test("knows each language's test beside a source file", () => {
   const pairs = `a.ts a.test.ts|b.tsx b.spec.js|c.js __tests__/c.js|d/index.js d/d.test.js|e.py test_e.py|f.py tests/f_test.py
     |g.go g_test.go|h.rb h_spec.rb|src/main/java/I.java src/test/java/ITest.java|j.rs j/tests.rs|k.ts k.unit.test.ts`
   const files = Object.fromEntries(pairs.split(/[\s|]+/).map((path) => [path, '']))
-  const exempt = { 'l.d.ts': '', 'vite.config.ts': '', 'p/__init__.py': '', 'm.rs': '#[test]\nfn a() { assert!(f()) }' }
+  const exempt = {
+    'l.d.ts': '',
+    'vite.config.ts': '',
+    'p/__init__.py': '',
+    'm.rs': '#[test]\nfn a() { assert!(f()) }',
+  }
   const lonely = { 'ab.ts': '', 'a.utils.ts': '', 'g.py': '', 'deep/a.ts': '' }
   const project = repo({ ...files, ...exempt, ...lonely, [SETTINGS]: { siblingTest: true } })
-  assert.deepEqual(found(project), Object.keys(lonely).toSorted().map((path) => `sibling-test ${path}:1`))
+  assert.deepEqual(
+    found(project),
+    Object.keys(lonely)
+      .toSorted()
+      .map((path) => `sibling-test ${path}:1`),
+  )
 })
 
 test('takes severities and line limits by glob', () => {
@@ -82,7 +110,10 @@ test('takes severities and line limits by glob', () => {
     'notes.md': lines(9),
     [SETTINGS]: {
       siblingTest: { error: 'core', notice: 'web/b.js', exclude: '**/main.js' },
-      maxLines: [{ files: 'core', max: 2 }, { files: '**', max: 4 }],
+      maxLines: [
+        { files: 'core', max: 2 },
+        { files: '**', max: 4 },
+      ],
     },
   })
   assert.deepEqual(found(project), [
@@ -116,7 +147,11 @@ const SAMA = {
 }
 for (const [failing, files, expected] of [
   [undefined, {}, []],
-  ['Sorted', { 'src/c11_server.ts': "import type { Cart } from './c31_cart'" }, ['layer-order src/c11_server.ts:1']],
+  [
+    'Sorted',
+    { 'src/c11_server.ts': "import type { Cart } from './c31_cart'" },
+    ['layer-order src/c11_server.ts:1'],
+  ],
   ['Architecture', { 'src/c99_misc.ts': '' }, ['known-layer src/c99_misc.ts:1']],
   ['Modeled', { 'src/c32_total.test.ts': null }, ['sibling-test src/c32_total.ts:1']],
   ['Atomic', { 'src/c51_view.ts': lines(701) }, ['max-lines src/c51_view.ts:701']],
@@ -126,7 +161,9 @@ for (const [failing, files, expected] of [
     const project = repo({ ...SAMA, [SETTINGS]: { maxLines: 5000, verifyExclude: 'src' } }).write(files)
     const notice = 'sibling-test src/c31_cart.ts:1 (notice)'
     assert.deepEqual(found(project, ['--preset', 'sama']).toSorted(), [...expected, notice].toSorted())
-    const verdicts = ['Sorted', 'Architecture', 'Modeled', 'Atomic'].map((name) => `${name}: ${name === failing ? 'FAIL' : 'pass'}`)
+    const verdicts = ['Sorted', 'Architecture', 'Modeled', 'Atomic'].map(
+      (name) => `${name}: ${name === failing ? 'FAIL' : 'pass'}`,
+    )
     assert.ok(project.cli(['verify', '--preset', 'sama']).stdout.includes(verdicts.join('\n')))
   })
 }
@@ -179,7 +216,10 @@ test("a test's name stays text in every format", () => {
   assert.ok(output().includes(String.raw`\u{1b}[2J`))
   assert.ok(output('--md').includes(String.raw`&lt;b&gt;\|\[x\](1)`))
   const [{ tool, results }] = JSON.parse(output('--sarif')).runs
-  assert.deepEqual([tool.driver.rules[0].id, results[0].ruleId, results[0].level], ['placeholder', 'placeholder', 'error'])
+  assert.deepEqual(
+    [tool.driver.rules[0].id, results[0].ruleId, results[0].level],
+    ['placeholder', 'placeholder', 'error'],
+  )
   assert.ok(results[0].message.text.includes(String.raw`\[x\](1) {{0}}`))
   assert.equal(results[0].locations[0].physicalLocation.artifactLocation.uri, 'a%20b%23.test.js')
 })

@@ -26,6 +26,7 @@ function asking(factory, project, options) {
 
 const marked = (mark, text = REAL) => text.replace('test(', `test.${mark}(`)
 const suite = (mark, text) => `describe${mark}('cart', () => {\n${text}})\n`
+const using = (name) => `from test_helpers import ${name}\ndef test_b():\n    ${name}(total())\n`
 const other = "test('other', () => {\n  expect(count()).toBe(2)\n})\n"
 
 for (const [title, before, after, expected] of [
@@ -36,17 +37,32 @@ for (const [title, before, after, expected] of [
   ['renaming an old placeholder', hollow('a'), hollow('b'), PASS],
   ['a second placeholder of the same name', hollow('a'), hollow('a').repeat(2), /1 fault:/],
   ['gutting a test', REAL, REAL.replace(/expect.*/, 'total([1])'), /asserts nothing/],
-  ['gutting it with a reason', REAL, REAL.replace(/expect.*/, '// probity-impact-ignore: only must not throw'), PASS],
+  [
+    'gutting it with a reason',
+    REAL,
+    REAL.replace(/expect.*/, '// probity-impact-ignore: only must not throw'),
+    PASS,
+  ],
   ['skipping a test', REAL, marked('skip'), /switched off[^]*probity-impact-ignore/],
   ['skipping and renaming it', REAL, marked('skip').replace('adds up', 'later'), /switched off/],
   ['skipping its suite', suite('', other), suite('.skip', other), /switched off/],
   ['turning it into a todo', REAL, "test.todo('adds up')\n", /switched off/],
-  ['skipping it with a reason', other, `// probity-impact-ignore: the API is down\n${marked('skip', other)}`, PASS],
+  [
+    'skipping it with a reason',
+    other,
+    `// probity-impact-ignore: the API is down\n${marked('skip', other)}`,
+    PASS,
+  ],
   ['a new todo, and an old skip', marked('skip'), `${marked('skip')}test.todo('later')\n`, PASS],
   ['a new focus', REAL, marked('only'), /a\.test\.js:2: A focus[^]*Remove the focus/],
   ['a second focus', marked('only'), marked('only') + marked('only', other), /a\.test\.js:5: A focus/],
   ['a test beside an old focus', marked('only'), marked('only') + other, PASS],
-  ['a test within an old focus', suite('.only', other), suite('.only', other + other.replace('other', 'b')), PASS],
+  [
+    'a test within an old focus',
+    suite('.only', other),
+    suite('.only', other + other.replace('other', 'b')),
+    PASS,
+  ],
   ['code that is broken between two edits', REAL, `${REAL}describe('a', () => {`, PASS],
 ]) {
   test(`forbidPlaceholderTests on ${title}`, () => {
@@ -61,7 +77,6 @@ test("a skip's own reason counts, and helpers are judged in a file that is not w
   const { write } = asking(forbidPlaceholderTests, repo({ 'test_a.py': real, 'test_helpers.py': helpers }))
   assert.match(write('test_a.py', `@pytest.mark.skip\n${real}`), /switched off/)
   assert.match(write('test_a.py', `@pytest.mark.skip(reason="needs a GPU")\n${real}`), PASS)
-  const using = (name) => `from test_helpers import ${name}\ndef test_b():\n    ${name}(total())\n`
   assert.match(write('test_b.py', using('holds')), PASS)
   assert.match(write('test_b.py', using('assert_nothing')), /asserts nothing/)
 })
@@ -81,7 +96,13 @@ test("applies Codex's patch to the file first", () => {
 test('passes what is no business of the project, and leaves a way to mend the settings', () => {
   const project = repo({ '.gitignore': 'tmp/\n', [SETTINGS]: { verifyExclude: 'samples' } })
   const { write } = asking(forbidPlaceholderTests, project)
-  for (const file of ['../a.test.js', 'tests/test_a.ipynb', 'a/tmp/a.test.js', 'samples/a.test.js', 'src/a.js']) {
+  for (const file of [
+    '../a.test.js',
+    'tests/test_a.ipynb',
+    'a/tmp/a.test.js',
+    'samples/a.test.js',
+    'src/a.js',
+  ]) {
     assert.match(write(file, hollow('a')), PASS, file)
   }
   project.write({ [SETTINGS]: '{' })
@@ -101,13 +122,27 @@ test('a write that its own text settles looks at no other file', () => {
 })
 
 test('enforceLayers blocks a new import upward, and a new file in no layer', () => {
-  const project = repo({ 'src/ui/view.js': '', 'src/app/cart.js': '', 'src/domain/old.js': UP, 'src/stray.js': '' })
+  const project = repo({
+    'src/ui/view.js': '',
+    'src/app/cart.js': '',
+    'src/domain/old.js': UP,
+    'src/stray.js': '',
+  })
   const { write, patch } = asking(enforceLayers, project, { layers: LAYERS, knownLayer: 'src' })
-  assert.match(write('src/domain/new.js', UP), /new\.js:1: Layer src\/domain imports src\/ui\/view\.js[^]*Move/)
+  assert.match(
+    write('src/domain/new.js', UP),
+    /new\.js:1: Layer src\/domain imports src\/ui\/view\.js[^]*Move/,
+  )
   assert.match(write('src/domain/old.js', `import 'node:fs'\n${UP}`), PASS)
-  assert.match(write('src/domain/old.js', `${UP}import {\n  a,\n} from '../app/cart.js'\n`), /1 fault:\n.*cart\.js/)
+  assert.match(
+    write('src/domain/old.js', `${UP}import {\n  a,\n} from '../app/cart.js'\n`),
+    /1 fault:\n.*cart\.js/,
+  )
   assert.match(write('src/ui/view.js', "import '../domain/old.js'\n"), PASS)
-  assert.match(patch('Update', 'src/ui/view.js', "*** Move to: src/app/v.js\n@@\n+import '../ui/view.js'\n"), /app\/v\.js/)
+  assert.match(
+    patch('Update', 'src/ui/view.js', "*** Move to: src/app/v.js\n@@\n+import '../ui/view.js'\n"),
+    /app\/v\.js/,
+  )
   assert.match(write('src/stray.js', '// edited\n'), PASS)
   assert.match(write('src/new.js', ''), /none of the layers: src\/domain, app, src\/ui/)
   assert.match(asking(enforceLayers, project).write('src/new.js', ''), /no layer is declared/)
@@ -146,10 +181,18 @@ const SHOP = {
 }
 for (const [factory, files, expected] of [
   [forbidPlaceholderTests, { 'b.test.js': hollow('new') }, /1 fault:\n- b\.test\.js:2: "new"/],
-  [forbidPlaceholderTests, { 'test/helpers.js': 'export const holds = (a) => a\n' }, /1 fault:.*\n.*"helped"/],
+  [
+    forbidPlaceholderTests,
+    { 'test/helpers.js': 'export const holds = (a) => a\n' },
+    /1 fault:.*\n.*"helped"/,
+  ],
   [forbidPlaceholderTests, { 'src/app/cart.test.js': marked('skip') }, /switched off/],
   [forbidPlaceholderTests, { 'b.test.js': "test('a', () => {" }, /does not parse/],
-  [enforceLayers, { 'src/index.js': "export * from './ui/view.js'\n" }, /domain\/a\.js:1.*through src\/index\.js/],
+  [
+    enforceLayers,
+    { 'src/index.js': "export * from './ui/view.js'\n" },
+    /domain\/a\.js:1.*through src\/index\.js/,
+  ],
   [requireSiblingTest, { 'src/app/cart.test.js': null }, /cart\.js:1: The file has no test/],
   [limitFileLines, { 'src/index.js': lines(10) }, /10 lines/],
 ]) {
@@ -183,7 +226,10 @@ test('a block stays short however much is wrong', () => {
 for (const agent of AGENTS) {
   testWith(['probity'], `the four rules hold through Probity for ${agent}`, () => {
     const names = 'forbidPlaceholderTests, enforceLayers, requireSiblingTest, limitFileLines'
-    const config = { preamble: `import { ${names} } from 'probity-impact'`, rules: names.replace(/\w+/g, '$&()') }
+    const config = {
+      preamble: `import { ${names} } from 'probity-impact'`,
+      rules: names.replace(/\w+/g, '$&()'),
+    }
     const project = installProbity(repo(SHOP), config)
     const ask = (action) => askProbity(project, action, { agent }).reason ?? 'pass'
     assert.match(ask({ write: 'b.test.js', content: REAL }), PASS)

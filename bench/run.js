@@ -10,9 +10,23 @@ import { related } from './suites/related.js'
 import { replay } from './suites/replay.js'
 import { scan } from './suites/scan.js'
 import { scaling } from './suites/scaling.js'
+import { expectExpect, verify } from './suites/verify.js'
+import { writes } from './suites/writes.js'
 
 /** @type {Record<string, import('./measure.js').Suite>} */
-const SUITES = { 'large-graph': largeGraph, scaling, django, scan, related, overhead, hook, replay }
+const SUITES = {
+  'large-graph': largeGraph,
+  scaling,
+  django,
+  scan,
+  related,
+  overhead,
+  hook,
+  replay,
+  writes,
+  verify,
+  'expect-expect': expectExpect,
+}
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -14,7 +14,9 @@ const writeRule = (name) => (options) => {
   /** @type {import('../../index.js').Rule} */
   const rule = (action) => {
     if (action.kind === 'command') {
-      return mayCommit(action.command) ? blockedFor(loadAddon().judgeCommits(name, action.command, options)) : PASS
+      return mayCommit(action.command)
+        ? blockedFor(loadAddon().judgeCommits(name, action.command, options))
+        : PASS
     }
     if (NOT_CODE.test(action.path) && !MOVES.test(action.content)) return PASS
     return blockedFor(loadAddon().judgeWrite(name, action.path, action.content, options))

@@ -38,5 +38,12 @@ export const CATALOG = {
   graphify: pip('graphifyy==0.9.113', 'networkx==3.6.1'),
   madge: npm('madge@8.0.0'),
   depcruise: npm('dependency-cruiser@18.9.1'),
+  linters: npm(
+    'oxlint@1.99.0',
+    'eslint@10.17.0',
+    '@vitest/eslint-plugin@1.6.28',
+    '@typescript-eslint/parser@8.77.0',
+    'typescript@6.0.3',
+  ),
   nx: npm('nx@24.1.1'),
 }

@@ -95,5 +95,11 @@ fn is_test_code(definition: Node) -> bool {
     let is_for_tests = |item: Node| {
         item.parent().is_some() && item.attributes().any(|attribute| attribute.text().contains("test"))
     };
-    is_named_for_tests(&definition.file.path) || definition.ancestors().chain([definition]).any(is_for_tests)
+    // A file with tests at its top level is usually one whose parent declares it as `#[cfg(test)] mod name;`.
+    let is_beside_tests = || {
+        !definition.text().starts_with("pub") && definition.file.root().all(Role::Function).any(is_for_tests)
+    };
+    is_named_for_tests(&definition.file.path)
+        || definition.ancestors().chain([definition]).any(is_for_tests)
+        || is_beside_tests()
 }
