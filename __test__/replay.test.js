@@ -6,6 +6,7 @@ import { folder, inCheckout, repo, succeeded } from './helpers/sandbox.js'
 
 const HISTORY = '.probity-impact/history.jsonl'
 const value = (number) => `export default ${number}\n`
+const build = (line) => ({ 'probity-impact.json': { runners: [{ build: line }] } })
 
 /** A test file that notes each of its runs outside the project. `run` counts them from 1. */
 const testOf = (name, body, imports = '') => `
@@ -44,7 +45,12 @@ function project(files = {}) {
       const before = runs().length
       const { status, stdout, stderr } = box.command('replay', '--json', ...args)
       assert.notEqual(stdout, '', stderr)
-      return { ...JSON.parse(stdout), status, stderr, ran: [...runs().slice(before)].toSorted().join('') }
+      return {
+        ...JSON.parse(stdout),
+        status,
+        stderr,
+        ran: runs().slice(before).split('').toSorted().join(''),
+      }
     },
   })
 }
@@ -56,21 +62,21 @@ const found = ({ discrepancies }) => discrepancies.map(({ commit, path }) => ({ 
 const codes = ({ warnings }) => warnings.map(({ code }) => code)
 
 describe('history', () => {
-  const brokenAndMended = () =>
-    project()
+  test('equal inputs inherit, and --full gives the same results by running everything', () => {
+    const box = project()
       .commit({ 'src/a.js': value(2) })
       .commit({ 'src/b.js': `${value(1)}// edited` })
       .commit({ 'src/a.js': `${value(1)}// mended` })
-
-  test('equal inputs inherit, and --full gives the same results by running everything', () => {
-    const box = brokenAndMended()
     const result = box.replay('--depth', '9')
     assert.deepEqual(grid(result), ['passed passed', 'failed (passed)', '(failed) passed', 'passed (passed)'])
     assert.deepEqual(
       result.runs.map(({ commit }) => commit),
       box.git('rev-list', '--reverse', 'HEAD').split('\n'),
     )
-    assert.deepEqual([result.status, result.ran, result.runs[2].tests[0].from], [0, 'aaaabb', box.id('HEAD~2')])
+    assert.deepEqual(
+      [result.status, result.ran, result.runs[2].tests[0].from],
+      [0, 'aaaabb', box.id('HEAD~2')],
+    )
     const score = { passes: 2, failures: 2, flips: 2, flaky: false, firstBroken: box.id('HEAD~2') }
     assert.deepEqual(result.stability[0], {
       path: 'test/a.test.js',
@@ -94,7 +100,10 @@ describe('history', () => {
     const box = project().commit({ 'src/a.js': value(2) }, 'Break \u001B[2J it')
     const { status, stdout } = box.command('replay')
     assert.equal(status, 1)
-    assert.match(stdout, /Break \\u\{1b\}\[2J it +1 failed, 1 passed\n\nfailed test\/a.test.js: 0 green, 1 red/)
+    assert.match(
+      stdout,
+      /Break \\u\{1b\}\[2J it +1 failed, 1 passed\n\nfailed test\/a.test.js: 0 green, 1 red/,
+    )
     box.write({ 'probity-impact.json': { quarantine: [{ files: 'test/a*', tests: ['is one'] }] } })
     assert.equal(box.replay().status, 0)
   })
@@ -112,7 +121,6 @@ describe('history', () => {
   })
 
   test('a commit that cannot run is recorded, and the rest go on with their own settings', () => {
-    const build = (line) => ({ 'probity-impact.json': { runners: [{ build: line }] } })
     const box = project(build('exit 0'))
       .commit(build('echo no compiler && exit 3'))
       .commit({ 'probity-impact.json': '{ broken' })
@@ -144,7 +152,10 @@ describe('history', () => {
   test('a lockfile that differs from the linked one is a warning', () => {
     const box = project({ 'package-lock.json': '{}' }).commit({ 'package-lock.json': '{ }' })
     assert.deepEqual(codes(box.replay()), [])
-    assert.match(box.replay('--depth', '2').stderr, new RegExp(`lockfile at ${box.id('HEAD~1').slice(0, 7)} differs`))
+    assert.match(
+      box.replay('--depth', '2').stderr,
+      new RegExp(`lockfile at ${box.id('HEAD~1').slice(0, 7)} differs`),
+    )
   })
 
   for (const signal of ['SIGINT', 'SIGKILL']) {
@@ -153,7 +164,11 @@ describe('history', () => {
       const box = project({ 'test/a.test.js': testOf('a', waits) }).commit({ 'src/a.js': value(2) })
       const hold = folder({ hold: '' })
       const env = { ...box.env, HOLD: hold.path('hold') }
-      const { child, ended } = box.start(process.execPath, [inCheckout('js/bin.js'), 'replay', '--depth', '2'], { env })
+      const { child, ended } = box.start(
+        process.execPath,
+        [inCheckout('js/bin.js'), 'replay', '--depth', '2'],
+        { env },
+      )
       while (box.runs().length < 3 && child.exitCode === null) await setTimeout(20)
       child.kill(signal)
       const { status } = await ended
@@ -199,22 +214,35 @@ describe('history', () => {
 
 describe('discrepancies', () => {
   const reads = (file) => testOf('a', `fs.readFileSync('${file}')`)
-  const leaves = (file) => testOf('a', `const found = fs.existsSync('${file}'); fs.writeFileSync('${file}', ''); assert.ok(found)`)
+  const leaves = (file) =>
+    testOf('a', `const found = fs.existsSync('${file}'); fs.writeFileSync('${file}', ''); assert.ok(found)`)
   const stories = {
-    'an ignored file': { files: { 'test/a.test.js': reads('key.local'), 'key.local': '' }, suspect: 'key.local' },
+    'an ignored file': {
+      files: { 'test/a.test.js': reads('key.local'), 'key.local': '' },
+      suspect: 'key.local',
+    },
     'an ignored module': {
       files: { 'test/a.test.js': testOf('a', '', `import '../dist/built.js'`), 'dist/built.js': '' },
       suspect: 'dist/',
     },
-    'an ignored file that an earlier run left': { files: { 'test/a.test.js': leaves('state.local') }, suspect: 'state.local' },
-    'an untracked file that an earlier run left': { files: { 'test/a.test.js': leaves('state.txt') }, suspect: 'state.txt' },
+    'an ignored file that an earlier run left': {
+      files: { 'test/a.test.js': leaves('state.local') },
+      suspect: 'state.local',
+    },
+    'an untracked file that an earlier run left': {
+      files: { 'test/a.test.js': leaves('state.txt') },
+      suspect: 'state.txt',
+    },
     'a module that was left out of the commit': {
       files: { 'src/a.js': `export { default } from './new.js'`, 'src/new.js': value(1) },
       suspect: 'src/new.js',
     },
     'an ignored file that the build needs': {
       files: {
-        'package.json': { type: 'module', scripts: { pretest: 'node dist/build.js', test: 'node --test test/a.test.js' } },
+        'package.json': {
+          type: 'module',
+          scripts: { pretest: 'node dist/build.js', test: 'node --test test/a.test.js' },
+        },
         'test/b.test.js': null,
         'dist/build.js': '',
       },
@@ -241,7 +269,10 @@ describe('discrepancies', () => {
     succeeded(box.command('run', '--all'))
     const result = box.replay('--depth', '2')
     assert.deepEqual([result.ran, grid(result)], ['a', ['failed passed', '(failed) (passed)']])
-    assert.deepEqual(found(result).map(({ commit }) => commit), [box.id('HEAD~1'), box.id()])
+    assert.deepEqual(
+      found(result).map(({ commit }) => commit),
+      [box.id('HEAD~1'), box.id()],
+    )
 
     box.write({ '.probity-impact/evidence.jsonl': null })
     const { status, stdout } = box.command('replay')
@@ -298,7 +329,10 @@ test('hidden tests are reported apart, inherit by their own imports, and stay ou
   const result = box.replay('--depth', '3', '--overlay', overlay.root)
   assert.deepEqual(grid(result), ['passed passed', '(passed) passed', 'passed (passed)'])
   assert.deepEqual(grid(result, 'hidden'), ['passed passed', '(passed) passed', 'failed (passed)'])
-  assert.deepEqual([result.status, result.stability.map(({ hidden }) => hidden)], [1, [false, false, true, true]])
+  assert.deepEqual(
+    [result.status, result.stability.map(({ hidden }) => hidden)],
+    [1, [false, false, true, true]],
+  )
   assert.equal(box.git('status', '--porcelain'), '')
 
   overlay.write({ 'test/a.test.js': null })

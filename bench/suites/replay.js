@@ -49,7 +49,8 @@ function history(tests) {
     /** @type {(file: string, text: string) => void} */
     const write = (file, text) => fs.writeFileSync(path.join(folder, file), text)
     write('package.json', JSON.stringify({ type: 'module', scripts: { test: 'node --test' } }))
-    for (let number = 0; number < MODULES; number++) write(`m${number}.js`, 'export const add = (a, b) => a + b\n')
+    for (let number = 0; number < MODULES; number++)
+      write(`m${number}.js`, 'export const add = (a, b) => a + b\n')
     for (let number = 0; number < tests; number++) {
       write(
         `t${number}.test.js`,

@@ -32,7 +32,9 @@ impl Progress for Display {
     }
 
     fn stage(&mut self, what: &str, left: Option<Duration>) {
-        let left = left.map(|left| format!(" (about {} left)", HumanDuration(left))).unwrap_or_default();
+        let left = left
+            .map(|left| format!(" (about {} left)", HumanDuration(left.max(Duration::from_secs(1)))))
+            .unwrap_or_default();
         self.0.suspend(|| output::note(&format!("{what}{left}")));
     }
 
