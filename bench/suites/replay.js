@@ -11,7 +11,7 @@ const MODULES = 10
 
 /** @type {import('../measure.js').Suite} */
 export function replay({ rounds, scale }) {
-  const tests = MODULES * Math.ceil(5 * scale)
+  const tests = MODULES * Math.ceil(2 * scale)
   const root = history(tests)
   /** @param {string[]} flags */
   const measure = (...flags) => {
