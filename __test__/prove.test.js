@@ -124,8 +124,8 @@ test('a load failure that the change does not explain is no proof', () => {
 })
 
 test('new support is copied to the old source', () => {
-  const helped = feeTest("import { check } from './helpers/check.js'", "test('helped', () => check(fee()))")
-  const change = { ...FIX, [FEE]: helped, 'test/helpers/check.js': 'export const check = () => {}\n' }
+  const helped = feeTest("import { check } from './check.js'", "test('helped', () => check(fee()))")
+  const change = { ...FIX, [FEE]: helped, 'test/check.js': 'export const check = () => {}\n' }
   assert.deepEqual(verdicts(prove(feeProject().write(change))), [1, 'VACUOUS'])
 })
 

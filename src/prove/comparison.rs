@@ -51,7 +51,7 @@ impl Comparison {
             .collect();
         let change = Change { tree: after.clone(), files, deleted, planned: Vec::new() };
         let roles = project.with_view(&change, |view| {
-            change.files.iter().map(|file| role(project, &view.graph(), file)).collect::<Vec<_>>()
+            change.files.iter().map(|file| role(project, &view.graph(), after, file)).collect::<Vec<_>>()
         })?;
 
         let (mut tests, mut support, mut source) = (Vec::new(), Vec::new(), Vec::new());
@@ -117,12 +117,23 @@ impl Comparison {
     }
 }
 
-fn role(project: &Project, graph: &Graph, file: &str) -> Role {
+fn role(project: &Project, graph: &Graph, tree: &Tree, file: &str) -> Role {
     let Some(node) = graph.find(file) else { return Role::Source };
     let is_used = || graph.users(node).any(|link| !graph.relation(link).is_doubt());
+    let text = || text_in(project.repo().ok()?, tree, file).ok()?;
+    let declares_tests = || text().is_none_or(|text| !touched::declared(file, &text).is_empty());
     let is_runner_config =
         conventions::governs(path::name(file)).is_some_and(|(_, governs)| governs == Governs::Tests);
     match graph.kind(node) {
+        // Node and Mocha take all of `test/` for tests, helpers included.
+        Kind::Test
+            if Language::of(file) == Some(Language::JavaScript)
+                && !conventions::is_test_name(file)
+                && is_used()
+                && !declares_tests() =>
+        {
+            Role::Support
+        }
         Kind::Test => Role::Test,
         _ if (conventions::is_inert(file) || project.config.settings.inert.matches(file)) && !is_used() => {
             Role::Inert
