@@ -16,3 +16,8 @@ pub use write::{create_ignored_folder, replace, symlink, write_new};
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
+
+/// When a file was last written, if it exists.
+pub fn modified(file: &std::path::Path) -> Option<std::time::SystemTime> {
+    file.metadata().ok()?.modified().ok()
+}

@@ -3,6 +3,7 @@
 mod builds;
 mod plan;
 mod report;
+mod stale_output;
 mod watch;
 
 use std::collections::BTreeMap;
@@ -15,7 +16,7 @@ use watch::Watch;
 
 use crate::error::Result;
 use crate::evidence::{self, Ledger, Observation};
-use crate::runner::{Failure, FailureKind, FileResult, Outcome, Site, interrupt};
+use crate::runner::{Failure, FileResult, Outcome, Site, interrupt};
 use crate::scratch::{self, Patches, Scratch};
 use crate::select::{Project, Query};
 
@@ -69,6 +70,9 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
 
     let watch = is_in_place.then(|| Watch::writes(project, &plan.change.tree));
     let mut reports: Vec<_> = plan.settled.tests.iter().map(TestReport::from_evidence).collect();
+    reports.extend(
+        plan.unbuilt.iter().map(|(test, message)| TestReport::refused(test, Outcome::Failed, message)),
+    );
     let mut disturbed = BTreeMap::new();
     progress.expect(plan.groups.iter().map(|group| group.keys.len()).sum());
     for group in &plan.groups {
@@ -115,17 +119,13 @@ fn void_disturbed(reports: &mut Vec<TestReport>, disturbed: BTreeMap<String, Str
         let message = format!(
             "{file} changed during the run. Run again; if the tests write that file, have git ignore it."
         );
-        let failure = Some(Failure { kind: FailureKind::Error, message, line: None });
+        let voided = TestReport::refused(&test, Outcome::InputsChanged, &message);
         match reports.iter_mut().find(|report| report.path == test) {
             Some(report) if report.state.is_ok() => {
-                (report.state, report.failure, report.cached) = (Outcome::InputsChanged, failure, false);
+                *report = TestReport { runner: report.runner.take(), ..voided }
             }
             Some(_) => {}
-            None => reports.push(TestReport::from_result(
-                FileResult::bare(&test, Outcome::InputsChanged, failure),
-                None,
-                false,
-            )),
+            None => reports.push(voided),
         }
     }
 }

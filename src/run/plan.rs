@@ -1,10 +1,11 @@
 //! Which tests to run, with which runner, in which order.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Progress, Request};
+use super::{Progress, Request, stale_output};
 use crate::error::Result;
 use crate::evidence::{self, Assessment, Key, Ledger, Standing, State, Wanted};
 use crate::runner::{Failure, Harness, Site};
@@ -14,6 +15,8 @@ pub struct Plan {
     pub change: Change,
     /// The tests that need not or cannot run.
     pub settled: Assessment,
+    /// The tests that would load stale build output, each with a message.
+    pub unbuilt: BTreeMap<String, String>,
     /// In the order of their most urgent test.
     pub groups: Vec<Group>,
 }
@@ -34,6 +37,8 @@ impl Plan {
         let is_due =
             |test: &mut Standing| test.state != State::NoRunner && (request.force || !test.state.is_green());
         let mut due: Vec<_> = settled.tests.extract_if(.., is_due).collect();
+        let unbuilt = stale_output::find(project, &change, &due)?;
+        due.retain(|test| !unbuilt.contains_key(&test.path));
         due.sort_by_cached_key(|test| {
             ledger.history(&test.path).next().is_none_or(|latest| latest.outcome.is_ok())
         });
@@ -45,7 +50,7 @@ impl Plan {
             }
         }
         let groups = groups.into_iter().map(|(harness, keys)| Group { harness, keys, build_failure: None });
-        Ok(Self { change, settled, groups: groups.collect() })
+        Ok(Self { change, settled, unbuilt, groups: groups.collect() })
     }
 
     pub fn has_build(&self) -> bool {

@@ -81,6 +81,15 @@ impl TestReport {
         }
     }
 
+    /// For a test whose result would mean nothing.
+    pub(super) fn refused(test: &str, outcome: Outcome, why: &str) -> Self {
+        Self::from_result(
+            FileResult::bare(test, outcome, Some(Failure::new(FailureKind::Error, why))),
+            None,
+            false,
+        )
+    }
+
     /// For a test that is green already, or has no runner.
     pub(super) fn from_evidence(test: &Standing) -> Self {
         let outcome = match test.state {

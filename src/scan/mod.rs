@@ -25,7 +25,7 @@ pub mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use assemble::{Gaps, Outside};
+pub use assemble::{Gaps, Outside, leads_through_output};
 pub use guard::{MAX_FILE_BYTES, guarded, on_deep_stacks};
 pub use lines::Lines;
 pub use links::{Links, Unknown, Via};

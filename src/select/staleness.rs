@@ -1,7 +1,6 @@
 //! Which files have changed since a graph file was built.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use foldhash::HashMap;
 use md5::{Digest, Md5};
@@ -10,6 +9,7 @@ use serde::Deserialize;
 
 use super::graph_files::Origin;
 use crate::config::Config;
+use crate::disk::modified;
 use crate::error::Warning;
 use crate::git::{BlobId, Entry, Repo, Tree};
 use crate::{disk, path, text};
@@ -95,10 +95,6 @@ impl Baseline {
             (None, None) => modified(&config.root.join(&entry.path)) > self.written,
         }
     }
-}
-
-fn modified(file: &Path) -> Option<std::time::SystemTime> {
-    file.metadata().ok()?.modified().ok()
 }
 
 fn digests(files: &[&Entry], config: &Config, repo: &Repo) -> HashMap<BlobId, String> {

@@ -14,6 +14,9 @@ use crate::scan::{self, FileId, Unknown, Via};
 const STANDALONE_FOLDERS: &[&str] =
     &["example", "examples", "scripts", "bench", "benchmark", "benchmarks", "doc", "docs"];
 
+/// How the reason for an [`Unknown::Unresolved`] ends.
+pub const UNRESOLVED: &str = "which does not resolve";
+
 pub fn add(assembly: &mut Assembly) -> Gaps {
     let is_reached = reached_from_tests(assembly);
     let unreached = assembly.files_in("", |file| !is_reached[file as usize] && !assembly.is_inert(file));
@@ -145,7 +148,7 @@ impl Unknowns<'_, '_> {
                         gaps.unresolved.push((path.into(), *line, specifier.clone()));
                         (
                             vec![self.all_but_tests(folder)],
-                            format!("{path} imports \"{specifier}\", which does not resolve"),
+                            format!("{path} imports \"{specifier}\", {UNRESOLVED}"),
                         )
                     }
                     Unknown::Unparsed => {

@@ -14,6 +14,11 @@ use super::{FileId, Links, Sources, Via};
 use crate::conventions::{self, Language};
 use crate::graph::{Builder, Kind, Link, NodeId, Relation, RelationId, Strength};
 
+/// Whether a link of this relation stands for build output: that of one source, or a bundle of any.
+pub fn leads_through_output(relation: &str) -> bool {
+    relation == Via::BuiltFrom.text() || relation.ends_with(doubts::UNRESOLVED)
+}
+
 /// What the source cannot say about itself.
 #[derive(Default)]
 pub struct Outside<'a> {
