@@ -118,6 +118,7 @@ test('a write that its own text settles looks at no other file', () => {
     assert.match(write('src/domain/a.js', 'export const a = () => 1\n'), PASS)
     assert.match(write('a.test.js', REAL), PASS)
   }
+  assert.match(asking(requireSiblingTest, project.write({ 'b.test.js': REAL })).write('b.js', ''), PASS)
   assert.equal(fs.existsSync(project.path('.probity-impact')), false)
 })
 

@@ -56,26 +56,24 @@ fn may_be_test_file(version: &Version, path: &str) -> bool {
         Kind::Test => true,
         _ if settings.exclude.matches(path) || !settings.conventions => false,
         Kind::Support if !conventions::is_support_name(path) && !goes_by_name => true,
-        _ => version.text(path).is_some_and(|text| {
-            (may_hold_tests(path) && has_inline_tests(&text))
-                || (seems_to_declare_tests(&text) && version.kind(path) == Kind::Test)
-        }),
+        _ => holds_inline_tests(version, path) || version.kind(path) == Kind::Test,
     }
 }
 
-/// Whether the file's language has tests within source files.
-pub fn may_hold_tests(path: &str) -> bool {
+/// Whether a source file has tests within it.
+pub fn holds_inline_tests(version: &Version, path: &str) -> bool {
     matches!(Language::of(path), Some(Language::Rust | Language::JavaScript))
+        && version.text(path).is_some_and(|text| has_inline_tests(&text))
 }
 
-/// Whether a source file has Rust's or Vitest's tests within it.
+/// Whether `text` has the mark of Rust's or Vitest's tests within source.
 pub fn has_inline_tests(text: &str) -> bool {
     static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"#\[[\w:]*test[\](_]|import\.meta\.vitest"));
     MARK.is_match(text.as_bytes())
 }
 
 /// A runner may take a file of any name. Asking it costs a listing, which this spares most product code.
-fn seems_to_declare_tests(text: &str) -> bool {
+pub fn seems_to_declare_tests(text: &str) -> bool {
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?m)^\s*(?:await )?(?:Deno\.)?[fx]?(?:it|test|describe|suite)[.(]|def test")
     });

@@ -19,11 +19,9 @@ pub fn check(plan: &Plan, version: &Version, path: &str, severity: Severity) -> 
     }
     let expected = usual_test(path)?;
     let has_test = if plan.is_sama && path::extension(path) == "ts" {
-        version.file(&expected).is_some()
+        exists(version, &expected)
     } else {
-        has_sibling(version, path)
-            || (placeholders::may_hold_tests(path)
-                && version.text(path).is_some_and(|text| placeholders::has_inline_tests(&text)))
+        has_sibling(version, path) || placeholders::holds_inline_tests(version, path)
     };
     let finding = (!has_test && version.kind(path) == Kind::Source).then(|| {
         Finding::new(
@@ -69,13 +67,16 @@ fn usual_test(path: &str) -> Option<String> {
     path::join(path::parent(path), &name)
 }
 
+fn exists(version: &Version, path: &str) -> bool {
+    version.paths_in(path::parent(path)).iter().any(|other| other == path)
+}
+
 fn has_sibling(version: &Version, path: &str) -> bool {
-    let (sources, folder, stem) = (version.sources(), path::parent(path), path::stem(path));
+    let (folder, stem) = (path::parent(path), path::stem(path));
     let is_rust = Language::of(path) == Some(Language::Rust);
     let is_entry = matches!(stem, "index" | "mod" | "lib" | "main");
     let module = if is_entry { folder } else { path.trim_end_matches(".rs") };
-    if is_rust
-        && ["tests.rs", "tests/mod.rs"].iter().any(|name| version.file(&format!("{module}/{name}")).is_some())
+    if is_rust && ["tests.rs", "tests/mod.rs"].iter().any(|name| exists(version, &format!("{module}/{name}")))
     {
         return true;
     }
@@ -83,7 +84,7 @@ fn has_sibling(version: &Version, path: &str) -> bool {
     let mut folders =
         [folder.to_owned(), folder.replacen("src/main/", "src/test/", 1)].into_iter().chain(inner);
     folders.any(|near| {
-        sources.children(&near).map(|file| sources.path(file)).any(|other| {
+        version.paths_in(&near).iter().any(|other| {
             let is_named_after = |stem| is_named_after(path::stem(other), stem);
             other != path
                 && (is_named_after(stem) || (is_entry && is_named_after(path::name(folder))))

@@ -1,13 +1,16 @@
 //! One version of the project, read no further than the checks need.
 
 use std::borrow::Cow;
+use std::path::Path;
 use std::sync::OnceLock;
 
+use super::placeholders;
 use crate::config::Settings;
 use crate::conventions::{self, Language};
 use crate::error::{Code, Result};
 use crate::git::{Entry, Mode, Repo, Tree};
 use crate::graph::Kind;
+use crate::path;
 use crate::scan::{self, FileId, Scout, Sources};
 use crate::suite;
 
@@ -17,6 +20,8 @@ pub type Listing<'a> = &'a (dyn Fn() -> Result<(&'a Repo, &'a Tree)> + Sync);
 /// A file whose text is given, whatever the listing has at its path.
 #[derive(Clone, Copy)]
 pub struct Draft<'a> {
+    /// The work tree that it is written in.
+    pub root: &'a Path,
     pub path: &'a str,
     /// `None` if the file does not exist.
     pub text: Option<&'a str>,
@@ -63,7 +68,7 @@ pub fn with_version<T: Send>(
 
 fn lay_over<'a>(tree: &'a Tree, draft: Option<Draft>) -> Cow<'a, Tree> {
     match draft {
-        Some(Draft { path, text: Some(text) }) if tree.get(path).is_none() => {
+        Some(Draft { path, text: Some(text), .. }) if tree.get(path).is_none() => {
             let id = crate::git::BlobId::of(text.as_bytes());
             let mut entries = tree.entries().to_vec();
             let at = entries.partition_point(|entry| *entry.path < *path);
@@ -94,6 +99,15 @@ impl<'a> Version<'a> {
         self.sources().find(path)
     }
 
+    /// The paths directly in `folder`. Beside a draft the disk has them, for far less than a listing.
+    pub fn paths_in(&self, folder: &str) -> Vec<String> {
+        let Some(Draft { root, .. }) = self.draft else {
+            return self.sources().children(folder).map(|file| self.sources().path(file).into()).collect();
+        };
+        let entries = root.join(folder).read_dir().into_iter().flatten().flatten();
+        entries.filter_map(|entry| path::join(folder, entry.file_name().to_str()?)).collect()
+    }
+
     /// Whether there is a file with text of its own at `path`.
     pub fn has(&self, path: &str) -> bool {
         match self.draft {
@@ -121,6 +135,9 @@ impl<'a> Version<'a> {
             Kind::Test => Kind::Test,
             // Cargo runs the tests in a source file, which stays source all the same.
             by_name if Language::of(path) == Some(Language::Rust) => by_name,
+            by_name if !self.text(path).is_some_and(|text| placeholders::seems_to_declare_tests(&text)) => {
+                by_name
+            }
             by_name => self.file(path).map_or(by_name, |file| self.scout().kind(file)),
         }
     }

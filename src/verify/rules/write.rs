@@ -40,16 +40,18 @@ pub fn introduced(judge: &Judge, host: &Host, file: &Path, content: &str) -> Res
         return Ok(Vec::new());
     };
     let old_path = inside(file).filter(|_| old_text.is_some());
-    let after = Draft { path: &path, text: Some(text.strip_prefix('\u{feff}').unwrap_or(&text)) };
+    let after =
+        Draft { root: root.path(), path: &path, text: Some(text.strip_prefix('\u{feff}').unwrap_or(&text)) };
     let before = Draft {
+        root: root.path(),
         path: old_path.as_deref().unwrap_or(&path),
         text: old_path.as_ref().and(old_text.as_deref()),
     };
-    compare(judge, root.path(), before, after)
+    compare(judge, before, after)
 }
 
-fn compare(judge: &Judge, root: &Path, before: Draft, after: Draft) -> Result<Vec<Finding>> {
-    let config = judge.config(root)?;
+fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
+    let config = judge.config(after.root)?;
     let (settings, plan) = (&config.settings, judge.rule.plan(&config.settings)?);
     let mut checks = judge.rule.checks().to_vec();
     checks.retain(|&check| plan.severity(check, after.path).is_some() && may_introduce(check, before, after));
