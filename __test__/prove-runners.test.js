@@ -15,7 +15,7 @@ const javascript = (tool, script, head, check) => ({
   source: (amount) => ({ 'fee.cjs': `exports.fee = () => ${amount}\n` }),
   file: (name) => `test/${name}.test.${head.startsWith('import') ? 'mjs' : 'js'}`,
   head,
-  test: (name, floor) => `test('${name}', ${check(`fee() > ${floor}`)})\n`,
+  declare: (name, floor) => `test('${name}', ${check(`fee() > ${floor}`)})\n`,
 })
 const imports = (from) => `${from}\nimport { fee } from '../fee.cjs'\n`
 const REQUIRES = "const { fee } = require('../fee.cjs')\nconst assert = require('node:assert')\n"
@@ -40,12 +40,12 @@ const RUNNERS = {
     tools: ['pytest'],
     files: { 'pytest.ini': '[pytest]\n' },
     head: 'from fee import fee\n',
-    test: (name, floor) => `def test_${name}():\n    assert fee() > ${floor}\n`,
+    declare: (name, floor) => `def test_${name}():\n    assert fee() > ${floor}\n`,
   },
   unittest: {
     ...python,
     head: 'import unittest\nfrom fee import fee\nclass Fee(unittest.TestCase):\n',
-    test: (name, floor) => `    def test_${name}(self):\n        self.assertGreater(fee(), ${floor})\n`,
+    declare: (name, floor) => `    def test_${name}(self):\n        self.assertGreater(fee(), ${floor})\n`,
   },
   go: {
     tools: ['go'],
@@ -53,7 +53,7 @@ const RUNNERS = {
     source: (amount) => ({ 'fee.go': `package shop\n\nfunc Fee() int { return ${amount} }\n` }),
     file: (name) => `${name}_test.go`,
     head: 'package shop\n\nimport "testing"\n',
-    test: (name, floor) =>
+    declare: (name, floor) =>
       `func Test_${name}(t *testing.T) {\n\tif Fee() <= ${floor} {\n\t\tt.Fatal("low")\n\t}\n}\n`,
   },
   cargo: {
@@ -61,7 +61,7 @@ const RUNNERS = {
     source: (amount) => ({ 'src/lib.rs': `pub fn fee() -> u8 { ${amount} }\n` }),
     file: (name) => `tests/${name}.rs`,
     head: '',
-    test: (name, floor) => `#[test]\nfn ${name}() {\n    assert!(shop::fee() > ${floor});\n}\n`,
+    declare: (name, floor) => `#[test]\nfn ${name}() {\n    assert!(shop::fee() > ${floor});\n}\n`,
   },
   rspec: {
     ...ruby,
@@ -71,14 +71,14 @@ const RUNNERS = {
     }),
     file: (name) => `spec/${name}_spec.rb`,
     head: "require_relative '../lib/fee'\nRSpec.describe 'fee' do\n",
-    test: (name, floor) => `  it('${name}') { expect(fee).to be > ${floor} }\n`,
+    declare: (name, floor) => `  it('${name}') { expect(fee).to be > ${floor} }\n`,
     tail: 'end\n',
   },
   minitest: {
     ...ruby,
     file: (name) => `test/${name}_test.rb`,
     head: "require 'minitest/autorun'\nrequire_relative '../lib/fee'\nclass FeeTest < Minitest::Test\n",
-    test: (name, floor) => `  def test_${name}\n    assert_operator fee, :>, ${floor}\n  end\n`,
+    declare: (name, floor) => `  def test_${name}\n    assert_operator fee, :>, ${floor}\n  end\n`,
     tail: 'end\n',
   },
 }
@@ -91,15 +91,15 @@ const verdicts = ({ files }) =>
   ])
 
 for (const [name, runner] of Object.entries(RUNNERS)) {
-  const { tools = [], files, source, file, head, test, tail = '' } = runner
+  const { tools = [], files, source, file, head, declare, tail = '' } = runner
   testWith(tools, `${name} proves a change, and shows a vacuous test`, () => {
-    const project = repo({ ...files, ...source(5), [file('fee')]: head + test('kept', 0) + tail })
+    const project = repo({ ...files, ...source(5), [file('fee')]: head + declare('kept', 0) + tail })
     if (runner.hasModules)
       project.symlink('node_modules', path.join(provision(tools[0]).folder, 'node_modules'))
     project.write({
       ...source(6),
-      [file('fee')]: head + test('kept', 0) + test('raised', 5) + test('weak', 1) + tail,
-      [file('idle')]: head + test('idle', 2) + tail,
+      [file('fee')]: head + declare('kept', 0) + declare('raised', 5) + declare('weak', 1) + tail,
+      [file('idle')]: head + declare('idle', 2) + tail,
     })
     const result = json(project, ['prove'], { env: runner.env?.() })
     const expected = [
@@ -116,21 +116,21 @@ for (const [name, runner] of Object.entries(RUNNERS)) {
 }
 
 testWith([], "a Rust file's new tests are carried over to its old source", () => {
-  const { files, test } = RUNNERS.cargo
+  const { files, declare } = RUNNERS.cargo
   const library = (source, ...tests) =>
     `${source}\n#[cfg(test)]\nmod tests {\nuse crate as shop;\n${tests.join('')}}\n`
-  const project = repo({ ...files, 'src/lib.rs': library('pub fn fee() -> u8 { 5 }', test('kept', 0)) })
+  const project = repo({ ...files, 'src/lib.rs': library('pub fn fee() -> u8 { 5 }', declare('kept', 0)) })
   const prove = (...parts) => json(project.write({ 'src/lib.rs': library(...parts) }), ['prove'])
   const raised = '/// Six.\npub fn fee() -> u8 { 6 }'
 
-  const result = prove(raised, test('kept', 0), test('raised', 5), test('weak', 1))
+  const result = prove(raised, declare('kept', 0), declare('raised', 5), declare('weak', 1))
   assert.deepEqual(verdicts(result), [['PROVES assertion', 'PROVES raised', 'VACUOUS weak']])
   assert.match(result.files[0].why, /^src\/lib\.rs:12: assert!\(shop::fee\(\) > 5\);/)
-  assert.deepEqual(verdicts(prove(raised, test('kept', 0))), [])
-  assert.deepEqual(verdicts(prove('pub fn fee() -> u8 { 5 }', test('weak', 1))), [
+  assert.deepEqual(verdicts(prove(raised, declare('kept', 0))), [])
+  assert.deepEqual(verdicts(prove('pub fn fee() -> u8 { 5 }', declare('weak', 1))), [
     ['TESTS_ONLY', 'TESTS_ONLY weak'],
   ])
-  const renamed = prove('pub fn levy() -> u8 { 5 }', test('kept', 0).replace('fee', 'levy'))
+  const renamed = prove('pub fn levy() -> u8 { 5 }', declare('kept', 0).replace('fee', 'levy'))
   assert.deepEqual(verdicts(renamed), [['PROVES load', 'PROVES kept']])
 })
 
