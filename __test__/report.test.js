@@ -79,6 +79,16 @@ describe('the overview', () => {
     assert.deepEqual([proof.data.current, proof.headline], [false, 'Out of date: 1 proven'])
   })
 
+  test('does not take its own page for a change, unless that replaces a tracked file', () => {
+    const project = shop({ 'index.html': '' }).write({ 'src/fee.js': 'export const fee = 1.0' })
+    succeeded(project.cli(['run']))
+    for (const file of ['report.html', 'report.html']) succeeded(project.cli(['report', '--html', file]))
+    const { change } = overview(project)
+    assert.deepEqual([change.headline, change.data.changed], ['2 passed', ['src/fee.js']])
+    succeeded(project.write({ 'index.html': null }).cli(['report', '--html', 'index.html']))
+    assert.deepEqual(overview(project).change.data.changed, ['index.html', 'src/fee.js'])
+  })
+
   test('keeps the other sections when one cannot be read', () => {
     const project = shop().write(RAISE)
     fs.mkdirSync(project.path('.probity-impact/history.jsonl'), { recursive: true })
@@ -119,6 +129,7 @@ describe('the page', () => {
     const page = await openReport(t, project)
     if (!page) return
     assert.match(await page.innerText('h1'), /Needs attention/)
+    assert.match(await page.innerText('nav'), /History\s+✕\s+1 discrepancy\n/)
     assert.match(
       await page.innerText('#discrepancies'),
       /Discrepancy: test\/vat.test.js[^]*rates.json[^]*ENOENT/,
@@ -192,7 +203,7 @@ describe('the page', () => {
     })
     if (!page) return
     assert.equal(await page.locator('.box').count(), 15)
-    await page.getByRole('button', { name: '75 files in p3, never run' }).click()
+    await page.getByRole('button', { name: '75 files in p3/, never run' }).click()
     assert.equal(await page.innerText('#tests [role=status]'), '1–15 of 75 (300 in all)')
     assert.equal(await page.locator('html').evaluate((it) => it.scrollWidth), 360)
 

@@ -14,7 +14,7 @@ use crate::report::page;
 ///
 /// Runs no test, and exits 0 whatever it shows.
 #[derive(Args)]
-#[command(after_help = "Examples:\n  probity-impact report --html .probity-impact/report.html\n  \
+#[command(after_help = "Examples:\n  probity-impact report --html report.html\n  \
                   probity-impact report --base origin/main --md")]
 pub struct Report {
     #[command(flatten)]
@@ -42,7 +42,11 @@ impl Report {
             _ => output::styled(Text(&overview)),
         }?;
         if let Some(file) = &self.html {
+            let is_new = !file.exists();
             output::file(file, &page::html(&overview))?;
+            if let Err(error) = page::disregard(&project, file, is_new) {
+                output::note(&format!("warning: the page may count as a change: {error}"));
+            }
             output::note(&format!("Wrote {}", file.display()));
         }
         Ok(Exit::Fine)

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::section::{Section, Tone};
 use crate::error::Result;
-use crate::replay::{Discrepancy, Report, State};
+use crate::replay::{Discrepancy, Report, State, TestRun};
 use crate::select::Project;
 use crate::text::count;
 
@@ -20,6 +20,15 @@ pub fn discrepancies_by_test(report: &Report) -> IndexMap<&str, (&Discrepancy, u
     by_test
 }
 
+/// The tests that are red at the newest commit, apart from those that have a discrepancy.
+pub(super) fn failing(report: &Report) -> impl Iterator<Item = &TestRun> {
+    let explained = discrepancies_by_test(report);
+    let newest = report.runs.last().into_iter().flat_map(|run| run.tests.iter().chain(&run.hidden));
+    newest.filter(move |test| {
+        matches!(test.state, State::Failed | State::NotRun) && !explained.contains_key(&*test.path)
+    })
+}
+
 pub(super) fn gather(project: &Project) -> Result<Section<Report>> {
     let report = Report::stored(project, MAX_COMMITS)?;
     let Some(newest) = report.runs.last() else {
@@ -27,13 +36,13 @@ pub(super) fn gather(project: &Project) -> Result<Section<Report>> {
         return Ok(Section::new(Tone::Neutral, "No commit replayed yet", detail)
             .suggesting(Some("replay --depth 20")));
     };
-    let is_red = |state| matches!(state, State::Failed | State::NotRun);
     let discrepancies = discrepancies_by_test(&report).len();
+    let unrun = report.runs.iter().filter(|run| run.error.is_some()).count();
     let troubles = [
         (discrepancies, if discrepancies == 1 { "discrepancy" } else { "discrepancies" }),
         (report.stability.iter().filter(|test| test.score.flaky).count(), "flaky"),
-        (newest.tests.iter().chain(&newest.hidden).filter(|test| is_red(test.state)).count(), "failing"),
-        (report.runs.iter().filter(|run| run.error.is_some()).count(), "could not run"),
+        (failing(&report).count(), "failing"),
+        (unrun, if unrun == 1 { "commit could not run" } else { "commits could not run" }),
     ];
     let troubles: Vec<_> = troubles
         .iter()

@@ -4,8 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::Style;
 
-use super::{Mark, Overview, Part, Tone, discrepancies_by_test};
-use crate::replay::State;
+use super::{Mark, Overview, Part, Tone, discrepancies_by_test, history};
 use crate::report::markdown::{escape, table};
 use crate::report::style::{BAD, GOOD, NOTABLE, paint};
 use crate::text::{gist, printable, some_of};
@@ -19,6 +18,7 @@ pub struct Markdown<'a>(pub &'a Overview);
 
 /// The most items of one kind that the Markdown lists.
 const LISTED: usize = 5;
+const MAX_WHY: usize = 400;
 
 fn style(tone: Tone) -> Style {
     match tone {
@@ -56,8 +56,9 @@ impl Display for Markdown<'_> {
         let kinds = troubles(overview);
         let rows = kinds.iter().flat_map(|kind| kind.iter().take(LISTED));
         if kinds.iter().any(|kind| !kind.is_empty()) {
-            let rows =
-                rows.map(|(what, file, why)| [format!("**{what}**"), escape(file), escape(&gist(why))]);
+            let rows = rows.map(|(what, file, why)| {
+                [format!("**{what}**"), escape(file), escape(&why.chars().take(MAX_WHY).collect::<String>())]
+            });
             write!(out, "\n{}", table(["What", "File", "Why"], rows))?;
         }
         match kinds.iter().map(|kind| kind.len().saturating_sub(LISTED)).sum() {
@@ -74,7 +75,7 @@ type Trouble = (&'static str, String, String);
 fn troubles(overview: &Overview) -> [Vec<Trouble>; 6] {
     let tests = overview.change.data.iter().flat_map(|pending| &pending.tests);
     let blocking = tests.filter(|test| test.standing.blocks()).map(|test| {
-        let why = test.message().map_or_else(|| test.standing.via.join(" → "), String::from);
+        let why = test.message().map_or_else(|| test.standing.via.join(" → "), gist);
         (test.mark().word, test.standing.path.clone(), why)
     });
 
@@ -100,13 +101,9 @@ fn troubles(overview: &Overview) -> [Vec<Trouble>; 6] {
                 format!("{} passed, {} failed", test.score.passes, test.score.failures),
             )
         });
-    let failing = history.flat_map(|report| {
-        let explained = discrepancies_by_test(report);
-        let newest = report.runs.last().into_iter().flat_map(|run| run.tests.iter().chain(&run.hidden));
-        newest.filter(move |test| test.state == State::Failed && !explained.contains_key(&*test.path)).map(
-            |test| ("failing", test.path.to_string(), test.message.as_deref().unwrap_or_default().into()),
-        )
-    });
+    let failing = history
+        .flat_map(history::failing)
+        .map(|test| ("failing", test.path.to_string(), gist(test.message.as_deref().unwrap_or_default())));
 
     let findings = overview.findings.data.iter().flat_map(|result| &result.findings);
     let errors = findings.filter(|finding| finding.severity == Severity::Error).map(|finding| {

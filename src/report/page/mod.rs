@@ -3,6 +3,7 @@
 //! The templates write every row, and escape all that users wrote. The script only filters, pages and
 //! moves the focus, and the page's policy lets nothing else run.
 
+mod byproduct;
 mod grid;
 mod picture;
 
@@ -10,6 +11,7 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
+pub use self::byproduct::disregard;
 use self::grid::Grid;
 use self::picture::Picture;
 use super::overview::{ChangedFile, Mark, Overview, Tone};

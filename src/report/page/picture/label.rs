@@ -24,18 +24,22 @@ impl Label {
     /// `room` is the number of characters that fit on a line.
     pub fn new(files: &[File], room: usize) -> Self {
         let ((first, mark), folder) = (files[0], fold::common_folder(files));
-        let (name, title) = match files.len() {
-            1 => (path::name(first).to_owned(), first.to_owned()),
-            many if folder.is_empty() => (count(many, "file"), count(many, "file")),
-            many => (count(many, "file"), format!("{} in {folder}", count(many, "file"))),
-        };
         let word = mark.map(|mark| mark.word);
-        let room_for_folder = room.saturating_sub(word.map_or(0, |word| word.len() + 3));
-        let folder = (!folder.is_empty()).then(|| shorten(&format!("{folder}/"), room_for_folder));
+        let folder = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let (name, word_below, title) = match files.len() {
+            1 => (path::name(first).to_owned(), word, first.to_owned()),
+            many => {
+                let name = word.map_or_else(|| count(many, "file"), |word| format!("{many} {word}"));
+                let place = if folder.is_empty() { "several places" } else { &folder };
+                (name, None, format!("{} in {place}", count(many, "file")))
+            }
+        };
+        let folder = shorten(&folder, room.saturating_sub(word_below.map_or(0, |word| word.len() + 3)));
+        let note = [word_below, Some(&*folder).filter(|folder| !folder.is_empty())];
         Self {
             mark,
             name: shorten(&name, room),
-            note: word.into_iter().chain(folder.as_deref()).collect::<Vec<_>>().join(" · "),
+            note: note.into_iter().flatten().collect::<Vec<_>>().join(" · "),
             title: [Some(&*title), word].into_iter().flatten().collect::<Vec<_>>().join(", "),
         }
     }
@@ -47,6 +51,8 @@ fn shorten(text: &str, room: usize) -> String {
     if characters.len() <= room {
         return characters.into_iter().collect();
     }
-    let (start, end) = (room.saturating_sub(1) / 2, room / 2);
+    // The end of a path tells it from its neighbours.
+    let start = room / 4;
+    let end = room.saturating_sub(start + 1);
     characters[..start].iter().chain(&['…']).chain(&characters[characters.len() - end..]).collect()
 }
