@@ -89,7 +89,7 @@ write({
 cli('run')
 write({ ...source('tax', '6'), ...source('coupon', '1') })
 write({ 'test/coupon.test.js': "import { test } from 'node:test'\ntest('applies a coupon', () => {})" })
-cli('prove')
+cli('prove', '--hunks')
 cli('report', '--html', html)
 
 const browser = await provisionBrowser()()
