@@ -100,7 +100,7 @@ describe('the overview', () => {
   test('names the missing repository, and a file that cannot be written', () => {
     assert.equal(overview(folder(PACKAGE)).change.error.code, 'NOT_A_REPOSITORY')
     const { status, stderr } = shop().cli(['report', '--html', 'src'])
-    assert.deepEqual([status, /^error: src: /.test(stderr)], [2, true])
+    assert.deepEqual([status, stderr.startsWith('error: src: ')], [2, true])
   })
 
   test('stays short as Markdown, where names are text', () => {
