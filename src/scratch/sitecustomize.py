@@ -1,14 +1,24 @@
 """Points editable installs at the scratch checkout. Python runs this once they are set up."""
 
+from __future__ import annotations
+
 import importlib.util
 import json
 import os
 import sys
 
+TYPE_CHECKING = False  # Spares the import of `typing`.
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from importlib.machinery import ModuleSpec
+    from types import ModuleType
+
+    from _typeshed.importlib import MetaPathFinderProtocol
+
 REAL, CHECKOUT, LINKS = json.loads(os.environ.get("PROBITY_IMPACT_CHECKOUT", '["", "", []]'))
 
 
-def moved(path):
+def moved(path: str) -> str:
     """Where the checkout has `path`, if that is the project's own code."""
     real = os.path.realpath(path)
     if not (real + os.sep).startswith(REAL + os.sep):
@@ -22,21 +32,24 @@ def moved(path):
 class Repointed:
     """Wraps the import hook of an editable install."""
 
-    def __init__(self, finder):
+    def __init__(self, finder: MetaPathFinderProtocol) -> None:
         self.finder = finder
 
-    def find_spec(self, name, path=None, target=None):
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         spec = self.finder.find_spec(name, path, target)
-        if spec is None or not spec.has_location or moved(spec.origin) == spec.origin:
+        if spec is None or not spec.has_location or moved(spec.origin) == spec.origin:  # type: ignore[arg-type]
             return spec
-        origin = moved(spec.origin)
+        origin = moved(spec.origin)  # type: ignore[arg-type]
         return importlib.util.spec_from_file_location(name, origin) if os.path.exists(origin) else None
 
 
 if REAL:
     sys.path[:] = [moved(path) if os.path.isabs(path) else path for path in sys.path]
     sys.meta_path[:] = [
-        Repointed(finder) if "editable" in getattr(finder, "__module__", "") else finder for finder in sys.meta_path
+        Repointed(finder) if "editable" in getattr(finder, "__module__", "") else finder
+        for finder in sys.meta_path
     ]
     # setuptools lists the folders of namespace packages apart from its hook.
     for name, module in list(sys.modules.items()):

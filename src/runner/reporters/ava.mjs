@@ -4,14 +4,21 @@ import { createRequire } from 'node:module'
 import { pathToFileURL } from 'node:url'
 import { isMainThread } from 'node:worker_threads'
 
+/** @import { Ava, Kind } from './runners.js' */
+
+/** @type {typeof import('./events.cjs')} */
 const { done, emit, failed, files, milliseconds, nameFilter, real } = createRequire(import.meta.url)(
   './events.cjs',
 )
 
+/**
+ * @param {Ava.Failure} [error]
+ * @param {Kind} [kind]
+ */
 function failure(error, kind) {
   const details = error?.formattedDetails?.map(({ label, formatted }) => `${label}\n${formatted}`) ?? []
   const message = [error?.message ?? error?.formattedError, ...details].filter(Boolean).join('\n')
-  const isTimeout = /^Test timeout exceeded/.test(error?.message)
+  const isTimeout = /^Test timeout exceeded/.test(/** @type {string} */ (error?.message))
   const ownKind = isTimeout ? 'timeout' : error?.assertion ? 'assertion' : undefined
   return failed(
     { message, stack: error?.stack, name: error?.type === 'ava' ? 'Error' : error?.name },
@@ -19,6 +26,7 @@ function failure(error, kind) {
   )
 }
 
+/** @type {(status: Ava.Status, patterns: string[]) => void} */
 function listen(status, patterns) {
   const started = new Set()
   status.on('stateChange', (change) => {
@@ -58,6 +66,7 @@ function listen(status, patterns) {
   })
 }
 
+/** @type {(file: string, stats: Ava.Stats, hasDied: boolean | undefined, patterns: string[]) => void} */
 function end(file, { declaredTests, selectedTests, remainingTests }, hasDied, patterns) {
   if (remainingTests > 0 || (hasDied && declaredTests > 0)) emit('exited', { file })
   if (hasDied) emit('unrelated')
@@ -69,7 +78,12 @@ function end(file, { declaredTests, selectedTests, remainingTests }, hasDied, pa
 // Wrappers such as a package manager load this too.
 const entry = real(process.argv[1] ?? '').match(/^(.*[\\/]ava[\\/])(entrypoints[\\/])?cli\.m?js$/)
 if (isMainThread && entry) {
-  process.env.NODE_OPTIONS = process.env.NODE_OPTIONS.replace(/--import=\S+\/ava\.mjs/, '')
+  process.env.NODE_OPTIONS = /** @type {string} */ (process.env.NODE_OPTIONS).replace(
+    /--import=\S+\/ava\.mjs/,
+    '',
+  )
+  /** @type {{ default: { prototype: Ava.Api } }} */
+  // @ts-expect-error `import()` takes a URL as its text.
   const { default: Api } = await import(pathToFileURL(`${entry[1]}lib/api.js`))
   const { run } = Api.prototype
   Api.prototype.run = function (selection) {

@@ -3,11 +3,15 @@ const { openSync, realpathSync, writeSync } = require('node:fs')
 const querystring = require('node:querystring')
 const { inspect, stripVTControlCharacters } = require('node:util')
 
+/** @import { Kind, Thrown } from './runners.js' */
+
 // Taken now, since a test may replace them.
-const log = process.env.PROBITY_IMPACT_EVENTS
+const log = /** @type {string} */ (process.env.PROBITY_IMPACT_EVENTS)
 const { stringify } = JSON
+/** @type {number | undefined} */
 let descriptor
 
+/** @param {string} file */
 function real(file) {
   try {
     return realpathSync.native(file)
@@ -16,14 +20,28 @@ function real(file) {
   }
 }
 
-/** The files to run. */
+/**
+ * The files to run.
+ *
+ * @type {string[]}
+ */
+// @ts-expect-error `../js/launch.rs` writes it for each run.
 const files = require('./files.json').map(real)
 const wanted = new Set(files)
+/** @param {string} file */
 const isWanted = (file) => wanted.has(real(file))
 
-/** Half of a surrogate pair is no Unicode, and would make the line unreadable. */
+/**
+ * Half of a surrogate pair is no Unicode, and would make the line unreadable.
+ *
+ * @type {(key: string, value: unknown) => unknown}
+ */
 const wellFormed = (_key, value) => (typeof value === 'string' ? Buffer.from(value).toString() : value)
 
+/**
+ * @param {string} event
+ * @param {object} [fields]
+ */
 function emit(event, fields) {
   descriptor ??= openSync(log, 'a')
   writeSync(descriptor, `${stringify({ event, ...fields }, wellFormed)}\n`)
@@ -32,6 +50,7 @@ function emit(event, fields) {
 const TIMEOUT =
   /^(Error: )?(thrown: ")?(Exceeded timeout of|Timeout of \d|(test|hook) timed out|Test timeout exceeded)/i
 
+/** @type {(error: Thrown, message: string) => Kind} */
 function kindOf(error, message) {
   if (TIMEOUT.test(message)) return 'timeout'
   const isAssertion =
@@ -41,13 +60,19 @@ function kindOf(error, message) {
   return isAssertion ? 'assertion' : 'error'
 }
 
-/** The `failure` and `stack` of an event, from anything that was thrown. */
+/**
+ * The `failure` and `stack` of an event, from anything that was thrown.
+ *
+ * @param {Thrown} error
+ * @param {Kind} [kind]
+ */
 function failed(error, kind) {
   const text =
     typeof error === 'string' ? error : typeof error?.message === 'string' ? error.message : inspect(error)
   const plain = stripVTControlCharacters(text).trim()
   const name =
     typeof error?.name === 'string' && error.name !== 'Error' && !plain.includes(error.name) ? error.name : ''
+  /** @type {string} */
   const stack = typeof error?.stack === 'string' ? error.stack : text
   return {
     failure: { kind: kind ?? kindOf(error, plain), message: name ? `${name}: ${plain}` : plain },
@@ -55,6 +80,7 @@ function failed(error, kind) {
   }
 }
 
+/** @param {number | null} [duration] */
 const milliseconds = (duration) => Math.max(0, Math.round(duration ?? 0)) || 0
 
 /** Ends the run. What crashes the process after this belongs to no file. */
@@ -63,6 +89,7 @@ function done() {
   process.on('uncaughtExceptionMonitor', (error) => emit('error', failed(error?.stack ?? error)))
 }
 
+/** @param {RegExp | string | string[] | undefined} pattern */
 const nameFilter = (pattern) =>
   `The name filter ${pattern} leaves tests out. Remove it from the script or config.`
 

@@ -1,20 +1,29 @@
 const { done, emit, failed, milliseconds, nameFilter } = require('./events.cjs')
 
+/** @import { Jest, Thrown } from './runners.js' */
+
+/** @type {Record<string, string | undefined>} */
 const STATUSES = { passed: 'passed', failed: 'failed' }
 
 module.exports = class Reporter {
   #pattern
 
+  /** @param {{ testNamePattern?: string }} config */
   constructor({ testNamePattern }) {
     this.#pattern = testNamePattern && new RegExp(testNamePattern, 'i')
   }
 
+  /** @param {{ path: string }} test */
   onTestFileStart({ path }) {
     emit('start', { file: path })
   }
 
+  /**
+   * @param {{ path: string }} test
+   * @param {Jest.FileResult} result
+   */
   onTestFileResult({ path: file }, { testResults, testExecError, failureMessage, perfStats }) {
-    if (/must contain at least one test/.test(testExecError?.message)) {
+    if (/must contain at least one test/.test(/** @type {string} */ (testExecError?.message))) {
       emit('unrelated')
     } else if (testExecError) {
       const hasCrashed = /^Jest worker encountered|^A jest worker process/.test(testExecError.message)
@@ -25,11 +34,19 @@ module.exports = class Reporter {
     emit('end', { file, ms: milliseconds(perfStats?.runtime) })
   }
 
+  /**
+   * @param {unknown} _contexts
+   * @param {{ runExecError?: Thrown }} results
+   */
   onRunComplete(_contexts, { runExecError }) {
     if (runExecError) emit('error', failed(runExecError))
     done()
   }
 
+  /**
+   * @param {string} file
+   * @param {Jest.Case} result
+   */
   #case(
     file,
     { title, ancestorTitles, fullName, status, location, duration, failureMessages, failureDetails },

@@ -5,11 +5,18 @@ const path = require('node:path')
 
 const { done, emit, failed, files, isWanted, milliseconds, nameFilter, real } = require('./events.cjs')
 
+/** @import { Mocha as Api, Thrown } from './runners.js' */
+
 const loaded = createRequire(real(process.argv[1]))('mocha')
+/** @type {{ prototype: Api.Instance }} */
 const Mocha = loaded.default ?? loaded
 const DECLARES_TESTS = /^\s*(describe|context|suite|it|specify|test)\s*[(.]/m
 
-/** A file of the spec that is there for its root hooks or globals. */
+/**
+ * A file of the spec that is there for its root hooks or globals.
+ *
+ * @param {string} file
+ */
 const isHelper = (file) =>
   !/[._-](test|spec)\.\w+$/.test(file) && !DECLARES_TESTS.test(readFileSync(file, 'utf8'))
 
@@ -37,11 +44,16 @@ Mocha.prototype.loadFilesAsync = async function (...options) {
   this.files = [...helpers, ...files]
 }
 
+/**
+ * @param {Api.Suite} suite
+ * @returns {Generator<Api.Test>}
+ */
 function* testsOf(suite) {
   yield* suite.tests
   for (const inner of suite.suites) yield* testsOf(inner)
 }
 
+/** @param {Api.Test} test */
 function describe(test) {
   return {
     file: test.file,
@@ -54,7 +66,7 @@ function describe(test) {
 /** Some versions of Mocha swallow these. One that a test listens for is not unhandled. */
 function watchRejections() {
   const seen = new WeakSet()
-  process.prependListener('unhandledRejection', (reason, promise) => {
+  process.prependListener('unhandledRejection', (/** @type {Thrown} */ reason, promise) => {
     const isExpected = seen.has(promise) || process.listenerCount('unhandledRejection') > listeners
     if (promise instanceof Promise) seen.add(promise)
     if (!isExpected) emit('error', failed(`Unhandled rejection: ${reason?.stack ?? reason}`, 'error'))
@@ -63,10 +75,19 @@ function watchRejections() {
 }
 
 module.exports = class Reporter {
-  /** The tests of each file that have yet to end. */
+  /**
+   * The tests of each file that have yet to end.
+   *
+   * @type {Map<string, Set<Api.Test>>}
+   */
   #waiting = new Map()
+  /** @type {Set<string>} */
   #started = new Set()
 
+  /**
+   * @param {Api.Runner} runner
+   * @param {{ grep?: RegExp | string, invert?: boolean }} options
+   */
   constructor(runner, { grep, invert }) {
     const declaring = new Set([...testsOf(runner.suite)].map(({ file }) => real(file)))
     this.#noteFocus(runner.suite)
@@ -97,6 +118,7 @@ module.exports = class Reporter {
     })
   }
 
+  /** @param {string} file */
   #start(file) {
     if (!this.#waiting.has(real(file)) || this.#started.has(real(file))) return
     this.#started.add(real(file))
@@ -111,6 +133,7 @@ module.exports = class Reporter {
     }
   }
 
+  /** @param {Api.Suite} suite */
   #noteFocus(suite) {
     for (const { file } of [...(suite._onlyTests ?? []), ...(suite._onlySuites ?? [])]) {
       emit('filtered', { file, reason: 'A focused test (`.only`) leaves the others out. Remove the focus.' })
@@ -118,6 +141,10 @@ module.exports = class Reporter {
     for (const inner of suite.suites) this.#noteFocus(inner)
   }
 
+  /**
+   * @param {Api.Test} test
+   * @param {Thrown} error
+   */
   #fail(test, error) {
     const details = failed(error)
     // Mocha blames whichever test is running for what another file left behind.

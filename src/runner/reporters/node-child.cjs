@@ -15,9 +15,11 @@ if (isMainThread && process.env.NODE_TEST_CONTEXT && !process.env.PROBITY_IMPACT
   process.on('beforeExit', () => (hasRunOut = true))
   process.on('exit', () => {
     Error.stackTraceLimit = 10
+    // @ts-expect-error Node's types leave out that this restores the default format.
     Error.prepareStackTrace = undefined
-    const caller = new Error().stack.match(/at process\.exit .*\n(.*)/)?.[1] ?? ''
+    const caller = /** @type {string} */ (new Error().stack).match(/at process\.exit .*\n(.*)/)?.[1] ?? ''
     const isForcedByRunner = caller.includes('node:internal/test_runner/')
+    // @ts-expect-error Node's types leave out this list.
     if (!process.moduleLoadList.includes('NativeModule test')) emit('script', { file })
     if (!hasRunOut && !isForcedByRunner) emit('exited', { file })
   })

@@ -3,23 +3,36 @@ const path = require('node:path')
 
 const { done, emit, failed, milliseconds, real } = require('./events.cjs')
 
+/** @import { NodeTest } from './runners.js' */
+
 const START = 'probity-impact: start'
 const STDERR_CHARACTERS = 4000
 
 class File {
-  /** The names of the suites and tests that are open, by depth. */
+  /**
+   * The names of the suites and tests that are open, by depth.
+   *
+   * @type {string[]}
+   */
   names = []
   stderr = ''
   notes = ''
   hasCases = false
+  /** @type {boolean | undefined} */
   hasFailed = false
-  /** How its process ended. */
+  /**
+   * How its process ended.
+   *
+   * @type {NodeTest.Details | undefined}
+   */
   details
 
+  /** @param {string} file */
   constructor(file) {
     this.file = file
   }
 
+  /** @param {NodeTest.Data} data */
   add({ name, nesting, line, file, skip, todo, details: { type, error, duration_ms } }) {
     const isSkipped = [skip, todo].some((mark) => mark !== undefined && mark !== false)
     const isOwnFailure = error && !isSkipped && error.failureType !== 'subtestsFailed'
@@ -54,6 +67,7 @@ class File {
     emit('end', { file, ms: details && milliseconds(details.duration_ms) })
   }
 
+  /** @param {NodeTest.Failure} error */
   #kindOfCrash({ failureType }) {
     if (failureType === 'testTimeoutFailure') return 'timeout'
     if (/^AssertionError/m.test(this.stderr)) return 'assertion'
@@ -63,14 +77,18 @@ class File {
 
 // Node 20 forces its own exit too, without waiting for reporters. The tests' processes are the ones that need it.
 if (process.execArgv.includes('--test-force-exit'))
+  // @ts-expect-error Unlike the real one, it returns.
   process.exit = (code) => (process.exitCode = code ?? process.exitCode)
 
+/** @param {AsyncIterable<{ type: string, data: NodeTest.Data }>} events */
 module.exports = async function* report(events) {
   const files = new Map()
+  /** @type {(spelled: string) => File} */
   const fileAt = (spelled) => {
     const file = real(path.resolve(spelled))
     return files.get(file) ?? files.set(file, new File(file)).get(file)
   }
+  /** @type {File | undefined} */
   let current
   for await (const { type, data } of events) {
     const isFile =

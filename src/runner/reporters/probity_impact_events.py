@@ -1,5 +1,7 @@
 """What the Python reporters share: the order to run, and the stream of events."""
 
+from __future__ import annotations
+
 import os
 import traceback
 
@@ -8,35 +10,44 @@ from json import dumps, load
 from os import write
 from time import perf_counter
 
+TYPE_CHECKING = False  # Spares the import of `typing`.
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeVar
+
+    Test = TypeVar("Test")
+    # Part of an event, as JSON.
+    Fields = dict[str, Any]
+
 with open(os.path.join(os.path.dirname(__file__), "order.json"), encoding="utf-8") as order:
     ORDER = load(order)
-FILES = ORDER["files"]
+FILES: list[str] = ORDER["files"]
 _BY_REAL_PATH = {os.path.realpath(file): file for file in FILES}
 _LOG = os.open(ORDER["events"], os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
 
 
-def emit(event, **fields):
+def emit(event: str, **fields: object) -> None:
     line = dumps(dict(fields, event=event), ensure_ascii=False) + "\n"
     write(_LOG, line.encode("utf-8", "replace"))
 
 
-def ordered(path):
+def ordered(path: object) -> str | None:
     """The ordered file that `path` is, or None."""
     return _BY_REAL_PATH.get(os.path.realpath(str(path)))
 
 
-def ordered_beneath(path):
+def ordered_beneath(path: object) -> list[str]:
     start = os.path.join(os.path.realpath(str(path)), "")
     return [file for real, file in _BY_REAL_PATH.items() if (real + os.sep).startswith(start)]
 
 
-def wanted(tests, name_of):
+def wanted(tests: list[Test], name_of: Callable[[Test], str]) -> list[Test]:
     """Those of one file's tests that were asked for, or all if none is known by its name."""
     names = {test["name"] for test in ORDER["only"] or ()}
     return [test for test in tests if name_of(test) in names] or tests
 
 
-def failure(kind, error, file):
+def failure(kind: str, error: BaseException, file: str | None) -> Fields:
     """Describes an exception: its message, then the frames that are the project's own."""
     frames = traceback.extract_tb(error.__traceback__)
     places = [(frame.filename, frame.lineno) for frame in frames]
@@ -48,22 +59,22 @@ def failure(kind, error, file):
     return {"kind": kind, "message": "".join(message), "line": lines[-1] if lines else None}
 
 
-def fail_to_load(file, error):
+def fail_to_load(file: str, error: BaseException) -> None:
     emit("error", file=file, failure=failure("load", error, file))
     emit("end", file=file)
 
 
-def skip(file, name):
+def skip(file: str, name: str) -> None:
     emit("case", file=file, name=name, status="skipped")
 
 
 class Tally:
     """Ends each file when the last of its tests has reported, in whatever order they run."""
 
-    def __init__(self):
-        self.counts = {}
+    def __init__(self) -> None:
+        self.counts: dict[str, tuple[int, int]] = {}
 
-    def add(self, file, total, case):
+    def add(self, file: str, total: int, case: Fields) -> None:
         count, ms = self.counts.get(file, (0, 0))
         count, ms = self.counts[file] = count + 1, ms + case["ms"]
         emit("case", file=file, **case)
@@ -73,5 +84,5 @@ class Tally:
             emit("wait", file=file)
 
 
-def now_ms():
+def now_ms() -> int:
     return int(perf_counter() * 1000)

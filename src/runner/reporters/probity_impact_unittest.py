@@ -1,5 +1,7 @@
 """Runs the ordered files with unittest, or through a Django project's script, and reports each test."""
 
+from __future__ import annotations
+
 import argparse
 import importlib
 import importlib.util
@@ -13,21 +15,31 @@ from collections import Counter
 import probity_impact_events as events
 from probity_impact_events import emit
 
+TYPE_CHECKING = False  # Spares the import of `typing`.
+if TYPE_CHECKING:
+    from types import ModuleType
+    from typing import Any
+    from unittest import TestCase, TestSuite
+
+    from _typeshed import ExcInfo
+
+    from probity_impact_events import Fields
+
 NAME_FILTER = "-k leaves tests out. Remove it from the runner's args."
 
 
-def dotted(file, base):
+def dotted(file: str, base: str) -> str:
     return ".".join(os.path.splitext(os.path.relpath(file, base))[0].split(os.sep))
 
 
-def resolves(name, file):
+def resolves(name: str, file: str) -> bool:
     try:
-        return events.ordered(importlib.util.find_spec(name).origin) == file
+        return events.ordered(importlib.util.find_spec(name).origin) == file  # type: ignore[union-attr]
     except (ImportError, AttributeError, ValueError):
         return False
 
 
-def import_file(file, is_django):
+def import_file(file: str, is_django: bool) -> ModuleType:
     """Imports it under the name that discovery would give it, from the project or from its test folder."""
     top = base = os.path.dirname(file)
     while os.path.isfile(os.path.join(base, "__init__.py")) and base != os.path.dirname(base):
@@ -41,17 +53,17 @@ def import_file(file, is_django):
         if resolves(name, file):
             return importlib.import_module(name)
     spec = importlib.util.spec_from_file_location(names[1].replace(".", "_"), file)
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)  # type: ignore[arg-type, union-attr]
+    spec.loader.exec_module(module)  # type: ignore[union-attr]
     return module
 
 
-def flatten(suite):
+def flatten(suite: TestSuite | TestCase) -> list[TestCase]:
     is_suite = isinstance(suite, unittest.BaseTestSuite)
-    return [test for part in suite for test in flatten(part)] if is_suite else [suite]
+    return [test for part in suite for test in flatten(part)] if is_suite else [suite]  # type: ignore[list-item, union-attr]
 
 
-def name_of(test):
+def name_of(test: TestCase) -> str:
     name = getattr(test, "_testMethodName", "runTest")
     return test.id() if name == "runTest" else name
 
@@ -59,16 +71,16 @@ def name_of(test):
 class Run:
     """The tests that are still to report, each with its file."""
 
-    def __init__(self):
-        self.waiting = {}
-        self.loaded = []
-        self.totals = Counter()
+    def __init__(self) -> None:
+        self.waiting: dict[int, tuple[TestCase, str]] = {}
+        self.loaded: list[tuple[str, list[TestCase]]] = []
+        self.totals: Counter[str] = Counter()
         self.tally = events.Tally()
 
-    def load(self, file, loader, is_django=False):
+    def load(self, file: str, loader: unittest.TestLoader, is_django: bool = False) -> TestSuite:
         emit("start", file=file)
         # A file may call it without asking whether it is the main module.
-        main, unittest.main = unittest.main, lambda *_, **__: None
+        main, unittest.main = unittest.main, lambda *_, **__: None  # type: ignore[assignment]
         try:
             suite = loader.loadTestsFromModule(import_file(file, is_django))
         except unittest.SkipTest:
@@ -88,7 +100,7 @@ class Run:
         self.loaded.append((file, flatten(suite)))
         return suite
 
-    def expect(self, suite):
+    def expect(self, suite: TestSuite) -> None:
         """Takes what will run of the loaded tests. Django's tags exclude the rest."""
         kept = set(map(id, flatten(suite)))
         for file, tests in self.loaded:
@@ -102,9 +114,9 @@ class Run:
                 emit("end", file=file)
         self.loaded.clear()
 
-    def report(self, test, **case):
+    def report(self, test: TestCase, **case: object) -> None:
         _, file = self.waiting.pop(id(test))
-        code = getattr(inspect.unwrap(getattr(type(test), name_of(test), None)), "__code__", None)
+        code = getattr(inspect.unwrap(getattr(type(test), name_of(test), None)), "__code__", None)  # type: ignore[arg-type]
         line = code.co_firstlineno if code and events.ordered(code.co_filename) == file else None
         case.update(name=name_of(test), suites=[type(test).__name__], line=line)
         self.tally.add(file, self.totals[file], case)
@@ -114,33 +126,33 @@ RUN = Run()
 
 
 class Result(unittest.TextTestResult):
-    case = None
+    case: Fields | None = None
 
-    def __init__(self, *args, **options):
+    def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.tests = list(RUN.waiting.values())
 
-    def startTest(self, test):
+    def startTest(self, test: TestCase) -> None:
         super().startTest(test)
         if id(test) in RUN.waiting:
             self.file = RUN.waiting[id(test)][1]
             self.case, self.started = {"status": "passed", "failure": None}, events.now_ms()
             emit("start", file=self.file)
 
-    def stopTest(self, test):
+    def stopTest(self, test: TestCase) -> None:
         super().stopTest(test)
         # This is also called on the way out of a KeyboardInterrupt.
         if self.case and not isinstance(sys.exc_info()[1], KeyboardInterrupt):
             RUN.report(test, ms=events.now_ms() - self.started, **self.case)
         self.case = None
 
-    def served_by(self, fixture):
+    def served_by(self, fixture: object) -> list[tuple[TestCase, str]]:
         """The tests of a fixture, which unittest names as in `setUpClass (module.Class)`."""
         scope = str(fixture).partition("(")[2].rstrip(")")
-        names = lambda kind: (kind.__module__, kind.__module__ + "." + kind.__qualname__)
+        names = lambda kind: (kind.__module__, kind.__module__ + "." + kind.__qualname__)  # noqa: E731
         return [(test, file) for test, file in self.tests if scope in names(type(test))]
 
-    def note_failure(self, test, kind, error):
+    def note_failure(self, test: TestCase, kind: str, error: BaseException) -> None:
         if self.case:
             failure = self.case["failure"] or events.failure(kind, error, self.file)
             self.case.update(status="failed", failure=failure)
@@ -148,32 +160,36 @@ class Result(unittest.TextTestResult):
         for file in {file for _, file in self.served_by(test)} or [None]:
             emit("error", file=file, failure=events.failure("error", error, file))
 
-    def addError(self, test, raised):
+    def addError(self, test: TestCase, raised: ExcInfo) -> None:  # type: ignore[override]
         super().addError(test, raised)
         self.note_failure(test, "error", raised[1])
 
-    def addFailure(self, test, raised):
+    def addFailure(self, test: TestCase, raised: ExcInfo) -> None:  # type: ignore[override]
         super().addFailure(test, raised)
         self.note_failure(test, "assertion", raised[1])
 
-    def addSubTest(self, test, subtest, raised):
+    def addSubTest(self, test: TestCase, subtest: TestCase, raised: ExcInfo | None) -> None:  # type: ignore[override]
         super().addSubTest(test, subtest, raised)
         if raised:
-            self.note_failure(test, "assertion" if issubclass(raised[0], test.failureException) else "error", raised[1])
+            self.note_failure(
+                test, "assertion" if issubclass(raised[0], test.failureException) else "error", raised[1]
+            )
 
-    def addUnexpectedSuccess(self, test):
+    def addUnexpectedSuccess(self, test: TestCase) -> None:
         super().addUnexpectedSuccess(test)
-        self.note_failure(test, "assertion", AssertionError("It passed, but is marked as an expected failure."))
+        self.note_failure(
+            test, "assertion", AssertionError("It passed, but is marked as an expected failure.")
+        )
 
-    def addExpectedFailure(self, test, raised):
+    def addExpectedFailure(self, test: TestCase, raised: ExcInfo) -> None:  # type: ignore[override]
         super().addExpectedFailure(test, raised)
         self.note_skip(test)
 
-    def addSkip(self, test, reason):
+    def addSkip(self, test: TestCase, reason: str) -> None:
         super().addSkip(test, reason)
         self.note_skip(test)
 
-    def note_skip(self, test):
+    def note_skip(self, test: TestCase) -> None:
         if not self.case:
             for skipped in [test] + [served for served, _ in self.served_by(test)]:
                 if id(skipped) in RUN.waiting:
@@ -182,7 +198,7 @@ class Result(unittest.TextTestResult):
             self.case["status"] = "skipped"
 
 
-def run_plainly(args):
+def run_plainly(args: list[str]) -> bool:
     parser = argparse.ArgumentParser()
     parser.add_argument("-k", action="append")
     parser.add_argument("-b", "--buffer", action="store_true")
@@ -201,17 +217,17 @@ def run_plainly(args):
     return not is_green
 
 
-def reporting(runner):
+def reporting(runner: type) -> type:
     """Extends the project's own Django runner."""
 
     class Reporting(runner):
-        def __init__(self, *args, **options):
+        def __init__(self, *args: object, **options: object) -> None:
             super().__init__(*args, **dict(options, parallel=1, interactive=False))
 
-        def load_tests_for_label(self, label, _discover_options):
+        def load_tests_for_label(self, label: str, _discover_options: object) -> TestSuite:
             return RUN.load(label, self.test_loader, is_django=True)
 
-        def build_suite(self, *_, **__):
+        def build_suite(self, *_: object, **__: object) -> TestSuite:
             emit("begin")
             if self.test_name_patterns:
                 emit("filtered", reason=NAME_FILTER)
@@ -219,10 +235,10 @@ def reporting(runner):
             RUN.expect(suite)
             return suite
 
-        def get_resultclass(self):
+        def get_resultclass(self) -> type[Result]:
             return Result
 
-        def run_tests(self, *args, **options):
+        def run_tests(self, *args: object, **options: object) -> int:
             failures = super().run_tests(*args, **options)
             emit("done")
             return failures
@@ -230,7 +246,7 @@ def reporting(runner):
     return Reporting
 
 
-def run_django(script, args):
+def run_django(script: str, args: list[str]) -> int:
     try:
         from django.test import utils
     except ImportError:

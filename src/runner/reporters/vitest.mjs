@@ -1,16 +1,27 @@
 // Reads Vitest's tree of tasks, which is the same in every version, unlike the hooks that hand it over.
 import { createRequire } from 'node:module'
 
+/** @import { Thrown, Vitest } from './runners.js' */
+
+/** @type {typeof import('./events.cjs')} */
 const { done, emit, failed, isWanted, milliseconds, nameFilter } = createRequire(import.meta.url)(
   './events.cjs',
 )
 
 export default class Reporter {
+  /** @type {Vitest.Instance} */
+  // @ts-expect-error Vitest calls `onInit` before any other hook.
   #vitest
+  /** @type {Set<unknown>} */
   #reported = new Set()
-  /** How many projects have yet to run each file. */
+  /**
+   * How many projects have yet to run each file.
+   *
+   * @type {Map<string, number>}
+   */
   #runsLeft = new Map()
 
+  /** @param {Vitest.Instance} vitest */
   onInit(vitest) {
     this.#vitest = vitest
     vitest.config.includeTaskLocation = true
@@ -19,24 +30,31 @@ export default class Reporter {
     const finder = vitest.specifications
     const find = finder?.globTestSpecifications?.bind(finder)
     if (!find) return
-    finder.globTestSpecifications = async (...filters) =>
+    ;/** @type {NonNullable<typeof finder>} */ (finder).globTestSpecifications = async (...filters) =>
       (await find(...filters)).filter(({ moduleId }) => isWanted(moduleId))
   }
 
+  /** @param {Vitest.Specification[]} specifications */
   onTestRunStart(specifications) {
     for (const { moduleId } of specifications)
       this.#runsLeft.set(moduleId, (this.#runsLeft.get(moduleId) ?? 0) + 1)
   }
 
+  /** @param {Vitest.Specification} module */
   onTestModuleQueued({ moduleId }) {
     emit('start', { file: moduleId })
   }
 
+  /** @param {{ task: Vitest.File }} module */
   onTestModuleEnd({ task }) {
     this.#unhandled(this.#vitest.state.getUnhandledErrors())
     this.#file(task)
   }
 
+  /**
+   * @param {{ task: Vitest.File }[]} modules
+   * @param {Thrown[]} errors
+   */
   onTestRunEnd(modules, errors) {
     this.onFinished(
       modules.map(({ task }) => task),
@@ -44,16 +62,22 @@ export default class Reporter {
     )
   }
 
+  /**
+   * @param {Vitest.File[]} files
+   * @param {Thrown[]} errors
+   */
   onFinished(files = [], errors = []) {
     this.#unhandled(errors)
     for (const file of files) this.#file(file)
     if (this.#isNew('done')) done()
   }
 
+  /** @param {unknown} thing */
   #isNew(thing) {
     return !this.#reported.has(thing) && this.#reported.add(thing)
   }
 
+  /** @param {Thrown[]} errors */
   #unhandled(errors) {
     if (this.#vitest.config.dangerouslyIgnoreUnhandledErrors) return
     for (const error of errors.filter((each) => this.#isNew(each))) {
@@ -61,6 +85,7 @@ export default class Reporter {
     }
   }
 
+  /** @param {Vitest.File} task */
   #file(task) {
     const { filepath: file, result } = task
     if (!this.#isNew(task.id)) return
@@ -76,6 +101,12 @@ export default class Reporter {
       emit('end', { file, ms: milliseconds((result?.duration ?? 0) + (task.collectDuration ?? 0)) })
   }
 
+  /**
+   * @param {string} file
+   * @param {Vitest.Task} task
+   * @param {string[]} suites
+   * @returns {void}
+   */
   #task(file, { name, mode, result, location, tasks }, suites) {
     const error = result?.errors?.[0]
     if (tasks) {
@@ -83,7 +114,8 @@ export default class Reporter {
       return tasks.forEach((child) => this.#task(file, child, [...suites, name]))
     }
     const isSkipped = [mode, result?.state].some((state) => state === 'skip' || state === 'todo')
-    const status = { pass: 'passed', fail: 'failed' }[result?.state] ?? (isSkipped && 'skipped')
+    const status =
+      { pass: 'passed', fail: 'failed' }[/** @type {string} */ (result?.state)] ?? (isSkipped && 'skipped')
     if (!status) return emit('exited', { file })
     if (mode === 'skip') this.#noteFilter(file, [...suites, name])
     const details = status === 'failed' && failed(error ?? 'The test failed.')
@@ -98,6 +130,10 @@ export default class Reporter {
     })
   }
 
+  /**
+   * @param {string} file
+   * @param {string[]} names
+   */
   #noteFilter(file, names) {
     const configs = [this.#vitest, ...(this.#vitest.projects ?? [])].map(({ config }) => config)
     for (const { testNamePattern: pattern, tagsFilter } of configs) {
