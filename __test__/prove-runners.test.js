@@ -115,10 +115,11 @@ for (const [name, runner] of Object.entries(RUNNERS)) {
   })
 }
 
+const library = (source, ...tests) =>
+  `${source}\n#[cfg(test)]\nmod tests {\nuse crate as shop;\n${tests.join('')}}\n`
+
 testWith([], "a Rust file's new tests are carried over to its old source", () => {
   const { files, declare } = RUNNERS.cargo
-  const library = (source, ...tests) =>
-    `${source}\n#[cfg(test)]\nmod tests {\nuse crate as shop;\n${tests.join('')}}\n`
   const project = repo({ ...files, 'src/lib.rs': library('pub fn fee() -> u8 { 5 }', declare('kept', 0)) })
   const prove = (...parts) => json(project.write({ 'src/lib.rs': library(...parts) }), ['prove'])
   const raised = '/// Six.\npub fn fee() -> u8 { 6 }'

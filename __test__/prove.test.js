@@ -79,9 +79,10 @@ test('untouched tests do not run on the old code, nor prove for a vacuous one', 
   assert.equal(fs.readFileSync(log, 'utf8'), '6')
 })
 
+const table = (rows) =>
+  feeTest(OLD, `for (const n of [${rows}]) test(\`is above \${n}\`, () => assert.ok(fee() > n))`)
+
 test('a new row in a table edits the test that it feeds', () => {
-  const table = (rows) =>
-    feeTest(OLD, `for (const n of [${rows}]) test(\`is above \${n}\`, () => assert.ok(fee() > n))`)
   const project = feeProject({ [FEE]: table('1') }).write({ ...FIX, [FEE]: table('1, 5') })
   const result = prove(project, '--strict')
   assert.deepEqual([verdicts(result), result.files[0].tests.length], [[0, 'PROVES'], 1])
@@ -156,9 +157,10 @@ test('--cmd and --tests take any command and any files', () => {
   assert.deepEqual(withCommand('grep -q 6 src/fee.js'), [0, 'PROVES', 'PROVES'])
 })
 
+const source = (amount, unit) =>
+  `export const fee = () => ${amount}\n\n// Money.\nexport const unit = '${unit}'\n`
+
 test('--hunks shows which tests pin which hunk', () => {
-  const source = (amount, unit) =>
-    `export const fee = () => ${amount}\n\n// Money.\nexport const unit = '${unit}'\n`
   const project = feeProject({ 'src/fee.js': source(5, 'eur') }).write({
     ...fixWith(PROVING),
     'src/fee.js': source(6, 'usd'),
