@@ -36,6 +36,15 @@ for (const agent of AGENTS) {
   })
 }
 
+test('a file with no added or edited test neither blocks nor proves', () => {
+  const CLAMP = 'test/clamp.test.js'
+  const project = feeProject().write({ ...FIX, [CLAMP]: `// Limits.\n${FEE_FILES[CLAMP]}` })
+  follow(project, objection(project))
+  assert.match(objection(project), /has no test that fails/)
+  follow(project, objection(project.write(fixWith(PROVING))))
+  assert.equal(objection(project), undefined)
+})
+
 test('a proof holds for its content only', () => {
   const project = feeProject().write(fixWith(PROVING))
   succeeded(project.cli(['prove']))

@@ -79,6 +79,42 @@ test('untouched tests do not run on the old code, nor prove for a vacuous one', 
   assert.equal(fs.readFileSync(log, 'utf8'), '6')
 })
 
+test('a test that relies on an untouched one does not prove by running without it', () => {
+  const opening = "let cart\ntest('opens', () => { cart = [] })"
+  const change = { ...FIX, [FEE]: feeTest(opening, "test('is empty', () => assert.deepEqual(cart, []))") }
+  const result = prove(feeProject({ [FEE]: feeTest(opening) }).write(change))
+  assert.deepEqual([verdicts(result), perTest(result)], [[1, 'VACUOUS'], ['VACUOUS is empty']])
+})
+
+for (const [fault, body, ...flags] of [
+  ['hang', 'for (;;);', '--timeout', '8'],
+  ['exit', 'process.exit(3)'],
+  ['crash', "process.kill(process.pid, 'SIGKILL')"],
+]) {
+  test(`a test does not prove by its neighbour's ${fault}`, () => {
+    const project = feeProject({ 'src/fee.js': `export const fee = () => { ${body} }\n` })
+    const change = { ...FIX, [FEE]: feeTest(PROVING, "test('is there', () => assert.ok(fee))") }
+    assert.deepEqual(perTest(prove(project.write(change), ...flags)), ['PROVES is six', 'VACUOUS is there'])
+  })
+}
+
+test('a test proves by its subtests', () => {
+  const parent = "test('fee', (t) => t.test('is six', () => assert.equal(fee(), 6)))"
+  assert.deepEqual(perTest(prove(feeProject().write(fixWith(parent)))), ['PROVES fee'])
+})
+
+test('the old source meets a snapshot that `run` wrote, before and after it is committed', () => {
+  const matching = `import fs from 'node:fs'
+test('matches', () => {
+  if (!fs.existsSync('test/fee.snap')) fs.writeFileSync('test/fee.snap', String(fee()))
+  assert.equal(String(fee()), fs.readFileSync('test/fee.snap', 'utf8'))
+})`
+  const project = feeProject().write(fixWith(matching))
+  succeeded(project.cli(['run']))
+  assert.deepEqual(perTest(prove(project)), ['PROVES matches'])
+  assert.deepEqual(perTest(prove(project.commit())), ['PROVES matches'])
+})
+
 const table = (rows) =>
   feeTest(OLD, `for (const n of [${rows}]) test(\`is above \${n}\`, () => assert.ok(fee() > n))`)
 
@@ -123,6 +159,18 @@ test('a load failure that the change does not explain is no proof', () => {
   const project = feeProject({ 'src/fee.js': "import 'not-installed'\nexport const fee = () => 6\n" })
   assert.deepEqual(verdicts(prove(project.write(fixWith(PROVING)))), [1, 'INCONCLUSIVE'])
 })
+
+for (const command of ['node {file}', 'node --test {file}']) {
+  test(`a load failure under \`${command}\` is weak proof or none`, () => {
+    const under = (old) => {
+      const project = feeProject({ 'src/fee.js': old }).write(fixWith(PROVING))
+      const [{ verdict, weak }] = prove(project, '--cmd', command).files
+      return [verdict, weak]
+    }
+    assert.deepEqual(under('export const charge = 5\n'), ['PROVES', true])
+    assert.deepEqual(under("import 'not-installed'\nexport const fee = () => 6\n"), ['INCONCLUSIVE', false])
+  })
+}
 
 test('new support is copied to the old source', () => {
   const helped = feeTest("import { check } from './check.js'", "test('helped', () => check(fee()))")

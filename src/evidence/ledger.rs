@@ -155,15 +155,18 @@ impl Ledger {
         Ok(())
     }
 
-    /// `change` as if git ignored the data files that runs have created and no one has edited.
+    /// Whether it is a data file that a run has created and no one has edited.
     ///
-    /// Code is never left out: someone else may have written it while the tests ran.
+    /// Code never is: someone else may have written it while the tests ran.
+    pub fn is_byproduct(&self, entry: &Entry) -> bool {
+        self.byproducts.get(&entry.path) == Some(&entry.id)
+            && Language::of(&entry.path).is_none()
+            && conventions::governs(path::name(&entry.path)).is_none()
+    }
+
+    /// `change` as if git ignored each [byproduct](Self::is_byproduct).
     pub fn without_byproducts(&self, change: &Change) -> Change {
-        let is_byproduct = |entry: &Entry| {
-            self.byproducts.get(&entry.path) == Some(&entry.id)
-                && Language::of(&entry.path).is_none()
-                && conventions::governs(path::name(&entry.path)).is_none()
-        };
+        let is_byproduct = |entry: &Entry| self.is_byproduct(entry);
         let files = change.files.iter().filter(|file| !change.tree.get(file).is_some_and(is_byproduct));
         Change {
             tree: Tree::new(

@@ -96,10 +96,11 @@ fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Resu
 
     let proofs = Proofs::read(&project.config.root)?;
     let found = proofs.on(project, &comparison)?;
-    let faults = comparison
-        .tests
-        .iter()
-        .zip(&found)
+    // New imports or a removed test claim nothing about the source, so the file need only pass.
+    let judged = comparison.tests.iter().zip(&found).filter(|(test, proof)| {
+        !(test.is_untouched() && proof.is_some_and(|proof| proof.verdict == Verdict::Vacuous))
+    });
+    let faults = judged
         .filter_map(|(test, proof)| Some(format!("- {}: {}", test.path, fault(*proof, options.strict)?)));
     let faults: Vec<_> = faults.map(|line| clipped(&line, LINE_BYTES)).collect();
     let (problem, first) = if !faults.is_empty() {

@@ -121,8 +121,13 @@ impl Verdict {
             .flatten()
             .collect();
         let verb = if event == Event::Push { "Commit" } else { "Stage" };
-        let choice =
-            if self.is_staged { ", or test the index as it is with the command below" } else { " first" };
+        let choice = match event {
+            _ if self.is_staged => ", or test the index as it is with the command below",
+            Event::Push => " first",
+            Event::Commit => {
+                " first. To keep them out, stage the commit's content separately and add --staged"
+            }
+        };
         (!files.is_empty()).then(|| {
             format!(
                 "Their inputs differ in the working tree: {}. {verb} or stash those{choice}.",

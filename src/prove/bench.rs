@@ -10,12 +10,17 @@ use super::{Comparison, Request};
 use crate::error::Result;
 use crate::git::Tree;
 use crate::run::{self, Progress};
-use crate::runner::{Failure, FailureKind, FileResult, Harness, Harnesses, Outcome, Site, interrupt};
+use crate::runner::{Case, Failure, FailureKind, FileResult, Harness, Harnesses, Outcome, Site, interrupt};
 use crate::scratch::{self, Patches, Scratch};
 use crate::select::Project;
 use crate::suite::Test;
 
 pub type Results = HashMap<String, FileResult>;
+/// For some files, the only tests to run.
+type Filters = HashMap<String, Vec<Test>>;
+
+/// Each costs a whole timeout, and by then it is likelier that the file hangs as it loads.
+const MAX_HANGS: usize = 2;
 
 /// The scratch checkout and the runners. Both versions get the new version's runners, as they get its tests.
 pub struct Bench<'a> {
@@ -62,10 +67,7 @@ impl<'a> Bench<'a> {
     /// Runs only the touched tests, where they tell all.
     pub fn run_on_old_source(&mut self, tests: &[&ChangedTest], after: &Results) -> Result<Results> {
         let paths: Vec<_> = tests.iter().map(|test| test.path.clone()).collect();
-        let only = tests
-            .iter()
-            .filter_map(|test| Some((test.path.clone(), test.filter(&after[&test.path])?)))
-            .collect();
+        let only = self.filters(tests, after)?;
         let tree = self.comparison.old_source_tree();
         // A new Rust file is source as well as tests, and is not there to run.
         let (present, absent): (Vec<_>, Vec<_>) =
@@ -74,7 +76,65 @@ impl<'a> Bench<'a> {
         results.extend(
             absent.into_iter().map(|path| (path.clone(), FileResult::bare(&path, Outcome::Empty, None))),
         );
+        for test in tests {
+            if let (Some(touched), Some(result)) = (only.get(&test.path), results.get_mut(&test.path)) {
+                self.run_unreported(&tree, test, touched, result)?;
+            }
+        }
         Ok(results)
+    }
+
+    /// The touched tests of each file in which they can run by themselves. One that relies on an
+    /// earlier test would fail without it on any source, so the new code has the first try.
+    fn filters(&mut self, tests: &[&ChangedTest], after: &Results) -> Result<Filters> {
+        let mut only: Filters = tests
+            .iter()
+            .filter_map(|test| Some((test.path.clone(), test.filter(&after[&test.path])?)))
+            .collect();
+        let doubtful = tests.iter().filter(|test| only.contains_key(&test.path) && test.has_predecessors());
+        let doubtful: Vec<_> = doubtful.map(|test| test.path.clone()).collect();
+        let tree = &self.comparison.versions.after;
+        let alone =
+            self.run_on(tree, &Patches::new(), "the new code, changed tests only", &doubtful, &only)?;
+        only.retain(|path, _| {
+            alone.get(path).is_none_or(|result| result.outcome.is_ok() || result.outcome == Outcome::Filtered)
+        });
+        Ok(only)
+    }
+
+    /// A hang or a crash takes other tests with it, so each that never reported gets a run of its own.
+    fn run_unreported(
+        &mut self,
+        tree: &Tree,
+        file: &ChangedTest,
+        touched: &[Test],
+        result: &mut FileResult,
+    ) -> Result<()> {
+        let unreported: Vec<_> =
+            touched.iter().filter(|test| !result.cases.iter().any(|case| file.owns(test, case))).collect();
+        let was_cut_short = !matches!(result.outcome, Outcome::Filtered | Outcome::Empty | Outcome::NoRunner)
+            && result.failure.as_ref().is_some_and(|failure| failure.kind != FailureKind::Load);
+        if !was_cut_short || unreported.len() < 2 {
+            return Ok(());
+        }
+        // From here on, the file's failure counts only for the tests that have no result.
+        result.outcome = Outcome::Incomplete;
+        let (path, mut hangs) = (std::slice::from_ref(&file.path), 0);
+        for test in unreported {
+            let only = Filters::from_iter([(file.path.clone(), vec![test.clone()])]);
+            let name = format!("the old source, \"{}\" only", test.name);
+            for alone in self.run_on(tree, &self.comparison.patches, &name, path, &only)?.into_values() {
+                hangs += usize::from(alone.outcome == Outcome::TimedOut);
+                result.ms += alone.ms;
+                let is_clean = alone.failure.is_none() || alone.outcome == Outcome::Filtered;
+                let counts = |case: &Case| file.owns(test, case) && (is_clean || case.failure.is_some());
+                result.cases.extend(alone.cases.into_iter().filter(counts));
+            }
+            if hangs == MAX_HANGS {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Runs `tests` in a checkout of `tree`.
@@ -84,7 +144,7 @@ impl<'a> Bench<'a> {
         patches: &Patches,
         name: &str,
         tests: &[String],
-        only: &HashMap<String, Vec<Test>>,
+        only: &Filters,
     ) -> Result<Results> {
         if tests.is_empty() {
             return Ok(Results::default());
@@ -105,7 +165,7 @@ impl<'a> Bench<'a> {
         site: &Site,
         name: &str,
         tests: &[String],
-        only: &HashMap<String, Vec<Test>>,
+        only: &Filters,
         builds: bool,
     ) -> Result<Results> {
         let mut groups: IndexMap<_, Vec<String>> = IndexMap::new();

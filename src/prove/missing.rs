@@ -21,6 +21,19 @@ const COMMON: &str = "a an and argument arguments be cannot const could defined 
                       name named no not of or provide py requested require resolve scope src such test tests the this to ts type \
                       undefined url use value";
 
+/// Whether the output of a command, which tells nothing else, shows that an import failed and no assertion did.
+pub fn reads_as_failed_import(output: &str) -> bool {
+    let signs = [
+        "MODULE_NOT_FOUND",
+        "Cannot find module",
+        "does not provide an export named",
+        "ModuleNotFoundError",
+        "ImportError",
+        "cannot load such file",
+    ];
+    signs.iter().any(|sign| output.contains(sign)) && !output.contains("AssertionError")
+}
+
 /// What a change brings to the source.
 #[derive(Debug, Default)]
 pub struct Additions {

@@ -3,6 +3,7 @@
 use crate::error::{Code, Error, Result};
 use crate::evidence::Ledger;
 use crate::git::{CommitId, Repo, Scope, Tree};
+use crate::path;
 use crate::select::{Change, Project};
 
 /// The versions that the user asked for. By default, uncommitted work against HEAD if there is any,
@@ -22,7 +23,7 @@ pub struct Range {
 pub struct Versions {
     /// The old version.
     pub before: Tree,
-    /// The new version, without the files that test runs have left.
+    /// The new version, without what test runs have left in it, snapshots apart.
     pub after: Tree,
     /// The commit that the new version is, or is based on.
     pub head: Option<CommitId>,
@@ -36,8 +37,11 @@ impl Versions {
     /// Two trees, for looking a proof up.
     pub fn between(project: &Project, before: &Tree, after: &Tree) -> Result<Self> {
         let ledger = Ledger::read(&project.config.root)?;
-        let [before, after] =
-            [before, after].map(|tree| ledger.without_byproducts(&Change::from(tree.clone())).tree);
+        let entries = after.entries().iter().filter_map(|entry| {
+            let is_litter = ledger.is_byproduct(entry) && !is_snapshot(&entry.path);
+            if is_litter { before.get(&entry.path) } else { Some(entry) }
+        });
+        let (before, after) = (before.clone(), Tree::new(entries.cloned().collect()));
         Ok(Self { before, after, head: None, names: Default::default(), is_after_on_disk: false })
     }
 
@@ -68,6 +72,14 @@ impl Versions {
             ..Self::between(project, &repo.commit_tree(&before)?, &after)?
         })
     }
+}
+
+/// A test writes it once and is held to it from then on, so the old source must meet it too.
+fn is_snapshot(file: &str) -> bool {
+    matches!(path::extension(file), "snap" | "snapshot" | "golden")
+        || path::ancestors(file).any(|folder| {
+            matches!(path::name(folder), "__snapshots__" | "snapshots" | "testdata" | "fixtures" | "golden")
+        })
 }
 
 fn parent(repo: &Repo, commit: &CommitId) -> Result<CommitId> {

@@ -46,6 +46,11 @@ impl ChangedTest {
         self.declared.iter().filter(|(_, is_touched)| *is_touched).map(|(test, _)| test)
     }
 
+    /// Whether it declares tests, and the change left them all as they were.
+    pub fn is_untouched(&self) -> bool {
+        !self.declared.is_empty() && self.touched().next().is_none()
+    }
+
     /// The touched tests, if the file can be judged by them alone. It cannot if only its helpers or
     /// tables changed, or if its run on the new code shows tests that are made at run time.
     pub(super) fn filter(&self, after: &FileResult) -> Option<Vec<Test>> {
@@ -55,8 +60,25 @@ impl ChangedTest {
         (is_understood && !touched.is_empty()).then_some(touched)
     }
 
+    /// Whether an untouched test comes before a touched one, and so could leave state for it.
+    pub(super) fn has_predecessors(&self) -> bool {
+        self.declared.windows(2).any(|pair| matches!(pair, [(_, false), (_, true)]))
+    }
+
+    /// Whether `case` is an instance of `test`, or one of its subtests.
+    pub(super) fn owns(&self, test: &Test, case: &Case) -> bool {
+        let is_parent = |place: usize| {
+            let outer = &case.suites[..place];
+            outer.ends_with(&test.suites) && test.is_reported_as(&case.suites[place])
+        };
+        match self.declaration_of(case) {
+            Some(declared) => declared.bytes == test.bytes,
+            None => (0..case.suites.len()).any(is_parent),
+        }
+    }
+
     /// The declared test that a runner's `case` is an instance of.
-    pub(super) fn declaration_of(&self, case: &Case) -> Option<&Test> {
+    fn declaration_of(&self, case: &Case) -> Option<&Test> {
         let likeness = |test: &&Test| {
             let shared_suites = test.suites.iter().filter(|suite| case.suites.contains(suite)).count();
             let holds_line = case.line.is_some_and(|line| test.lines.contains(&line));

@@ -1,7 +1,7 @@
 //! From a file's two runs to what each of its tests shows.
 
 use super::touched::ChangedTest;
-use super::{Comparison, FileProof, Pass, Reason, TestProof, Verdict};
+use super::{Comparison, FileProof, Pass, Reason, TestProof, Verdict, missing};
 use crate::error::{Code, Error, Result};
 use crate::runner::{Case, Failure, FileResult, Outcome, Status};
 use crate::suite::Test;
@@ -135,8 +135,12 @@ impl<'a> Judge<'a> {
             .as_ref()
             .filter(|_| !is_cleared && !matches!(before.outcome, Outcome::Filtered | Outcome::Empty));
         let proves = |reason, why| Finding { verdict: Verdict::Proves, why, reason: Some(reason) };
+        let is_load = |failure: &Failure| {
+            let is_opaque = self.after.cases.is_empty() && failure.kind == Reason::Error;
+            failure.kind == Reason::Load || (is_opaque && missing::reads_as_failed_import(&failure.message))
+        };
         match failure_among(&cases).or(file_failure) {
-            Some(failure) if failure.kind != Reason::Load => proves(failure.kind, self.locate(failure)),
+            Some(failure) if !is_load(failure) => proves(failure.kind, self.locate(failure)),
             _ if self.file.is_new && self.comparison.source.contains(&self.file.path) => {
                 proves(Reason::Load, "weak: the change adds the file that holds this test".into())
             }
@@ -166,11 +170,7 @@ impl<'a> Judge<'a> {
     }
 
     fn cases(&self, result: &'a FileResult, test: Option<&Test>) -> Vec<&'a Case> {
-        let belongs = |case: &&Case| {
-            test.is_none_or(|test| {
-                self.file.declaration_of(case).is_some_and(|declared| declared.bytes == test.bytes)
-            })
-        };
+        let belongs = |case: &&Case| test.is_none_or(|test| self.file.owns(test, case));
         result.cases.iter().filter(belongs).collect()
     }
 
