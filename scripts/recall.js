@@ -1,4 +1,5 @@
 // Scores selection against the run-time traces in fixtures/truth/. Run alone, it prints docs/selection.md's table.
+import { execFileSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
@@ -48,6 +49,8 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   )
   for (const truth of TRUTHS) {
     const root = unpackRelease(truth, fs.mkdtempSync(path.join(os.tmpdir(), 'probity-impact-recall-')))
+    // Outside a repository, the `node_modules` among a package's fixtures would be left out.
+    execFileSync('git', ['init', '--quiet'], { cwd: root })
     const { missed, pairs, loaded, selected } = score(truth, root)
     const shares = [loaded, selected].map((share) => `${share.toFixed(0)}%`)
     const cells = [`${truth.package} ${truth.version}`, truth.tests.length, pairs, missed.length, ...shares]
