@@ -36,8 +36,8 @@ pub static DIALECT: Dialect = Dialect {
     lookup: Lookup::Declarations(r"(?:class|record) ([[:word:]]+)|([[:word:]]+)(?:<[^>\n]*>)?\(this "),
     tests: Tests {
         is_function: |method| {
-            let names = "*Fact *Theory Test TestCase TestCaseSource *TestMethod
-                         *FactAttribute *TheoryAttribute TestAttribute TestMethodAttribute";
+            let names = "*Fact *Theory Test *TestMethod
+                         *FactAttribute *TheoryAttribute TestAttribute TestCase* TestMethodAttribute";
             has_attribute(method, Names(names))
         },
         skip: Names("Skip Ignore"),

@@ -39,7 +39,9 @@ pub static DIALECT: Dialect = Dialect {
         fluent: Names("should"),
         namespaces: Names("Assert Assertions"),
         inert: Names("assertAll"),
-        checks: Names("fail *.fail *.failBecause* assertThrows* *.andExpect* *.orElseThrow"),
+        checks: Names(
+            "fail *.fail *.failBecause* assertThrows* *.andExpect* *.orElseThrow *.then.* *.until* *.check",
+        ),
         expectations: Names("expected expectedExceptions"),
         failures: Names("Throwable Error AssertionError AssertionFailedError ComparisonFailure"),
         leads_with_message: true,
@@ -57,10 +59,9 @@ fn is_test(method: Node) -> bool {
             && method.parameters().next().is_none()
             && class.all(Role::Bases).any(|bases| bases.text().contains("Test"))
     };
-    has_attribute(
-        method,
-        Names("Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory Property"),
-    ) || ((is_junit_3() || has_attribute(class, Names("Test"))) && is_plain())
+    (has_attribute(method, Names("*Test TestFactory TestTemplate Theory Property"))
+        && !has_attribute(method, Names("BeforeTest AfterTest")))
+        || ((is_junit_3() || has_attribute(class, Names("Test"))) && is_plain())
 }
 
 fn imports(node: Node, found: &mut Vec<Import>) {

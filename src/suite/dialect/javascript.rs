@@ -78,7 +78,7 @@ pub static DIALECT: Dialect = Dialect {
         checks: Names(
             "fail *.fail reject *.reject *.unreachable expectType assertType expectError expect*Assignable
              screen.getBy* screen.getAllBy* screen.findBy* screen.findAllBy* *.screen.getBy* *.screen.findBy*
-             getBy* getAllBy* findBy* findAllBy* cy.contains t.end.* *.ifError t.error *.verifySteps",
+             getBy* getAllBy* findBy* findAllBy* cy.contains *.ifError t.error *.verifySteps",
         ),
         counts: Names("*.plan *.assertions *.hasAssertions assert.expect"),
         passes: Names("*.pass *.nothing"),
@@ -90,7 +90,9 @@ pub static DIALECT: Dialect = Dialect {
                 .any(|(_, comment)| Names("*@ts-expect-error* *$Expect*").has(comment))
         },
         is_type_check: |node| match node.kind() {
-            "type_alias_declaration" => Names("*Expect<* *Assert*").has(node.text()),
+            "type_alias_declaration" => {
+                node.text().starts_with("type _") || Names("*Expect<* *Assert*").has(node.text())
+            }
             _ => is_typed_and_unused(node),
         },
         has_done_callback: true,

@@ -76,7 +76,8 @@ fn is_test(method: Node) -> bool {
     };
     let is_scenario = class.name().ends_with("Cest") && !method.name().starts_with('_');
     class.is(Role::Class)
-        && !class.name().is_empty()
+        && (Names("*Test *Tests *TestCase *Cest *Trait").has(class.name())
+            || !class.name().is_empty() && class.all(Role::Bases).next().is_some())
         && !["private", "protected"].iter().any(|keyword| method.has_modifier(keyword))
         && (method.name().starts_with("test") && !method.has_modifier("static")
             || is_scenario

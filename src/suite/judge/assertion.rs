@@ -1,9 +1,8 @@
-//! Takes an assertion apart, in any of three styles, and weighs what it compares.
+//! Takes an assertion apart, in any of three styles.
 //!
 //! Frameworks name their matchers in the same few English words, so one vocabulary serves them all.
 //! A matcher with any other word is taken to look at more than its operands.
 
-use super::flow::Way;
 use super::{Reason, Search};
 use crate::suite::names::{Names, words};
 use crate::suite::syntax::{Chain, Import, Link, Node, Role, Slot};
@@ -12,11 +11,10 @@ const GLUE: Names = Names("assert refute debug expect that to should must wont n
 const FILLER: Names = Names("be is are has have been a an and or than with deep strict strictly loose does");
 const ONE_OPERAND: Names =
     Names("true false truthy falsy falsey ok null nil none defined undefined empty zero");
-const TWO_OPERANDS: Names = Names(
+pub const TWO_OPERANDS: Names = Names(
     "equal equals eq eql ne same greater less above below least most gt gte lt lte
      contain contains include includes in close almost length match",
 );
-const NEGATING: Names = Names("not refute wont ne false falsy falsey null nil none undefined empty zero");
 /// A chain that stops at one of these has checked nothing, unlike one that stops at `.true`.
 const UNFINISHED: Names =
     Names("to be not is have has been that and deep resolves rejects should must Should");
@@ -27,10 +25,10 @@ const NEEDS_CALL: Names =
 #[derive(Default)]
 pub struct Assertion<'a> {
     /// The words of its matcher.
-    words: Vec<String>,
-    operands: Vec<Node<'a>>,
+    pub words: Vec<String>,
+    pub operands: Vec<Node<'a>>,
     /// What is wrong with it, whatever the operands are.
-    defect: Option<Reason>,
+    pub defect: Option<Reason>,
     /// Whether its form alone shows it to be an assertion, wherever its names come from.
     pub is_fluent: bool,
 }
@@ -41,11 +39,13 @@ impl<'a> Assertion<'a> {
         Self { operands: statement.first().into_iter().collect(), ..Self::default() }
     }
 
-    fn has(&self, names: Names) -> bool {
+    /// Whether its matcher has one of these words.
+    pub fn has(&self, names: Names) -> bool {
         self.words.iter().any(|word| names.has(word))
     }
 
-    fn is_plain(&self) -> bool {
+    /// Whether its matcher looks at its operands alone.
+    pub fn is_plain(&self) -> bool {
         self.words.iter().all(|word| is_plain_word(word))
     }
 
@@ -102,7 +102,11 @@ impl<'a> Search<'a> {
         let asserts = &node.file.dialect.asserts;
         let at = chain.links.iter().position(|link| link.call.is_some())?;
         let opener = if at > 0 && Names("soft poll").has(chain.links[at].name) { at - 1 } else { at };
-        if !asserts.subjects.has(chain.links[opener].name) {
+        // Only Mockito's `verify(mock)` needs a call after it.
+        let is_mockito = || node.file.imports().iter().any(|import| import.module.contains("mockito"));
+        if !asserts.subjects.has(chain.links[opener].name)
+            || (chain.links[opener].name == "verify" && !is_mockito())
+        {
             return None;
         }
         let (matchers, arguments) = (&chain.links[at + 1..], chain.links[at].arguments());
@@ -210,87 +214,6 @@ impl<'a> Search<'a> {
             (matches!(parent.role(), Role::Block | Role::Return | Role::Case) || node.slot() == Slot::Body)
                 && (!is_result(parent) || self.entered.last() != Some(&node.owner()))
         })
-    }
-
-    /// Whether the assertion at `node` can fail the test.
-    pub(super) fn weigh(&mut self, assertion: &Assertion<'a>, node: Node<'a>, way: Way) -> bool {
-        let Some(flaw) = self.flaw_of(assertion) else { return self.reach(node, way) };
-        if way.is_conditional && assertion.defect.is_none() {
-            // `assert(false)` in a branch is how some frameworks say "fail".
-            if self.outcome(assertion) != Some(true) {
-                return self.reach(node, way);
-            }
-            self.has_checkpoint = true;
-        }
-        self.note(flaw, node, way)
-    }
-
-    /// Why the assertion says nothing about the code, if so.
-    pub(super) fn flaw_of(&self, assertion: &Assertion<'a>) -> Option<Reason> {
-        let operands = &assertion.operands[..];
-        if assertion.defect.is_some() || operands.is_empty() || !assertion.is_plain() {
-            return assertion.defect;
-        }
-        if operands.iter().all(|&operand| self.is_constant(operand)) {
-            return Some(Reason::Constant);
-        }
-        let compared = match *operands {
-            [a, b] if self.is_same(a, b) => Some((a, b)),
-            _ => self.settled(operands[0]).operation().map(|(a, _, b)| (a, b)),
-        };
-        let is_with_itself = compared.is_some_and(|(a, b)| self.is_same(a, b));
-        (self.outcome(assertion)?).then_some(if is_with_itself {
-            Reason::SelfComparison
-        } else {
-            Reason::AlwaysTrue
-        })
-    }
-
-    /// Whether it passes, if that is the same in every run.
-    fn outcome(&self, assertion: &Assertion<'a>) -> Option<bool> {
-        let is_negated = assertion.words.iter().filter(|word| NEGATING.has(word)).count() % 2 == 1;
-        let has = |words| assertion.has(Names(words));
-        let is_boolean = |node: Node| Names("true false True False").has(node.text());
-        let holds = match assertion.operands[..] {
-            [only] if !assertion.has(TWO_OPERANDS) && (!has("empty zero") || self.is_constant(only)) => {
-                // `[x]` is truthy, but it is not `true`.
-                let is_exact = has("true false")
-                    && assertion.is_fluent
-                    && !matches!(self.settled(only).role(), Role::Binary | Role::Unary | Role::Literal);
-                self.truth(only).filter(|_| !is_exact)?
-            }
-            [a, b] => {
-                let or_equal = has("equal gte lte least most");
-                let operator = match (has("greater above least gt gte"), has("less below most lt lte")) {
-                    (true, _) => {
-                        if or_equal {
-                            ">="
-                        } else {
-                            ">"
-                        }
-                    }
-                    (_, true) => {
-                        if or_equal {
-                            "<="
-                        } else {
-                            "<"
-                        }
-                    }
-                    _ if has("contain contains include includes in length match") => return None,
-                    _ if has("same is") && !has("equal") => "is",
-                    _ => "==",
-                };
-                let with_boolean = |(a, b): (Node<'a>, Node<'a>)| {
-                    let is_test =
-                        matches!(self.settled(a).role(), Role::Binary | Role::Unary | Role::Literal);
-                    (is_test && is_boolean(b)).then(|| Some(self.truth(a)? == self.truth(b)?))?
-                };
-                self.compare(a, operator, b)
-                    .or_else(|| [(a, b), (b, a)].into_iter().find_map(with_boolean))?
-            }
-            _ => return None,
-        };
-        Some(holds != is_negated)
     }
 }
 

@@ -4,12 +4,16 @@
 
 mod assertion;
 mod calls;
+mod declaration;
 mod flow;
+mod helpers;
+mod meaning;
 mod resolve;
 #[cfg(test)]
 mod tests;
 mod value;
 mod verdict;
+mod weigh;
 
 use std::cell::Cell;
 

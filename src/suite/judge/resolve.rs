@@ -1,79 +1,13 @@
 //! From a name to the code that it stands for: through variables, imports, classes and their bases.
 
 use super::Search;
+use super::meaning::Meaning;
 use crate::suite::context::Origin;
 use crate::suite::dialect::Lookup;
-use crate::suite::names::Names;
 use crate::suite::syntax::{Chain, File, Import, Link, Node, Role, Slot};
 
 /// Bounds cycles among aliases, imports and base classes.
 const MAX_HOPS: usize = 24;
-
-/// What a name or chain stands for.
-#[derive(Clone)]
-pub enum Meaning<'a> {
-    /// Functions, classes, objects or whole files of test code. Unless `is_exact`, it is only
-    /// something that they make.
-    Found { nodes: Vec<Node<'a>>, is_exact: bool },
-    /// Part of the product.
-    Product,
-    /// Third-party or unresolved, with the name that it stems from if the product may declare that.
-    Unknown(Option<Node<'a>>),
-}
-
-impl<'a> Meaning<'a> {
-    fn of(node: Node<'a>) -> Self {
-        Self::Found { nodes: vec![node], is_exact: true }
-    }
-
-    /// Test code beats product code, which beats the unknown.
-    fn any(meanings: impl IntoIterator<Item = Self>) -> Self {
-        meanings.into_iter().fold(Self::Unknown(None), |all, one| match (all, one) {
-            (Self::Found { mut nodes, is_exact }, Self::Found { nodes: more, is_exact: too }) => {
-                nodes.extend(more);
-                Self::Found { nodes, is_exact: is_exact && too }
-            }
-            (found @ Self::Found { .. }, _) | (_, found @ Self::Found { .. }) => found,
-            (Self::Product, _) | (_, Self::Product) => Self::Product,
-            (Self::Unknown(first), Self::Unknown(second)) => Self::Unknown(first.or(second)),
-        })
-    }
-
-    fn or_else(self, next: impl FnOnce() -> Self) -> Self {
-        if matches!(self, Self::Unknown(_)) { Self::any([self, next()]) } else { self }
-    }
-
-    fn nodes(&self) -> impl Iterator<Item = Node<'a>> {
-        if let Self::Found { nodes, .. } = self { &nodes[..] } else { &[] }.iter().copied()
-    }
-
-    /// The functions among it. An abstract method says nothing about what is run.
-    pub fn functions(&self) -> Vec<Node<'a>> {
-        self.nodes()
-            .filter(|node| {
-                node.is(Role::Function) && !node.text().ends_with(';')
-                    || node.is(Role::Function) && node.child(Slot::Body).is_some()
-            })
-            .collect()
-    }
-
-    /// What runs when the classes among it are made, called or left.
-    pub fn constructors(&self) -> impl Iterator<Item = Node<'a>> {
-        let special = Names("constructor __construct __init__ __call__ __exit__ __aexit__");
-        let members = self.nodes().filter(|node| node.is(Role::Class)).flat_map(Node::subtree);
-        members.filter(move |member| member.is(Role::Function) && special.has(member.name()))
-    }
-
-    /// What calling it gives. An instance has its class's methods.
-    pub fn result(self) -> Self {
-        match self {
-            Self::Found { nodes, is_exact } => {
-                Self::Found { is_exact: is_exact && nodes.iter().all(|node| node.is(Role::Class)), nodes }
-            }
-            other => other,
-        }
-    }
-}
 
 impl<'a> Search<'a> {
     /// What a definition or expression stands for.
@@ -108,12 +42,7 @@ impl<'a> Search<'a> {
                 let chain = Chain::of(node);
                 let mut meaning = Meaning::Unknown(None);
                 for (at, link) in chain.links.iter().enumerate() {
-                    let is_first = at == 0 && chain.head.is_none();
-                    meaning = if is_first {
-                        self.name(link.node, hops + 1)
-                    } else {
-                        self.member(meaning, link.name, hops + 1)
-                    };
+                    meaning = self.step(&chain, at, meaning, hops + 1);
                     meaning = if link.call.is_some() { meaning.result() } else { meaning };
                 }
                 let wrapped = chain.arguments().filter(|argument| argument.is(Role::Function));
@@ -123,8 +52,18 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// What the link `at` stands for, when what comes before it stands for `before`.
+    pub(super) fn step(&self, chain: &Chain<'a>, at: usize, before: Meaning<'a>, hops: usize) -> Meaning<'a> {
+        let link = chain.links[at];
+        if at == 0 && chain.head.is_none() {
+            self.name(link.node, hops)
+        } else {
+            self.member(before, link.name, hops)
+        }
+    }
+
     /// What the first name of a chain stands for.
-    pub(super) fn name(&self, node: Node<'a>, hops: usize) -> Meaning<'a> {
+    fn name(&self, node: Node<'a>, hops: usize) -> Meaning<'a> {
         let (name, file) = (node.text(), node.file);
         if node.is_self() {
             return node.enclosing(Role::Class).map_or(Meaning::Unknown(None), Meaning::of);
@@ -148,7 +87,7 @@ impl<'a> Search<'a> {
     }
 
     /// What `name` stands for within `owner`.
-    pub(super) fn member(&self, owner: Meaning<'a>, name: &str, hops: usize) -> Meaning<'a> {
+    fn member(&self, owner: Meaning<'a>, name: &str, hops: usize) -> Meaning<'a> {
         let Meaning::Found { nodes, is_exact } = &owner else { return owner };
         if name.is_empty() || hops > MAX_HOPS {
             return owner.result();

@@ -31,12 +31,12 @@ impl<'a> Search<'a> {
         };
         let is_stable = match value.role() {
             Role::Name if definition.is(Role::Bind) => {
-                matches!(value.meanings()[..], [source] if is_set_once(source) && source.mentions().all(|name| is_read(name, false)))
+                matches!(value.meanings()[..], [source] if is_set_once(source) && is_only_read(source, false))
             }
             Role::Name | Role::Literal | Role::Text | Role::List | Role::Unary | Role::Binary => true,
             _ => definition.is(Role::Name),
         };
-        (is_stable && definition.mentions().all(|name| is_read(name, value.is(Role::List)))).then_some(value)
+        (is_stable && is_only_read(definition, value.is(Role::List))).then_some(value)
     }
 
     /// Whether it is made of literals alone.
@@ -65,7 +65,7 @@ impl<'a> Search<'a> {
 
     pub(super) fn is_empty_list(&self, node: Node<'a>) -> bool {
         let node = self.settled(node);
-        node.is(Role::List) && node.first().is_none()
+        node.is(Role::List) && node.children().all(|part| part.slot() == Slot::Type)
     }
 
     /// Whether both are one variable or field. Two calls are two values, which is how caches are tested.
@@ -76,12 +76,12 @@ impl<'a> Search<'a> {
                     matches!(part.role(), Role::Name | Role::Member | Role::Literal | Role::Text)
                         || Names("subscript* index_expression element_* array_access").has(part.kind())
                 })
-                // A Ruby name that nothing defines is a call.
-                && !(node.file.dialect.asserts.bare_names_call && !node.text().starts_with('@') && node.meanings().is_empty())
+                && !is_bare_call(node)
         };
         let are_equal =
             |a: Node<'a>, b: Node<'a>| a.text() == b.text() && a.owner() == b.owner() && is_place(a);
-        are_equal(a, b) || are_equal(self.settled(a), self.settled(b))
+        let (left, right) = (self.settled(a), self.settled(b));
+        (are_equal(a, b) || are_equal(left, right)) && ![a, b, left, right].into_iter().any(Node::is_awaited)
     }
 
     /// The truth of a branch's condition. A helper's arguments play no part in it: a default or a
@@ -132,7 +132,15 @@ impl<'a> Search<'a> {
                 && is_alike(a1, b1)
                 && is_alike(a2, b2);
         }
-        [(a, b), (b, a)].into_iter().any(|(a, b)| negated(a).is_some_and(|a| self.is_same(a, b)))
+        let is_either = |a: Node, b: Node, (yes, no)| {
+            a.text().strip_suffix(yes).is_some_and(|value| b.text().strip_suffix(no) == Some(value))
+        };
+        [(a, b), (b, a)].into_iter().any(|(a, b)| {
+            negated(a).is_some_and(|a| a.text() == b.text())
+                || [(".is_ok()", ".is_err()"), (".is_some()", ".is_none()")]
+                    .into_iter()
+                    .any(|pair| is_either(a, b, pair))
+        })
     }
 
     /// The outcome of `a operator b`, if that is the same in every run.
@@ -168,6 +176,14 @@ impl<'a> Search<'a> {
     }
 }
 
+/// A Ruby name is a call, unless it is a variable or `RSpec` remembers its value.
+fn is_bare_call(name: Node) -> bool {
+    name.file.dialect.asserts.bare_names_call
+        && !Names("@* subject").has(name.text())
+        && name.meanings().iter().all(|meaning| meaning.is(Role::Function))
+        && !name.file.root().text().contains(&format!("let(:{})", name.text()))
+}
+
 /// `x` in `!x` or `not x`.
 fn negated(node: Node) -> Option<Node> {
     node.first().filter(|_| node.is(Role::Unary) && Names("!* not*").has(node.text()))
@@ -189,6 +205,14 @@ fn is_set_once(binding: Node) -> bool {
         && around.all(|ancestor| matches!(ancestor.role(), Role::Block | Role::Other))
 }
 
+/// Whether nothing changes a variable. `with f() as x` and `rescue => x` leave only a token behind.
+fn is_only_read(definition: Node, is_list: bool) -> bool {
+    let name = definition.child(Slot::Name).unwrap_or(definition).text();
+    let spellings = || definition.file.tokens(definition.owner().bytes()).filter(|&token| token == name);
+    definition.mentions().all(|name| is_read(name, is_list))
+        && spellings().count() <= definition.mentions().count() + 1
+}
+
 /// Whether this use of a variable leaves it as it is. A list can be changed through another name.
 fn is_read(name: Node, is_list: bool) -> bool {
     let mut child = name;
@@ -197,6 +221,7 @@ fn is_read(name: Node, is_list: bool) -> bool {
             Role::Binary if parent.operation().is_some_and(|(_, operator, _)| operator != "<<") => {}
             Role::Unary if negated(parent).is_some() => {}
             Role::Assert | Role::If | Role::Unless => return true,
+            Role::Loop => return child.slot() == Slot::Value,
             Role::Bind => return !is_list && child.slot() != Slot::Name,
             Role::Arguments => {
                 let mut callee = Chain::of(parent.parent().unwrap_or(parent));

@@ -141,6 +141,11 @@ impl<'a> Node<'a> {
         Some((left, between.trim_matches(|c: char| c.is_whitespace() || matches!(c, '(' | ')')), right))
     }
 
+    /// Whether an `await` stands before it. The tree leaves those out.
+    pub fn is_awaited(self) -> bool {
+        self.file.text[..self.bytes().start].trim_end_matches([' ', '(']).ends_with("await")
+    }
+
     /// Whether it names the current object or its class.
     pub fn is_self(self) -> bool {
         matches!(self.text(), "self" | "Self" | "this" | "$this" | "cls" | "static" | "super" | "parent")

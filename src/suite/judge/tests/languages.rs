@@ -98,6 +98,8 @@ fn judges_javascript() {
         real assertShape(f())
         real page.shows('a')
         real rows.forEach(same)
+        real f(same.bind(null, 1))
+        real const app = f(); eq(await app, app)
         real later(); function later() { expect(f()).toBe(1) }
         real sinon.assert.calledOnce(spy)
         real mock.verify()
@@ -190,6 +192,8 @@ class TestA(Base):
         real with self.assertNumQueries(2): f()
         real close(f(), 1)
         real self.sums(1)
+        real x = None ¶ with f() as x: pass ¶ assert x is None
+        real pick = self.assertIn if a else self.assertNotIn ¶ pick(1, f())
         real self.check_elsewhere(1)
         real priced(1)
         real self.assertIs(a.cached, a.cached)
@@ -208,7 +212,7 @@ fn judges_go() {
         import ("testing"; must "github.com/stretchr/testify/require"; "github.com/stretchr/testify/assert")
         func same(x testing.TB, a, b int) { if a != b { x.Fatalf("no") } }
         func assertNothing(t *testing.T) { t.Helper(); t.Log("a") }
-        func (s *Suite) TestOther() {}
+        func (c row) run(t *testing.T) { t.Fail() }
         func TestA(t *testing.T) { BODY
         }
         "#;
@@ -227,6 +231,9 @@ fn judges_go() {
         unreachable x := F(); if x != x { t.Error("no") }
         real same(t, F(), 1)
         real elsewhere(t, F())
+        real for _, c := range cases { t.Run(c.name, c.run) }
+        real rows := []int{1}; for _, n := range rows { same(t, F(), n) }
+        unreachable rows := []struct{ n int }{}; for _, c := range rows { same(t, F(), c.n) }
         real must.NoError(t, F())
         real if F() != 1 { t.Fail() }
         real if F() != 1 { t.Error("no") }
@@ -259,6 +266,7 @@ fn judges_rust() {
         constant { let result = 2 + 2; same!(result, 4); }
         self-comparison { let x = f(); assert_eq!(x, x); }
         always-true { assert!(f() || true); }
+        always-true { let r = f(); assert!(r.is_ok() || r.is_err()); }
         always-true { assert!(f().len() >= 0); }
         in-string { println!("assert!(f())"); }
         unreachable { return; assert!(f()); }
@@ -311,6 +319,8 @@ end";
         swallowed expect(f).to eq(1) ¶ rescue RSpec::Expectations::ExpectationNotMetError => e ¶ puts e
         real assert f ¶ rescue => e ¶ puts e
         real priced 1
+        real e = nil ¶ begin ¶ f ¶ rescue => e ¶ end ¶ assert_nil e
+        self-comparison expect(subject).to eq(subject)
         real balanced
         real expect(next_id).to eq(next_id)
         real expect('/a').to route_to('a#b')
@@ -351,6 +361,7 @@ fn judges_php() {
         swallowed try { $this->priced(1); } catch (\\Throwable $e) {}
         real try { f(); $this->fail(); } catch (DomainException $e) {}
         real $this->priced(1);
+        real $this->assertsame(1, f());
         real $this->assertLessThanOrEqual(0, count(f()));
         real $this->get('/')->assertOk();
         real $mock->shouldReceive('send')->once();
@@ -394,7 +405,8 @@ fn judges_csharp() {
 
 #[test]
 fn judges_java() {
-    let file = "import static org.junit.Assert.*; import static org.assertj.core.api.Assertions.assertThat;
+    let file = "import static org.junit.Assert.*; import static org.mockito.Mockito.*;
+        import static org.assertj.core.api.Assertions.assertThat;
         class T { void priced(int n) { assertEquals(1, f(n)); } void assertNothing() { log(); }
         @Test void a() { BODY } }";
     let rows = r#"
@@ -420,6 +432,7 @@ fn judges_java() {
         real assertThatThrownBy(() -> f());
         real rows.forEach(this::priced);
         real then(mock).should().send();
+        real get("/").then().statusCode(200);
         real thrown.expect(E.class); f();
         real assert f() == 1;"#;
     assert_verdicts("T.java", file, rows);
