@@ -3,18 +3,32 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 
+import { binaryName, hostPlatform } from '../js/load.js'
 import { graphed } from './helpers/graphs.js'
 import { ADDON, INSTALLED, installPackage, packedTarball } from './helpers/install.js'
 import { folder, inCheckout, succeeded } from './helpers/sandbox.js'
 
-const PLATFORM_PACKAGE = `node_modules/probity-impact-${ADDON.split('.')[1]}`
+const PLATFORM_PACKAGE = `node_modules/probity-impact-${hostPlatform()}`
+const MANIFEST = JSON.parse(fs.readFileSync(inCheckout('package.json'), 'utf8'))
+const ON_LINUX = { skip: process.platform !== 'linux' && 'other systems give the cause themselves' }
 
 const project = (options) => installPackage(graphed({ 'a.test.js': ['a.js'] }), options)
 
-const withPlatformPackage = (sandbox) =>
+const withPlatformPackage = (sandbox, version = MANIFEST.version) =>
   sandbox
-    .write({ [`${PLATFORM_PACKAGE}/package.json`]: { main: ADDON } })
+    .write({ [`${PLATFORM_PACKAGE}/package.json`]: { version } })
     .symlink(`${PLATFORM_PACKAGE}/${ADDON}`, inCheckout(ADDON))
+
+/** A project whose bundled binary is what `damage` makes of the real one's bytes. */
+const withDamagedBinary = (damage) =>
+  project({ addon: false }).write({ [`${INSTALLED}/${ADDON}`]: damage(fs.readFileSync(inCheckout(ADDON))) })
+
+async function assertFails(sandbox, code, cause) {
+  const error = await ask(sandbox)
+  assert.deepEqual([error.code, error.input], [code, `probity-impact for ${hostPlatform()}`])
+  assert.match(error.message, cause)
+  assert.match(error.remedy, /npx probity-impact build/)
+}
 
 /** The installed package's answer, or what it threw. */
 const ask = (sandbox) =>
@@ -58,10 +72,67 @@ test('loads the platform package', async () => {
 })
 
 test('a missing binary names the platform and the remedy', async () => {
-  const error = await ask(project({ addon: false }))
-  assert.equal(error.code, 'ADDON_MISSING')
-  assert.match(error.input, new RegExp(`${process.platform}-${process.arch}`))
-  assert.match(error.remedy, /probity-impact build/)
+  await assertFails(project({ addon: false }), 'ADDON_MISSING', /this copy has no binary for it\./)
+})
+
+test('a tarball from another machine names the binary that it has', async () => {
+  const sandbox = project({ addon: false }).write({ [`${INSTALLED}/${binaryName('aix-ppc64')}`]: '' })
+  await assertFails(sandbox, 'ADDON_MISSING', /only probity-impact\.aix-ppc64\.node/)
+})
+
+test('a release tells a left-out dependency from a platform that it lacks', async () => {
+  for (const [platform, cause] of [
+    [hostPlatform(), /is not installed\. .* with optional dependencies/],
+    ['aix-ppc64', /no binary is published for it\. Run/],
+  ]) {
+    const manifest = {
+      ...MANIFEST,
+      optionalDependencies: { [`probity-impact-${platform}`]: MANIFEST.version },
+    }
+    const sandbox = project({ addon: false }).write({ [`${INSTALLED}/package.json`]: manifest })
+    await assertFails(sandbox, 'ADDON_MISSING', cause)
+  }
+})
+
+test('a platform package of another version is refused', async () => {
+  const sandbox = withPlatformPackage(project({ addon: false }), '0.0.1')
+  await assertFails(sandbox, 'ADDON_UNLOADABLE', /is version 0\.0\.1, but probity-impact is \d/)
+})
+
+test('a platform package that has lost its binary names the file', async () => {
+  const sandbox = withPlatformPackage(project({ addon: false })).write({
+    [`${PLATFORM_PACKAGE}/${ADDON}`]: null,
+  })
+  await assertFails(sandbox, 'ADDON_UNLOADABLE', /\.node does not load \((ENOENT|Cannot find)/)
+})
+
+test('a truncated binary is an error and not a crash', ON_LINUX, async () => {
+  for (const end of [5000, 5_000_000, -1]) {
+    const sandbox = withDamagedBinary((bytes) => bytes.subarray(0, end))
+    await assertFails(sandbox, 'ADDON_UNLOADABLE', /it is truncated: \d+ of \d+ bytes/)
+  }
+})
+
+test('a binary for another processor says which', ON_LINUX, async () => {
+  const [other, machine] = process.arch === 'x64' ? ['arm64', 183] : ['x64', 62]
+  const sandbox = withDamagedBinary((bytes) => bytes.fill(machine, 18, 19))
+  await assertFails(
+    sandbox,
+    'ADDON_UNLOADABLE',
+    new RegExp(`built for ${other}, and Node for ${process.arch}`),
+  )
+})
+
+test('a binary for musl says so on glibc', { skip: !hostPlatform().endsWith('-gnu') }, async () => {
+  const sandbox = withDamagedBinary((bytes) =>
+    Buffer.from(bytes.toString('latin1').replaceAll('\0libc.so.6\0', '\0libc.so\0\0\0'), 'latin1'),
+  )
+  await assertFails(sandbox, 'ADDON_UNLOADABLE', /built for musl, and Node for glibc/)
+})
+
+test('require works where Node loads ES modules with it', { skip: !process.features.require_module }, () => {
+  const program = `console.log(require('probity-impact').impacted(['a.js'], undefined, { scan: false }).join())`
+  assert.equal(project().write({ 'ask.cjs': program }).exec(process.execPath, 'ask.cjs'), 'a.test.js')
 })
 
 test('a binary that does not load gives the real cause, unless another one loads', async () => {
@@ -81,7 +152,7 @@ test('the command builds a missing binary once, and keeps stdout for its result'
     assert.equal(stdout, 'a.test.js\n')
     assert.match(stderr, notice)
   }
-  assert.match(sandbox.read('cargo.log'), /^build .*--release --locked --target-dir \S+\n$/)
+  assert.match(sandbox.read('cargo.log'), /^build .*--release --locked --target-dir .*\n$/)
 })
 
 test('without Rust, the command says to install it', () => {
@@ -119,11 +190,11 @@ test('the tarball holds the binary and all that a build needs, and runs nothing 
     [],
   )
 
-  const { scripts, dependencies, version } = JSON.parse(unpacked.read('package.json'))
+  const { scripts, dependencies, optionalDependencies, version } = JSON.parse(unpacked.read('package.json'))
   assert.deepEqual(
     Object.keys(scripts).filter((name) => /install$|^prepare$/.test(name)),
     [],
   )
-  assert.equal(dependencies, undefined)
+  assert.deepEqual([dependencies, optionalDependencies], [undefined, undefined])
   assert.equal(unpacked.exec(process.execPath, 'js/bin.js', '--version'), `probity-impact ${version}`)
 })

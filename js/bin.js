@@ -30,9 +30,10 @@ async function loadOrBuildAddon() {
   try {
     return loadAddon()
   } catch (error) {
-    if (/** @type {import('../index.js').ImpactError} */ (error).code !== 'ADDON_MISSING') throw error
+    const { code, message } = /** @type {import('../index.js').ImpactError} */ (error)
+    if (code !== 'ADDON_MISSING') throw error
+    console.error(`${message}\nCompiling it now, once, which takes minutes.`)
   }
-  console.error('probity-impact has no binary for this platform yet. Compiling it once, which takes minutes.')
   const { build } = await import('./build.js')
   build()
   return loadAddon()

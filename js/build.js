@@ -2,11 +2,10 @@ import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
-import { fileURLToPath } from 'node:url'
 
-import { addonError, platforms } from './load.js'
+import { addonError, binaryName, hostPlatform, inPackage } from './load.js'
 
-const PACKAGE = fileURLToPath(new URL('..', import.meta.url))
+const PACKAGE = inPackage('')
 /** Rust links musl statically by default, and then cannot make a shared library. */
 const DYNAMIC_MUSL = `target.'cfg(target_env = "musl")'.rustflags = ["-C", "target-feature=-crt-static"]`
 
@@ -18,7 +17,7 @@ const DYNAMIC_MUSL = `target.'cfg(target_env = "musl")'.rustflags = ["-C", "targ
  * @returns {string} The addon's path.
  */
 export function build({ debug = false } = {}) {
-  const args = debug ? [] : ['--release', '--locked']
+  const args = debug ? ['build'] : ['build', '--release', '--locked']
   // A checkout keeps its `target/` for the next build; an installed package leaves nothing behind.
   if (!PACKAGE.split(path.sep).includes('node_modules')) return install(compile(args))
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'probity-impact-build-'))
@@ -30,14 +29,15 @@ export function build({ debug = false } = {}) {
 }
 
 /**
- * @param {string[]} args
+ * @param {string[]} args Cargo's subcommand and its flags.
+ * @param {NodeJS.ProcessEnv} [env]
  * @returns {string} The shared library, wherever the user's cargo settings put it.
  */
-function compile(args) {
+export function compile(args, env) {
   const { error, status, stdout } = spawnSync(
     'cargo',
-    ['build', '--lib', '--message-format=json-render-diagnostics', '--config', DYNAMIC_MUSL, ...args],
-    { cwd: PACKAGE, stdio: ['ignore', 'pipe', 'inherit'], encoding: 'utf8', maxBuffer: Infinity },
+    [...args, '--lib', '--message-format=json-render-diagnostics', '--config', DYNAMIC_MUSL],
+    { cwd: PACKAGE, env, stdio: ['ignore', 'pipe', 'inherit'], encoding: 'utf8', maxBuffer: Infinity },
   )
   if (error) {
     const remedy = 'Install Rust from https://rustup.rs and run `npx probity-impact build`'
@@ -56,7 +56,7 @@ function compile(args) {
 
 /** @param {string} library */
 function install(library) {
-  const addon = path.join(PACKAGE, `probity-impact.${platform()}.node`)
+  const addon = inPackage(binaryName(hostPlatform()))
   // Writing over the file would crash every process that has it loaded.
   const partial = `${addon}.${process.pid}.tmp`
   try {
@@ -65,13 +65,9 @@ function install(library) {
   } catch (error) {
     fs.rmSync(partial, { force: true })
     const problem = `cannot be written (${/** @type {Error} */ (error).message})`
-    throw addonError('BUILD_FAILED', addon, problem, 'Run the build as a user who may write to that folder')
+    // Windows does not replace a library that is loaded.
+    const remedy = 'Run the build as a user who may write to that folder, while no program uses the addon'
+    throw addonError('BUILD_FAILED', addon, problem, remedy)
   }
   return addon
-}
-
-function platform() {
-  const [usual, musl] = platforms()
-  const { header } = /** @type {{ header: { glibcVersionRuntime?: string } }} */ (process.report.getReport())
-  return musl && !header.glibcVersionRuntime ? musl : usual
 }

@@ -1,6 +1,27 @@
 import { createRequire } from 'node:module'
+import { fileURLToPath } from 'node:url'
 
 /** @typedef {typeof import('./addon.js')} Addon */
+
+const require = createRequire(import.meta.url)
+// Importing it would also load its streams and promises, in every hook call.
+/** @type {typeof import('node:fs')} */
+const fs = require('node:fs')
+
+const NAME = 'probity-impact'
+const BUILD = `\`npx ${NAME} build\`, which compiles the addon and needs Rust`
+const REINSTALL = `Delete node_modules and install again on this machine with optional dependencies, or run ${BUILD}`
+/** Node's name for each processor number in the header of a Linux binary. */
+const ELF_MACHINES = new Map([
+  [62, 'x64'],
+  [183, 'arm64'],
+])
+/** How a Linux binary names the C library that it needs. */
+const LIBC_NAMES = [
+  ['\0libc.so.6\0', 'glibc'],
+  ['\0libc.so\0', 'musl'],
+  ['\0libc.musl-', 'musl'],
+]
 
 /** @type {Addon | undefined} */
 let addon
@@ -11,18 +32,21 @@ let addon
  * @returns {Addon}
  */
 export function loadAddon() {
-  return (addon ??= findAddon())
+  return (addon ??= findAddon(hostPlatform()))
 }
 
-/**
- * The names that this platform's binary may have. Linux has two, the commoner first: trying both is far
- * cheaper than asking Node which C library it runs on.
- */
-export function platforms() {
+/** This process's platform, spelled as the folders of `npm/` are. */
+export function hostPlatform() {
   const host = `${process.platform}-${process.arch}`
-  if (process.platform === 'linux') return [`${host}-gnu`, `${host}-musl`]
-  return [process.platform === 'win32' ? `${host}-msvc` : host]
+  if (process.platform === 'linux') return `${host}-${runsOnMusl() ? 'musl' : 'gnu'}`
+  return process.platform === 'win32' ? `${host}-msvc` : host
 }
+
+/** @param {string} platform */
+export const binaryName = (platform) => `${NAME}.${platform}.node`
+
+/** @param {string} name */
+export const inPackage = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url))
 
 /**
  * An error in the same form as the addon's own.
@@ -37,25 +61,118 @@ export function addonError(code, input, problem, remedy) {
   return Object.assign(new Error(`${input}: ${problem}. ${remedy}.`), { code, input, remedy })
 }
 
-function findAddon() {
-  const require = createRequire(import.meta.url)
-  const names = platforms()
-  const bundled = names.map((name) => `../probity-impact.${name}.node`)
-  const packaged = names.map((name) => `probity-impact-${name}`)
+function runsOnMusl() {
+  try {
+    return fs.readFileSync('/proc/self/maps', 'utf8').includes('/ld-musl-')
+  } catch {
+    // Far slower, but it needs no /proc.
+    const { header } = /** @type {{ header: object }} */ (process.report.getReport())
+    return !('glibcVersionRuntime' in header)
+  }
+}
+
+/** @param {string} platform */
+function findAddon(platform) {
+  const input = `${NAME} for ${platform}`
   const causes = []
-  for (const specifier of [...bundled, ...packaged]) {
+  for (const find of [bundledBinary, packagedBinary]) {
     try {
-      return require(specifier)
+      const file = find(platform)
+      if (file) return loadBinary(file)
     } catch (error) {
-      const { code, message } = /** @type {NodeJS.ErrnoException} */ (error)
-      if (code !== 'MODULE_NOT_FOUND') causes.push(message)
+      causes.push(/** @type {Error} */ (error).message)
     }
   }
-  const remedy =
-    'Reinstall probity-impact on this machine with its optional dependencies, ' +
-    'or compile the addon with `npx probity-impact build`, which needs Rust'
-  const input = `probity-impact for ${process.platform}-${process.arch}`
-  throw causes.length > 0
-    ? addonError('ADDON_UNLOADABLE', input, `the addon does not load (${causes.join('; ')})`, remedy)
-    : addonError('ADDON_MISSING', input, 'the addon is not installed', remedy)
+  if (causes.length > 0) throw addonError('ADDON_UNLOADABLE', input, causes.join('; '), REINSTALL)
+  throw addonError('ADDON_MISSING', input, ...whyMissing(platform))
+}
+
+/** @param {string} platform */
+function bundledBinary(platform) {
+  const file = inPackage(binaryName(platform))
+  return fs.existsSync(file) ? file : undefined
+}
+
+/** @param {string} platform */
+function packagedBinary(platform) {
+  const name = `${NAME}-${platform}`
+  const manifest = installedManifest(name)
+  if (!manifest) return undefined
+  const [theirs, ours] = [require(manifest).version, require('../package.json').version]
+  if (theirs !== ours) throw new Error(`${name} is version ${theirs}, but ${NAME} is ${ours}`)
+  return manifest.replace(/package\.json$/, binaryName(platform))
+}
+
+/** @param {string} name */
+function installedManifest(name) {
+  try {
+    return require.resolve(`${name}/package.json`)
+  } catch (error) {
+    if (/** @type {NodeJS.ErrnoException} */ (error).code === 'MODULE_NOT_FOUND') return undefined
+    throw error
+  }
+}
+
+/**
+ * @param {string} file
+ * @returns {Addon}
+ */
+function loadBinary(file) {
+  try {
+    if (process.platform === 'linux') checkElf(file)
+    return require(file)
+  } catch (cause) {
+    const said = /** @type {Error} */ (cause).message.replace(`${file}: `, '')
+    throw new Error(`${file} does not load (${said}${otherLibcNote(file)})`, { cause })
+  }
+}
+
+/**
+ * Linux kills the process that loads a truncated library, and calls one for another processor "not found".
+ *
+ * @param {string} file
+ */
+function checkElf(file) {
+  const header = Buffer.alloc(64)
+  const descriptor = fs.openSync(file, 'r')
+  fs.readSync(descriptor, header)
+  const { size } = fs.fstatSync(descriptor)
+  fs.closeSync(descriptor)
+  // The fields below are those of 64-bit little-endian files. The system judges any other.
+  if (header.toString('latin1', 0, 6) !== '\x7fELF\x02\x01') return
+
+  const arch = ELF_MACHINES.get(header.readUInt16LE(18))
+  if (arch && arch !== process.arch) throw new Error(`it is built for ${arch}, and Node for ${process.arch}`)
+  // The table of sections ends the file.
+  const whole = Number(header.readBigUInt64LE(40)) + header.readUInt16LE(58) * header.readUInt16LE(60)
+  if (size < whole) throw new Error(`it is truncated: ${size} of ${whole} bytes`)
+}
+
+/**
+ * The system only names some library or symbol that it misses.
+ *
+ * @param {string} file
+ */
+function otherLibcNote(file) {
+  if (process.platform !== 'linux' || !fs.existsSync(file)) return ''
+  const bytes = fs.readFileSync(file)
+  const [, needed] = LIBC_NAMES.find(([name]) => bytes.includes(name)) ?? []
+  const present = runsOnMusl() ? 'musl' : 'glibc'
+  return needed && needed !== present ? `; it is built for ${needed}, and Node for ${present}` : ''
+}
+
+/**
+ * @param {string} platform
+ * @returns {[problem: string, remedy: string]}
+ */
+function whyMissing(platform) {
+  const name = `${NAME}-${platform}`
+  const published = Object.keys(require('../package.json').optionalDependencies ?? {})
+  const bundled = fs.readdirSync(inPackage('')).filter((file) => file.endsWith('.node'))
+  const others = [...bundled, ...published.filter(installedManifest)]
+  const found = others.length > 0 ? `, only ${others.join(' and ')}` : ''
+  if (published.includes(name)) return [`the optional dependency ${name} is not installed${found}`, REINSTALL]
+  const problem =
+    published.length > 0 ? 'no binary is published for it' : `this copy has no binary for it${found}`
+  return [problem, `Run ${BUILD}`]
 }
