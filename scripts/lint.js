@@ -1,10 +1,12 @@
-// Usage: node scripts/lint.js [--format]. Checks the Python, Ruby and shell, or formats the Python.
+// Usage: node scripts/lint.js [--format]. Checks the Python, Ruby, shell, workflows and the
+// published package, or formats the Python.
 import { spawnSync } from 'node:child_process'
 import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 
+import { stageMain } from './release/packages.js'
 import { provision } from './tools/index.js'
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)))
@@ -21,7 +23,7 @@ const sources = (extension) =>
 /**
  * A program that warns fails too, since `ruby -w` does not say so in its exit code.
  *
- * @type {(tool: 'checkers' | 'ruby', program: string, ...args: string[]) => void}
+ * @type {(tool: Parameters<typeof provision>[0], program: string, ...args: string[]) => void}
  */
 function run(tool, program, ...args) {
   const file = path.join(provision(tool).bin, program)
@@ -30,6 +32,14 @@ function run(tool, program, ...args) {
   if (status === 0 && !stderr) return
   console.error(`${program} ${args.join(' ')}\n${stdout}${stderr}`)
   process.exitCode = 1
+}
+
+function checkPackage() {
+  const staged = fs.mkdtempSync(path.join(os.tmpdir(), 'probity-impact-lint-'))
+  stageMain(staged)
+  run('packageCheckers', 'publint', '--strict', '--pack=npm', staged)
+  run('packageCheckers', 'attw', '--profile=esm-only', '--pack', staged)
+  fs.rmSync(staged, { recursive: true })
 }
 
 // The other fixtures are samples, kept as they were written.
@@ -44,4 +54,6 @@ if (process.argv.includes('--format')) {
   run('checkers', 'mypy', `--cache-dir=${os.devNull}`, ...typed)
   run('checkers', 'shellcheck', '.ci/run')
   for (const file of sources('.rb')) run('ruby', 'ruby', '-wc', file)
+  run('actionlint', 'actionlint', `-shellcheck=${path.join(provision('checkers').bin, 'shellcheck')}`)
+  checkPackage()
 }

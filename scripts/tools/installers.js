@@ -67,16 +67,40 @@ export const conda = (...packages) => ({
 export const debian = (...packages) => ({
   packages,
   bin: 'usr/bin',
+  install: (folder) => unpackDebian(folder, [], ['download', ...packages]),
+})
+
+/**
+ * Debian's arm64 packages with all their dependencies: a root folder for qemu.
+ *
+ * @type {(...packages: string[]) => Recipe}
+ */
+export const debianArm64 = (...packages) => ({
+  packages,
+  bin: 'usr/bin',
   install(folder) {
-    // Package lists of its own need no root, and a fresh machine has none.
-    const own = ['-o', `Dir::State::Lists=${folder}/lists`, '-o', `Dir::Cache=${folder}/lists`]
-    fs.mkdirSync(path.join(folder, 'lists/partial'), { recursive: true })
-    run(folder, 'apt-get', ...own, 'update')
-    run(folder, 'apt-get', ...own, 'download', ...packages)
-    fs.rmSync(path.join(folder, 'lists'), { recursive: true })
-    for (const archive of fs.readdirSync(folder)) run(folder, 'dpkg-deb', '--extract', archive, '.')
+    const emptyMachine = [
+      'APT::Architecture=arm64',
+      'APT::Architectures=arm64',
+      'Dir::State::status=/dev/null',
+    ]
+    const download = ['install', '--yes', '--download-only', '--no-install-recommends', ...packages]
+    unpackDebian(folder, [...emptyMachine, `Dir::Cache::Archives=${folder}`], download)
   },
 })
+
+/** @type {(folder: string, settings: string[], download: string[]) => void} */
+function unpackDebian(folder, settings, download) {
+  // Package lists of its own need no root, and a fresh machine has none.
+  const own = [`Dir::State::Lists=${folder}/lists`, `Dir::Cache=${folder}/lists`, ...settings]
+  const options = own.flatMap((setting) => ['-o', setting])
+  fs.mkdirSync(path.join(folder, 'lists/partial'), { recursive: true })
+  run(folder, 'apt-get', ...options, 'update')
+  run(folder, 'apt-get', ...options, ...download)
+  fs.rmSync(path.join(folder, 'lists'), { recursive: true })
+  const archives = fs.readdirSync(folder).filter((file) => file.endsWith('.deb'))
+  for (const archive of archives) run(folder, 'dpkg-deb', '--extract', archive, '.')
+}
 
 /** @type {(cwd: string, program: string, ...args: string[]) => void} */
 function run(cwd, program, ...args) {
