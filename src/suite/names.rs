@@ -1,6 +1,6 @@
 //! Lists of names, and the words within a name.
 
-/// Names separated by spaces. `*` at either end of one stands for any text.
+/// Names separated by spaces. `*` within one, or at either end or both, stands for any text.
 #[derive(Clone, Copy)]
 pub struct Names(pub &'static str);
 
@@ -19,13 +19,16 @@ impl Names {
     }
 }
 
-/// Whether `name` is `pattern`, which may start or end with `*`.
+/// Whether `name` is `pattern`, which may have a `*` at each end, or else one within.
 pub fn fits(pattern: &str, name: &str) -> bool {
     match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
         (Some(rest), Some(_)) => name.contains(rest.trim_end_matches('*')),
         (Some(suffix), None) => name.ends_with(suffix),
         (None, Some(prefix)) => name.starts_with(prefix),
-        (None, None) => pattern == name,
+        (None, None) => match pattern.split_once('*') {
+            Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+            None => pattern == name,
+        },
     }
 }
 

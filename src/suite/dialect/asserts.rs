@@ -14,7 +14,7 @@ pub struct Asserts {
     pub fluent: Names,
     /// Objects whose every method asserts: `assert`.
     pub namespaces: Names,
-    /// Names that look like assertions and are none.
+    /// Names, and paths of calls, that look like assertions and are none.
     pub inert: Names,
     /// The usual names of what a runner hands a test to report through.
     pub handles: Names,
@@ -36,6 +36,10 @@ pub struct Asserts {
     pub expectations: Names,
     /// The types under which a failed assertion is caught. `_` is a handler that names none.
     pub failures: Names,
+    /// Paths in the standard library whose value follows from their arguments. `_` is any constant.
+    pub builtins: Names,
+    /// The kinds of node that are true whatever they hold, as a function is.
+    pub truthy: Names,
     /// Whether the runner or compiler checks a test by means that the lists cannot express.
     pub is_checked: fn(Node) -> bool,
     /// Whether a binding or type is there for the compiler to check.
@@ -71,6 +75,8 @@ impl Asserts {
         context_managers: Names::NONE,
         expectations: Names::NONE,
         failures: Names::NONE,
+        builtins: Names::NONE,
+        truthy: Names::NONE,
         is_checked: |_| false,
         is_type_check: |_| false,
         is_test_code: |_| true,

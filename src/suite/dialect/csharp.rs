@@ -13,6 +13,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Name, "implicit_parameter base"),
         (Role::Literal, "real_literal character_literal"),
         (Role::Text, "verbatim_string_literal"),
+        (Role::List, "implicit_array_creation_expression initializer_expression"),
         (Role::Pair, "attribute_argument"),
         (Role::Member, "member_access_expression conditional_access_expression qualified_name generic_name"),
         (Role::Call, "invocation_expression"),
@@ -53,11 +54,18 @@ pub static DIALECT: Dialect = Dialect {
         inert: Names("Pass Multiple Ignore Inconclusive Skip*"),
         handle_checks: Names("Throws* Is* Single All Collection InRange *sWith Matches Fail"),
         checks: Names(
-            "*.Verify *.VerifyAll *.Received* *.DidNotReceive* *.Must*Happened* *.EnsureSuccessStatusCode",
+            "*.Verify *.VerifyAll *.Received* *.DidNotReceive* *.Must*Happened *.MustHaveHappened* *.EnsureSuccessStatusCode",
         ),
         passes: Names("*.Pass"),
         expectations: Names("ExpectedException* ExpectedResult Result"),
-        failures: Names("_ Exception XunitException AssertionException AssertFailedException"),
+        failures: Names(
+            "_ Exception XunitException EqualException TrueException AssertionException AssertFailedException",
+        ),
+        builtins: Names("_.Length"),
+        // NUnit compares what a test returns with what its case expects.
+        is_checked: |test| {
+            test.child(Slot::Type).is_some_and(|result| !Names("void *Task").has(result.text()))
+        },
         ..Asserts::NONE
     },
 };

@@ -2,7 +2,7 @@
 
 use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path};
 use crate::suite::names::Names;
-use crate::suite::syntax::{Grammar, Import, Node, Role};
+use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
 
@@ -12,6 +12,7 @@ pub static DIALECT: Dialect = Dialect {
     roles: &[
         (Role::Literal, "decimal_integer_literal hex_integer_literal decimal_floating_point_literal"),
         (Role::Literal, "character_literal"),
+        (Role::List, "array_creation_expression array_initializer"),
         (Role::Pair, "element_value_pair"),
         (Role::Member, "field_access scoped_identifier scoped_type_identifier method_reference generic_type"),
         (Role::Call, "method_invocation"),
@@ -23,7 +24,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Loop, "enhanced_for_statement"),
         (Role::Try, "try_with_resources_statement"),
         (Role::Inline, "modifiers type_list"),
-        (Role::Omitted, "multiline_string_fragment"),
+        (Role::Omitted, "multiline_string_fragment dimensions"),
     ],
     is_valid: |_, _| false,
     imports,
@@ -35,15 +36,19 @@ pub static DIALECT: Dialect = Dialect {
         libraries: Names(
             "java.* org.junit* junit.* org.testng* org.assertj* org.hamcrest* org.mockito* com.google.common.truth*",
         ),
-        subjects: Names("assertThat then verify"),
+        subjects: Names("assertThat assertThatCode assertThatExceptionOfType then verify"),
         fluent: Names("should"),
         namespaces: Names("Assert Assertions"),
         inert: Names("assertAll"),
         checks: Names(
-            "fail *.fail *.failBecause* assertThrows* *.andExpect* *.orElseThrow *.then.* *.until* *.check",
+            "fail *.fail *.failBecause* assertThrows* *.andExpect* *.orElseThrow *.then.* *.until* *.check
+             *.checkThat",
         ),
         expectations: Names("expected expectedExceptions"),
         failures: Names("Throwable Error AssertionError AssertionFailedError ComparisonFailure"),
+        builtins: Names("Object Boolean.TRUE Boolean.FALSE _.equals _.length"),
+        // A property fails by returning false.
+        is_checked: |test| test.child(Slot::Type).is_some_and(|result| result.text() == "boolean"),
         leads_with_message: true,
         ..Asserts::NONE
     },

@@ -70,7 +70,7 @@ pub static DIALECT: Dialect = Dialect {
         subjects: Names("expect expectAsync expectTypeOf assertThat"),
         fluent: Names("should must"),
         namespaces: Names("assert strict chai"),
-        inert: Names("plan step log timeout async"),
+        inert: Names("plan step log timeout async end console.assert"),
         handles: Names("t tt st tap"),
         handle_checks: Names(
             "fail error ifError *hrows* *eject* resolve* *napshot* *egex like *atch* has* notHas* type emits try",
@@ -78,12 +78,18 @@ pub static DIALECT: Dialect = Dialect {
         checks: Names(
             "fail *.fail reject *.reject *.unreachable expectType assertType expectError expect*Assignable
              screen.getBy* screen.getAllBy* screen.findBy* screen.findAllBy* *.screen.getBy* *.screen.findBy*
-             getBy* getAllBy* findBy* findAllBy* cy.contains *.ifError t.error *.verifySteps",
+             getBy* getAllBy* findBy* findAllBy* cy.contains cy.get.contains *.ifError t.error *.verifySteps
+             assertNever *.assertNever scope.done",
         ),
         counts: Names("*.plan *.assertions *.hasAssertions assert.expect"),
         passes: Names("*.pass *.nothing"),
         expectations: Names("fails failing"),
         failures: Names("*"),
+        builtins: Names(
+            "NaN Infinity Array Object String Number Boolean Promise.resolve expect.any expect.anything
+             _.length _.includes _.toUpperCase _.toLowerCase",
+        ),
+        truthy: Names("arrow_function function_expression"),
         is_checked: |test| {
             test.file
                 .comments(test.bytes())

@@ -53,11 +53,10 @@ pub static DIALECT: Dialect = Dialect {
         fluent: Names("should should*"),
         namespaces: Names("Assert"),
         inert: Names("expectNotToPerformAssertions"),
-        checks: Names(
-            "*.fail *.expectException* *.expectOutput* *.expects *.assertInstanceOf *.assertCount $I.see* $I.dontSee*",
-        ),
-        expectations: Names("throws throwsIf throwsUnless expect assert*"),
+        checks: Names("*.fail *.expectException* *.expectOutput* *.expects $I.see* $I.dontSee*"),
+        expectations: Names("throws* expect assert*"),
         failures: Names("Throwable Exception AssertionFailedError ExpectationFailedException"),
+        builtins: Names("count strlen"),
         is_checked: |test| {
             test.file
                 .comments_above(test.bytes().start)

@@ -2,7 +2,7 @@
 
 use super::{Asserts, Dialect, Lookup, Tests, has_attribute};
 use crate::suite::names::Names;
-use crate::suite::syntax::{Grammar, Import, Node, Role, Slot};
+use crate::suite::syntax::{Chain, Grammar, Import, Node, Role, Slot};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into());
 
@@ -49,28 +49,44 @@ pub static DIALECT: Dialect = Dialect {
         subjects: Names("expect assert_that"),
         fluent: Names("should should_not should_receive"),
         checks: Names(
-            "*.assertRaises* *.assertWarns* *.assertLogs *.assertNoLogs *.assertIsInstance *.assert_called*
+            "*.assertRaises* *.assertWarns* *.assertLogs *.assertNoLogs *.assert_called*
              *.assert_not_* *.assert_awaited* *.assert_any_* *.assert_has_* self.fail* *.raises *.warns
              *.deprecated_call *.RaisesGroup *.fnmatch_lines *.re_match_lines *.no_fnmatch_line *.raise_for_status
-             *.check_call *.check_output *.check_returncode",
+             *.check_call *.check_output *.check_returncode *_regression.check *.eq_ *.ok_
+             pytest_check.* pytest_check.check.* check.equal check.not_* check.is_* check.greater* check.less*",
         ),
         uncatchable: Names("pytest.fail pytest.raises"),
         context_managers: Names("raises warns assertRaises assertWarns"),
         expectations: Names("raises xfail expectedFailure assert* *_comparison mpl_image_compare"),
         failures: Names("_ Exception BaseException AssertionError"),
-        is_checked: |test| {
-            let mut filters = test.attributes().map(Node::text).filter(|mark| mark.contains("filterwarnings"));
-            filters.any(|filter| filter.contains("error"))
-        },
+        builtins: Names("bool int float str list dict tuple set object len isinstance _.upper _.lower"),
+        truthy: Names("lambda generator_expression"),
+        is_checked: |test| test.attributes().chain([test]).flat_map(Node::subtree).any(asks_for_errors),
         ..Asserts::NONE
     },
 };
+
+/// `simplefilter("error")` makes a warning raise, and `check=True` a command that fails.
+fn asks_for_errors(call: Node) -> bool {
+    if !call.is(Role::Call) {
+        return false;
+    }
+    let chain = Chain::of(call);
+    let is_given = |start| chain.arguments().any(|argument| argument.unquoted().starts_with(start));
+    match chain.last_name() {
+        "simplefilter" | "filterwarnings" => is_given("error"),
+        "run" => is_given("check=True"),
+        _ => false,
+    }
+}
 
 fn is_test(function: Node) -> bool {
     // A class's bases are often out of sight, and a mixin has none, so its heading has to tell.
     let holds_tests = |class: Node| {
         let mut heading = class.children().filter(|part| part.slot() != Slot::Body);
+        // Django's `UserPassesTestMixin` has a `test_func`, which tests a user.
         heading.any(|part| Names("*Test* *test* *Case* *Mixin* *Base* *Suite*").has(part.text()))
+            && class.all(Role::Arguments).all(|bases| !bases.text().contains("UserPassesTest"))
     };
     function.name().starts_with("test")
         && function.enclosing(Role::Function).is_none()

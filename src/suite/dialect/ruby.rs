@@ -12,8 +12,8 @@ pub static DIALECT: Dialect = Dialect {
     roles: &[
         (Role::Name, "constant instance_variable hash_key_symbol"),
         (Role::Literal, "simple_symbol"),
-        (Role::Text, "heredoc_body"),
-        (Role::List, "array hash"),
+        (Role::Text, "heredoc_body bare_string"),
+        (Role::List, "array hash string_array"),
         (Role::Member, "scope_resolution"),
         (Role::Unary, "unary"),
         (Role::Binary, "binary"),
@@ -64,13 +64,14 @@ pub static DIALECT: Dialect = Dialect {
     },
     asserts: Asserts {
         subjects: Names("expect _ value expect_any_instance_of"),
-        fluent: Names("should should_* must_* wont_* is_expected"),
+        fluent: Names("should should_* must_* wont_* is_expected are_expected"),
         checks: Names(
             "raise fail flunk assert_raise* assert_throws assert_nothing_* assert_kind_of assert_instance_of
              *.expects *.verify",
         ),
         passes: Names("pass"),
         failures: Names("Exception Assertion AssertionFailedError ExpectationNotMetError"),
+        builtins: Names("Array Hash Integer String _.size _.length _.upcase"),
         bare_names_call: true,
         ..Asserts::NONE
     },

@@ -52,9 +52,11 @@ pub static DIALECT: Dialect = Dialect {
         subjects: Names("assert_that"),
         checks: Names(
             "*.panic *.unreachable *.unimplemented *.todo *.bail *.ensure *.unwrap *.unwrap_err *.expect *.expect_err
-             *.compile_fail panic unreachable unimplemented todo bail ensure",
+             *.compile_fail *.pass *.resume_unwind *.quickcheck quickcheck resume_unwind
+             panic unreachable unimplemented todo bail ensure",
         ),
         expectations: Names("should_panic"),
+        builtins: Names("vec Some Some.is_some _.len _.is_empty _.to_string _.to_owned"),
         is_checked: returns_verdict,
         is_type_check: is_typed_and_unused,
         is_test_code,

@@ -7,19 +7,28 @@ use super::{Reason, Search};
 use crate::suite::names::{Names, words};
 use crate::suite::syntax::{Chain, Import, Link, Node, Role, Slot};
 
-const GLUE: Names = Names("assert refute debug expect that to should must wont not");
-const FILLER: Names = Names("be is are has have been a an and or than with deep strict strictly loose does");
+const GLUE: Names = Names("assert refute debug prop expect that to should must wont not");
+const FILLER: Names =
+    Names("be is are has have been a an and or as of than with deep strict strictly loose does");
 const ONE_OPERAND: Names =
-    Names("true false truthy falsy falsey ok null nil none defined undefined empty zero");
+    Names("true truef false truthy falsy falsey ok null nil none defined undefined empty zero");
 pub const TWO_OPERANDS: Names = Names(
-    "equal equals eq eql ne same greater less above below least most gt gte lt lte
+    "equal equalf equals equivalent eq eql ne same greater less above below least most gt gte lt lte
      contain contains include includes in close almost length match",
 );
+/// Words that say which type or part of an operand is looked at.
+pub const NOUNS: Names = Names(
+    "array bool boolean count dict elements float frame instance int integer len list nan number object
+     property resolves sequence series size str string tuple type values",
+);
+/// Links that only change a failure's message, or how a later matcher compares.
+const ASIDES: Names = Names("as describedAs withContext withFailMessage overridingErrorMessage using*");
 /// A chain that stops at one of these has checked nothing, unlike one that stops at `.true`.
 const UNFINISHED: Names =
     Names("to be not is have has been that and deep resolves rejects should must Should");
-const NEEDS_CALL: Names =
-    Names("equal equals eq eql include includes contain throw throws match above below lengthOf property");
+const NEEDS_CALL: Names = Names(
+    "a an equal equals eq eql include includes contain throw throws match above below lengthOf property to_*",
+);
 
 /// An assertion whose parts are known.
 #[derive(Default)]
@@ -51,7 +60,7 @@ impl<'a> Assertion<'a> {
 
     /// Adds the links after the subject. `eq(1)` in `.to eq(1)` is a matcher, not a value.
     fn add_matchers(&mut self, links: &[Link<'a>]) {
-        for link in links {
+        for link in links.iter().filter(|link| !ASIDES.has(link.name)) {
             self.words.extend(words(link.name));
             let takes_matcher = words(link.name).all(|word| GLUE.has(&word));
             for argument in link.arguments() {
@@ -69,19 +78,32 @@ impl<'a> Assertion<'a> {
         if is_matcher {
             self.words.extend(chain.links.iter().flat_map(|link| words(link.name)));
             self.operands.extend(chain.arguments());
+        } else if let Some((left, operator, bound)) = argument.operation()
+            && may_be_matcher
+            && left.text() == "be"
+            && let Some(word) = comparison_word(operator)
+        {
+            self.words.push(word.to_owned());
+            self.operands.push(bound);
         } else {
             self.operands.push(argument);
         }
     }
 }
 
-fn is_plain_word(word: &str) -> bool {
-    [GLUE, TWO_OPERANDS, ONE_OPERAND, FILLER].iter().any(|names| names.has(word))
+/// What `be >= 0` says, in the common vocabulary.
+fn comparison_word(operator: &str) -> Option<&'static str> {
+    let words = [("==", "eq"), (">", "gt"), (">=", "gte"), ("<", "lt"), ("<=", "lte")];
+    words.into_iter().find_map(|(sign, word)| (sign == operator).then_some(word))
 }
 
-/// Whether a name is made of the common vocabulary alone.
+fn is_plain_word(word: &str) -> bool {
+    [GLUE, TWO_OPERANDS, ONE_OPERAND, FILLER, NOUNS].iter().any(|names| names.has(word))
+}
+
+/// Whether a name is made of the common vocabulary alone, and is more than a noun.
 pub fn is_plain_name(name: &str) -> bool {
-    words(name).next().is_some() && words(name).all(|word| is_plain_word(&word))
+    words(name).any(|word| !NOUNS.has(&word)) && words(name).all(|word| is_plain_word(&word))
 }
 
 impl<'a> Search<'a> {
@@ -94,7 +116,7 @@ impl<'a> Search<'a> {
     ) -> Option<Assertion<'a>> {
         self.subject_first(chain, node, is_imported)
             .or_else(|| self.appended(chain, node))
-            .or_else(|| self.one_call(chain))
+            .or_else(|| self.one_call(chain, is_imported))
     }
 
     /// `expect(a).toBe(b)`, `assertThat(a, is(b))`.
@@ -118,18 +140,22 @@ impl<'a> Search<'a> {
             }
         }
         // `agent.expect(200)` is whole, and so is a call that takes its matcher as an argument.
-        let is_own = opener == 0 || is_imported || asserts.namespaces.has(chain.links[opener - 1].name);
+        let is_known =
+            |owner: &Link<'a>| asserts.namespaces.has(owner.name) || self.is_made_from_handle(owner.node);
+        let is_own = is_imported || chain.links[..opener].last().is_none_or(is_known);
         let is_whole = chain.links[opener].name == "That"
             || arguments.clone().count() > 2
-            || arguments.skip(1).any(|extra| !extra.is(Role::Text));
-        if matchers.is_empty() && !(is_own && (is_whole || self.is_discarded(node))) {
+            || arguments.skip(1).any(|extra| !matches!(extra.role(), Role::Text | Role::Literal));
+        let is_final = self.is_discarded(node) || self.is_abandoned(node);
+        if matchers.is_empty() && !(is_own && (is_whole || is_final)) {
             return None;
         }
         assertion.add_matchers(matchers);
-        if !is_whole && self.is_discarded(node) {
+        if !is_whole && is_final {
             assertion.defect = matchers.last().map_or(Some(Reason::NoMatcher), |&last| unfinished(last));
         }
-        if opener < at && chain.links[at].name == "poll" || chain.links[opener].name == "verify" {
+        // These look at calls and at types, not at the value that they are given.
+        if Names("poll verify expectTypeOf").has(chain.links[at].name) {
             assertion.operands.clear();
         }
         Some(assertion)
@@ -141,31 +167,43 @@ impl<'a> Search<'a> {
         let subject = match (chain.head, &chain.links[..at]) {
             (Some(head), []) => head,
             (None, [only]) if only.call.is_none() => only.node,
-            _ => node,
+            _ => {
+                let fluent = chain.links[at].node;
+                fluent
+                    .parent()
+                    .and_then(Node::first)
+                    .filter(|&first| at > 0 && first != fluent)
+                    .unwrap_or(node)
+            }
         };
         let last = *chain.links.last()?;
-        if chain.head.is_none() && chain.links.len() == 1 && last.call.is_none() {
+        let compared = node.parent().and_then(Node::operation).filter(|&(left, ..)| left == node);
+        // Alone it is a variable, except in RSpec's `should == 1`.
+        let is_alone = chain.head.is_none() && chain.links.len() == 1 && last.call.is_none();
+        if is_alone && !(node.file.dialect.asserts.bare_names_call && compared.is_some()) {
             return None;
         }
         let mut assertion = Assertion { operands: vec![subject], is_fluent: true, ..Assertion::default() };
         assertion.add_matchers(&chain.links[at..]);
         if self.is_discarded(node) {
             assertion.defect = unfinished(last);
-        } else if let Some((_, _, expected)) = node.parent().and_then(Node::operation) {
+        } else if let Some((_, _, expected)) = compared {
             assertion.operands.push(expected);
         }
         Some(assertion)
     }
 
     /// `assertEqual(a, b)`, `assert.equal(a, b)`, `t.is(a, b)`.
-    fn one_call(&self, chain: &Chain<'a>) -> Option<Assertion<'a>> {
+    fn one_call(&self, chain: &Chain<'a>, is_imported: bool) -> Option<Assertion<'a>> {
         let (last, before) = chain.links.split_last().filter(|(last, _)| last.call.is_some())?;
         let asserts = &last.node.file.dialect.asserts;
         let words: Vec<_> = words(last.name).collect();
-        let is_plain = words.iter().all(|word| is_plain_word(word));
+        let is_plain = is_plain_name(last.name);
         let is_known = match before.last() {
             Some(owner) if asserts.namespaces.has(owner.name) => !asserts.inert.has(last.name),
-            Some(owner) if self.is_handle(owner.node) => is_plain || asserts.handle_checks.has(last.name),
+            Some(owner) if self.is_handle(owner.node) || self.is_made_from_handle(owner.node) => {
+                is_plain || asserts.handle_checks.has(last.name)
+            }
             Some(_) => false,
             None => {
                 let opens_namespace =
@@ -174,7 +212,13 @@ impl<'a> Search<'a> {
                     && last.node.file.imports().iter().any(opens_namespace)
             }
         };
-        if !(is_known || (is_plain && words.iter().take(2).any(|word| Names("assert refute").has(word)))) {
+        let is_named = is_plain && words.iter().take(2).any(|word| Names("assert refute").has(word));
+        // In `page.assertCount('li', 2)` the subject is the page.
+        let has_subject = || {
+            let is_object = |link: &Link| !link.node.is_self() && !asserts.libraries.has(link.name);
+            !is_imported && before.iter().any(is_object)
+        };
+        if !is_known && (!is_named || has_subject()) {
             return None;
         }
         let mut assertion = Assertion { words, ..Assertion::default() };
@@ -185,7 +229,10 @@ impl<'a> Search<'a> {
         let arguments = last
             .arguments()
             .skip_while(|&argument| !asserts.handle_types.0.is_empty() && self.is_handle(argument));
+        let is_named = |argument: Node| argument.is(Role::Pair) || argument.slot() == Slot::Name;
+        let is_in_order = !last.arguments().next().is_some_and(is_named);
         let mut operands: Vec<_> = arguments
+            .filter(|argument| argument.slot() != Slot::Name)
             .map(|argument| argument.value().filter(|_| argument.is(Role::Pair)).unwrap_or(argument))
             .collect();
         let is_message =
@@ -193,8 +240,14 @@ impl<'a> Search<'a> {
         if asserts.leads_with_message && operands.len() > arity && is_message(operands[0]) {
             operands.remove(0);
         }
+        // With one side missing, as in `assertCount(2)`, the helper must know of another.
+        let needs_two = assertion.has(TWO_OPERANDS) || (assertion.has(NOUNS) && !assertion.has(Names("is")));
+        if !is_known && needs_two && operands.len() < 2 {
+            return None;
+        }
         // A Ruby block is the condition, whatever comes before it.
-        if !operands.iter().any(|operand| operand.is(Role::Function)) {
+        let has_block = asserts.bare_names_call && operands.iter().any(|operand| operand.is(Role::Function));
+        if is_in_order && !has_block && !assertion.has(NOUNS) {
             operands.truncate(arity);
         }
         if asserts.leads_with_bound && assertion.has(Names("greater less")) {
@@ -202,6 +255,18 @@ impl<'a> Search<'a> {
         }
         assertion.operands = operands;
         Some(assertion)
+    }
+
+    /// Whether its value goes where no matcher can follow: `expect(a) === b`, or a variable that is never used.
+    fn is_abandoned(&self, node: Node<'a>) -> bool {
+        node.parent().is_some_and(|parent| match parent.role() {
+            Role::Binary => {
+                let is_compared = |(_, operator, _)| matches!(operator, "==" | "===");
+                parent.operation().is_some_and(is_compared) && self.is_discarded(parent)
+            }
+            Role::Bind => parent.is_local_declaration() && parent.mentions().next().is_none(),
+            _ => false,
+        })
     }
 
     /// Whether nothing is done with the value of `node`, so that no matcher can follow later.
@@ -221,11 +286,13 @@ impl<'a> Search<'a> {
 fn unfinished(last: Link) -> Option<Reason> {
     let is_jest_matcher =
         last.name.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
-    let only_describes = Names("as describedAs withContext extracting").has(last.name);
+    let only_describes = ASIDES.has(last.name) || last.name == "extracting";
     if only_describes || (UNFINISHED.has(last.name) && last.arguments().next().is_none()) {
         Some(Reason::NoMatcher)
     } else {
-        (last.call.is_none() && (is_jest_matcher || NEEDS_CALL.has(last.name)))
-            .then_some(Reason::MatcherNotCalled)
+        (last.call.is_none()
+            && !last.node.file.dialect.asserts.bare_names_call
+            && (is_jest_matcher || NEEDS_CALL.has(last.name)))
+        .then_some(Reason::MatcherNotCalled)
     }
 }

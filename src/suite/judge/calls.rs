@@ -13,25 +13,25 @@ impl<'a> Search<'a> {
         let written = Chain::of(node);
         // `promise.catch(() => {})` takes every failure before it.
         let caught = written.links.iter().rposition(|link| {
-            link.name == "catch" && link.arguments().any(|handler| handler.is(Role::Function))
+            let is_handler = |given: Node| given.is(Role::Function) || given.text().starts_with("console.");
+            link.name == "catch" && link.arguments().any(is_handler)
         });
-        let is_dropped = written.links.iter().any(|link| link.name == "catch_unwind") && is_dropped(node);
-        let way_to = |index| {
-            if is_dropped || caught.is_some_and(|at| index < at) {
-                way.hindered(Reason::Swallowed)
-            } else {
-                way
-            }
-        };
-        let is_idle = written.head.is_some_and(|head| self.is_empty_list(head))
-            && written.links.first().is_some_and(|link| Names("forEach each map").has(link.name));
+        let way_to =
+            |index| if caught.is_some_and(|at| index < at) { way.hindered(Reason::Swallowed) } else { way };
+        let is_idle = matches!(written.start(), Some((list, [walk, ..]))
+            if Names("forEach each map").has(walk.name) && self.is_empty_list(list));
         self.callee(&written, node, way_to(0))
             || written.head.is_some_and(|head| match head.role() {
                 Role::Function => self.function(head, way_to(0)),
                 _ => self.walk(head, way_to(0)),
             })
             || written.links.iter().enumerate().any(|(index, link)| {
-                let way = if is_idle { way.hindered(Reason::Unreachable) } else { way_to(index) };
+                let way = match link.name {
+                    _ if is_idle => way.hindered(Reason::Unreachable),
+                    // If the test then fails on the result, the search finds that.
+                    "catch_unwind" => way.hindered(Reason::Swallowed),
+                    _ => way_to(index),
+                };
                 let odd_part = Some(link.node).filter(|part| !matches!(part.role(), Role::Name | Role::Call));
                 link.arguments().chain(odd_part).any(|argument| self.walk(argument, way))
             })
@@ -48,6 +48,9 @@ impl<'a> Search<'a> {
         if self.is_configured(&written.names()) || self.is_configured(&names) {
             return self.reach(node, way);
         }
+        if names.len() > 1 && asserts.inert.has_path(&names) {
+            return false;
+        }
         let assertion = self.assertion(&chain, node, import.is_some());
         let is_recorded =
             |link: &Link| link.name == "soft" || (self.is_handle(link.node) && !names.contains(&"assert"));
@@ -60,7 +63,7 @@ impl<'a> Search<'a> {
             return self.reach(node, way);
         }
         if is_listed(asserts.counts) {
-            self.counts_assertions = true;
+            self.counts_assertions |= chain.arguments().all(|count| count.text() != "0");
             false
         } else if is_listed(asserts.passes) {
             // Where a test without assertions fails, one that is not reached is a failure.
@@ -72,7 +75,7 @@ impl<'a> Search<'a> {
             self.reach(node, way.uncaught())
         } else if is_listed(asserts.checks)
             || is_type_assertion(&chain)
-            || self.signals_end(&chain, node, way)
+            || (assertion.is_none() && self.signals_end(&chain, node, way))
         {
             self.reach(node, way)
         } else {
@@ -106,6 +109,16 @@ impl<'a> Search<'a> {
             || (node.is(Role::Name) && (node.meanings().iter().any(is_declared) || is_suite()))
     }
 
+    /// Whether `name` holds a library's wrapper around the handle: `assert.New(t)`, `NewWithT(t)`.
+    pub(super) fn is_made_from_handle(&self, name: Node<'a>) -> bool {
+        let wraps = |value: Node<'a>| {
+            let chain = Chain::of(value);
+            Names("New New*WithT").has(chain.last_name())
+                && chain.arguments().any(|given| self.is_handle(given))
+        };
+        name.meanings().into_iter().filter(|own| own.is(Role::Bind)).filter_map(Node::value).any(wraps)
+    }
+
     /// Whether this calls or passes on the test's `done`, or a function from its table or fixtures,
     /// or asserts through its first parameter.
     fn signals_end(&self, chain: &Chain<'a>, node: Node<'a>, way: Way) -> bool {
@@ -124,7 +137,7 @@ impl<'a> Search<'a> {
                     && !self.is_handle(first.node)
                     && self.body.parameters().count() == 1
                     && !self.declaration.text().contains(".each")
-                    && is_plain_name(method.name)
+                    && (is_plain_name(method.name) || Names("*hrows*").has(method.name))
             }
             _ => false,
         }
@@ -171,13 +184,4 @@ fn is_type_assertion(chain: &Chain) -> bool {
         link.call.is_some_and(|call| call.all(Role::Type).next().is_some())
             && is_named_as_assertion(link.name)
     })
-}
-
-/// Whether a result is thrown away: `f();`, `let _ = f();` or `f().ok();`.
-fn is_dropped(node: Node) -> bool {
-    Names("catch_unwind ok").has(Chain::of(node).last_name())
-        && node.parent().is_some_and(|parent| match parent.role() {
-            Role::Bind => parent.mentions().next().is_none(),
-            role => role == Role::Block && parent.children().last() != Some(node),
-        })
 }

@@ -33,7 +33,10 @@ impl<'a> Search<'a> {
     fn in_attribute(&mut self, attribute: Node<'a>) -> bool {
         let chain = Chain::of(attribute);
         let keys = chain.arguments().flat_map(Node::subtree).filter(|key| key.slot() == Slot::Name);
-        let mut names = chain.names().into_iter().chain(keys.map(Node::text));
+        // A row of a table can be `pytest.raises(E)`, for the test to enter.
+        let calls = chain.arguments().flat_map(Node::subtree).filter(|part| part.is(Role::Call));
+        let called = calls.map(|call| Chain::of(call).last_name());
+        let mut names = chain.names().into_iter().chain(keys.map(Node::text)).chain(called);
         let own = chain.links.first().map(|first| first.node.meanings()).unwrap_or_default();
         let mut decorators = own.into_iter().filter(|own| own.is(Role::Function));
         names.any(|name| attribute.file.dialect.asserts.expectations.has(name))

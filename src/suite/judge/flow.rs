@@ -78,7 +78,12 @@ impl<'a> Search<'a> {
             Role::Function | Role::Bind if is_local_function(node) => {
                 // One that is used is searched where it is used.
                 let function = node.value().filter(|_| node.is(Role::Bind)).unwrap_or(node);
-                node.mentions().next().is_none() && self.function(function, way.hindered(Reason::Unreachable))
+                node.mentions().all(|name| name.parent().is_some_and(only_silences))
+                    && self.function(function, way.hindered(Reason::Unreachable))
+            }
+            Role::Bind if only_silences(node) => false,
+            Role::Function | Role::Bind if self.is_never_called(node) => {
+                self.function(node, way.hindered(Reason::Unreachable))
             }
             Role::Function => self.function(node, way.conditional()),
             Role::Bind | Role::Pair => {
@@ -91,6 +96,18 @@ impl<'a> Search<'a> {
             Role::Case | Role::Catch => self.block(node, way.conditional()),
             _ => self.children(node, way),
         }
+    }
+
+    /// A closure that stands alone in the test, or Ruby's `lambda { }` in a variable that is never used.
+    fn is_never_called(&self, node: Node<'a>) -> bool {
+        if node.is(Role::Function) {
+            let block = self.body.child(Slot::Body).filter(|body| body.is(Role::Block));
+            return node.name().is_empty() && node.parent() == block;
+        }
+        node.value().is_some_and(|value| {
+            matches!(Chain::of(value).names()[..], ["lambda" | "proc"] | ["Proc", "new"])
+        }) && node.is_local_declaration()
+            && node.mentions().next().is_none()
     }
 
     fn children(&mut self, node: Node<'a>, way: Way) -> bool {
@@ -146,13 +163,13 @@ impl<'a> Search<'a> {
     fn always_leaves(&self, statement: Node<'a>) -> bool {
         match statement.role() {
             Role::Return | Role::Jump | Role::Throw => true,
-            Role::Block | Role::Finally => {
+            Role::Block | Role::Try | Role::Finally => {
                 statement.all(Role::Catch).next().is_none()
                     && statement.children().any(|inner| self.always_leaves(inner))
             }
             Role::If | Role::Unless => {
-                statement.child(Slot::Body).is_some_and(|body| self.always_leaves(body))
-                    && self.enters(statement) == Some(true)
+                let leaves = |slot| statement.child(slot).is_some_and(|part| self.always_leaves(part));
+                leaves(Slot::Body) && (leaves(Slot::Else) || self.enters(statement) == Some(true))
             }
             _ => false,
         }
@@ -161,10 +178,20 @@ impl<'a> Search<'a> {
     /// Whether the body of a branch or loop runs, if the text alone says.
     fn enters(&self, node: Node<'a>) -> Option<bool> {
         if let Some(condition) = node.child(Slot::Condition) {
-            return self.condition(condition).map(|truth| truth != node.is(Role::Unless));
+            let truth = self.condition(condition).or_else(|| self.ends_at_once(node, condition));
+            return truth.map(|truth| truth != node.is(Role::Unless));
         }
-        let items = node.child(Slot::Value).filter(|_| node.is(Role::Loop))?;
+        let items = if node.kind() == "foreach_statement" { node.first() } else { None };
+        let items = node.child(Slot::Value).or(items).filter(|_| node.is(Role::Loop))?;
         self.is_empty_list(items).then_some(false)
+    }
+
+    /// `Some(false)` for `for (i = 0; i < 0; i++)`.
+    fn ends_at_once(&self, node: Node<'a>, condition: Node<'a>) -> Option<bool> {
+        let (counter, operator, bound) = condition.operation().filter(|_| node.is(Role::Loop))?;
+        let start =
+            node.first()?.subtree().find(|part| part.is(Role::Bind) && part.name() == counter.text())?;
+        self.compare(start.value()?, operator, bound).filter(|&enters| !enters && bound.is(Role::Literal))
     }
 
     fn branch(&mut self, node: Node<'a>, way: Way) -> bool {
@@ -210,6 +237,11 @@ impl<'a> Search<'a> {
 fn is_local_function(node: Node) -> bool {
     let is_function = node.is(Role::Function) || node.value().is_some_and(|value| value.is(Role::Function));
     is_function && node.is_local_declaration() && node.attributes().next().is_none()
+}
+
+/// `_ = name`, which keeps a compiler from refusing a variable that is never used.
+fn only_silences(node: Node) -> bool {
+    node.is(Role::Bind) && node.name() == "_" && node.value().is_some_and(|value| value.is(Role::Name))
 }
 
 /// Whether a handler takes failed assertions. If it fails the test itself, the search finds that.

@@ -139,8 +139,17 @@ impl<'a> Search<'a> {
             Meaning::Unknown(Some(stem)) if self.is_product(stem) => true,
             _ => self.is_product(link.node),
         };
-        (is_check || is_named_as_assertion(name)) && !is_variable && !is_product()
+        (at == 0 && root.meanings().into_iter().any(is_partial_assertion))
+            || ((is_check || is_named_as_assertion(name)) && !is_variable && !is_product())
     }
+}
+
+/// `close = partial(assert_allclose, atol=1)`.
+fn is_partial_assertion(binding: Node) -> bool {
+    let value = binding.value().filter(|_| binding.is(Role::Bind)).map(Chain::of);
+    value.is_some_and(|made| {
+        made.last_name() == "partial" && made.arguments().any(|given| is_assert(Chain::of(given).last_name()))
+    })
 }
 
 /// Whether a name says that it asserts.

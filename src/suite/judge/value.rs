@@ -31,12 +31,13 @@ impl<'a> Search<'a> {
         };
         let is_stable = match value.role() {
             Role::Name if definition.is(Role::Bind) => {
-                matches!(value.meanings()[..], [source] if is_set_once(source) && is_only_read(source, false))
+                matches!(value.meanings()[..], [source] if is_set_once(source) && is_only_read(source, None))
             }
             Role::Name | Role::Literal | Role::Text | Role::List | Role::Unary | Role::Binary => true,
             _ => definition.is(Role::Name),
         };
-        (is_stable && is_only_read(definition, value.is(Role::List))).then_some(value)
+        (is_stable && is_only_read(definition, Some(value).filter(|value| value.is(Role::List))))
+            .then_some(value)
     }
 
     /// Whether it is made of literals alone.
@@ -54,18 +55,34 @@ impl<'a> Search<'a> {
                             && key.is(Role::Name)
                             && key.kind() != "identifier"
                     };
-                    parts.extend(part.children().filter(|key| !is_label(key)));
+                    let is_plain_type =
+                        |kind: &Node| kind.slot() == Slot::Type && Names("[* map[* int").has(kind.text());
+                    parts.extend(part.children().filter(|part| !is_label(part) && !is_plain_type(part)));
                 }
-                Role::Call if part.text().starts_with("vec!") => parts.extend(Chain::of(part).arguments()),
+                _ if self.is_exhausted() => return false,
+                _ if is_subscript(part) => parts.extend(part.children()),
+                Role::Member if self.is_entry(part) => parts.extend(part.first()),
+                Role::Name | Role::Member | Role::Call => match builtin_inputs(part) {
+                    Some(inputs) => parts.extend(inputs),
+                    None => return false,
+                },
                 _ => return false,
             }
         }
         true
     }
 
+    /// `a.b`, where `a` is written out with the key `b`.
+    fn is_entry(&self, member: Node<'a>) -> bool {
+        let key = member.children().last().map(Node::text);
+        member
+            .first()
+            .is_some_and(|object| self.settled(object).all(Role::Pair).any(|entry| Some(entry.name()) == key))
+    }
+
     pub(super) fn is_empty_list(&self, node: Node<'a>) -> bool {
         let node = self.settled(node);
-        node.is(Role::List) && node.children().all(|part| part.slot() == Slot::Type)
+        (node.is(Role::List) && is_bare(node)) || Names("range(0) 0..0").has(node.text())
     }
 
     /// Whether both are one variable or field. Two calls are two values, which is how caches are tested.
@@ -74,7 +91,8 @@ impl<'a> Search<'a> {
             node.subtree().any(|part| part.is(Role::Name))
                 && node.subtree().all(|part| {
                     matches!(part.role(), Role::Name | Role::Member | Role::Literal | Role::Text)
-                        || Names("subscript* index_expression element_* array_access").has(part.kind())
+                        || is_subscript(part)
+                        || part.kind() == "reference_expression"
                 })
                 && !is_bare_call(node)
         };
@@ -104,8 +122,13 @@ impl<'a> Search<'a> {
                 Some(!Names("false null nil none undefined 0 0.0").has(&node.text().to_ascii_lowercase()))
             }
             Role::Text if node.first().is_none() => Some(!node.unquoted().is_empty()),
+            Role::Text => {
+                let holes: usize = node.children().map(|hole| hole.text().len()).sum();
+                (node.unquoted().len() > holes).then_some(true)
+            }
             Role::List => node.children().any(|item| !item.text().starts_with(['*', '.'])).then_some(true),
-            Role::Function => Some(true),
+            Role::Name => is_caught_error(node).then_some(true),
+            Role::Call => self.truth_of_call(&Chain::of(node)),
             Role::Unary => truth(negated(node)?).map(|truth| !truth),
             Role::Binary => match node.operation()? {
                 (a, operator @ ("||" | "or" | "&&" | "and"), b) => {
@@ -118,8 +141,32 @@ impl<'a> Search<'a> {
                 }
                 (a, operator, b) => self.compare(a, operator, b),
             },
-            _ => None,
+            _ => node.file.dialect.asserts.truthy.has(node.kind()).then_some(true),
         }
+    }
+
+    fn truth_of_call(&self, call: &Chain<'a>) -> Option<bool> {
+        let (names, arguments): (_, Vec<_>) = (call.names(), call.arguments().collect());
+        let holds = match (&names[..], &arguments[..]) {
+            (["isinstance"], [_, class]) => class.text() == "object",
+            (["reflect", "DeepEqual"] | ["Object", "is"], &[a, b]) => self.is_same(a, b),
+            // Python's mocks have no such methods, and so make them up.
+            ([_, .., "called_once_with" | "called_with"], _) => true,
+            _ => false,
+        };
+        holds.then_some(true)
+    }
+
+    /// The value of a number, or of a little arithmetic.
+    fn number(&self, node: Node<'a>) -> Option<f64> {
+        let node = Some(self.settled(node)).filter(|_| !self.is_exhausted())?;
+        let literal = |node: Node| node.text().parse::<f64>().ok().filter(|_| !node.is(Role::Name));
+        let Some((a, operator, b)) = node.operation() else { return literal(node) };
+        let (a, b) = (literal(self.settled(a))?, literal(self.settled(b))?);
+        // Fractions round differently from one language to the next.
+        let result =
+            [("+", a + b), ("-", a - b), ("*", a * b)].into_iter().find(|&(sign, _)| sign == operator);
+        result.map(|(_, result)| result).filter(|_| a.fract() == 0.0 && b.fract() == 0.0)
     }
 
     /// `x` and `!x`, or `a == b` and `a != b`.
@@ -146,10 +193,9 @@ impl<'a> Search<'a> {
     /// The outcome of `a operator b`, if that is the same in every run.
     pub(super) fn compare(&self, a: Node<'a>, operator: &str, b: Node<'a>) -> Option<bool> {
         let (left, right) = (self.settled(a), self.settled(b));
-        let number = |node: Node| node.text().parse::<f64>().ok().filter(|_| node.is(Role::Literal));
         let is_plain =
             |node: Node| matches!(node.role(), Role::Literal | Role::Text) && node.first().is_none();
-        let order = match (number(left), operator, number(right)) {
+        let order = match (self.number(left), operator, self.number(right)) {
             (Some(left), _, Some(right)) => left.partial_cmp(&right)?,
             (None, ">=" | "<", Some(bound)) if bound <= 0.0 && is_size(left) => {
                 return Some(operator == ">=");
@@ -184,6 +230,36 @@ fn is_bare_call(name: Node) -> bool {
         && !name.file.root().text().contains(&format!("let(:{})", name.text()))
 }
 
+/// What the value of a chain follows from, if it calls only the standard library: `len([1])`, `'a'.length`.
+fn builtin_inputs(node: Node<'_>) -> Option<Vec<Node<'_>>> {
+    let (chain, asserts) = (Chain::of(node), &node.file.dialect.asserts);
+    if let Some((subject, [member])) = chain.start()
+        && asserts.builtins.has_path(&["_", member.name])
+    {
+        return Some(member.arguments().chain([subject]).collect());
+    }
+    let first = chain.links.first().filter(|_| chain.head.is_none())?;
+    let is_standard = asserts.builtins.has_path(&chain.names())
+        && first.node.meanings().is_empty()
+        && node.file.import(first.name).is_none_or(|import| asserts.libraries.has(&import.module));
+    is_standard.then(|| chain.arguments().collect())
+}
+
+fn is_subscript(node: Node) -> bool {
+    Names("subscript* index_expression element_* array_access").has(node.kind())
+}
+
+/// Whether a list has no items.
+fn is_bare(list: Node) -> bool {
+    list.children().all(|part| part.slot() == Slot::Type)
+}
+
+/// `e` within `catch (e)`.
+fn is_caught_error(name: Node) -> bool {
+    let caught = name.enclosing(Role::Catch).and_then(|handler| handler.child(Slot::Parameters));
+    caught.is_some_and(|caught| caught.text() == name.text() && caught.owner() == name.owner())
+}
+
 /// `x` in `!x` or `not x`.
 fn negated(node: Node) -> Option<Node> {
     node.first().filter(|_| node.is(Role::Unary) && Names("!* not*").has(node.text()))
@@ -206,31 +282,49 @@ fn is_set_once(binding: Node) -> bool {
 }
 
 /// Whether nothing changes a variable. `with f() as x` and `rescue => x` leave only a token behind.
-fn is_only_read(definition: Node, is_list: bool) -> bool {
+fn is_only_read(definition: Node, list: Option<Node>) -> bool {
     let name = definition.child(Slot::Name).unwrap_or(definition).text();
     let spellings = || definition.file.tokens(definition.owner().bytes()).filter(|&token| token == name);
-    definition.mentions().all(|name| is_read(name, is_list))
+    definition.mentions().all(|name| is_read(name, list))
         && spellings().count() <= definition.mentions().count() + 1
 }
 
-/// Whether this use of a variable leaves it as it is. A list can be changed through another name.
-fn is_read(name: Node, is_list: bool) -> bool {
+/// Whether this use of a variable leaves it as it is. If it holds a `list`, that can be changed
+/// through another name, and so can the lists within it.
+fn is_read(name: Node, list: Option<Node>) -> bool {
+    let is_flat = || {
+        list.is_none_or(|list| list.children().all(|item| item.subtree().all(|part| !part.is(Role::List))))
+    };
     let mut child = name;
     for parent in name.ancestors() {
         match parent.role() {
             Role::Binary if parent.operation().is_some_and(|(_, operator, _)| operator != "<<") => {}
             Role::Unary if negated(parent).is_some() => {}
             Role::Assert | Role::If | Role::Unless => return true,
-            Role::Loop => return child.slot() == Slot::Value,
-            Role::Bind => return !is_list && child.slot() != Slot::Name,
+            Role::Loop => return child.slot() == Slot::Value && is_flat(),
+            Role::Bind => return list.is_none() && child.slot() != Slot::Name,
+            Role::Member | Role::Call if child == name => {
+                let asserts = &name.file.dialect.asserts;
+                let chain = Chain::of(parent);
+                let Some((_, [member, ..])) = chain.start() else { return false };
+                let is_idle = Names("forEach each map").has(member.name) && list.is_some_and(is_bare);
+                let looks = asserts.fluent.has(member.name) || asserts.builtins.has_path(&["_", member.name]);
+                if is_idle || looks {
+                    return parent.slot() != Slot::Name;
+                } else if parent.is(Role::Call) || list.is_none() || !is_flat() {
+                    return false;
+                }
+            }
+            _ if is_subscript(parent) && child == name && is_flat() => {}
             Role::Arguments => {
                 let mut callee = Chain::of(parent.parent().unwrap_or(parent));
                 callee.unalias();
-                return callee
-                    .names()
-                    .into_iter()
-                    .flat_map(words)
-                    .any(|word| Names("assert expect should eq").has(&word));
+                let names = callee.names();
+                return name.file.dialect.asserts.builtins.has_path(&names)
+                    || names
+                        .into_iter()
+                        .flat_map(words)
+                        .any(|word| Names("assert expect should eq").has(&word));
             }
             _ => return false,
         }

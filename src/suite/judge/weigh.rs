@@ -1,8 +1,8 @@
 //! Whether an assertion can come out either way.
 
-use super::assertion::{Assertion, TWO_OPERANDS};
+use super::assertion::{Assertion, NOUNS, TWO_OPERANDS};
 use super::flow::Way;
-use super::{Reason, Search};
+use super::{Reason, Search, is_empty};
 use crate::suite::names::Names;
 use crate::suite::syntax::{Node, Role};
 
@@ -25,6 +25,9 @@ impl<'a> Search<'a> {
     /// Why the assertion says nothing about the code, if so.
     pub(super) fn flaw_of(&self, assertion: &Assertion<'a>) -> Option<Reason> {
         let operands = &assertion.operands[..];
+        if matches!(operands, [function] if is_empty(*function)) && assertion.has(Names("throw")) {
+            return Some(Reason::Constant);
+        }
         if assertion.defect.is_some() || operands.is_empty() || !assertion.is_plain() {
             return assertion.defect;
         }
@@ -48,7 +51,11 @@ impl<'a> Search<'a> {
         let is_negated = assertion.words.iter().filter(|word| NEGATING.has(word)).count() % 2 == 1;
         let has = |words| assertion.has(Names(words));
         let is_boolean = |node: Node| Names("true false True False").has(node.text());
+        let is_alike = has("equal equals match") && !has("resolves");
         let holds = match assertion.operands[..] {
+            [_, class] if has("instance") && class.text() == "object" => true,
+            _ if assertion.has(NOUNS) && !is_alike => return None,
+            [only] if has("defined undefined null nil none") && is_comparison(self.settled(only)) => true,
             [only] if !assertion.has(TWO_OPERANDS) && (!has("empty zero") || self.is_constant(only)) => {
                 // `[x]` is truthy, but it is not `true`.
                 let is_exact = has("true false")
@@ -73,6 +80,7 @@ impl<'a> Search<'a> {
                             "<"
                         }
                     }
+                    _ if has("match") && self.is_same(a, b) => "==",
                     _ if has("contain contains include includes in length match") => return None,
                     _ if has("same is") && !has("equal") => "is",
                     _ => "==",
@@ -89,4 +97,9 @@ impl<'a> Search<'a> {
         };
         Some(holds != is_negated)
     }
+}
+
+/// Whether it gives true or false, and so is never missing.
+fn is_comparison(node: Node) -> bool {
+    node.operation().is_some_and(|(_, operator, _)| Names("== === != !== < <= > >=").has(operator))
 }

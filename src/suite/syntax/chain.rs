@@ -80,6 +80,15 @@ impl<'a> Chain<'a> {
         self.links.iter().rev().map(|link| link.name).find(|name| !name.is_empty()).unwrap_or_default()
     }
 
+    /// What it starts from, unless that is called, and the links after that.
+    pub fn start(&self) -> Option<(Node<'a>, &[Link<'a>])> {
+        match (self.head, &self.links[..]) {
+            (Some(head), links) => Some((head, links)),
+            (None, [first, rest @ ..]) if first.call.is_none() => Some((first.node, rest)),
+            _ => None,
+        }
+    }
+
     /// What it starts from, and every argument that is not a function.
     pub fn inputs(self) -> impl Iterator<Item = Node<'a>> {
         let start = self.head.or(self.links.first().map(|link| link.node));

@@ -1,5 +1,14 @@
-mod languages;
+//! One row per case: the verdict, then the test's body. In Python and Ruby, ` ¶ ` breaks a line.
+
+mod csharp;
+mod go;
+mod java;
+mod javascript;
+mod php;
 mod projects;
+mod python;
+mod ruby;
+mod rust;
 
 use crate::suite::{Alone, Judged, Verdict, judge};
 
@@ -16,6 +25,23 @@ fn word(verdict: &Verdict) -> &'static str {
 
 fn alone(path: &str, text: &str) -> Judged {
     judge(path, text, &Alone::default()).unwrap()
+}
+
+/// Puts each row's body in place of `BODY` in `file`, whose last test it is.
+#[track_caller]
+fn assert_verdicts(path: &str, file: &str, rows: &str) {
+    let judge = |row: &str| {
+        let (expected, body) = row.split_once(' ').unwrap_or((row, ""));
+        let judged = alone(path, &file.replace("BODY", &body.trim_start().replace(" ¶ ", "\n    ")));
+        let found = judged
+            .tests
+            .last()
+            .filter(|_| !judged.has_syntax_error)
+            .map_or("broken", |last| word(&last.verdict));
+        (found != expected).then(|| format!("{found}, not {row}"))
+    };
+    let wrong: Vec<_> = rows.lines().map(str::trim).filter(|row| !row.is_empty()).filter_map(judge).collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
 #[test]
