@@ -165,3 +165,13 @@ testWith(['graphify'], 'files changed since the graph was built count as changed
     assert.match(selection.warnings.find(({ code }) => code === 'GRAPH_STALE').message, /graphify update \./)
   }
 })
+
+test('warns of a named file that does not exist, but not of a deleted or an ignored one', () => {
+  const project = repo({ '.gitignore': '.env', '.env': '', 'a.js': '' }).write({ 'a.js': null })
+  const codesFor = (file) =>
+    project
+      .open()
+      .select({ files: [file] })
+      .warnings.map(({ code }) => code)
+  assert.deepEqual(['typo.js', 'a.js', '.env'].map(codesFor), [['FILE_NOT_FOUND'], [], []])
+})

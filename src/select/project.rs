@@ -59,14 +59,25 @@ impl Project {
             self.with_graph_only(&change, |graph| graph.select(&change.files, query.depth))?
         };
         selection.tests.retain(|test| change.deleted.iter().all(|deleted| deleted.path != test.path));
+        selection.warnings.extend(self.outside_warning(query));
+        selection.warnings.extend(self.not_found_warning(&change));
+        Ok(selection)
+    }
+
+    fn outside_warning(&self, query: &Query) -> Option<Warning> {
         let outside: Vec<_> =
             query.files.iter().flatten().filter(|file| self.config.root.relative(file).is_none()).collect();
-        if !outside.is_empty() {
-            let message =
-                format!("Outside the project, so no test was selected for it: {}.", text::some_of(&outside));
-            selection.warnings.push(Warning::new("OUTSIDE_ROOT", message));
-        }
-        Ok(selection)
+        let message =
+            format!("Outside the project, so no test was selected for it: {}.", text::some_of(&outside));
+        (!outside.is_empty()).then(|| Warning::new("OUTSIDE_ROOT", message))
+    }
+
+    /// A slip in a path would otherwise pass for a file that no test reaches.
+    fn not_found_warning(&self, change: &Change) -> Option<Warning> {
+        let planned = change.planned.iter().map(|entry| &entry.path);
+        let absent: Vec<_> = planned.filter(|path| !self.config.root.join(path).exists()).collect();
+        let message = format!("No such file, so it counts as new and empty: {}.", text::some_of(&absent));
+        (!absent.is_empty()).then(|| Warning::new("FILE_NOT_FOUND", message))
     }
 
     /// The hops from a change to `test`, or `None` if the change does not reach it.
