@@ -27,9 +27,24 @@ pub fn stem(path: &str) -> &str {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
 }
 
+/// The name that a module is imported by: its stem, or its folder's name if it is that folder's entry.
+pub fn module_name(path: &str) -> &str {
+    let is_entry = match extension(path) {
+        "rs" => stem(path) == "mod",
+        "py" | "pyi" => stem(path) == "__init__",
+        _ => stem(path) == "index",
+    };
+    if is_entry { name(parent(path)) } else { stem(path) }
+}
+
 /// Every folder above `path`, nearest first, ending with the root.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| (!path.is_empty()).then(|| parent(path))).skip(1)
+}
+
+/// Whether a folder above `path` has one of these names.
+pub fn is_in(path: &str, folders: &[&str]) -> bool {
+    parent(path).split('/').any(|folder| folders.contains(&folder))
 }
 
 /// `path` relative to `folder`, if it lies beneath it.

@@ -55,7 +55,8 @@ const FOR_TESTS: &[(Language, &str)] = &[
     (
         JavaScript,
         "vitest.config.* vitest.workspace.* vitest.projects.* vite.config.* jest.config.* .mocharc.* ava.config.* \
-         bunfig.toml node.config.json",
+         bunfig.toml node.config.json karma.conf.* playwright.config.* cypress.config.* next.config.* nuxt.config.* \
+         svelte.config.* astro.config.* postcss.config.* .postcssrc*",
     ),
     (Python, "pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini"),
     (Ruby, ".rspec Rakefile"),

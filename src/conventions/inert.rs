@@ -48,7 +48,21 @@ const TOOL_FILES: &[&str] = &[
     "lcov.info",
     "junit.xml",
     ".eslintcache",
+    ".travis.yml",
+    "codecov.yml",
+    ".codecov.yml",
+    "biome.json",
+    "biome.jsonc",
+    "ruff.toml",
+    ".ruff.toml",
+    "mypy.ini",
+    ".flake8",
+    "rustfmt.toml",
+    "clippy.toml",
 ];
+/// The same, with any extension that is not code's.
+const TOOL_STEMS: &[&str] =
+    &[".prettierrc", ".eslintrc", ".oxlintrc", ".stylelintrc", ".markdownlint", ".pylintrc", ".golangci"];
 /// Written by tools, so even the code in them is inert.
 const OUTPUT_FOLDERS: &[&str] = &[
     "graphify-out",
@@ -66,7 +80,7 @@ const OUTPUT_FOLDERS: &[&str] = &[
 ];
 /// Only what is not code is inert in these.
 const TOOL_FOLDERS: &[&str] =
-    &[".github", ".vscode", ".idea", ".claude", ".codex", ".cursor", ".changeset", ".husky"];
+    &[".github", ".circleci", ".vscode", ".idea", ".claude", ".codex", ".cursor", ".changeset", ".husky"];
 /// The same, except that these words also name parts of products.
 const TOP_FOLDERS: &[&str] = &["docs", "doc", "coverage"];
 /// Text in these is loaded by name at run time, whatever its extension.
@@ -74,12 +88,12 @@ const RESOURCE_FOLDERS: &[&str] = &["templates", "template", "prompts", "resourc
 
 /// Whether `path` lies in a folder that a tool keeps for itself.
 pub fn is_tool_output(path: &str) -> bool {
-    path::parent(path).split('/').any(|folder| OUTPUT_FOLDERS.contains(&folder))
+    path::is_in(path, OUTPUT_FOLDERS)
 }
 
 /// Whether `path` is plainly prose, a licence or a tool's own file.
 pub fn is_inert(path: &str) -> bool {
-    let is_in = |folders: &[&str]| path::parent(path).split('/').any(|folder| folders.contains(&folder));
+    let is_in = |folders: &[&str]| path::is_in(path, folders);
     if is_tool_output(path) {
         return true;
     }
@@ -96,7 +110,7 @@ pub fn is_inert(path: &str) -> bool {
     is_well_known
         || (is_prose && !is_in_test_folder(path) && !is_in(RESOURCE_FOLDERS))
         || TOOL_FILES.contains(&name)
-        || name.starts_with(".prettierrc")
+        || TOOL_STEMS.contains(&path::stem(name))
         || matches!(&*extension, "lcov" | "tsbuildinfo")
         || (extension == "log" && !is_in_test_folder(path))
         || is_in(TOOL_FOLDERS)
@@ -110,7 +124,8 @@ mod tests {
     #[test]
     fn prose_licences_and_tool_output_are_inert() {
         let paths = "README.md guide/Setup.MD LICENSE LICENSE-MIT.txt test/readme.md docs/logo.png coverage/lcov.info
-            coverage/lcov-report/sorter.js graphify-out/graph.json .github/workflows/ci.yml junit.xml .gitignore";
+            coverage/lcov-report/sorter.js graphify-out/graph.json .github/workflows/ci.yml junit.xml .gitignore
+            .eslintrc.json .prettierrc";
         for path in paths.split_whitespace() {
             assert!(is_inert(path), "{path}");
         }

@@ -1,11 +1,12 @@
 //! How each ecosystem names its tests, and the files that only serve them.
 
 use super::Language;
-use crate::path;
+use crate::path::{self, is_in};
 
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "__test__", "spec", "specs", "e2e"];
 /// Whatever lies in these is data, even a file that is named like a test.
-const DATA_FOLDERS: &[&str] = &["__fixtures__", "__mocks__", "__snapshots__", "testdata", "node_modules"];
+const DATA_FOLDERS: &[&str] =
+    &["__fixtures__", "__mocks__", "__snapshots__", "testdata", "node_modules", "site-packages"];
 /// In a test folder, these hold support. They may hold its tests too, if they are named as tests.
 const SUPPORT_FOLDERS: &[&str] =
     &["fixture", "fixtures", "helper", "helpers", "support", "mocks", "utils", "common"];
@@ -101,10 +102,6 @@ fn is_test_folder(name: &str) -> bool {
         || name.rsplit_once('.').is_some_and(|(_, last)| last.ends_with("Tests"))
 }
 
-fn is_in(path: &str, folders: &[&str]) -> bool {
-    path::parent(path).split('/').any(|folder| folders.contains(&folder))
-}
-
 #[cfg(test)]
 mod tests {
     use crate::config::TestSettings;
@@ -134,7 +131,8 @@ mod tests {
             Kind::Support,
             "test/helper.js __tests__/helpers/db.js __tests__/setup.ts __tests__/a.d.ts src/__mocks__/a.js
              __snapshots__/a.test.js.snap __fixtures__/a.test.js conftest.py tests/__init__.py
-             pkg/testdata/a_test.go spec/spec_helper.rb test/test_helper.rb tests/common/mod.rs
+             pkg/testdata/a_test.go venv/site-packages/a/test_a.py
+             spec/spec_helper.rb test/test_helper.rb tests/common/mod.rs
              src/test/java/TestUtils.java fixtures/a.json src/test-utils.ts",
         );
     }

@@ -23,6 +23,7 @@ pub enum Via {
     Symlink,
     Config,
     SameName,
+    Spelled,
 }
 
 impl Via {
@@ -43,12 +44,13 @@ impl Via {
             Self::Symlink => "is a symlink to",
             Self::Config => "a config, manifest or lockfile governs these tests",
             Self::SameName => "a path or import that does not resolve ends in this file's name",
+            Self::Spelled => "a string spells this file's name, and something may load it by that",
         }
     }
 
     /// Whether the dependency is assumed rather than seen.
     pub fn is_doubt(self) -> bool {
-        matches!(self, Self::Config | Self::SameName)
+        matches!(self, Self::Config | Self::SameName | Self::Spelled)
     }
 }
 
@@ -76,6 +78,8 @@ pub struct Links {
     pub(super) files: Vec<(FileId, Via, u32)>,
     pub(super) sets: Vec<(Vec<FileId>, Via, u32)>,
     pub(super) unknowns: Vec<(Unknown, u32)>,
+    pub(super) spelled: Vec<FileId>,
+    pub(super) is_preloaded: bool,
     pub(super) is_test: Option<bool>,
     pub(super) language: Option<Language>,
 }
@@ -104,6 +108,16 @@ impl Links {
         }
     }
 
+    /// Spells the names of `modules` in strings. That only counts where something can load them by name.
+    pub fn to_spelled(&mut self, modules: impl IntoIterator<Item = FileId>) {
+        self.spelled.extend(modules);
+    }
+
+    /// Records that the runner loads the file into the process of every test, though it is no test.
+    pub fn set_is_preloaded(&mut self) {
+        self.is_preloaded = true;
+    }
+
     /// Records whether the package's runner takes the file for a test. Without this, its name decides.
     pub fn set_is_test(&mut self, is_test: bool) {
         self.is_test = Some(is_test);
@@ -113,6 +127,9 @@ impl Links {
     pub(super) fn compact(&mut self) {
         self.files.sort_by_key(|&(file, via, _)| (file, via.is_doubt()));
         self.files.dedup_by_key(|&mut (file, ..)| file);
+        self.spelled.sort_unstable();
+        self.spelled.dedup();
+        self.spelled.retain(|module| self.files.binary_search_by_key(module, |&(file, ..)| file).is_err());
         self.sets.sort_by(|a, b| a.0.cmp(&b.0));
         self.sets.dedup_by(|a, b| a.0 == b.0);
     }

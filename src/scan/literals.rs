@@ -91,7 +91,7 @@ impl PathLiteral {
     /// Whether the literal says enough to stand for files in `folder`. One that only climbs, such as
     /// `join(__dirname, '..')`, is a starting point for other paths, unless it has an ending too.
     fn names_contents(&self, folder: &str, fixed: &str, computed: &str, own_path: &str) -> bool {
-        let has_ending = !path::extension(computed).is_empty() && !computed.ends_with('*');
+        let has_ending = path::extension(computed).starts_with(char::is_alphanumeric);
         let only_climbs = path::beneath(own_path, folder).is_some();
         match self.base {
             Base::Here => !only_climbs || has_ending,
@@ -103,7 +103,6 @@ impl PathLiteral {
     }
 
     /// With an unknown start, any file in the package whose path ends the same way may be meant.
-    /// Other data is left out: a file that nothing names for certain already selects its package.
     fn link_by_ending(&self, sources: &Sources, own_path: &str, pattern: &str, links: &mut Links) {
         let ending = pattern.rsplit('*').next().unwrap_or_default().trim_start_matches(['.', '/']);
         let package = sources.package_of(own_path);
@@ -112,7 +111,7 @@ impl PathLiteral {
             // A bare `index.js` in a message would match half the package.
             let is_specific =
                 self.base != Base::Guess || ending.contains('/') || conventions::is_support_name(path);
-            (if is_code { is_specific } else { conventions::is_inert(path) })
+            (if is_code { is_specific } else { conventions::governs(path::name(path)).is_none() })
                 && path::beneath(path, package).is_some()
                 && path.strip_suffix(ending).is_some_and(|start| start.is_empty() || start.ends_with('/'))
         };
@@ -124,12 +123,13 @@ impl PathLiteral {
 /// Whether `path`, or a folder above it, fits `pattern`. A `*` is any text, slashes included.
 fn matches(pattern: &str, path: &str) -> bool {
     let pattern = pattern.replace("**/", "*");
-    std::iter::once(path).chain(path::ancestors(path)).any(|path| {
-        let mut parts = pattern.split('*');
-        let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
-        let middle = path.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-        middle.is_some_and(|middle| {
-            parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-        })
-    })
+    std::iter::once(path).chain(path::ancestors(path)).any(|path| fits_around('*', &pattern, path))
+}
+
+/// Whether `text` is `pattern` with some text in place of each `gap`, of which there is at least one.
+pub fn fits_around(gap: char, pattern: &str, text: &str) -> bool {
+    let mut parts = pattern.split(gap);
+    let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
+    let middle = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    middle.is_some_and(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1)).is_some())
 }

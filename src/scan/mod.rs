@@ -24,6 +24,7 @@ mod sources;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+mod words;
 
 pub use assemble::{Gaps, Outside, leads_through_output};
 pub use guard::{MAX_FILE_BYTES, guarded, on_deep_stacks};
@@ -34,6 +35,7 @@ use scanner::AnyScanner;
 pub use scanner::Scanner;
 pub use scout::Scout;
 pub use sources::{FileId, Read, Sources};
+use words::Words;
 
 use crate::conventions::Language;
 use crate::disk::Cache;

@@ -9,14 +9,17 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use foldhash::{HashMap, HashSet};
 
 use crate::config::Settings;
+use crate::conventions::{self, Language};
 use crate::error::Result;
 use crate::git::{Entry, Mode, Tree};
-use crate::{conventions, disk, path};
+use crate::{disk, path};
 
 /// A file's place in the sorted tree.
 pub type FileId = u32;
 /// Gives an entry's bytes, or `None` if there are more than [`super::MAX_FILE_BYTES`].
 pub type Read<'a> = &'a (dyn Fn(&Entry) -> Result<Option<Vec<u8>>> + Sync);
+
+type Index = hashbrown::HashMap<Box<str>, Vec<FileId>>;
 
 /// As many as Linux follows.
 const MAX_SYMLINKS: usize = 40;
@@ -33,7 +36,8 @@ pub struct Sources<'a> {
     /// Symlinks and submodules: the entries that a path can pass through.
     has_detours: bool,
     folders: OnceLock<HashSet<Box<str>>>,
-    by_name: OnceLock<hashbrown::HashMap<Box<str>, Vec<FileId>>>,
+    by_name: OnceLock<Index>,
+    by_module_name: OnceLock<Index>,
     by_folded_path: OnceLock<HashMap<String, FileId>>,
     packages: OnceLock<HashSet<Box<str>>>,
 }
@@ -54,6 +58,7 @@ impl<'a> Sources<'a> {
                 .any(|entry| matches!(entry.mode, Mode::Symlink | Mode::Submodule)),
             folders: OnceLock::new(),
             by_name: OnceLock::new(),
+            by_module_name: OnceLock::new(),
             by_folded_path: OnceLock::new(),
             packages: OnceLock::new(),
         }
@@ -144,13 +149,24 @@ impl<'a> Sources<'a> {
 
     /// The files called `name`, in any folder.
     pub fn named(&self, name: &str) -> &[FileId] {
-        let by_name = self.by_name.get_or_init(|| {
-            let mut by_name: hashbrown::HashMap<_, Vec<_>> = hashbrown::HashMap::new();
-            self.files()
-                .for_each(|file| by_name.entry_ref(path::name(self.path(file))).or_default().push(file));
-            by_name
-        });
-        by_name.get(name).map_or(&[], Vec::as_slice)
+        let index = self.by_name.get_or_init(|| self.index(|path| Some(path::name(path))));
+        index.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The code that an import of `name` would find in its folder: a file, or the entry of a folder.
+    pub fn modules_called(&self, name: &str) -> &[FileId] {
+        let name_of = |path| Language::of(path).map(|_| path::module_name(path));
+        self.by_module_name.get_or_init(|| self.index(name_of)).get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn index(&self, key_of: impl Fn(&'a str) -> Option<&'a str>) -> Index {
+        let mut index = Index::new();
+        for file in self.files() {
+            if let Some(key) = key_of(self.path(file)) {
+                index.entry_ref(key).or_default().push(file);
+            }
+        }
+        index
     }
 
     /// The nearest folder above `path` that has a manifest of any language, or else the root.

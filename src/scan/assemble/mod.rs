@@ -6,6 +6,11 @@ mod configs;
 mod doubts;
 mod other_languages;
 mod settings;
+mod spelled;
+#[cfg(test)]
+mod tests;
+mod unknowns;
+mod unnamed;
 
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -16,7 +21,7 @@ use crate::graph::{Builder, Kind, Link, NodeId, Relation, RelationId, Strength};
 
 /// Whether a link of this relation stands for build output: that of one source, or a bundle of any.
 pub fn leads_through_output(relation: &str) -> bool {
-    relation == Via::BuiltFrom.text() || relation.ends_with(doubts::UNRESOLVED)
+    relation == Via::BuiltFrom.text() || relation.ends_with(unknowns::UNRESOLVED)
 }
 
 /// What the source cannot say about itself.

@@ -53,6 +53,14 @@ pub fn extract(text: &str) -> Option<Facts> {
                 let string = unquote(text_of(node, text));
                 runs_go |= string == "go" || string.starts_with("go ");
                 facts.paths.extend(PathLiteral::guess(&with_wildcards(string), line_of(node)));
+                if let Some(pattern) = string.strip_prefix("file://") {
+                    let line = line_of(node);
+                    facts.paths.push(PathLiteral {
+                        pattern: with_wildcards(pattern),
+                        base: Base::Somewhere,
+                        line,
+                    });
+                }
                 let words =
                     string.split(' ').take(8).filter(|word| word.starts_with('.') || word.contains('/'));
                 facts.built.extend(words.map(|word| (word.to_owned(), line_of(node))));

@@ -107,3 +107,11 @@ fn half_written_code_loses_no_test() {
         sample.assert_selects("fees/fees.go", FEES_AND_TILL);
     }
 }
+
+#[test]
+fn a_file_url_names_a_folder() {
+    let test = "package a\nfunc TestA(t *testing.T) { migrate.New(\"file://../schema\") }";
+    Sample::new(&[("go.mod", "module m"), ("schema/1.sql", ""), ("a/a_test.go", test)])
+        .with(&[("b/b_test.go", "package b\nfunc TestB(t *testing.T) {}")])
+        .assert_selects("schema/1.sql", &["a/a_test.go"]);
+}

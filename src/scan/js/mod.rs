@@ -7,7 +7,6 @@ mod callers;
 mod data;
 mod glob;
 mod link;
-
 mod resolve;
 mod runners;
 mod syntax;

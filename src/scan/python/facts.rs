@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::scan::PathLiteral;
+use crate::scan::{PathLiteral, Words};
 
 /// Module names are written as in an import: dotted, with leading dots if they are relative.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -14,6 +14,7 @@ pub struct Facts {
     pub(super) resources: Vec<(String, PathLiteral)>,
     /// Folders put on `sys.path` or `PYTHONPATH`.
     pub(super) search_paths: Vec<PathLiteral>,
+    pub(super) words: Words,
     /// The first line that loads a module without naming it.
     pub(super) computed: Option<u32>,
     pub(super) has_doctests: bool,
@@ -35,6 +36,8 @@ pub struct Declared {
     pub package_folders: Vec<(String, String)>,
     /// `entry_points` of a `setup.py`: each group with a `name = module:object`.
     pub entry_points: Vec<(String, String)>,
+    /// For each function that calls `.load()`, whether it has picked what to load by comparing a `.name`.
+    pub loads: Vec<bool>,
 }
 
 /// `import module`, or `from module import names`.

@@ -37,6 +37,11 @@ impl Linker<'_, '_> {
             self.links.to_unknown(Unknown::Computed, line);
         }
 
+        self.spelled_entry_points(&facts.words);
+        if is_test {
+            self.links.to_spelled(facts.words.modules(sources, Language::Python));
+        }
+
         // `lazy_loader` reads the names of a package's modules from its stub.
         if sources.settings.type_imports || (facts.computed.is_some() && path::stem(own_path) == "__init__") {
             self.links.to_all(sources.find(&format!("{own_path}i")), Via::TypeImport, 0);
@@ -171,14 +176,11 @@ impl Linker<'_, '_> {
             }
             Kind::Main if name.contains('*') => self.pattern(name, Kind::Module, *line),
             Kind::Main => self.module(&child_of(name, "__main__"), Via::Process, *line),
-            Kind::Command => self.command(name, *line),
-            Kind::EntryPoints => {
-                let is_meant = |group: &str| group == name || (name == "*" && !group.ends_with("_scripts"));
-                let entries = self.python.projects().all().flat_map(|project| &project.entry_points);
-                for entry in entries.filter(|entry| is_meant(&entry.group)) {
-                    self.module(&entry.target, Via::ModuleName, *line);
-                }
+            Kind::Command => {
+                self.console_script(name, *line);
+                self.django_command(name, *line);
             }
+            Kind::EntryPoints => self.entry_points(name, *line),
             Kind::DjangoApp => self.django_app(name, *line),
             Kind::DjangoCommand => self.django_command(name, *line),
         }
@@ -260,12 +262,6 @@ impl Linker<'_, '_> {
         let is_for_tests = |path| conventions::is_in_test_folder(path) || conventions::is_test_name(path);
         !is_for_tests(path) || is_for_tests(self.resolver.path)
     }
-
-    fn command(&mut self, word: &str, line: u32) {
-        let entries = self.python.scripts().iter().filter(|(name, _)| name == word);
-        entries.for_each(|(_, target)| self.module(target, Via::Process, line));
-        self.django_command(word, line);
-    }
 }
 
 /// Whether a compiled module may be built from the file at `path`.
@@ -276,6 +272,6 @@ pub fn is_native_source(path: &str) -> bool {
 }
 
 /// The `module` of `module:object`.
-fn module_part(name: &str) -> &str {
+pub fn module_part(name: &str) -> &str {
     name.split(':').next().unwrap_or(name)
 }

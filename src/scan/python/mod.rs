@@ -2,6 +2,7 @@
 
 mod config;
 mod django;
+mod entry_points;
 mod extract;
 mod facts;
 mod linker;
@@ -23,6 +24,7 @@ pub use runner::{Run, Runner};
 use self::facts::Facts;
 use self::linker::Linker;
 use self::modules::Modules;
+use self::project::EntryPoint;
 use self::pytest::Patterns;
 use self::resolve::Resolver;
 use super::memo::Memo;
@@ -35,7 +37,7 @@ pub struct Python<'a> {
     modules: OnceLock<Modules<'a>>,
     projects: OnceLock<Projects<'a>>,
     others: Memo<Facts>,
-    scripts: OnceLock<Vec<(String, String)>>,
+    entry_points: OnceLock<Vec<EntryPoint>>,
     renamed: OnceLock<Vec<(String, String)>>,
     native_sources: OnceLock<Vec<FileId>>,
 }
@@ -49,7 +51,7 @@ impl<'a> Scanner<'a> for Python<'a> {
             modules: OnceLock::new(),
             projects: OnceLock::new(),
             others: Memo::default(),
-            scripts: OnceLock::new(),
+            entry_points: OnceLock::new(),
             renamed: OnceLock::new(),
             native_sources: OnceLock::new(),
         }
@@ -85,10 +87,10 @@ impl<'a> Python<'a> {
         self.projects.get_or_init(|| Projects::new(self.sources))
     }
 
-    /// The facts of a conftest or an `__init__.py`, if it says anything that bears on other files.
+    /// The facts of a module such as a conftest, if it says anything that bears on other files.
     fn facts_of_other(&self, file: FileId) -> Arc<Facts> {
         const SIGNS: &[&str] =
-            &["__all__", "collect_ignore", "sys.path", "syspath", "addsitedir", "PYTHONPATH"];
+            &["__all__", "collect_ignore", "sys.path", "syspath", "addsitedir", "PYTHONPATH", ".load()"];
         let path = self.sources.path(file);
         self.others.get(path, || {
             let text = self.sources.text(file).filter(|text| SIGNS.iter().any(|sign| text.contains(sign)));
@@ -107,13 +109,10 @@ impl<'a> Python<'a> {
         })
     }
 
-    /// Every project's commands, each with what it runs.
-    fn scripts(&self) -> &[(String, String)] {
-        self.scripts.get_or_init(|| {
-            let entries = self.projects().all().flat_map(|project| &project.entry_points);
-            let scripts = entries.filter(|entry| entry.group.ends_with("_scripts") || entry.group.is_empty());
-            scripts.map(|entry| (entry.name.clone(), entry.target.clone())).collect()
-        })
+    /// Every project's entry points.
+    fn entry_points(&self) -> &[EntryPoint] {
+        self.entry_points
+            .get_or_init(|| self.projects().all().flat_map(|it| it.entry_points.clone()).collect())
     }
 
     /// Every project's packages whose folder has another name.

@@ -27,11 +27,19 @@ const PACKAGE_KEYS: &[&str] = &[
 ];
 
 /// A name under which a project offers an object to others.
+#[derive(Clone)]
 pub struct EntryPoint {
     pub group: String,
     pub name: String,
     /// `module` or `module:object`.
     pub target: String,
+}
+
+impl EntryPoint {
+    /// Whether it is installed as a command.
+    pub fn is_script(&self) -> bool {
+        self.group.ends_with("_scripts") || self.group.is_empty()
+    }
 }
 
 /// A folder with a manifest or a test config.

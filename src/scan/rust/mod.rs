@@ -10,7 +10,8 @@ use self::cargo::{Cargo, Dependency, Kind, Package, Stage};
 use self::facts::{Facts, Module};
 use super::memo::Memo;
 use super::{FileId, Links, Scanner, Sources, Unknown, Via, guarded};
-use crate::{conventions, path};
+use crate::conventions;
+use crate::path::{self, module_name};
 
 /// Under `#[cfg(test)]`, a module of such a name holds tests and is no part of what others use.
 const TEST_MODULES: &[&str] = &["tests", "test"];
@@ -210,8 +211,4 @@ impl Rust<'_> {
 
 fn is_test_module(name: &str) -> bool {
     name.rsplit('_').next().is_some_and(|word| TEST_MODULES.contains(&word))
-}
-
-fn module_name(path: &str) -> &str {
-    if path::name(path) == "mod.rs" { path::name(path::parent(path)) } else { path::stem(path) }
 }

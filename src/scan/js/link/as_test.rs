@@ -4,7 +4,7 @@ use super::{Folder, Linker};
 use crate::conventions::{self, Language};
 use crate::graph::Kind;
 use crate::path;
-use crate::scan::js::runners::Suite;
+use crate::scan::js::runners::{Runner, Suite};
 use crate::scan::js::syntax::Facts;
 use crate::scan::{FileId, Links, Unknown, Via};
 
@@ -26,6 +26,10 @@ impl Linker<'_> {
             links.set_is_test(is_test);
         }
         if conventions::kind_of(path, verdict, &self.sources.settings.tests) != Kind::Test {
+            // Mocha has one process, so a helper's globals and root hooks hold for every test.
+            if takers.iter().any(|suite| suite.runner == Runner::Mocha) {
+                links.set_is_preloaded();
+            }
             return false;
         }
         // A test that no suite is known to take may run in any of them.
@@ -82,7 +86,7 @@ fn verdict<'f>(
     let is_helper =
         !facts.may_declare_tests && !conventions::is_test_name(path) && conventions::is_support_name(path);
     if is_declaration || is_setup || is_helper || path.contains("node_modules/") {
-        return (Some(false), Vec::new());
+        return (Some(false), takers);
     }
     (if takers.is_empty() { (is_refused && !is_open).then_some(false) } else { Some(true) }, takers)
 }

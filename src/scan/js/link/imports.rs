@@ -77,6 +77,11 @@ impl Linker<'_> {
             if found.files.is_empty() { self.doubt(folder, specifier, &found) } else { Meaning::default() };
         meaning.files.extend(&found.files);
         meaning.files.extend(self.builders_of(&found));
+        // The package of this name reads the folder of this name.
+        if specifier == "config" && found.files.is_empty() {
+            let files = path::join(folder.package, "config").map(|configs| self.sources.beneath(&configs));
+            meaning.files.extend(files.into_iter().flatten().map(|file| (file, Via::Pattern)));
+        }
         // Jest gives a package its mock without being asked, except for Node's own modules.
         if folder.resolving_suites().any(|suite| suite.runner == Runner::Jest)
             && !super::unresolved::is_builtin(specifier)

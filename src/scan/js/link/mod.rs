@@ -1,10 +1,10 @@
 //! From a file's facts to its links.
 
 mod as_test;
+mod auto_imports;
 mod imports;
 mod named;
 mod patterns;
-
 mod unresolved;
 
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::data::{self, upward};
 use super::resolve::{Resolver, Tsconfigs};
 use super::runners::{self, Plan, Suite};
 use super::syntax::{Facts, Load, SCRIPTS};
-use crate::conventions::{self, Governs};
+use crate::conventions::{self, Governs, Language};
 use crate::path;
 use crate::scan::memo::Memo;
 use crate::scan::{FileId, Links, Sources, Unknown, Via};
@@ -87,6 +87,12 @@ impl<'a> Linker<'a> {
             self.link_import(&folder, file, import, is_test, links);
         }
         self.link_named(&folder, file, role, facts, links);
+        if is_test {
+            links.to_spelled(facts.words.modules(self.sources, Language::JavaScript));
+        }
+        if folder.imports_by_itself {
+            self.link_auto_imports(&folder, facts, links);
+        }
         if SCRIPTS.contains(&path::extension(path)) {
             links.to_all(folder.tsconfigs.bases.iter().copied(), Via::Config, 0);
             self.link_as_output(&folder, path, links);

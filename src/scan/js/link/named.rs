@@ -4,7 +4,7 @@ use super::{Folder, Linker, Role};
 use crate::conventions::{self, Language};
 use crate::path;
 use crate::scan::js::data::upward;
-use crate::scan::js::resolve::{Found, Manifest, is_relative};
+use crate::scan::js::resolve::{Found, Manifest, is_output_name, is_relative};
 use crate::scan::js::runners::{self, is_among};
 use crate::scan::js::syntax::{ANCHOR, CWD, Command, Facts, GAP, SCRIPTS};
 use crate::scan::{Base, FileId, Links, PathLiteral, Unknown, Via};
@@ -61,6 +61,9 @@ impl Linker<'_> {
     /// Workers and scripts are named as modules are: without an extension, or by their build output.
     fn link_as_module(&self, folder: &Folder, literal: &PathLiteral, links: &mut Links) {
         let pattern = &literal.pattern;
+        if let Some(in_source) = in_source(literal) {
+            return in_source.link_from(self.sources, &format!("{}/_", folder.path), links);
+        }
         let is_script = SCRIPTS.contains(&path::extension(pattern));
         let is_likely =
             literal.base != Base::Guess || is_relative(pattern) || (is_script && pattern.contains('/'));
@@ -157,4 +160,13 @@ impl Linker<'_> {
             }
         }
     }
+}
+
+/// A pattern for build output, such as `dist/**/*.entity.js`, as one for its source.
+fn in_source(literal: &PathLiteral) -> Option<PathLiteral> {
+    let (top, rest) = literal.pattern.trim_start_matches("./").split_once('/')?;
+    let stem =
+        rest.strip_suffix(".js").or_else(|| rest.strip_suffix('*')).filter(|stem| stem.contains('*'))?;
+    let pattern = format!("src/{stem}.ts");
+    (is_output_name(top) && top != "lib").then_some(PathLiteral { pattern, ..*literal })
 }

@@ -7,6 +7,7 @@ use crate::scan::js::data::upward;
 use crate::scan::js::glob::Glob;
 use crate::scan::js::resolve::{is_relative, split_name};
 use crate::scan::js::syntax::{ANCHOR, CWD, GAP, SCRIPTS};
+use crate::scan::literals::fits_around;
 use crate::scan::{FileId, Links, Unknown, Via};
 
 impl Linker<'_> {
@@ -142,14 +143,7 @@ impl Linker<'_> {
 
 /// Whether `path` is a module that a specifier of the form `pattern` can load.
 fn fits(pattern: &str, path: &str) -> bool {
-    let matches = |pattern: &str, text: &str| {
-        let mut parts = pattern.split(GAP);
-        let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());
-        let middle = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-        middle.is_some_and(|middle| {
-            parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-        })
-    };
+    let matches = |pattern: &str, text: &str| fits_around(GAP, pattern, text);
     let is_module = Language::of(path) == Some(Language::JavaScript) || path::extension(path) == "json";
     if !is_module {
         return !pattern.ends_with(GAP) && matches(pattern, path);

@@ -9,7 +9,7 @@ use crate::scan::js::syntax::{CWD, SCRIPTS};
 use crate::scan::{FileId, Unknown, Via};
 
 /// Often installed for a whole workspace, or provided by the host, and so declared nowhere.
-const PROVIDED: &str = "vitest jest @jest/globals mocha ava tap tape chai sinon should expect typescript bun vscode k6 \
+const PROVIDED: &str = "vite vitest jest @jest/globals mocha ava tap tape chai sinon should expect typescript bun vscode k6 \
     $app $env $service-worker";
 
 /// Whether `specifier` names a module of the runtime, or one that it fetches.

@@ -18,8 +18,8 @@ pub use suite::Suite;
 
 use super::data;
 use super::resolve::Resolver;
-use crate::path;
 use crate::scan::{FileId, Via};
+use crate::{conventions, path};
 
 /// Flags whose value is loaded before every test.
 const LOADING_FLAGS: &str = "-r --require --import --loader --experimental-loader --preload --file --env-file \
@@ -81,6 +81,11 @@ impl Plan {
             && json["scripts"]["test"].as_str().is_some_and(|script| !script.starts_with("echo "))
         {
             plan.suites.push(Suite::new(Runner::Other, folder));
+        }
+        // While the manifest is broken, as by a merge, its runner may be any.
+        if manifest.is_some() && json.is_null() && !conventions::is_in_test_folder(&format!("{folder}/_")) {
+            plan.suites.push(others::any(folder));
+            return plan;
         }
         plan.is_assumed = plan.configs.is_empty()
             && calls.iter().all(|call| call.script.is_none() && json.get(call.step.program()).is_none());

@@ -10,6 +10,7 @@ use crate::scan::js::resolve::{Resolver, is_output_name};
 use crate::scan::js::syntax::Value;
 
 const NODE_TESTS: &str = "{**/*[._-]test,**/test-*,**/test,**/test/**/*}.?(c|m)[jt]s";
+const FIXTURES: &str = "**/{fixture,fixtures}/**";
 const BUN_TESTS: &str = "**/*[._]{test,spec}.?(c|m)[jt]s?(x)";
 const AVA_TESTS: &str =
     "{test,src/test,source/test,**/test-*,**/*.spec,**/*.test,**/{test,tests,__tests__}/**/*}";
@@ -53,6 +54,14 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
         && !words.any(|word| word.contains("tsx") || word.contains("ts-node"))
         && config.value.get("require") == Value::Absent;
     plan.push(suite, &config);
+}
+
+/// What an unknown runner may take for tests in `folder`.
+pub fn any(folder: &str) -> Suite {
+    let mut suite = Suite::new(Runner::Other, folder);
+    suite.include([NODE_TESTS]);
+    suite.exclude([FIXTURES]);
+    suite
 }
 
 /// Includes the files, globs and folders in `given`. `in_folder` is the glob for the tests in a folder.
@@ -155,6 +164,6 @@ fn node(resolver: &Resolver, call: &Invocation, suite: &mut Suite) {
         suite.include(["spec/**/*[sS]pec.?(m)js"]);
     }
     if call.runner == Runner::Other {
-        suite.exclude(["**/{fixture,fixtures}/**"]);
+        suite.exclude([FIXTURES]);
     }
 }

@@ -4,22 +4,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Block, Facts, Load, script, style};
-
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the pattern is valid")
-}
+use super::{Block, Facts, Load, loose, pattern, script, style};
 
 /// A comment, or the opening tag of a block with its attributes.
 static OPENING: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?s)<!--.*?-->|<(script|style)((?-u:\s)(?:"[^"]*"|'[^']*'|[^"'>])*)?>"#));
 static ATTRIBUTE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?-u:\b)(lang|src|type) *= *["']?([^"' >]+)"#));
-static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r#"(?:(?-u:\b)(?:from|import|require|requireActual|mock)[ \t\r\n(]*["'`]([^"'`\n]+)|["'](\.\.?/[^"'\n]+))"#,
-    )
-});
+static COMPONENT_TAG: LazyLock<Regex> = LazyLock::new(|| pattern("<(?:[A-Z]|[a-z]+-)[A-Za-z0-9-]*"));
 
 /// Adds the facts of a component. `None` if one of its scripts does not parse.
 pub fn read(file: Block, extension: &str, facts: &mut Facts) -> Option<()> {
@@ -32,7 +24,7 @@ pub fn read(file: Block, extension: &str, facts: &mut Facts) -> Option<()> {
     }
     while let Some(opening) = OPENING.captures_at(text, at).filter(|_| extension != "mdx") {
         let whole = opening.get(0)?;
-        read_loosely(file.part(at..whole.start()), &Load::Guess, facts);
+        read_markup(file.part(at..whole.start()), facts);
         at = whole.end();
         let Some(tag) = opening.get(1).map(|tag| tag.as_str()) else { continue };
         let attributes = opening.get(2).map_or("", |attributes| attributes.as_str());
@@ -54,19 +46,13 @@ pub fn read(file: Block, extension: &str, facts: &mut Facts) -> Option<()> {
             script::read(body, attribute("lang").unwrap_or("ts"), facts)?;
         }
     }
-    read_loosely(file.part(at..text.len()), &Load::Guess, facts);
+    read_markup(file.part(at..text.len()), facts);
     Some(())
 }
 
-/// Takes whatever looks like a specifier from text that the parser has no grammar for: markup and Flow.
-pub fn read_loosely(block: Block, load: &Load, facts: &mut Facts) {
-    for found in SPECIFIER.captures_iter(block.text).filter_map(|found| found.get(1).or_else(|| found.get(2)))
-    {
-        let specifier = match found.as_str().split_once("${") {
-            Some((start, _)) => format!("{start}{}", super::GAP),
-            None => found.as_str().to_owned(),
-        };
-        let is_mocked = block.text[..found.start()].trim_end_matches(['"', '\'', '(']).ends_with("mock");
-        facts.import(specifier, if is_mocked { Load::Mock } else { load.clone() }, block.line(found.start()));
+fn read_markup(block: Block, facts: &mut Facts) {
+    loose::read(block, &Load::Guess, facts);
+    for tag in COMPONENT_TAG.find_iter(block.text) {
+        facts.auto_imports.add(&tag.as_str()[1..]);
     }
 }

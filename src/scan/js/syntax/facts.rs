@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{ANCHOR, CWD, GAP};
-use crate::scan::{Base, PathLiteral};
+use crate::scan::{Base, PathLiteral, Words};
 
 /// Everything that one file loads, names or starts. Text may hold the markers of [`super::Value`].
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -11,6 +11,10 @@ pub struct Facts {
     pub imports: Vec<Import>,
     pub paths: Vec<PathLiteral>,
     pub commands: Vec<Command>,
+    /// Only kept for what may be a test.
+    pub words: Words,
+    /// Its components' tags and the `useThing` functions that it calls, which a plugin may import for it.
+    pub auto_imports: Words,
     /// It mentions `import.meta.vitest`.
     pub has_inline_tests: bool,
     /// It has a word that a test is declared or its framework imported with.

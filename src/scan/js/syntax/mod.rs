@@ -5,6 +5,7 @@ mod calls;
 mod component;
 mod eval;
 mod facts;
+mod loose;
 mod module;
 mod script;
 mod style;
@@ -38,10 +39,12 @@ pub fn reads(name: &str) -> bool {
     SCRIPTS.iter().chain(&COMPONENTS).chain(&STYLES).any(|known| known.eq_ignore_ascii_case(extension))
 }
 
-static TEST_WORDS: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?-u)\b(test|it|describe|suite|specify)[.(]|['"](node:test|ava|tape?)['"]"#)
-        .expect("the pattern is valid")
-});
+static TEST_WORDS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?-u)\b(test|it|describe|suite|specify)[.(]|['"](node:test|ava|tape?)['"]"#));
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
 
 /// The facts of the file called `name`, or `None` if it does not parse.
 pub fn extract(name: &str, text: &str) -> Option<Facts> {

@@ -16,7 +16,8 @@ use oxc_syntax::scope::{ScopeFlags, ScopeId};
 use super::bindings::{Binding, variables_of};
 use super::calls::Callee;
 use super::eval::Evaluator;
-use super::{Block, Facts, Load, Value, component, parse};
+use super::{ANCHOR, Block, Facts, GAP, Load, Value, loose, parse};
+use crate::path;
 
 /// How many names and calls are followed for one path.
 const FUEL: usize = 32;
@@ -30,7 +31,7 @@ const LOADER_WORDS: [&str; 7] = ["quire", "import", "Import", "mock", "rewire", 
 pub fn read(block: Block, extension: &str, facts: &mut Facts) -> Option<()> {
     let allocator = Allocator::default();
     let Some(program) = parse(&allocator, block.text, extension) else {
-        return block.text.contains("@flow").then(|| component::read_loosely(block, &Load::Maybe, facts));
+        return block.text.contains("@flow").then(|| loose::read(block, &Load::Maybe, facts));
     };
     for comment in &program.comments {
         let text = comment.span.source_text(block.text);
@@ -95,6 +96,12 @@ impl<'a> Finder<'a, '_> {
             self.facts.command([text], self.line(span));
         } else if is_path || text.contains(['.', '/']) {
             self.facts.path(text, is_path, self.line(span));
+            // Code for `eval`, `node -e` or a file that is about to be written.
+            for specifier in loose::imports_in(text).filter(|specifier| !specifier.contains(GAP)) {
+                self.facts.import(specifier, Load::Guess, self.line(span));
+            }
+        } else if self.facts.may_declare_tests {
+            self.facts.words.add(text);
         }
     }
 
@@ -165,7 +172,11 @@ impl<'a> Finder<'a, '_> {
     fn note_other_call(&mut self, call: &'a CallExpression<'a>, name: &str, first: &'a Expression<'a>) {
         match name.trim_end_matches("Sync").trim_end_matches("Async") {
             "map" | "forEach" if first.is_specific_id("require") => {
-                self.facts.import(super::GAP, Load::Always, self.line(call.span));
+                self.facts.import(GAP, Load::Always, self.line(call.span));
+            }
+            // Whoever lists the folder that it lies in is after the modules there.
+            "readdir" if self.value(first).text().is_some_and(is_own_folder) => {
+                self.facts.import(format!("./{GAP}"), Load::Always, self.line(call.span));
             }
             "readFile" | "readdir" | "opendir" | "createReadStream" | "readJson" | "cp" | "copy" | "glob"
             | "globby" => {
@@ -204,6 +215,10 @@ impl<'a> Finder<'a, '_> {
             _ => None,
         }
     }
+}
+
+fn is_own_folder(text: &str) -> bool {
+    text.strip_prefix(ANCHOR).and_then(|rest| path::join("", rest)).is_some_and(|rest| rest.is_empty())
 }
 
 impl<'a> Visit<'a> for Finder<'a, '_> {
@@ -282,6 +297,9 @@ impl<'a> Visit<'a> for Finder<'a, '_> {
         let call = self.alloc(call);
         let first = call.arguments.first().and_then(Argument::as_expression);
         let is_noted = first.is_some_and(|first| !self.is_part && self.note_call(call, first));
+        if let Some(name) = call.callee.get_identifier_reference().filter(|it| it.name.starts_with("use")) {
+            self.facts.auto_imports.add(&name.name);
+        }
         self.visit_expression(&call.callee);
         if let Some(types) = &call.type_arguments {
             self.visit_ts_type_parameter_instantiation(types);

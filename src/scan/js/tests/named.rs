@@ -72,3 +72,46 @@ fn snapshots_belong_to_their_test() {
         Sample::new(&[(TEST, ""), ("test/b.test.ts", ""), (snapshot, "")]).assert_selects(snapshot, &[TEST]);
     }
 }
+
+#[test]
+fn patterns_name_modules_and_the_source_of_build_output() {
+    links(&[], "connect({ entities: [__dirname + '/**/*.entity{.ts,.js}'] })", "test/users/user.entity.ts");
+    links(&[], "connect({ entities: ['dist/**/*.entity.js'] })", "src/users/user.entity.ts");
+}
+
+#[test]
+fn code_in_a_string_imports() {
+    links(&[], "eval(`const fee = require('../src/fee')`)", "src/fee.js");
+}
+
+#[test]
+fn the_config_package_reads_its_folder() {
+    links(
+        &[("package.json", r#"{"dependencies":{"config":"3"}}"#)],
+        "require('config')",
+        "config/default.js",
+    );
+}
+
+#[test]
+fn auto_imports_go_by_name() {
+    let nuxt = ("package.json", r#"{"dependencies":{"nuxt":"3"}}"#);
+    let page = ("Page.vue", "<script setup>useCartStore()</script><template><base-button /></template>");
+    links(&[nuxt, page], "import '../Page.vue'", "components/base/Button.vue");
+    links(&[nuxt, page], "import '../Page.vue'", "stores/cart.ts");
+    ignores(&[nuxt, page], "import '../Page.vue'", "components/Card.vue");
+    ignores(&[page], "import '../Page.vue'", "stores/cart.ts");
+}
+
+#[test]
+fn an_index_that_lists_its_folder_loads_the_modules_there() {
+    for folder in ["__dirname", "new URL('.', import.meta.url)", "dirname(fileURLToPath(import.meta.url))"] {
+        let index = format!("readdirSync({folder}).map(toPath).forEach((file) => require(file))");
+        links(&[("models/index.js", &index)], "require('../models')", "models/user.js");
+    }
+}
+
+#[test]
+fn data_on_a_search_path_is_found_by_its_name() {
+    links(&[], "render('mail/welcome.html')", "src/templates/mail/welcome.html");
+}

@@ -203,3 +203,18 @@ fn a_helper_is_only_a_test_if_it_declares_one() {
     let files = &[("test/helpers/db.js", "export const db = {}"), ("test/utils.js", "it('pads', () => {})")];
     assert_eq!(project("node --test", files).tests(), ["test/utils.js"]);
 }
+
+#[test]
+fn mocha_loads_a_helper_for_every_test() {
+    let files =
+        [("test/setup.js", "global.db = require('../db')"), ("db.js", ""), ("test/a.js", "it('a', f)")];
+    Sample::new(&files)
+        .with(&[("package.json", r#"{"scripts":{"test":"mocha"}}"#)])
+        .assert_selects("db.js", &["test/a.js"]);
+}
+
+#[test]
+fn a_broken_manifest_loses_no_tests() {
+    Sample::new(&[("package.json", "<<<<<<< HEAD"), ("test/a.js", "it('a', f)")])
+        .assert_selects("package.json", &["test/a.js"]);
+}

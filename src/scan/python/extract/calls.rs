@@ -88,12 +88,20 @@ impl<'a> Extractor<'a> {
                 if !is_method =>
             {
                 self.sequence(rest);
-                let value = self.evaluate(path).map(|value| Value::path(value.text));
-                self.discard(value, path)
+                self.open(path)
             }
+            ("iterdir", Some(path), []) => self.open(path),
             ("mkdtemp" | "gettempdir" | "mktemp", ..) => Some(Value::path(anchor::SCRATCH.to_string())),
             _ => return None,
         })
+    }
+
+    /// Notes a file that is read or a folder that is listed. In its own folder, code is after the modules.
+    fn open(&mut self, path: &'a Expr) -> Known<'a> {
+        let value = Value::path(self.evaluate(path)?.text);
+        let is_own_folder = value.text.strip_prefix(anchor::HERE) == Some("");
+        self.notes.note(&value, if is_own_folder { Role::ModuleFolder } else { self.role }, path.start());
+        None
     }
 
     /// The result of a method of `str`, if this is one.
@@ -205,6 +213,10 @@ impl<'a> Extractor<'a> {
             "autodiscover_modules" | "autodiscover_tasks" => {
                 let name = first.and_then(Expr::as_string_literal_expr).map(|name| name.value.to_str());
                 self.notes.refer(&format!("*.{}", name.unwrap_or("tasks")), Kind::Module, at);
+                return 0;
+            }
+            "load" if call.arguments.is_empty() => {
+                self.notes.calls_load = true;
                 return 0;
             }
             "exec" if call.func.is_name_expr() => {

@@ -35,6 +35,10 @@ impl<'a> Extractor<'a> {
                 }
                 visitor::walk_expr(self, expression);
             }
+            Expr::Compare(comparison) => {
+                self.notes.compares_name |= compares_name(comparison);
+                visitor::walk_expr(self, expression);
+            }
             _ => visitor::walk_expr(self, expression),
         }
         None
@@ -199,4 +203,13 @@ fn splits_own_name(call: &ast::ExprCall) -> bool {
     call.func.as_attribute_expr().is_some_and(|method| {
         is_named(&method.value, "__name__") && matches!(method.attr.as_str(), "rpartition" | "rsplit")
     })
+}
+
+/// `entry.name == wanted`.
+fn compares_name(comparison: &ast::ExprCompare) -> bool {
+    let is_name = |side: &Expr| side.is_attribute_expr() && is_named(side, "name");
+    match (&*comparison.ops, &*comparison.comparators) {
+        ([ast::CmpOp::Eq], [right]) => is_name(&comparison.left) && right.is_name_expr(),
+        _ => false,
+    }
 }

@@ -36,10 +36,12 @@ pub fn extract(name: &str, text: &str) -> Option<Facts> {
         read: HashSet::default(),
     };
     extractor.visit_body(parsed.suite());
+    extractor.notes.end_body();
     extractor.is_in_function = true;
     for function in mem::take(&mut extractor.functions) {
         extractor.locals.clear();
         extractor.function(function);
+        extractor.notes.end_body();
     }
     Some(extractor.finish())
 }

@@ -33,14 +33,18 @@ pub enum Role<'a> {
 }
 
 /// The facts so far.
+#[expect(clippy::struct_excessive_bools, reason = "each is a finding of its own")]
 pub struct Notes<'a> {
     pub facts: Facts,
     pub starts_processes: bool,
     /// Whether the module finds its attributes on first use.
     pub is_lazy: bool,
+    /// What the function now being visited does that bears on entry points.
+    pub calls_load: bool,
+    pub compares_name: bool,
     lines: Lines,
     /// Strings that only matter if the file turns out to start processes or compute imports.
-    words: Vec<(Cow<'a, str>, TextSize)>,
+    strings: Vec<(Cow<'a, str>, TextSize)>,
     search_paths: Vec<Value<'a>>,
 }
 
@@ -50,8 +54,10 @@ impl<'a> Notes<'a> {
             facts: Facts { declares_no_tests: true, ..Facts::default() },
             starts_processes: false,
             is_lazy: false,
+            calls_load: false,
+            compares_name: false,
             lines: Lines::of(text),
-            words: Vec::new(),
+            strings: Vec::new(),
             search_paths: Vec::new(),
         }
     }
@@ -78,6 +84,12 @@ impl<'a> Notes<'a> {
 
     pub fn function(&mut self, name: &str) {
         self.facts.declares_no_tests &= !(name.starts_with("test") || name == "load_tests");
+    }
+
+    /// Ends the module's own statements, or a function.
+    pub fn end_body(&mut self) {
+        self.facts.declared.loads.extend(self.calls_load.then_some(self.compares_name));
+        (self.calls_load, self.compares_name) = (false, false);
     }
 
     pub fn docstring(&mut self, text: &str, at: TextSize) {
@@ -203,7 +215,8 @@ impl<'a> Notes<'a> {
                 self.facts.paths.push(PathLiteral { line: self.line(at), ..literal });
             }
         }
-        self.words.push((value.text.clone(), at));
+        self.facts.words.add(text);
+        self.strings.push((value.text.clone(), at));
     }
 
     fn command_line(&mut self, text: &str, at: TextSize) {
@@ -222,7 +235,7 @@ impl<'a> Notes<'a> {
 
     pub fn finish(mut self) -> Facts {
         let computes = self.facts.computed.is_some();
-        for (text, at) in std::mem::take(&mut self.words) {
+        for (text, at) in std::mem::take(&mut self.strings) {
             if computes && is_dotted(&text) && !text.contains('*') {
                 self.refer(&text, Kind::Candidate, at);
             }

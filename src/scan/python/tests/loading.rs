@@ -121,6 +121,35 @@ fn entry_points_are_loaded_by_their_group() {
 }
 
 #[test]
+fn an_entry_point_that_is_picked_by_name_reaches_the_tests_that_spell_it() {
+    let host = |body: &str| {
+        Sample::new(&[
+            ("pyproject.toml", "[project.entry-points.'app.pay']\nvisa = 'card:Card'"),
+            ("host.py", &format!("def pay(name):\n  for it in entry_points(group='app.pay'):\n    {body}")),
+            ("card.py", ""),
+            ("tests/test_card.py", "import card"),
+            (TEST, "import host\nhost.pay('visa')"),
+            ("tests/test_other.py", "import host"),
+        ])
+    };
+    host("if it.name == name: it.load()").assert_selects("card.py", &["tests/test_card.py", TEST]);
+    host("it.load()").assert_selects("card.py", &["tests/test_card.py", TEST, "tests/test_other.py"]);
+}
+
+#[test]
+fn a_package_that_lists_its_folder_loads_the_modules_there() {
+    assert_uses(
+        "src/shop/plugins/__init__.py",
+        "src/shop/plugins/card.py",
+        "src/shop/fees.py",
+        &[
+            "for it in os.listdir(dirname(__file__)): __import__(it[:-3])",
+            "for it in Path(__file__).parent.iterdir(): import_module(name_of(it))",
+        ],
+    );
+}
+
+#[test]
 fn finds_data_by_joined_paths_and_resources() {
     assert_uses(
         "src/shop/rates.py",
