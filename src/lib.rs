@@ -20,6 +20,7 @@ pub mod runner;
 pub mod scan;
 pub mod scratch;
 pub mod select;
+pub mod setup;
 pub mod suite;
 #[cfg(test)]
 mod testing;

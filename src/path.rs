@@ -123,6 +123,12 @@ impl Root {
         self.0.join(relative)
     }
 
+    /// `file` for a message: relative to the root if it lies beneath it, and else whole.
+    pub fn shown(&self, file: &Path) -> String {
+        let inside = file.strip_prefix(&self.0).map(|rest| rest.to_string_lossy().replace('\\', "/"));
+        inside.unwrap_or_else(|_| file.display().to_string())
+    }
+
     /// Rewrites a path as a user or another tool spelled it. `None` if it lies outside the root.
     ///
     /// The file need not exist. The disk is only asked when the spelling alone leaves the root.

@@ -70,9 +70,9 @@ export function installProbity(sandbox, options) {
 
 /**
  * Probity's decision on `{ command }` or `{ write, content }`: `{ allowed: true }`, or `{ allowed: false, reason }`.
- * `cwd` is the agent's folder, relative to the root.
+ * `cwd` is the agent's folder, relative to the root. `line` is a hook's own shell line for starting Probity.
  */
-export function askProbity(sandbox, action, { agent = 'claude-code', cwd = '.', env } = {}) {
+export function askProbity(sandbox, action, { agent = 'claude-code', cwd = '.', env, line } = {}) {
   const dialect = DIALECTS[agent]
   const home = folder()
   const input = (name, root) =>
@@ -87,7 +87,9 @@ export function askProbity(sandbox, action, { agent = 'claude-code', cwd = '.', 
     : dialect.command(template('payload.json'), action.command)
   const options = { cwd, input: JSON.stringify(payload), env: { COPILOT_HOME: home.root, ...env } }
   const { stdout } = succeeded(
-    sandbox.run(sandbox.path('node_modules/.bin/probity'), ['--agent', agent], options),
+    line
+      ? sandbox.run('sh', ['-c', line], options)
+      : sandbox.run(sandbox.path('node_modules/.bin/probity'), ['--agent', agent], options),
   )
 
   if (stdout === '') return { allowed: true }

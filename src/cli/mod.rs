@@ -1,6 +1,8 @@
 //! The command line: arguments in, text or JSON and an exit code out.
 
 mod check;
+mod doctor;
+mod init;
 mod output;
 mod progress;
 mod prove;
@@ -18,7 +20,11 @@ use crate::error::Result;
 
 /// Tells which tests a change reaches.
 #[derive(Parser)]
-#[command(name = "probity-impact", version, after_help = "Example:\n  probity-impact select src/cart.ts")]
+#[command(
+    name = "probity-impact",
+    version,
+    after_help = "Examples:\n  probity-impact init\n  probity-impact select src/cart.ts"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -26,6 +32,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Init),
+    Doctor(doctor::Doctor),
     Select(select::Select),
     Why(why::Why),
     Run(run::Run),
@@ -74,6 +82,8 @@ pub fn main(args: Vec<String>) -> u8 {
 
 fn run(command: &Command) -> Result<Exit> {
     match command {
+        Command::Init(init) => init.run(),
+        Command::Doctor(doctor) => doctor.run(),
         Command::Select(select) => select.run(),
         Command::Why(why) => why.run(),
         Command::Check(check) => check.run(),

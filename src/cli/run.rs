@@ -5,17 +5,18 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::shared::{ChangeFlags, ProjectFlags, seconds};
+use super::shared::{ChangeFlags, DurationFlags, ProjectFlags, seconds};
 use super::{Exit, output, progress};
 use crate::error::Result;
 use crate::report;
-use crate::run::{self, Request};
+use crate::run::{self, Request, Shard};
 use crate::runner::{Site, interrupt};
 
 /// Run the tests that a change reaches and that are not green on this content yet.
 #[derive(Args)]
 #[command(
-    after_help = "Examples:\n  probity-impact run\n  probity-impact run --base origin/main --junit report.xml"
+    after_help = "Examples:\n  probity-impact run\n  probity-impact run --base origin/main --junit report.xml\n  \
+                  probity-impact run --base origin/main --shard 2/4"
 )]
 #[expect(clippy::struct_excessive_bools, reason = "one for each flag")]
 pub struct Run {
@@ -33,6 +34,11 @@ pub struct Run {
     /// End a runner or build that takes longer [default: no limit]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
+    /// Run only part I of N. The N parts hold each test once
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    durations: DurationFlags,
     /// Print the results as JSON
     #[arg(long)]
     json: bool,
@@ -49,7 +55,13 @@ pub struct Run {
 impl Run {
     pub fn run(&self) -> Result<Exit> {
         let project = self.project.open_scanned()?;
-        let request = Request { query: self.change.query(&project), all: self.all, force: self.force };
+        let request = Request {
+            query: self.change.query(&project),
+            all: self.all,
+            force: self.force,
+            shard: self.shard,
+            durations: self.durations.read(&project)?,
+        };
         let root = project.config.root.path().into();
         let site =
             Site { root, env: Vec::new(), timeout: self.timeout, bail: self.bail, verbose: self.verbose };

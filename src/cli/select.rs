@@ -1,37 +1,73 @@
 //! `probity-impact select`
 
-use clap::Args;
+use std::num::NonZeroUsize;
 
-use super::shared::{ChangeFlags, GraphFlags};
+use clap::{Args, ValueEnum};
+
+use super::shared::{ChangeFlags, DurationFlags, GraphFlags};
 use super::{Exit, output};
 use crate::error::Result;
+use crate::evidence::Wanted;
+use crate::report;
+use crate::run::Split;
+use crate::select::{Project, Query, Selection};
 
 /// List the tests that a change reaches, nearest first.
 #[derive(Args)]
 #[command(after_help = "Examples:\n  probity-impact select\n  probity-impact select src/cart.ts --json\n  \
-                        probity-impact select --base origin/main -z | xargs -0 -r vitest run")]
+                        probity-impact select --base origin/main -z | xargs -0 -r vitest run\n  \
+                        probity-impact select --base origin/main --format github-matrix --shards 8")]
 pub struct Select {
     #[command(flatten)]
     change: ChangeFlags,
-    /// Print the whole selection, with its reasons, as JSON
-    #[arg(long)]
+    /// How to print the selection
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Short for `--format json`
+    #[arg(long, conflicts_with = "format")]
     json: bool,
     /// End each path with NUL instead of a newline
-    #[arg(short = 'z', short_alias = '0', long, conflicts_with = "json")]
+    #[arg(short = 'z', short_alias = '0', long, conflicts_with_all = ["json", "format"])]
     null: bool,
+    /// The most jobs in the matrix
+    #[arg(long, value_name = "N", default_value = "4", requires = "format")]
+    shards: NonZeroUsize,
+    #[command(flatten)]
+    durations: DurationFlags,
     #[command(flatten)]
     project: GraphFlags,
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// One path a line
+    #[default]
+    Text,
+    /// The whole selection, with its reasons
+    Json,
+    /// The `strategy.matrix` of a GitHub Actions job, with a value for `run --shard` in each entry
+    GithubMatrix,
+}
+
 impl Select {
     pub fn run(&self) -> Result<Exit> {
-        let project = self.project.open()?;
-        let selection = project.select(&self.change.query(&project))?;
-        if self.json {
-            output::json(&selection)?;
-        } else {
-            let end = if self.null { "\0" } else { "\n" };
-            output::result(&selection.tests.iter().flat_map(|test| [&test.path, end]).collect::<String>())?;
+        let format = if self.json { Format::Json } else { self.format };
+        // The matrix must agree with `run`, which always scans.
+        let project =
+            if format == Format::GithubMatrix { self.project.scanned()? } else { self.project.open()? };
+        let query = self.change.query(&project);
+        let selection = project.select(&query)?;
+        match format {
+            Format::Json => output::json(&selection)?,
+            Format::GithubMatrix => output::result(&self.matrix(&project, &query, &selection)?)?,
+            Format::Text => {
+                let end = if self.null { "\0" } else { "\n" };
+                output::result(
+                    &selection.tests.iter().flat_map(|test| [&test.path, end]).collect::<String>(),
+                )?;
+            }
+        }
+        if format != Format::Json {
             output::notes(
                 "widened",
                 selection.widened.iter().map(|widening| format!("{}: {}", widening.file, widening.reason)),
@@ -40,5 +76,13 @@ impl Select {
         }
         output::warnings(&selection.warnings);
         Ok(Exit::Fine)
+    }
+
+    fn matrix(&self, project: &Project, query: &Query, selection: &Selection) -> Result<String> {
+        let count =
+            NonZeroUsize::new(selection.tests.len()).map_or(self.shards, |tests| tests.min(self.shards));
+        let (change, durations) = (project.change(query)?, self.durations.read(project)?);
+        let split = Split::new(project, &change, Wanted::Impacted(query.depth), count, &durations)?;
+        Ok(report::matrix::github(selection, &split) + "\n")
     }
 }

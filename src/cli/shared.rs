@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::config::Config;
 use crate::error::Result;
 use crate::path::{self, Root};
+use crate::run::Durations;
 use crate::select::{Depth, Project, Query};
 
 /// Which change a command is about.
@@ -58,9 +59,13 @@ impl ProjectFlags {
         self.open(json!({ "scan": true }))
     }
 
+    pub fn root(&self) -> Result<Root> {
+        self.root.as_deref().map_or_else(|| Root::above(Path::new(".")), Root::at)
+    }
+
     /// `options` are settings that other flags ask for.
     pub fn open(&self, mut options: Value) -> Result<Project> {
-        let root = self.root.as_deref().map_or_else(|| Root::above(Path::new(".")), Root::at)?;
+        let root = self.root()?;
         let graph: Vec<_> = self.graph.iter().map(|file| from_current_folder(&root, file)).collect();
         options["root"] = json!(root.path().to_string_lossy());
         options["graph"] = json!((!graph.is_empty()).then_some(graph));
@@ -81,6 +86,24 @@ pub struct GraphFlags {
 impl GraphFlags {
     pub fn open(&self) -> Result<Project> {
         self.project.open(json!({ "scan": self.no_scan.then_some(false) }))
+    }
+
+    pub fn scanned(&self) -> Result<Project> {
+        self.project.open_scanned()
+    }
+}
+
+/// What shards are balanced by.
+#[derive(Args)]
+pub struct DurationFlags {
+    /// Balance shards by the times in this output of `run --json`; repeat it for several
+    #[arg(long, value_name = "FILE")]
+    durations: Vec<PathBuf>,
+}
+
+impl DurationFlags {
+    pub fn read(&self, project: &Project) -> Result<Durations> {
+        Durations::read(&self.durations, &project.config.root)
     }
 }
 

@@ -79,8 +79,18 @@ const OUTPUT_FOLDERS: &[&str] = &[
     ".ruff_cache",
 ];
 /// Only what is not code is inert in these.
-const TOOL_FOLDERS: &[&str] =
-    &[".github", ".circleci", ".vscode", ".idea", ".claude", ".codex", ".cursor", ".changeset", ".husky"];
+const TOOL_FOLDERS: &[&str] = &[
+    ".github",
+    ".circleci",
+    ".vscode",
+    ".idea",
+    ".claude",
+    ".codex",
+    ".agents",
+    ".cursor",
+    ".changeset",
+    ".husky",
+];
 /// The same, except that these words also name parts of products.
 const TOP_FOLDERS: &[&str] = &["docs", "doc", "coverage"];
 /// Text in these is loaded by name at run time, whatever its extension.
@@ -94,7 +104,7 @@ pub fn is_tool_output(path: &str) -> bool {
 /// Whether `path` is plainly prose, a licence or a tool's own file.
 pub fn is_inert(path: &str) -> bool {
     let is_in = |folders: &[&str]| path::is_in(path, folders);
-    if is_tool_output(path) {
+    if is_tool_output(path) || path::stem(path) == "probity.config" {
         return true;
     }
     if Language::of(path).is_some() || is_support_name(path) {

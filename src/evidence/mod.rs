@@ -1,4 +1,4 @@
-//! What ran, on which content, with what result. `docs/evidence.md` has the stored format.
+//! What ran, on which content, with what result. `docs/run.md` has the stored format.
 
 mod journal;
 mod keys;

@@ -19,6 +19,17 @@ pub enum Producer {
 }
 
 impl Producer {
+    /// The tool's own name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Graphify => "Graphify",
+            Self::NodeLink => "NetworkX",
+            Self::Madge => "madge",
+            Self::DependencyCruiser => "dependency-cruiser",
+            Self::Nx => "Nx",
+        }
+    }
+
     /// Whether its graphs can hold files of languages other than JavaScript.
     pub fn reads_any_language(self) -> bool {
         matches!(self, Self::Graphify | Self::NodeLink)

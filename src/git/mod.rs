@@ -28,6 +28,7 @@ pub use id::{BlobId, CommitId};
 pub use location::Location;
 pub use log::Commit;
 pub use names::native_path;
+pub use process::version;
 pub use rehearsal::Rehearsal;
 pub use remote::Remote;
 pub use repo::Repo;

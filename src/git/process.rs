@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 use std::io::Write;
+use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
-use super::{Location, location};
+use super::{Location, location, names};
 use crate::error::{Code, Error, Result};
 
 /// Set by whichever git command started our process, perhaps for another repository.
@@ -43,13 +44,24 @@ impl Location {
         git
     }
 
-    /// The same, but a partial clone will not fetch what it lacks.
+    /// Where git looks for hooks, which `core.hooksPath` may move.
+    pub fn hooks_folder(&self) -> Result<PathBuf> {
+        let answer = ask(self.git().args(["rev-parse", "--path-format=absolute", "--git-path", "hooks"]))?;
+        Ok(names::path_from_bytes(answer.unwrap_or_default()))
+    }
+
+    /// Like [`Self::git`], but a partial clone will not fetch what it lacks.
     pub(super) fn offline_git(&self) -> Command {
         let mut git = self.git();
         // Before version 2.45, git only knows the second.
         git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
         git
     }
+}
+
+/// What the git command calls itself, such as `git version 2.47.3`.
+pub fn version() -> Result<String> {
+    Ok(crate::disk::decode(&run(Command::new("git").arg("--version"), b"")?).trim().to_owned())
 }
 
 /// Overrides settings. It must come before the subcommand.

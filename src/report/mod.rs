@@ -2,11 +2,13 @@
 
 pub mod junit;
 pub mod markdown;
+pub mod matrix;
 pub mod overview;
 pub mod page;
 pub mod prove;
 pub mod replay;
 pub mod run;
 pub mod sarif;
+pub mod setup;
 pub mod style;
 pub mod verify;

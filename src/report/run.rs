@@ -33,10 +33,13 @@ pub struct Text<'a>(pub &'a Report);
 
 impl Display for Text<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let Report { tests, summary, changed, ms, .. } = self.0;
+        let Report { tests, summary, changed, shard, ms, .. } = self.0;
         if tests.is_empty() {
-            let reason =
-                if changed.is_empty() { "Nothing has changed" } else { "The change reaches no test" };
+            let reason = match shard {
+                Some(shard) => &format!("Shard {shard} has no test"),
+                None if changed.is_empty() => "Nothing has changed",
+                None => "The change reaches no test",
+            };
             return writeln!(out, "{reason}, so there is nothing to run.");
         }
         for test in tests {

@@ -1,8 +1,10 @@
 //! Runs the tests that lack evidence, and records what they show.
 
 mod builds;
+mod durations;
 mod plan;
 mod report;
+mod shard;
 mod stale_output;
 mod watch;
 
@@ -10,8 +12,10 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 pub use builds::build_all;
+pub use durations::Durations;
 use plan::Plan;
 pub use report::{Report, Summary, TestReport};
+pub use shard::{Shard, Split};
 use watch::Watch;
 
 use crate::error::Result;
@@ -29,6 +33,10 @@ pub struct Request {
     pub all: bool,
     /// Also tests that are green on this content already.
     pub force: bool,
+    /// Only this part of the tests.
+    pub shard: Option<Shard>,
+    /// What the parts are balanced by.
+    pub durations: Durations,
 }
 
 /// Is told how a run is going.
@@ -47,7 +55,7 @@ pub trait Progress {
 pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn Progress) -> Result<Report> {
     let started = Instant::now();
     let mut ledger = Ledger::read(&project.config.root)?;
-    let mut plan = Plan::new(project, &ledger, request)?;
+    let mut plan = Plan::new(project, &ledger, request, None)?;
     let is_in_place = !request.query.staged || plan.change.tree == project.repo()?.working_tree()?;
     // Declared here so that the checkout outlives the run.
     let mut scratch = None;
@@ -64,7 +72,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
         && plan.has_build()
         && !Watch::contents(project, &plan.change.tree).disturbed_files(&mut ledger)?.is_empty()
     {
-        plan = Plan::new(project, &ledger, request)?;
+        plan = Plan::new(project, &ledger, request, Some(plan.elsewhere))?;
         plan.build(site, progress);
     }
 
@@ -108,9 +116,11 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
             ledger.record(&plan.change, observations)?;
         }
     }
+    disturbed.retain(|test, _| !plan.elsewhere.contains(test));
     void_disturbed(&mut reports, disturbed);
     ledger.prune()?;
-    Ok(Report::new(reports, plan.settled.selection, started.elapsed()))
+    let report = Report::new(reports, plan.settled.selection, started.elapsed());
+    Ok(Report { shard: request.shard.map(|shard| shard.to_string()), ..report })
 }
 
 /// `run && git commit` must not go on after an edit, even one that reaches tests that did not run.

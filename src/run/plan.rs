@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::{Progress, Request, stale_output};
+use super::{Progress, Request, Split, stale_output};
 use crate::error::Result;
 use crate::evidence::{self, Assessment, Key, Ledger, Standing, State, Wanted};
 use crate::runner::{Failure, Harness, Site};
@@ -19,6 +20,8 @@ pub struct Plan {
     pub unbuilt: BTreeMap<String, String>,
     /// In the order of their most urgent test.
     pub groups: Vec<Group>,
+    /// The tests that other shards run.
+    pub elsewhere: HashSet<String>,
 }
 
 /// The tests of one runner in one package.
@@ -30,10 +33,25 @@ pub struct Group {
 }
 
 impl Plan {
-    pub fn new(project: &Project, ledger: &Ledger, request: &Request) -> Result<Self> {
+    /// A second plan passes on the first one's `elsewhere`: other shards do not know what a build here changed.
+    pub fn new(
+        project: &Project,
+        ledger: &Ledger,
+        request: &Request,
+        elsewhere: Option<HashSet<String>>,
+    ) -> Result<Self> {
         let change = project.change(&request.query)?;
         let wanted = if request.all { Wanted::All } else { Wanted::Impacted(request.query.depth) };
         let mut settled = evidence::assess(project, ledger, &change, wanted)?;
+        let elsewhere = match (elsewhere, request.shard) {
+            (None, Some(shard)) => {
+                let split = Split::new(project, &change, wanted, shard.count, &request.durations)?;
+                let paths = settled.tests.iter().map(|test| test.path.clone());
+                paths.filter(|test| split.shard_of(test) != shard).collect()
+            }
+            (known, _) => known.unwrap_or_default(),
+        };
+        settled.tests.retain(|test| !elsewhere.contains(&test.path));
         let is_due =
             |test: &mut Standing| test.state != State::NoRunner && (request.force || !test.state.is_green());
         let mut due: Vec<_> = settled.tests.extract_if(.., is_due).collect();
@@ -50,7 +68,7 @@ impl Plan {
             }
         }
         let groups = groups.into_iter().map(|(harness, keys)| Group { harness, keys, build_failure: None });
-        Ok(Self { change, settled, unbuilt, groups: groups.collect() })
+        Ok(Self { change, settled, unbuilt, groups: groups.collect(), elsewhere })
     }
 
     pub fn has_build(&self) -> bool {

@@ -14,6 +14,8 @@ use crate::select::{Selection, Widening};
 pub struct Report {
     /// Whether every test is green or quarantined.
     pub ok: bool,
+    /// The part that was asked for, such as `2/4`.
+    pub shard: Option<String>,
     /// The changed files.
     pub changed: Vec<String>,
     /// Those that were green already, and then the rest in the order of running.
@@ -135,6 +137,7 @@ impl Report {
         let Selection { changed, widened, untested, warnings, .. } = selection;
         Self {
             ok: !tests.iter().any(TestReport::blocks),
+            shard: None,
             changed,
             tests,
             summary,

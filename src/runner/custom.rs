@@ -27,6 +27,10 @@ impl Runner for Custom {
         }
     }
 
+    fn find(&self, _job: &Job) -> Result<(), Unstartable> {
+        Ok(())
+    }
+
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let (harness, file) = (job.harness, &job.files[0]);
         let line = with_references(&harness.label(), cfg!(windows));

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::{Failure, RUNNERS, Site, js, runner};
+use super::{Failure, Job, RUNNERS, Site, Unstartable, js, runner};
 use crate::config::{OrFalse, RunnerName, RunnerRule};
 use crate::conventions::Language;
 use crate::path;
@@ -58,6 +58,13 @@ impl Harness {
             }
             None => site.prepare(line, &self.folder, &self.env),
         })
+    }
+
+    /// Checks that the runner of `tests` is installed, and otherwise says what to do.
+    pub fn find_runner(&self, site: &Site, tests: &[String]) -> Result<(), String> {
+        let scratch = tempfile::tempdir().map_err(|cause| Unstartable::from(cause).0)?;
+        let job = Job { site, harness: self, files: tests, only: None, scratch: scratch.path() };
+        runner(self.runner).map_or(Ok(()), |runner| runner.find(&job)).map_err(|Unstartable(why)| why)
     }
 
     fn under(mut self, rule: &RunnerRule) -> Self {

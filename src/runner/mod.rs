@@ -69,6 +69,11 @@ trait Runner: Sync {
         ""
     }
 
+    /// Checks that it is installed, and runs no test.
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        job.command(job.harness.label()).map(drop)
+    }
+
     /// The process that runs exactly the job's files.
     fn command(&self, job: &Job) -> Result<Command, Unstartable>;
 

@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::process::{self, Finished, Leftovers, Observer};
-use super::{Job, events};
+use super::{Job, Unstartable, events};
 use crate::path;
 use crate::scan::Sources;
 
@@ -43,6 +43,17 @@ impl Job<'_> {
             "only": only.map(serde_json::Value::Array),
         });
         self.ship("order.json", &order.to_string())
+    }
+
+    /// Fails unless `import`, which loads `library` in its interpreter, succeeds.
+    pub(super) fn require(&self, import: Command, library: &str) -> Result<(), Unstartable> {
+        let interpreter = import.get_program().display().to_string();
+        if self.ask(import)?.0.ending.is_clean() {
+            return Ok(());
+        }
+        Err(Unstartable(format!(
+            "{interpreter} cannot load {library}. Install the project's test dependencies."
+        )))
     }
 
     /// Runs a command that prepares for the job's own, and gives the lines that it printed.

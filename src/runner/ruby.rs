@@ -26,6 +26,10 @@ impl Runner for Rspec {
         (!is_minitest).then(|| harness(RunnerName::Rspec, sources, home))
     }
 
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        find_gem(job, "rspec/core")
+    }
+
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         ruby(job, &[], include_str!("reporters/rspec.rb"))
     }
@@ -39,6 +43,10 @@ impl Runner for Minitest {
     fn detect(&self, sources: &Sources, home: &str) -> Option<Harness> {
         let is_test_unit = mentions(sources, home, "test/unit") && !mentions(sources, home, "minitest");
         (!is_test_unit).then(|| harness(RunnerName::Minitest, sources, home))
+    }
+
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        find_gem(job, "minitest")
     }
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
@@ -66,12 +74,24 @@ fn harness(runner: RunnerName, sources: &Sources, home: &str) -> Harness {
     Harness { launcher, ..Harness::new(runner, home) }
 }
 
+fn interpreter(job: &Job) -> Result<Command, Unstartable> {
+    let mut words = job.harness.launcher.iter().map(String::as_str).chain(["ruby"]);
+    let mut command = job.command(words.next().unwrap_or_default())?;
+    command.args(words);
+    Ok(command)
+}
+
+fn find_gem(job: &Job, library: &str) -> Result<(), Unstartable> {
+    let mut ruby = interpreter(job)?;
+    ruby.args(["-r", library, "-e", ""]);
+    job.require(ruby, &job.harness.label())
+}
+
 fn ruby(job: &Job, flags: &[&str], main: &str) -> Result<Command, Unstartable> {
     job.ship_order()?;
     job.ship("events.rb", include_str!("reporters/events.rb"))?;
-    let mut words = job.harness.launcher.iter().map(String::as_str).chain(["ruby"]);
-    let mut command = job.command(words.next().unwrap_or_default())?;
-    command.args(words).args(flags).arg(job.ship("main.rb", main)?).args(&job.harness.args);
+    let mut command = interpreter(job)?;
+    command.args(flags).arg(job.ship("main.rb", main)?).args(&job.harness.args);
     // Bootsnap trusts a compiled file whose source has the same size and second.
     command.env("DISABLE_BOOTSNAP_COMPILE_CACHE", "1");
     Ok(command)

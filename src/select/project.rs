@@ -7,6 +7,7 @@ use super::graph_only::GraphOnly;
 use super::{Change, Depth, Hop, Query, Reach, Selection, View};
 use crate::config::Config;
 use crate::error::{Code, Error, Result, Warning};
+use crate::formats::Producer;
 use crate::git::{Repo, Scope, Tree};
 use crate::graph::Graph;
 use crate::scan::{self, Sources};
@@ -36,6 +37,15 @@ impl Project {
         }
         let repo = Repo::open(&self.config.root, &self.config.cache())?;
         Ok(self.repo.get_or_init(|| repo))
+    }
+
+    /// The graph files in use, each with the tool that wrote it.
+    pub fn graph_files(&self) -> Result<Vec<(String, Producer)>> {
+        self.with_graph_files(|files| {
+            Ok(Some(
+                files.notes.origins.iter().map(|origin| (origin.file.clone(), origin.producer)).collect(),
+            ))
+        })
     }
 
     /// The test files that `files` reach, nearest first and then by path.

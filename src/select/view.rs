@@ -62,6 +62,12 @@ impl View {
         self.0.graph()
     }
 
+    /// Every test file.
+    pub fn tests(&self) -> Vec<String> {
+        let graph = self.graph();
+        graph.tests().map(|test| graph.name(test).to_owned()).collect()
+    }
+
     /// Where the scan had to assume the worst.
     pub fn gaps(&self) -> &Gaps {
         &self.0.notes.gaps

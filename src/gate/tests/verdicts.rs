@@ -69,6 +69,7 @@ fn a_whole_run_in_the_line_stands_in_for_evidence() {
         ("npx probity-impact run; git commit -am x", "even if tests fail"),
         ("npx probity-impact run | tail && git commit -am x", "even if tests fail"),
         ("npx probity-impact run || true && git commit -am x", "even if tests fail"),
+        ("npx probity-impact run --shard 1/2 && git commit -am x", "leave impacted tests out"),
         ("npx probity-impact run --depth 0 && git commit -am x", "leave impacted tests out"),
         ("npx probity-impact run src/tax.js && git commit -am x", "leave impacted tests out"),
         ("npx probity-impact run --staged && git commit -am x", "never run"),

@@ -11,6 +11,10 @@ const REPLACED: &str = "-t --tap -w --watch -u --update-snapshots --fail-fast";
 pub struct Ava;
 
 impl Runner for Ava {
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        launch::command(job, &job.harness.label()).map(drop)
+    }
+
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "ava.mjs", include_str!("../reporters/ava.mjs"))?;
         let mut command = launch::command(job, "ava")?;

@@ -15,6 +15,10 @@ const REPLACED: &str = "--reporters --json --outputFile --testResultsProcessor -
 pub struct Jest;
 
 impl Runner for Jest {
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        launch::command(job, &job.harness.label()).map(drop)
+    }
+
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "jest.cjs", include_str!("../reporters/jest.cjs"))?;
         let pattern = flags::name_pattern(job);

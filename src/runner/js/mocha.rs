@@ -13,6 +13,10 @@ const REPLACED: &str = "-R --reporter -O --reporter-option --reporter-options -w
 pub struct Mocha;
 
 impl Runner for Mocha {
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        launch::command(job, &job.harness.label()).map(drop)
+    }
+
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "mocha.cjs", include_str!("../reporters/mocha.cjs"))?;
         let pattern = flags::name_pattern(job);

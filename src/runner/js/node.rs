@@ -18,6 +18,10 @@ const FIRST_TO_GLOB: u32 = 21;
 pub struct Node;
 
 impl Runner for Node {
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        launch::command(job, &job.harness.label()).map(drop)
+    }
+
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "node.cjs", include_str!("../reporters/node.cjs"))?;
         let watcher = job.ship("node-child.cjs", include_str!("../reporters/node-child.cjs"))?;

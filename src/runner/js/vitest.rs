@@ -13,6 +13,10 @@ const REPLACED: &str = "--reporter --outputFile -w --watch --run --ui --open --a
 pub struct Vitest;
 
 impl Runner for Vitest {
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        launch::command(job, &job.harness.label()).map(drop)
+    }
+
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "vitest.mjs", include_str!("../reporters/vitest.mjs"))?;
         let pattern = flags::name_pattern(job);

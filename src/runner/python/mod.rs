@@ -29,6 +29,16 @@ impl Runner for Pytest {
         Some(harness(sources, home)).filter(|harness| harness.runner == RunnerName::Pytest)
     }
 
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        let virtualenv = interpreter::virtualenv(job);
+        if virtualenv.is_none() && job.command("pytest").is_ok() {
+            return Ok(());
+        }
+        let mut python = interpreter::python(job, virtualenv.as_deref())?;
+        python.args(["-B", "-c", "import pytest"]);
+        job.require(python, "pytest")
+    }
+
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         const PLUGIN: &str = "probity_impact_pytest";
         job.ship(&format!("{PLUGIN}.py"), include_str!("../reporters/probity_impact_pytest.py"))?;
@@ -57,6 +67,10 @@ impl Runner for Unittest {
 
     fn detect(&self, sources: &Sources, home: &str) -> Option<Harness> {
         Some(Harness { runner: RunnerName::Unittest, ..harness(sources, home) })
+    }
+
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        interpreter::python(job, interpreter::virtualenv(job).as_deref()).map(drop)
     }
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {

@@ -21,6 +21,10 @@ const REPORT: &str = "junit.xml";
 pub struct Bun;
 
 impl Runner for Bun {
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        launch::command(job, &job.harness.label()).map(drop)
+    }
+
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let pattern = flags::name_pattern(job);
         let filters = if pattern.is_some() { FILTERS } else { "" };

@@ -1,0 +1,146 @@
+import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import { test } from 'node:test'
+
+import { feeProject, feeTest, FEE_FILES, json } from './helpers/fee.js'
+import { installPackage } from './helpers/install.js'
+import { folder, repo, succeeded } from './helpers/sandbox.js'
+import { atHome, init } from './helpers/setup.js'
+import { testWith } from './helpers/tools.js'
+
+const DIRECT = 'node_modules/.bin/probity --agent claude-code'
+const PYTHON = { 'pytest.ini': '', 'test_fee.py': 'def test_fee(): assert fee()\n' }
+
+function healthy(files) {
+  const project = installPackage(feeProject(files)).write({ 'node_modules/@nizos/probity/package.json': {} })
+  init(project, '--agent', 'claude-code')
+  return project.commit()
+}
+
+const claudeHook = (handler, matcher = 'Bash|Write|Edit') => ({
+  hooks: {
+    PreToolUse: [{ matcher, hooks: [{ type: 'command', command: DIRECT, onFailure: 'block', ...handler }] }],
+  },
+})
+
+/** The findings of one check, each on a line. */
+function seen(project, check, home) {
+  const { status, ok, findings } = json(project, ['doctor'], atHome(home))
+  assert.equal(status, ok ? 0 : 1)
+  for (const finding of findings)
+    assert.equal(finding.remedy === null, finding.status === 'ok', finding.message)
+  const lines = findings.filter((finding) => finding.check === check)
+  return lines.map((finding) => `${finding.status}: ${finding.message} ${finding.remedy ?? ''}`).join('\n')
+}
+
+test('a project that `init` has set up is healthy', () => {
+  const { stdout } = succeeded(healthy().cli(['doctor'], atHome()))
+  const checks = [...stdout.matchAll(/^ok +(\S+)/gm)]
+    .map(([, check]) => check)
+    .filter((check) => check !== 'binary')
+  assert.deepEqual(checks, ['git', 'runners', 'graph', 'imports', 'full-run', 'packages', 'config', 'hook'])
+  assert.match(stdout, /binary +probity-impact \d+\.\d+\.\d+ for /)
+  assert.match(stdout, /One to package\.json would/)
+})
+
+const FAULTS = {
+  'a wrong setting': [{ 'probity-impact.json': { inret: [] } }, 'project', /^problem: .*inret.*inert/],
+  'a broken graph': [
+    { 'graphify-out/graph.json': '{"nodes": [' },
+    'project',
+    /^problem: graphify-out\/graph\.json/,
+  ],
+  'a runner that is not installed': [
+    { 'package.json': { scripts: { test: 'ava' } }, 'test/fee.test.js': "import test from 'ava'\n" },
+    'runners',
+    /^problem: .* for ava .* ava was not found\. Install it/m,
+  ],
+  'a test with no runner': [{ 'FeeTest.java': '' }, 'runners', /^problem: .*FeeTest\.java.*"runners"/m],
+  'no tests': [{ test: null }, 'runners', /^warning: No test file/],
+  'an unresolved import': [
+    { 'test/fee.test.js': feeTest("import '../src/gone.js'"), 'unused.js': "import './lost.js'" },
+    'imports',
+    /^warning: [^"]*"\.\.\/src\/gone\.js" at test\/fee\.test\.js:4\. /,
+  ],
+  'a file that does not parse': [
+    { 'src/fee.js': 'export const = (' },
+    'imports',
+    /^warning: .*parse src\/fee\.js/,
+  ],
+  'a stray file that selects every test': [{ 'dump.csv': '1' }, 'full-run', /^warning: .*dump\.csv.*"inert"/],
+  'no Probity': [{ 'node_modules/@nizos': null }, 'packages', /^problem: .*npm install -D @nizos\/probity/],
+  'no copy of this package': [
+    { 'node_modules/probity-impact': null, 'pnpm-workspace.yaml': '' },
+    'packages',
+    /^problem: .*pnpm add -D -w probity-impact/,
+  ],
+  'no config': [{ 'probity.config.ts': null }, 'config', /^problem: .*probity-impact init/],
+  'a config without our rules': [{ 'probity.config.ts': '// probity-impact\n' }, 'config', /^warning: /],
+  'no hook': [{ '.claude': null }, 'hook', /^problem: No agent.*init --agent/],
+}
+const HOOK_FAULTS = {
+  'through npx': [
+    claudeHook({ command: 'npx @nizos/probity --agent claude-code' }),
+    /^warning: .*npx.*Call it directly: .*node_modules\/\.bin\/probity --agent claude-code$/,
+  ],
+  'that allows on failure': [claudeHook({ onFailure: undefined }), /^warning: .*"onFailure": "block"/],
+  'for another agent': [claudeHook({ command: 'probity --agent codex' }), /^problem: .*--agent claude-code/],
+  'that misses commands': [claudeHook({}, 'Write|Edit'), /^problem: .*Add Bash/],
+  'that misses writes': [claudeHook({}, 'Bash'), /^warning: .*Add Write\|Edit/],
+  'that is switched off': [{ ...claudeHook(), disableAllHooks: true }, /^problem: .*disableAllHooks/],
+  'after the action': [{ hooks: { PostToolUse: claudeHook().hooks.PreToolUse } }, /^problem: No agent/],
+  'of the plugin': [{ enabledPlugins: { 'probity@probity': true } }, /^warning: .*plugin/],
+  'in broken settings': ['{ "hooks": ', /^problem: \.claude\/settings\.json: .*line 1/],
+}
+for (const [title, [settings, expected]] of Object.entries(HOOK_FAULTS)) {
+  FAULTS[`a hook ${title}`] = [{ '.claude/settings.json': settings }, 'hook', expected]
+}
+for (const [title, [files, check, expected]] of Object.entries(FAULTS)) {
+  test(`finds ${title}`, () => assert.match(seen(healthy().write(files), check), expected))
+}
+
+test("finds the hook in the user's own settings, as JSON with a BOM or as TOML", () => {
+  const home = folder({
+    '.claude/settings.json': `\uFEFF${JSON.stringify(claudeHook())}`,
+    '.codex/config.toml':
+      '[[hooks.PreToolUse]]\n[[hooks.PreToolUse.hooks]]\ntype = "command"\ncommand = "probity --agent codex"\n',
+  })
+  assert.match(
+    seen(feeProject(), 'hook', home),
+    /^ok: .*for claude-code\. \nok: .*config\.toml .*for codex\. $/,
+  )
+})
+
+test("gives a graph's age, and the command that refreshes a stale one", () => {
+  const graph = {
+    directed: true,
+    nodes: [{ id: 'Fee.java' }, { id: 'FeeTest.java' }],
+    links: [{ source: 'FeeTest.java', target: 'Fee.java' }],
+  }
+  const project = repo({ 'Fee.java': '', 'FeeTest.java': '', 'graph.json': graph })
+  const then = Date.now() / 1000 - 3 * 24 * 3600
+  fs.utimesSync(project.path('graph.json'), then, then)
+  assert.match(
+    seen(project, 'graph'),
+    /^ok: graph\.json, from NetworkX, was written 3 days ago.*\nwarning: .*Fee\.java.*Refresh it/,
+  )
+})
+
+test('finds a shallow clone, and a folder that is no repository', () => {
+  const clone = folder()
+  clone.git('clone', '--quiet', '--depth=1', `file://${feeProject().commit().root}`, '.')
+  assert.match(seen(clone, 'git'), /^warning: .*git fetch --unshallow/)
+  assert.match(seen(folder(FEE_FILES), 'git'), /^problem: .*git init/)
+})
+
+testWith(['pytest'], 'finds pytest, and a virtualenv that lacks it', () => {
+  const project = repo({ ...PYTHON, '.gitignore': '.venv\n' })
+  assert.match(seen(project, 'runners'), /^ok: 1 test file for pytest/)
+  project.exec('python3', '-m', 'venv', '--without-pip', '.venv')
+  assert.match(seen(project, 'runners'), /^problem: .*\.venv.*python cannot load pytest/)
+})
+
+testWith(['ruby'], 'finds Minitest, and a Ruby that lacks RSpec', () => {
+  const project = repo({ 'a/test/fee_test.rb': '', 'b/spec/fee_spec.rb': '' })
+  assert.match(seen(project, 'runners'), /^ok: .*minitest in a\. \nproblem: .*cannot load rspec/)
+})

@@ -1,0 +1,64 @@
+//! The programs that must be on the machine: this addon, git and the runners.
+
+use std::env::consts::{ARCH, OS};
+
+use super::Finding;
+use crate::disk::Cache;
+use crate::git::{self, Repo};
+use crate::path::Root;
+use crate::runner::{self, Site};
+use crate::select::Project;
+use crate::setup::{Suite, Survey};
+use crate::text;
+
+/// That this runs at all shows that the binary fits the machine.
+pub fn binary() -> Finding {
+    let name = format!("probity-impact {} for {OS} {ARCH}", env!("CARGO_PKG_VERSION"));
+    if cfg!(debug_assertions) {
+        let message = format!("{name} is a debug build, which is many times slower.");
+        Finding::warning("binary", message, "Run `npx probity-impact build`.")
+    } else {
+        Finding::ok("binary", format!("{name} is loaded."))
+    }
+}
+
+pub fn git(root: &Root) -> Finding {
+    let examine = || {
+        let version = git::version()?;
+        let repo = Repo::open(root, &Cache::default())?;
+        repo.index_tree()?;
+        Ok(if repo.is_shallow() {
+            let message = "The clone is shallow, so `--base`, `prove` and `replay` may lack their commits.";
+            Finding::warning("git", message, "Run `git fetch --unshallow`.")
+        } else {
+            Finding::ok("git", format!("The repository is readable, and the command is {version}."))
+        })
+    };
+    examine().unwrap_or_else(|error| Finding::of_error("git", &error))
+}
+
+pub fn runners(project: &Project, survey: &Survey) -> Vec<Finding> {
+    let site = Site { root: project.config.root.path().into(), ..Site::default() };
+    let of_suite = |suite: &Suite| match suite.harness.find_runner(&site, &suite.tests) {
+        Ok(()) => Finding::ok("runners", format!("{suite}.")),
+        Err(why) => Finding::problem("runners", format!("{suite} cannot run."), why),
+    };
+    let mut findings: Vec<_> = survey.suites.iter().map(of_suite).collect();
+    if let Some(first) = survey.without_runner.first() {
+        let message = format!("No runner is known for {}.", text::some_of(&survey.without_runner));
+        let remedy = format!(
+            "Add {} to probity-impact.json, or list what is no test under \"tests\": {{ \"exclude\": [...] }}.",
+            runner::setting_for(first)
+        );
+        findings.push(Finding::problem("runners", message, remedy));
+    }
+    if findings.is_empty() {
+        let remedy = "If the project has tests, list them in probity-impact.json under \"tests\": { \"include\": [...] }.";
+        findings.push(Finding::warning(
+            "runners",
+            "No test file was found, so no commit is held back.",
+            remedy,
+        ));
+    }
+    findings
+}

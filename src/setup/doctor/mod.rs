@@ -1,0 +1,93 @@
+//! Checks a set-up from the binary to the agent's hook, and gives each problem a remedy.
+
+mod machine;
+mod selection;
+mod wiring;
+
+use serde::Serialize;
+
+pub(super) use machine::runners;
+pub(super) use wiring::{agent_hooks, installation};
+
+use super::Survey;
+use crate::error::{Error, Result};
+use crate::path::Root;
+use crate::select::Project;
+
+/// The result of `doctor`.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// Whether nothing is a problem. Warnings do not count.
+    pub ok: bool,
+    /// In the order of the checks.
+    pub findings: Vec<Finding>,
+}
+
+/// What one check saw.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub struct Finding {
+    /// The check's name. It never changes between releases.
+    pub check: &'static str,
+    /// How bad it is.
+    pub status: Status,
+    /// What was seen, in whole sentences.
+    pub message: String,
+    /// What to do, unless all is well.
+    pub remedy: Option<String>,
+}
+
+/// How bad a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// All is well.
+    Ok,
+    /// It works, but more slowly or less safely than it could.
+    Warning,
+    /// The rules do not apply, or would block sound work.
+    Problem,
+}
+
+impl Finding {
+    fn ok(check: &'static str, message: impl Into<String>) -> Self {
+        Self { check, status: Status::Ok, message: message.into(), remedy: None }
+    }
+
+    pub(super) fn warning(
+        check: &'static str,
+        message: impl Into<String>,
+        remedy: impl Into<String>,
+    ) -> Self {
+        Self { check, status: Status::Warning, message: message.into(), remedy: Some(remedy.into()) }
+    }
+
+    fn problem(check: &'static str, message: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { status: Status::Problem, ..Self::warning(check, message, remedy) }
+    }
+
+    fn of_error(check: &'static str, Error { input, problem, remedy, .. }: &Error) -> Self {
+        Self::problem(check, format!("{input}: {problem}."), format!("{remedy}."))
+    }
+}
+
+/// Runs every check. A `project` that did not open is one more finding.
+pub fn examine(root: &Root, project: Result<Project>) -> Report {
+    let mut findings = vec![machine::binary(), machine::git(root)];
+    match project.and_then(|project| of_project(&project)) {
+        Ok(found) => findings.extend(found),
+        Err(error) => findings.push(Finding::of_error("project", &error)),
+    }
+    findings.extend([installation(root), vec![wiring::config(root)], agent_hooks(root)].concat());
+    Report { ok: findings.iter().all(|finding| finding.status != Status::Problem), findings }
+}
+
+fn of_project(project: &Project) -> Result<Vec<Finding>> {
+    let survey = Survey::of(project)?;
+    Ok([
+        runners(project, &survey),
+        selection::graphs(project, &survey)?,
+        selection::imports(project)?,
+        selection::full_runs(project)?,
+    ]
+    .concat())
+}

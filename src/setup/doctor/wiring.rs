@@ -1,0 +1,132 @@
+//! The way from an agent's action to our rules: its hook, Probity, and Probity's config.
+
+use indexmap::IndexSet;
+
+use super::Finding;
+use crate::path::Root;
+use crate::setup::hooks::{self, Handler, Hook};
+use crate::setup::{Agent, probity};
+
+/// Programs that look a package up before they start it.
+const LAUNCHERS: [&str; 6] = ["npx", "npm", "pnpx", "pnpm", "yarn", "bunx"];
+
+pub fn installation(root: &Root) -> Vec<Finding> {
+    let missing = |package: &str, message: &str| {
+        let remedy =
+            format!("Run `{}` in {}.", probity::install_command(package, root), root.path().display());
+        Finding::problem("packages", message, remedy)
+    };
+    let mut findings = Vec::new();
+    if !probity::is_installed("@nizos/probity", root.path()) && which::which("probity").is_err() {
+        findings.push(missing("@nizos/probity", "Probity is not installed."));
+    }
+    if !probity::is_installed("probity-impact", root.path()) {
+        let message = "Probity's config cannot import probity-impact, and would block every action.";
+        findings.push(missing("probity-impact", message));
+    }
+    if findings.is_empty() {
+        findings.push(Finding::ok("packages", "Probity and probity-impact are installed."));
+    }
+    findings
+}
+
+pub fn config(root: &Root) -> Finding {
+    let Some(config) = probity::Config::find(root.path()) else {
+        return Finding::problem("config", "Probity has no config.", "Run `npx probity-impact init`.");
+    };
+    let file = root.shown(&config.file);
+    if config.imports_this_package() {
+        Finding::ok("config", format!("{file} uses probity-impact."))
+    } else {
+        let message = format!("{file} does not import probity-impact.");
+        Finding::warning(
+            "config",
+            message,
+            "Run `npx probity-impact init`, and add the lines that it prints.",
+        )
+    }
+}
+
+pub fn agent_hooks(root: &Root) -> Vec<Finding> {
+    let mut findings = IndexSet::new();
+    // The two Copilots read the same files.
+    for host in [Agent::ClaudeCode, Agent::Codex, Agent::GithubCopilot] {
+        for hook in hooks::of(host, root) {
+            findings.extend(
+                hook.map_or_else(|error| vec![Finding::of_error("hook", &error)], |hook| judge(host, &hook)),
+            );
+        }
+    }
+    if findings.is_empty() {
+        let [first, others @ ..] = Agent::ALL.map(Agent::name);
+        let remedy = format!("Run `npx probity-impact init --agent {first}`, or name {}.", others.join(", "));
+        findings.insert(Finding::problem(
+            "hook",
+            "No agent's hook calls Probity, so no rule applies.",
+            remedy,
+        ));
+    }
+    findings.into_iter().collect()
+}
+
+fn judge(host: Agent, Hook { file, agent: named, handler, is_disabled }: &Hook) -> Vec<Finding> {
+    let Some(agent) = Agent::named(named).filter(|agent| agent.hook_file() == host.hook_file()) else {
+        let message =
+            format!("{file} calls Probity with `--agent {named}`, which misreads this agent's actions.");
+        return vec![Finding::problem("hook", message, format!("Make it `--agent {}`.", host.name()))];
+    };
+    if *is_disabled {
+        return vec![Finding::problem(
+            "hook",
+            format!("{file} switches all hooks off."),
+            "Remove \"disableAllHooks\".",
+        )];
+    }
+    let Some(handler) = handler else {
+        let message = format!(
+            "{file} enables Probity's plugin, whose hook goes through npx and allows an action if it fails."
+        );
+        return vec![Finding::warning(
+            "hook",
+            message,
+            "Disable the plugin, and run `npx probity-impact init --agent claude-code`.",
+        )];
+    };
+    let faults = faults(agent, handler, file);
+    if faults.is_empty() {
+        vec![Finding::ok("hook", format!("{file} calls Probity for {named}."))]
+    } else {
+        faults
+    }
+}
+
+fn faults(agent: Agent, handler: &Handler, file: &str) -> Vec<Finding> {
+    let mut faults = Vec::new();
+    let (shell, writes) = agent.tools();
+    if !handler.matches(shell) {
+        let message =
+            format!("The hook in {file} does not fire for shell commands, so no commit is checked.");
+        faults.push(Finding::problem("hook", message, format!("Add {} to its matcher.", shell[0])));
+    }
+    if !handler.matches(writes) {
+        let message = format!("The hook in {file} does not fire for writes.");
+        faults.push(Finding::warning(
+            "hook",
+            message,
+            format!("Add {} to its matcher.", writes[..2].join("|")),
+        ));
+    }
+    if let Some(launcher) = handler.line().split_whitespace().find(|word| LAUNCHERS.contains(word)) {
+        let message = format!(
+            "The hook in {file} starts Probity through {launcher}, which can add over a second to every action."
+        );
+        faults.push(Finding::warning("hook", message, format!("Call it directly: {}", agent.command())));
+    }
+    if agent == Agent::ClaudeCode && !handler.blocks_on_failure() {
+        let message = format!("The action is allowed if the hook in {file} crashes or times out.");
+        let remedy =
+            "Add \"onFailure\": \"block\" beside its command. It needs Claude Code 2.1.295 or later.";
+        faults.push(Finding::warning("hook", message, remedy));
+    }
+    faults
+}

@@ -1,0 +1,86 @@
+//! What a project has: tests, their runners, and graph files.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::runner::{Harness, Harnesses};
+use crate::select::{Change, Project, View};
+use crate::text;
+
+/// The working tree's tests and graph files.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Survey {
+    /// The tests of each runner in each package.
+    pub suites: Vec<Suite>,
+    /// The test files for which no runner is known.
+    pub without_runner: Vec<String>,
+    /// The graph files in use.
+    pub graphs: Vec<GraphSummary>,
+}
+
+/// The tests of one runner in one package.
+#[derive(Debug, Serialize)]
+pub struct Suite {
+    /// The runner's name or command.
+    pub runner: String,
+    /// Where it runs; empty for the root.
+    pub folder: String,
+    /// The test files.
+    pub tests: Vec<String>,
+    #[serde(skip)]
+    pub(super) harness: Arc<Harness>,
+}
+
+/// A graph file.
+#[derive(Debug, Serialize)]
+pub struct GraphSummary {
+    /// Its path.
+    pub file: String,
+    /// The tool whose format it has.
+    pub producer: &'static str,
+}
+
+impl Survey {
+    pub(super) fn of(project: &Project) -> Result<Self> {
+        let change = Change::from(project.repo()?.working_tree()?);
+        let tests = project.with_view(&change, View::tests)?;
+        let (mut by_harness, mut without_runner) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
+        project.with_sources(&change.tree, |sources| {
+            let harnesses = Harnesses::new(sources);
+            for test in tests {
+                match harnesses.of(&test) {
+                    Some(harness) => by_harness.entry(harness).or_default().push(test),
+                    None => without_runner.push(test),
+                }
+            }
+        })?;
+        let suite = |(harness, tests): (Arc<Harness>, _)| Suite {
+            runner: harness.label(),
+            folder: harness.folder.clone(),
+            tests,
+            harness,
+        };
+        let graphs = project.graph_files()?.into_iter();
+        Ok(Self {
+            suites: by_harness.into_iter().map(suite).collect(),
+            without_runner,
+            graphs: graphs.map(|(file, producer)| GraphSummary { file, producer: producer.name() }).collect(),
+        })
+    }
+
+    /// Every test file.
+    pub(super) fn tests(&self) -> impl Iterator<Item = &String> {
+        self.suites.iter().flat_map(|suite| &suite.tests).chain(&self.without_runner)
+    }
+}
+
+impl std::fmt::Display for Suite {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let place = if self.folder.is_empty() { "the root" } else { &self.folder };
+        write!(out, "{} for {} in {place}", text::count(self.tests.len(), "test file"), self.runner)
+    }
+}
