@@ -160,15 +160,19 @@ test('a load failure that the change does not explain is no proof', () => {
   assert.deepEqual(verdicts(prove(project.write(fixWith(PROVING)))), [1, 'INCONCLUSIVE'])
 })
 
+function proofUnder(command, old) {
+  const project = feeProject({ 'src/fee.js': old }).write(fixWith(PROVING))
+  const [{ verdict, weak }] = prove(project, '--cmd', command).files
+  return [verdict, weak]
+}
+
 for (const command of ['node {file}', 'node --test {file}']) {
   test(`a load failure under \`${command}\` is weak proof or none`, () => {
-    const under = (old) => {
-      const project = feeProject({ 'src/fee.js': old }).write(fixWith(PROVING))
-      const [{ verdict, weak }] = prove(project, '--cmd', command).files
-      return [verdict, weak]
-    }
-    assert.deepEqual(under('export const charge = 5\n'), ['PROVES', true])
-    assert.deepEqual(under("import 'not-installed'\nexport const fee = () => 6\n"), ['INCONCLUSIVE', false])
+    assert.deepEqual(proofUnder(command, 'export const charge = 5\n'), ['PROVES', true])
+    assert.deepEqual(proofUnder(command, "import 'not-installed'\nexport const fee = () => 6\n"), [
+      'INCONCLUSIVE',
+      false,
+    ])
   })
 }
 
