@@ -29,6 +29,9 @@ export declare function judgeWrite(rule: import('./types.js').WriteRule, file: s
 /** Runs the command line and returns its exit code. */
 export declare function main(args: Array<string>): number
 
+/** Why `requireFailFirst` blocks a shell line, or null if it does not. */
+export declare function requireFailFirst(command: string, options?: import('./types.js').FailFirstOptions): string | null
+
 /** Why `requireImpactedTests` blocks a shell line, or null if it does not. */
 export declare function requireImpactedTests(command: string, options?: import('./types.js').ImpactedTestsOptions): string | null
 
