@@ -28,6 +28,7 @@ const UNPACK = {
 const RELEASES = [
   ['npm', 'zod', '4.1.12'],
   ['npm', 'fastify', '5.6.1'],
+  ['npm', 'pino', '9.9.0'],
   ['pypi', 'django', '5.2.7'],
   ['pypi', 'click', '8.3.0'],
   ['pypi', 'flask', '3.1.2'],

@@ -25,6 +25,8 @@ pub fn fits(pattern: &str, name: &str) -> bool {
         (Some(rest), Some(_)) => name.contains(rest.trim_end_matches('*')),
         (Some(suffix), None) => name.ends_with(suffix),
         (None, Some(prefix)) => name.starts_with(prefix),
+        // Most names are told apart here, before the pattern is searched.
+        (None, None) if pattern.bytes().next() != name.bytes().next() => false,
         (None, None) => match pattern.split_once('*') {
             Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
             None => pattern == name,

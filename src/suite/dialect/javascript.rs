@@ -73,7 +73,7 @@ pub static DIALECT: Dialect = Dialect {
         inert: Names("plan step log timeout async end console.assert"),
         handles: Names("t tt st tap"),
         handle_checks: Names(
-            "fail error ifError *hrows* *eject* resolve* *napshot* *egex like *atch* has* notHas* type emits try",
+            "fail error ifError *hrow* *eject* resolve* *napshot* *egex like *atch* has* notHas* type emits try",
         ),
         checks: Names(
             "fail *.fail reject *.reject *.unreachable expectType assertType expectError expect*Assignable

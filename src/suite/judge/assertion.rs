@@ -3,6 +3,7 @@
 //! Frameworks name their matchers in the same few English words, so one vocabulary serves them all.
 //! A matcher with any other word is taken to look at more than its operands.
 
+use super::calls::is_taken_from_handle;
 use super::{Reason, Search};
 use crate::suite::names::{Names, words};
 use crate::suite::syntax::{Chain, Import, Link, Node, Role, Slot};
@@ -199,12 +200,16 @@ impl<'a> Search<'a> {
         let asserts = &last.node.file.dialect.asserts;
         let words: Vec<_> = words(last.name).collect();
         let is_plain = is_plain_name(last.name);
+        let is_handle = |owner: &Link<'a>| {
+            asserts.handles.has(owner.name)
+                || self.is_handle(owner.node)
+                || self.is_made_from_handle(owner.node)
+        };
         let is_known = match before.last() {
             Some(owner) if asserts.namespaces.has(owner.name) => !asserts.inert.has(last.name),
-            Some(owner) if self.is_handle(owner.node) || self.is_made_from_handle(owner.node) => {
-                is_plain || asserts.handle_checks.has(last.name)
-            }
+            Some(owner) if is_handle(owner) => is_plain || asserts.handle_checks.has(last.name),
             Some(_) => false,
+            None if is_taken_from_handle(*last) => true,
             None => {
                 let opens_namespace =
                     |import: &Import| import.local == "*" && asserts.namespaces.has(import.module_name());

@@ -126,18 +126,19 @@ impl<'a> Search<'a> {
             return false;
         };
         let meanings = first.node.meanings();
-        if !self.body.parameters().any(|parameter| meanings.contains(&parameter)) {
+        if !self.body.parameter_names().any(|parameter| meanings.contains(&parameter)) {
             return false;
         }
         match chain.links[..] {
             [only] if only.call.is_some() => way.is_conditional || only.arguments().next().is_some(),
-            [only] => Names("done cb callback next").has(only.name),
+            [only] => Names("done cb callback next").has(only.name) || is_taken_from_handle(only),
+            [_, method] if method.name == "end" => way.is_conditional && self.is_handle(first.node),
             [_, method] => {
                 method.call.is_some()
                     && !self.is_handle(first.node)
-                    && self.body.parameters().count() == 1
+                    && self.body.parameters().eq(meanings)
                     && !self.declaration.text().contains(".each")
-                    && (is_plain_name(method.name) || Names("*hrows*").has(method.name))
+                    && (is_plain_name(method.name) || Names("*hrow*").has(method.name))
             }
             _ => false,
         }
@@ -157,6 +158,13 @@ impl<'a> Search<'a> {
             && names.len() > 1
             && (last.name.starts_with("assert") || asserts.namespaces.has(names[names.len() - 2]))
     }
+}
+
+/// `equal` in tap's `({ equal }) => equal(a, b)`.
+pub fn is_taken_from_handle(link: Link) -> bool {
+    let is_taken = |own: &Node| own.is(Role::Name) && own.parent().is_some_and(Node::is_pattern);
+    link.node.meanings().iter().any(is_taken)
+        && (is_plain_name(link.name) || link.node.file.dialect.asserts.handle_checks.has(link.name))
 }
 
 /// Whether the link is called, or is what the whole chain hands on, as in `.catch(t.fail)`.

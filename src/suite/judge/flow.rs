@@ -87,7 +87,11 @@ impl<'a> Search<'a> {
             }
             Role::Function => self.function(node, way.conditional()),
             Role::Bind | Role::Pair => {
-                node.children().filter(|part| part.slot() != Slot::Name).any(|part| self.walk(part, way))
+                // A target can be verified too: `view.Received().Click += handler`.
+                let runs = |part: &Node| {
+                    part.slot() != Slot::Name || part.subtree().any(|inner| inner.is(Role::Call))
+                };
+                node.children().filter(runs).any(|part| self.walk(part, way))
             }
             Role::If | Role::Unless | Role::Loop => self.branch(node, way),
             Role::Binary => self.short_circuit(node, way),

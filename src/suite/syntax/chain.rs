@@ -65,6 +65,15 @@ impl<'a> Chain<'a> {
                     _ => self.links.push(Link { name: "", node, call: Some(node) }),
                 }
             }
+            // `t['throws']` is `t.throws`.
+            _ if node.kind() == "subscript_expression"
+                && let (Some(object), Some(key)) = (node.first(), node.children().nth(1))
+                && key.is(Role::Text)
+                && key.first().is_none() =>
+            {
+                self.add(object);
+                self.links.push(Link { name: key.unquoted(), node: key, call: None });
+            }
             _ if self.head.is_none() && self.links.is_empty() => self.head = Some(node),
             _ => self.links.push(Link { name: "", node, call: None }),
         }

@@ -151,15 +151,30 @@ impl<'a> Node<'a> {
         matches!(self.text(), "self" | "Self" | "this" | "$this" | "cls" | "static" | "super" | "parent")
     }
 
-    /// The names of a function's parameters.
+    /// The name of each of a function's parameters, or the pattern that takes it apart.
     pub fn parameters(self) -> impl Iterator<Item = Self> {
         let list = self.child(Slot::Parameters);
         let alone = list.filter(|list| list.is(Role::Name));
         let name = |parameter: Self| {
+            if parameter.is_pattern() {
+                return parameter;
+            }
             let named = parameter.child(Slot::Name).or_else(|| parameter.all(Role::Name).next());
             named.unwrap_or(parameter)
         };
         alone.into_iter().chain(list.into_iter().flat_map(Self::children).map(name))
+    }
+
+    /// Every name that a function's parameters give, those in patterns too.
+    pub fn parameter_names(self) -> impl Iterator<Item = Self> {
+        let is_key =
+            |name: &Self| name.slot() == Slot::Name && name.parent().is_some_and(|pair| pair.is(Role::Pair));
+        self.parameters().flat_map(Self::subtree).filter(move |name| name.is(Role::Name) && !is_key(name))
+    }
+
+    /// Whether it takes a value apart, as `{ a, b }` does.
+    pub fn is_pattern(self) -> bool {
+        matches!(self.kind(), "object_pattern" | "array_pattern")
     }
 
     /// The attributes of a function or class, which grammars put before it or in it.

@@ -139,7 +139,8 @@ impl<'a> Node<'a> {
             if scope.is(Role::Class) && !self.file.dialect.has_implicit_self {
                 continue;
             }
-            let mut found: Vec<_> = scope.parameters().filter(|parameter| parameter.text() == name).collect();
+            let mut found: Vec<_> =
+                scope.parameter_names().filter(|parameter| parameter.text() == name).collect();
             let from = candidates.partition_point(|&(owner, _)| owner < scope.id);
             let owned = candidates[from..].iter().take_while(|&&(owner, _)| owner == scope.id);
             found.extend(owned.map(|&(_, id)| self.at(id)).filter(is_plain));

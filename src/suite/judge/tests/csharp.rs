@@ -30,6 +30,7 @@ fn judges_csharp() {
         real Assert.Equal(new Till { Id = 1 }, new Till { Id = 1 });
         real Fake.CallTo(() => mailer.Send()).MustHaveHappened();
         real Equal(1, F());
+        real view.Received().Click += handler;
         real Assert.That(F());
         real Assert.That(F(), Is.EqualTo(1));
         real await Assert.ThrowsAsync<E>(() => F());

@@ -4,6 +4,7 @@ const JAVASCRIPT: &str = "import { expect, expect as claim, test } from 'vitest'
     import strict, { equal as eq } from 'node:assert/strict'
     import { assertShape, looksRight } from 'third-party'
     const { ok } = require('assert')
+    const { doesNotThrow } = require('tap')
     const same = (a, b) => expect(a).toBe(b)
     function assertNothing(a) { console.log(a) }
     function loop() { return loop() }
@@ -103,6 +104,8 @@ fn judges_javascript() {
         real try { expect.soft(f()).toBe(1) } catch {}
         real t.plan(1); f(() => t.ok(true))
         real t.throws(() => f())
+        real doesNotThrow(() => f())
+        real t['throws'](() => f())
         real await t.test('sub', (t) => t.assert.equal(f(), 1))
         real assertShape(f())
         real page.shows('a')
@@ -150,6 +153,18 @@ fn judges_every_form_of_body() {
         no-assertion idle
         constant (assert) => { assert.ok(true); assert.end() }
         constant ({ expect }) => { expect(1).toBe(1) }
+        real ({ end, same }) => { same(f(), 1); end() }
+        real ({ end, equal }) => { compareWith(equal, f()) }
+        real (t) => { t.test('sub', ({ end, throws }) => throws(f)) }
+        constant ({ end, is }) => { is(1, 1); end() }
+        no-assertion ({ end, is }) => { f(); end() }
+        real (t) => { try { f() } catch { t.end() } }
+        no-assertion (t) => { f(); t.end() }
+        real () => { shows({ text: f() }) }
         real unknown";
-    assert_verdicts("a.test.js", "function idle() { f() }\nit('a', BODY)", bodies);
+    let file =
+        "function idle() { f() }\nconst shows = ({ text }) => expect(text).toBeTruthy()\nit('a', BODY)";
+    for path in ["a.test.js", "a.test.ts"] {
+        assert_verdicts(path, file, bodies);
+    }
 }
