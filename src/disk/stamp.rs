@@ -30,8 +30,9 @@ impl Stamp {
             let (seconds, nanos) = (metadata.ctime().try_into(), metadata.ctime_nsec().try_into());
             (metadata.ino(), Duration::new(seconds.unwrap_or(0), nanos.unwrap_or(0)))
         };
-        #[cfg(not(unix))]
-        let (inode, changed) = (0, modified);
+        // A copy keeps its source's time of modification, but not that of creation.
+        #[cfg(windows)]
+        let (inode, changed) = (std::os::windows::fs::MetadataExt::creation_time(metadata), modified);
         Self { size: metadata.len(), inode, modified, changed }
     }
 

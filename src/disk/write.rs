@@ -9,7 +9,9 @@ pub fn replace(file: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> i
     let folder = file.parent().unwrap_or(Path::new("."));
     let mut temporary = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     fill(temporary.as_file_mut())?;
-    temporary.persist(file)?;
+    // Unlike `persist`, this also replaces a file that a reader has open on Windows.
+    std::fs::rename(temporary.path(), file)?;
+    temporary.disable_cleanup(true);
     Ok(())
 }
 
@@ -42,6 +44,11 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     #[cfg(windows)]
     match link.with_file_name(target) {
         file if file.is_file() => std::fs::copy(file, link).map(drop),
-        folder => junction::create(folder, link),
+        folder if folder.is_dir() => junction::create(folder, link),
+        // Most likely a file that is yet to be written, to which a junction would not lead.
+        missing => {
+            std::os::windows::fs::symlink_file(target.components().collect::<std::path::PathBuf>(), link)
+                .or_else(|_| junction::create(missing, link))
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Where a line can be after a command: one state for each way that it may have gone.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -56,6 +57,7 @@ impl Shell {
 
 /// Follows `word` from `folder` by its spelling, as `cd` does.
 pub fn resolve(folder: Option<&Path>, word: &str) -> Option<PathBuf> {
+    let word = &*if cfg!(windows) { from_git_bash(word)? } else { word.into() };
     let mut path = if Path::new(word).has_root() { PathBuf::new() } else { folder?.to_owned() };
     for component in Path::new(word).components() {
         match component {
@@ -65,6 +67,22 @@ pub fn resolve(folder: Option<&Path>, word: &str) -> Option<PathBuf> {
         }
     }
     is_known(word).then_some(path)
+}
+
+/// Agents on Windows use Git Bash, where `/c/work` is `C:/work` and `/tmp` is the user's temp folder.
+/// Where its other mounts lead is unknown.
+fn from_git_bash(word: &str) -> Option<Cow<'_, str>> {
+    match word.as_bytes() {
+        [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
+            Some(format!("{}:/{}", &word[1..2], word[2..].trim_start_matches('/')).into())
+        }
+        b"/tmp" | [b'/', b't', b'm', b'p', b'/', ..] => {
+            Some(format!("{}{}", std::env::temp_dir().to_str()?, &word[4..]).into())
+        }
+        [b'/', b'/', ..] => Some(word.into()),
+        [b'/', ..] => None,
+        _ => Some(word.into()),
+    }
 }
 
 impl State {
@@ -151,4 +169,24 @@ fn distinct(states: impl Iterator<Item = State>) -> Vec<State> {
         return vec![state.after(&"… && … || …".into(), Act::Unclear)];
     }
     kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn git_bash_spells_a_drive_as_a_folder() {
+        for (word, native) in [
+            ("/c/work/shop", Some("c:/work/shop")),
+            ("/D", Some("D:/")),
+            ("C:/work", Some("C:/work")),
+            ("//server/share", Some("//server/share")),
+            ("c/work", Some("c/work")),
+            ("/tmp/log", Some(&*format!("{}/log", std::env::temp_dir().display()))),
+            ("/usr/src/shop", None),
+        ] {
+            assert_eq!(from_git_bash(word).as_deref(), native, "{word}");
+        }
+    }
 }
