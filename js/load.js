@@ -1,12 +1,13 @@
 import { createRequire } from 'node:module'
-import { fileURLToPath } from 'node:url'
 
 /** @typedef {typeof import('./addon.js')} Addon */
 
 const require = createRequire(import.meta.url)
-// Importing it would also load its streams and promises, in every hook call.
+// Every hook call would pay for importing these, while Node has them ready for `require`.
 /** @type {typeof import('node:fs')} */
 const fs = require('node:fs')
+/** @type {typeof import('node:url')} */
+const { fileURLToPath } = require('node:url')
 
 const NAME = 'probity-impact'
 const BUILD = `\`npx ${NAME} build\`, which compiles the addon and needs Rust`
