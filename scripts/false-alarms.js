@@ -73,7 +73,7 @@ for (const release of chosen) {
   const flagged = findings.filter(({ check }) => check === 'placeholder').length
   const cells = [`${release.package} ${release.version}`, tests, flagged, findings.length - flagged]
   if (!values.list) console.log(`| ${cells.join(' | ')} |`)
-  for (const { check, path, line, reason = check, test = '' } of values.list ? findings : []) {
-    console.log([release.package, `${path}:${line}`, reason, test].join('\t'))
+  for (const { check, path: file, line, reason = check, test = '' } of values.list ? findings : []) {
+    console.log([release.package, `${file}:${line}`, reason, test].join('\t'))
   }
 }

@@ -78,7 +78,6 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 24
-          registry-url: https://registry.npmjs.org
       - uses: actions/download-artifact@v5
         with:
           path: ${{ runner.temp }}/binaries
@@ -91,5 +90,9 @@ jobs:
       - name: Publish
         env:
           MODE: ${{ github.event_name == 'push' && '--provenance' || '--dry-run' }}
-          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
-        run: node scripts/release/publish.js "$RUNNER_TEMP/packages" "$MODE"
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          registry=$(npm config get registry)
+          # npm reads the variable itself, so the token is never written down.
+          npm config set "${registry#https:}:_authToken" "\${NPM_TOKEN}"
+          node scripts/release/publish.js "$RUNNER_TEMP/packages" "$MODE"
