@@ -41,7 +41,6 @@ const RELEASES = [
   // Much of the rest is tests that are meant to be faulty, for NUnit to run.
   ['debian', 'nunit', '2.6.4+dfsg', 'src/ClientUtilities'],
   ['debian', 'jsoup', '1.15.3'],
-  // Held out: no rule was made or changed for what these show.
   ['debian', 'node-express', '4.18.2+~4.17.14'],
   ['pypi', 'werkzeug', '3.1.3'],
   ['debian', 'golang-github-gorilla-mux', '1.8.0'],
