@@ -85,6 +85,12 @@ fn sees_a_commit_however_it_is_spelled() {
         git config alias.ci commit && git ci
         git commit -m "$(cat <<'EOF'⏎Fix it; don't git commit -a⏎⏎More (text)⏎EOF⏎)"
         git commit -F - <<EOF⏎git commit -a⏎EOF
+        git commit -F - <<'EOF' 2>&1 | tail -3⏎Don't git commit -a⏎EOF
+        git commit -q -F - <<EOF; git log -1⏎Say "git commit -a"⏎EOF
+        git commit -F - <<-"EOF" >/dev/null | cat⏎	git commit -a⏎	EOF
+        cat <<EOF;git commit⏎text⏎EOF
+        cat <<EOF 2>&1 | cat⏎$(git commit)⏎EOF
+        cat <<A; true⏎a⏎A⏎bash <<'B' 2>&1 | tail⏎git commit⏎B
         git commit -m -a
         git commit -ma
         git commit -m --dry-run
@@ -113,6 +119,7 @@ fn a_mention_of_a_commit_is_none() {
         echo git commit
         echo 'git commit' > notes.md
         cat > notes.md <<'EOF'⏎$(git commit)⏎git commit⏎EOF
+        python3 - <<'EOF' 2>&1 | tail⏎print('$(git commit)')⏎EOF
         gh pr create --body "then git commit"
         node -e 'console.log("git commit")'
         # git commit

@@ -1,5 +1,6 @@
 //! A shell line as a small tree, made from tree-sitter's.
 
+mod here_string;
 mod statements;
 mod words;
 
@@ -10,6 +11,7 @@ use tree_sitter::{Node, Parser};
 /// Far above any line that an agent types, heredocs included.
 const MAX_BYTES: usize = 1 << 20;
 const MAX_NESTING: usize = 64;
+const MAX_REPLACED_HEREDOCS: usize = 8;
 const SHOWN_CHARS: usize = 80;
 
 pub type Script = Vec<Statement>;
@@ -113,9 +115,15 @@ fn with_tree<T>(text: &str, nesting: usize, lower: impl FnOnce(Source, Node) -> 
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     // The grammar wants a line break after a heredoc's last line.
-    let text = format!("{text}\n");
-    let tree = parser.parse(&text, None).filter(|tree| !tree.root_node().has_error())?;
-    lower(Source { text: &text, nesting }, tree.root_node())
+    let mut text = format!("{text}\n");
+    for _ in 0..=MAX_REPLACED_HEREDOCS {
+        let tree = parser.parse(&text, None)?;
+        if !tree.root_node().has_error() {
+            return lower(Source { text: &text, nesting }, tree.root_node());
+        }
+        text = here_string::replace_first_heredoc(&text, tree.root_node())?;
+    }
+    None
 }
 
 /// The text that nodes point into, and how deep in it we are.

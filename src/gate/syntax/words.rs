@@ -90,7 +90,7 @@ impl Source<'_> {
         if find("heredoc_start")?.contains(['\'', '"', '\\']) || !body.contains(['$', '`']) {
             return Some(text(body));
         }
-        let command = format!(": \"{}\"", body.replace("\\\"", "\"").replace('"', "\\\""));
+        let command = format!(": {}", super::here_string::expanding(body));
         with_tree(&command, self.deeper()?.nesting, |source, root| {
             source.word(root.child(0)?.child_by_field_name("argument")?)
         })
