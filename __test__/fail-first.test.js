@@ -45,6 +45,13 @@ test('a file with no added or edited test neither blocks nor proves', () => {
   assert.equal(objection(project), undefined)
 })
 
+test('a feature may go together with its test, unless a test is required', () => {
+  const project = feeProject(fixWith(VACUOUS, PROVING))
+  project.write({ 'src/fee.js': FEE_FILES['src/fee.js'], [FEE]: feeTest(VACUOUS) })
+  assert.equal(objection(project), undefined)
+  assert.match(objection(project, COMMIT, { requireTest: true }), /The commit is blocked/)
+})
+
 test('a proof holds for its content only', () => {
   const project = feeProject().write(fixWith(PROVING))
   succeeded(project.cli(['prove']))

@@ -10,6 +10,9 @@ pub use inert::{is_inert, is_tool_output};
 pub use language::Language;
 pub use test_names::{is_in_test_folder, is_support_name, is_test_name};
 
+/// Where a JavaScript package's build writes the code that others load.
+pub const BUILD_FOLDERS: [&str; 4] = ["dist", "build", "lib", "out"];
+
 use crate::config::TestSettings;
 use crate::graph::Kind;
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::wording::{self, LINE_BYTES, clipped};
 use super::{Deadline, Event, Host, Pending, guard};
 use crate::error::Result;
-use crate::prove::{Comparison, FileProof, Proofs, Verdict, Versions};
+use crate::prove::{ChangedTest, Comparison, FileProof, Proofs, Verdict, Versions};
 use crate::{conventions, evidence, path, text};
 
 const TRAILER: &str = "Refactor";
@@ -90,7 +90,9 @@ fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Resu
     // Both runs share their dependencies, so no test can prove a change to a manifest alone.
     let source: Vec<_> =
         comparison.source.iter().filter(|file| !conventions::lists_dependencies(path::name(file))).collect();
-    if source.is_empty() || (comparison.tests.is_empty() && !options.require_test) {
+    // A feature that goes with its tests is judged as if their whole file had gone.
+    let brings_no_test = comparison.tests.iter().all(ChangedTest::has_only_lost_tests);
+    if source.is_empty() || (brings_no_test && !options.require_test) {
         return Ok(None);
     }
 

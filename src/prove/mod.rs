@@ -20,12 +20,13 @@ use indexmap::IndexSet;
 pub use proof::{FileProof, HunkProof, Pass, Pin, Proof, Reason, Summary, TestProof, Verdict};
 pub use range::{Range, Versions};
 pub use record::Proofs;
+pub use touched::ChangedTest;
 
 use crate::error::{Code, Error, Result};
 use crate::run::Progress;
 use crate::runner::{self, FileResult, Outcome, Site};
 use crate::select::Project;
-use crate::text;
+use crate::{conventions, path, text};
 
 /// What to prove, and how.
 #[derive(Debug, Default)]
@@ -115,11 +116,16 @@ fn reject_broken_checkout(
         "it passes in the working tree but not in a scratch checkout of the same content ({})",
         text::gist(message)
     );
-    let ignored = crate::scratch::suspects(project.repo()?, test, message)?;
+    let mut ignored = crate::scratch::suspects(project.repo()?, test, message)?;
+    // Linked output would give the old run the new code.
+    ignored.retain(|found| {
+        !conventions::BUILD_FOLDERS.contains(&path::name(found.trim_end_matches('/')))
+            && path::extension(found) != "tsbuildinfo"
+    });
     let such_as =
         if ignored.is_empty() { String::new() } else { format!(", such as {}", text::some_of(&ignored)) };
     let remedy = format!(
-        "If it needs an ignored file{such_as}, pass it with --link or set \"link\"; if it needs a build, set that in \"runners\""
+        "If it needs build output, set \"build\" in \"runners\". If it needs another ignored file{such_as}, pass it with --link or set \"link\""
     );
     Err(Error::new(Code::BrokenCheckout, test, problem, remedy))
 }

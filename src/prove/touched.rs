@@ -11,6 +11,8 @@ pub struct ChangedTest {
     pub(super) text: String,
     /// It was not there before.
     pub(super) is_new: bool,
+    /// It declares fewer tests than before.
+    has_shrunk: bool,
     /// Each test that it declares, and whether the change added or edited it.
     declared: Vec<(Test, bool)>,
 }
@@ -38,7 +40,14 @@ impl ChangedTest {
         let declared: Vec<_> = current.iter().map(|test| (test.clone(), is_touched(test))).collect();
         let is_only_moved =
             old.is_none() && !declared.is_empty() && declared.iter().all(|(_, is_touched)| !is_touched);
-        (!is_only_moved).then(|| Self { path: path.into(), is_new: old.is_none(), text, declared })
+        let has_shrunk = declared.len() < earlier.len();
+        (!is_only_moved).then(|| Self {
+            path: path.into(),
+            is_new: old.is_none(),
+            has_shrunk,
+            text,
+            declared,
+        })
     }
 
     /// The tests that the change added or edited.
@@ -49,6 +58,11 @@ impl ChangedTest {
     /// Whether it declares tests, and the change left them all as they were.
     pub fn is_untouched(&self) -> bool {
         !self.declared.is_empty() && self.touched().next().is_none()
+    }
+
+    /// Whether the change removed tests from it, and added or edited none.
+    pub fn has_only_lost_tests(&self) -> bool {
+        self.has_shrunk && self.touched().next().is_none()
     }
 
     /// The touched tests, if the file can be judged by them alone. It cannot if only its helpers or
