@@ -107,6 +107,17 @@ for (const [title, hooksPath, file] of [
   })
 }
 
+test('the git hook also works in a linked work tree that has nothing installed', () => {
+  const [project, linked] = [installPackage(feeProject()), folder()]
+  init(project, '--git-hook')
+  project.git('worktree', 'add', '--quiet', '--detach', linked.root)
+  const commit = () => linked.run('git', ['commit', '--all', '--message', 'Raise the fee'])
+  linked.write(EDIT)
+  assert.match(commit().stderr, /test\/fee\.test\.js: never run/)
+  succeeded(linked.cli(['run']))
+  succeeded(commit())
+})
+
 test("the git hook goes beside Husky's stubs, and never into a folder that other repositories share", () => {
   const husky = feeProject().write({ '.husky/_/pre-commit': '' })
   husky.git('config', 'core.hooksPath', '.husky/_')

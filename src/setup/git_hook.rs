@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::error::Result;
 use crate::git::Repo;
 
-const LOCAL_PROGRAM: &str = "node_modules/.bin/probity-impact";
+const LOCAL_PROGRAMS: &str = "node_modules/.bin";
 
 /// This repository's pre-commit hook, whether it exists or not.
 pub struct GitHook {
@@ -25,8 +25,12 @@ impl GitHook {
             folder.pop();
         }
         let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
-        let program = if repo.root().join(LOCAL_PROGRAM).exists() {
-            quoted(&format!("./{}{LOCAL_PROGRAM}", location.prefix))
+        let program = if repo.root().join(LOCAL_PROGRAMS).join("probity-impact").exists() {
+            // Every work tree runs this hook, and a linked one may have nothing installed.
+            let programs = quoted(&format!("{}{LOCAL_PROGRAMS}", location.prefix));
+            format!(
+                r#"PATH="$PWD"/{programs}:"$(git rev-parse --git-common-dir)"/../{programs}:"$PATH" probity-impact"#
+            )
         } else {
             "npx --no -- probity-impact".into()
         };

@@ -45,6 +45,8 @@ impl Walker {
                 declare(name, arguments, &mut state);
                 Flow::either(state)
             }
+            // A virtualenv's script only sets variables.
+            "source" | "." if matches!(arguments, [script] if is_activation(script)) => Flow::either(state),
             "eval" => walker.source(&arguments.join(" "), state, call.input),
             "git" => walker.git(Call { words: arguments, ..call }, state),
             // As in `$GIT commit`.
@@ -57,6 +59,10 @@ impl Walker {
             },
         })
     }
+}
+
+fn is_activation(script: &str) -> bool {
+    ["/bin/activate", "/Scripts/activate"].iter().any(|end| script.ends_with(end))
 }
 
 fn change_folder(name: &str, arguments: &[String], state: State) -> Flow {

@@ -55,6 +55,9 @@ fn sees_a_commit_however_it_is_spelled() {
         pushd sub; popd; git commit
         cd "$(git rev-parse --show-toplevel)" && git commit
         HUSKY=0 git commit -n
+        source .venv/bin/activate && git commit
+        uv run git commit
+        bundle exec git commit
         env -i A=b command git commit
         sudo -u me time timeout -k 1 5 nice -n 3 git commit
         bash -c 'git commit -m "a b"'

@@ -161,6 +161,8 @@ fn through_package_manager<'a>(name: &str, words: &'a [String]) -> Option<&'a [S
         ("npm", ["exec" | "x", _]) if !words.iter().any(|word| word.starts_with('-')) => 1,
         ("pnpm" | "yarn", ["exec" | "dlx", _])
         | ("bun", ["x", _])
+        | ("poetry" | "pipenv" | "pdm" | "uv", ["run", "git"])
+        | ("bundle", ["exec", "git"])
         | ("yarn" | "bun", ["run", "probity-impact"]) => 1,
         ("pnpm" | "yarn" | "bun", ["probity-impact", ..]) => 0,
         _ => return None,

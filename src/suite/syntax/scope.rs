@@ -28,8 +28,7 @@ impl Import {
 
     /// The last segment of the module's name.
     pub fn module_name(&self) -> &str {
-        let module = self.module.trim_end_matches("/strict");
-        module.rsplit(['/', '.', ':', '\\']).next().unwrap_or_default()
+        last_segment(&self.module)
     }
 }
 
@@ -156,6 +155,7 @@ impl<'a> Chain<'a> {
     /// Spells out a first name that is an alias: `same(a, b)` becomes `assert.deepEqual(a, b)`.
     /// Returns the import that the chain then starts from.
     pub fn unalias(&mut self) -> Option<&'a Import> {
+        self.name_required_module();
         for _ in 0..MAX_ALIASES {
             let first = *self.links.first().filter(|_| self.head.is_none())?;
             let meanings = first.node.meanings();
@@ -175,6 +175,20 @@ impl<'a> Chain<'a> {
         }
         None
     }
+
+    /// `require('node:assert').equal(a, b)` becomes `assert.equal(a, b)`.
+    fn name_required_module(&mut self) {
+        if let [first, _, ..] = &mut self.links[..]
+            && first.name == "require"
+            && let Some(module) = first.arguments().next().filter(|module| module.is(Role::Text))
+        {
+            *first = Link { name: last_segment(module.unquoted()), call: None, ..*first };
+        }
+    }
+}
+
+fn last_segment(module: &str) -> &str {
+    module.trim_end_matches("/strict").rsplit(['/', '.', ':', '\\']).next().unwrap_or_default()
 }
 
 /// The names that `binding` gives another name to: `eq = assert.equal`, `{ equal: eq } = assert`.
