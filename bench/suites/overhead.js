@@ -24,7 +24,9 @@ function write(root, files) {
 /** @type {import('../measure.js').Suite} */
 export function overhead({ rounds }) {
   const small = repository((root) => write(root, shop(5)))
-  const large = repository((root) => write(unpackRelease(DJANGO, root), shop(5)))
+  // Django has a test that is meant not to parse, and so any edit would select it.
+  const settings = { 'probity-impact.json': '{ "tests": { "exclude": ["django", "tests", "js_tests"] } }' }
+  const large = repository((root) => write(unpackRelease(DJANGO, root), { ...shop(5), ...settings }))
   return [...measure('3 files', small, rounds), ...measure('Django and those 3', large, rounds)]
 }
 
