@@ -117,18 +117,6 @@ for (const ignored of ['dist\n', '']) {
   })
 }
 
-test('with no known build, output that is older than its source is refused', () => {
-  const project = feeProject({
-    '.gitignore': 'dist\n',
-    'dist/fee.js': FEE_FILES['src/fee.js'],
-    [FEE]: FEE_FILES[FEE].replace('src/', 'dist/'),
-  })
-  const { status, stdout } = project.write(fee(-1)).cli(['run'])
-  assert.deepEqual([status, /dist\/, which is older than src\/fee\.js/.test(stdout)], [1, true], stdout)
-  project.write(fee(6)).write({ 'dist/fee.js': project.read('src/fee.js') })
-  assert.deepEqual(run(project), [`${FEE} passed`])
-})
-
 test('--staged runs the index, not the working tree', () => {
   const project = feeProject().write(fee(-1))
   project.git('add', '--all')

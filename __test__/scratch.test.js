@@ -5,6 +5,7 @@ import { test } from 'node:test'
 
 import { FEE_FILES, feeProject, feeTest, json, nodeTest, until } from './helpers/fee.js'
 import { folder, inCheckout, repo } from './helpers/sandbox.js'
+import { testWith } from './helpers/tools.js'
 
 const FEE = 'test/fee.test.js'
 const PROVING = "test('is six', () => assert.equal(fee(), 6))"
@@ -82,6 +83,15 @@ test("workspace links are repointed, and each package's dependencies are linked"
   })
   assert.equal(verdictOf(project), 'PROVES')
 })
+
+for (const pnpm of ['pnpm10', 'pnpm']) {
+  testWith([pnpm], `a runner that ${pnpm} has installed starts in a checkout`, () => {
+    const project = feeProject({ 'package.json': { type: 'module', scripts: { test: 'mocha' } } })
+    project.exec('pnpm', 'add', '--save-dev', 'mocha@10.8.2')
+    const forMocha = CHANGE[FEE].replace("import { test } from 'node:test'", 'const test = it')
+    assert.equal(verdictOf(project.commit().write({ ...CHANGE, [FEE]: forMocha })), 'PROVES')
+  })
+}
 
 test('each version is built from nothing', () => {
   const project = feeProject({

@@ -72,6 +72,14 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     Some(joined)
 }
 
+/// The way from `folder` to `target`, which is `.` if they are the same.
+pub fn relative(folder: &str, target: &str) -> String {
+    let mut ways = std::iter::once(folder).chain(ancestors(folder)).enumerate();
+    let rest = |way| if way == target { Some(".") } else { beneath(target, way) };
+    let (climbs, rest) = ways.find_map(|(climbs, way)| Some((climbs, rest(way)?))).unwrap_or((0, target));
+    format!("{}{rest}", "../".repeat(climbs))
+}
+
 /// Whether `path` is absolute on any platform.
 pub fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])

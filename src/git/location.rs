@@ -62,6 +62,13 @@ impl Environment {
 }
 
 impl Location {
+    /// The top of the main work tree, if this is a linked one.
+    pub fn main_top(&self) -> Option<&Path> {
+        self.common_dir
+            .parent()
+            .filter(|_| self.git_dir != self.common_dir && self.common_dir.ends_with(".git"))
+    }
+
     /// The nearest repository at or above `root`.
     pub(super) fn find(root: &Path, environment: &Environment) -> Option<Self> {
         let (top, git_dir) = root.ancestors().find_map(|top| Some((top, environment.git_dir_at(top)?)))?;

@@ -5,6 +5,7 @@ mod durations;
 mod plan;
 mod report;
 mod shard;
+mod stale_install;
 mod stale_output;
 mod watch;
 
@@ -56,15 +57,17 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     let started = Instant::now();
     let mut ledger = Ledger::read(&project.config.root)?;
     let mut plan = Plan::new(project, &ledger, request, None)?;
-    let is_in_place = !request.query.staged || plan.change.tree == project.repo()?.working_tree()?;
-    // Declared here so that the checkout outlives the run.
+    let repo = project.repo()?;
+    let is_in_place = (!request.query.staged || plan.change.tree == repo.working_tree()?)
+        && !scratch::borrows_packages(repo);
+    // Declared here so that the folders outlive the run.
     let mut scratch = None;
+    let (repointed, _hook) = scratch::repoint_python(repo, site)?;
     let site = &if !is_in_place && !plan.groups.is_empty() {
-        let repo = project.repo()?;
         let scratch = scratch.insert(Scratch::new(repo, scratch::links(&project.config.settings, &[]))?);
         scratch.check_out(&plan.change.tree, repo.head()?.as_ref(), &Patches::new(), site)?
     } else {
-        site.clone()
+        repointed
     };
     plan.build(site, progress);
     // A build that rewrites committed output changes what is impacted, and what the tests will see.
@@ -79,7 +82,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     let watch = is_in_place.then(|| Watch::writes(project, &plan.change.tree));
     let mut reports: Vec<_> = plan.settled.tests.iter().map(TestReport::from_evidence).collect();
     reports.extend(
-        plan.unbuilt.iter().map(|(test, message)| TestReport::refused(test, Outcome::Failed, message)),
+        plan.refused.iter().map(|(test, message)| TestReport::refused(test, Outcome::Failed, message)),
     );
     let mut disturbed = BTreeMap::new();
     progress.expect(plan.groups.iter().map(|group| group.keys.len()).sum());

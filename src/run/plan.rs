@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::{Progress, Request, Split, stale_output};
+use super::{Progress, Request, Split, stale_install, stale_output};
 use crate::error::Result;
 use crate::evidence::{self, Assessment, Key, Ledger, Standing, State, Wanted};
 use crate::runner::{Failure, Harness, Site};
@@ -16,8 +16,8 @@ pub struct Plan {
     pub change: Change,
     /// The tests that need not or cannot run.
     pub settled: Assessment,
-    /// The tests that would load stale build output, each with a message.
-    pub unbuilt: BTreeMap<String, String>,
+    /// The tests that would load stale build output or dependencies, each with a message.
+    pub refused: BTreeMap<String, String>,
     /// In the order of their most urgent test.
     pub groups: Vec<Group>,
     /// The tests that other shards run.
@@ -55,8 +55,9 @@ impl Plan {
         let is_due =
             |test: &mut Standing| test.state != State::NoRunner && (request.force || !test.state.is_green());
         let mut due: Vec<_> = settled.tests.extract_if(.., is_due).collect();
-        let unbuilt = stale_output::find(project, &change, &due)?;
-        due.retain(|test| !unbuilt.contains_key(&test.path));
+        let mut refused = stale_output::find(project, &change, &due)?;
+        refused.extend(stale_install::find(project, &change, &due)?);
+        due.retain(|test| !refused.contains_key(&test.path));
         due.sort_by_cached_key(|test| {
             ledger.history(&test.path).next().is_none_or(|latest| latest.outcome.is_ok())
         });
@@ -68,7 +69,7 @@ impl Plan {
             }
         }
         let groups = groups.into_iter().map(|(harness, keys)| Group { harness, keys, build_failure: None });
-        Ok(Self { change, settled, unbuilt, groups: groups.collect(), elsewhere })
+        Ok(Self { change, settled, refused, groups: groups.collect(), elsewhere })
     }
 
     pub fn has_build(&self) -> bool {

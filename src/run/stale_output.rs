@@ -1,69 +1,145 @@
 //! A pass on stale build output is no evidence. Where no build is known that `run` could start
 //! itself, it at least refuses output that is older than its source.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::time::SystemTime;
 
-use crate::conventions::Language;
+use serde_json::json;
+
+use crate::conventions::{BUILD_FOLDERS, Language};
 use crate::disk::modified;
 use crate::error::Result;
 use crate::evidence::Standing;
 use crate::git::native_path;
-use crate::select::{Change, Depth, Project, Reach};
+use crate::graph::{Graph, Kind, Link};
+use crate::runner::Harness;
+use crate::select::{Change, Depth, Hop, Project, Reach};
 use crate::{path, scan};
-
-const OUTPUT_FOLDERS: [&str; 4] = ["dist", "build", "lib", "out"];
 
 /// Those of `tests` that would load stale output, each with a message.
 pub fn find(project: &Project, change: &Change, tests: &[Standing]) -> Result<BTreeMap<String, String>> {
-    let is_unbuilt =
-        |test: &&Standing| test.inputs.harness.as_ref().is_some_and(|harness| harness.build.is_empty());
-    let tests: Vec<_> = tests.iter().filter(is_unbuilt).collect();
-    let scripts = change
-        .files
-        .iter()
-        .filter(|file| !tests.is_empty() && Language::of(file) == Some(Language::JavaScript));
-    let mut outputs = BTreeMap::new();
-    let mut outdated = BTreeMap::new();
-    for file in scripts {
-        let package = path::ancestors(file).find(|folder| {
-            path::join(folder, "package.json").is_some_and(|manifest| change.tree.get(&manifest).is_some())
-        });
-        let output = outputs.entry(package).or_insert_with(|| newest_output(project, change, package?));
-        if let Some((_, folder)) = output
-            .as_ref()
-            .filter(|(built, _)| Some(*built) < modified(&project.config.root.join(native_path(file))))
-        {
-            outdated.insert(file.clone(), folder.clone());
-        }
-    }
-    if outdated.is_empty() {
+    let harnesses = tests.iter().filter_map(|test| Some((&test.path, test.inputs.harness.as_ref()?)));
+    let tests: Vec<_> = harnesses.filter(|(_, harness)| harness.build.is_empty()).collect();
+    if tests.is_empty() {
         return Ok(BTreeMap::new());
     }
+    let disk = Disk { root: project.config.root.path(), change };
     project.with_view(change, |view| {
-        let graph = view.graph();
-        let reach = Reach::new(&graph, &outdated.keys().cloned().collect::<Vec<_>>(), Depth::default());
-        let stale = tests.iter().filter_map(|test| {
-            let hops = reach.hops(&test.path).filter(|hops| hops.iter().any(|hop| scan::leads_through_output(&hop.relation)))?;
-            let (source, folder) = outdated.get_key_value(&hops[0].dependency)?;
-            let message = format!(
-                "It loads {folder}/, which is older than {source}. Build first, or have that done each time \
-                 with a pretest script, or with {{ \"runners\": [{{ \"build\": \"npm run build\" }}] }} in probity-impact.json."
-            );
-            Some((test.path.clone(), message))
-        });
-        stale.collect()
+        let (graph, mut stale) = (view.graph(), BTreeMap::new());
+        for (package, sources) in disk.built_packages(&graph) {
+            let faults = disk.faults(package, &sources);
+            let reach = Reach::new(&graph, &faults.keys().cloned().collect::<Vec<_>>(), Depth::default());
+            let is_output = |hop: &Hop| {
+                scan::leads_through_output(&hop.relation) && disk.package_of(&hop.dependency) == Some(package)
+            };
+            // A bundle may hold any file, but one that did not even change is no reason to think so.
+            let is_likely = |hops: &[Hop]| {
+                change.files.contains(&hops[0].dependency) || !hops.iter().any(|hop| hop.doubt)
+            };
+            stale.extend(tests.iter().filter_map(|&(test, harness)| {
+                let hops = reach.hops(test).filter(|hops| hops.iter().any(is_output) && is_likely(hops))?;
+                let (fault, setting) = (faults.get(&hops[0].dependency)?, setting(harness, package));
+                let advice =
+                    format!("To build each time, add a pretest script, or {setting} to probity-impact.json.");
+                Some((test.clone(), format!("{fault} {advice}")))
+            }));
+        }
+        stale
     })
 }
 
-/// When an ignored output folder of `package` was last written to, and which.
-fn newest_output(project: &Project, change: &Change, package: &str) -> Option<(SystemTime, String)> {
-    let folders = OUTPUT_FOLDERS.iter().filter_map(|name| path::join(package, name));
-    let written = folders.filter(|folder| change.tree.beneath(folder).is_empty()).filter_map(|folder| {
-        let files = ignore::WalkBuilder::new(project.config.root.join(native_path(&folder)))
-            .standard_filters(false)
-            .build();
-        Some((files.flatten().filter_map(|entry| modified(entry.path())).max()?, folder))
-    });
-    written.max()
+/// The setting that builds `package` for the tests of `harness`.
+fn setting(harness: &Harness, package: &str) -> serde_json::Value {
+    let home = harness.script.as_ref().map_or(&harness.folder, |script| &script.package);
+    let build = match path::relative(home, package).as_str() {
+        "." => "npm run build".to_owned(),
+        way => format!("npm run build --prefix {}", shlex::try_quote(way).unwrap_or_default()),
+    };
+    let files = if home.is_empty() { "**".into() } else { globset::escape(home) };
+    json!({ "runners": [{ "files": files, "build": build }] })
+}
+
+struct Disk<'a> {
+    root: &'a Path,
+    change: &'a Change,
+}
+
+impl Disk<'_> {
+    /// The packages whose output something loads, each with its scripts.
+    fn built_packages<'g>(&self, graph: &Graph<'g>) -> BTreeMap<&'g str, Vec<&'g str>> {
+        let is_output = |link: Link| scan::leads_through_output(graph.relation(link).text);
+        let is_built = |script| {
+            graph.users(script).any(|link| {
+                is_output(link) || (!graph.kind(link.from).is_file() && graph.users(link.from).any(is_output))
+            })
+        };
+        let is_script = |&node: &_| {
+            graph.kind(node) == Kind::Source && Language::of(graph.name(node)) == Some(Language::JavaScript)
+        };
+        let (mut scripts, mut built) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+        if graph.relations().iter().any(|relation| scan::leads_through_output(relation.text)) {
+            for node in graph.nodes().filter(is_script) {
+                let Some(package) = self.package_of(graph.name(node)) else { continue };
+                scripts.entry(package).or_default().push(graph.name(node));
+                if !built.contains(package) && is_built(node) {
+                    built.insert(package);
+                }
+            }
+        }
+        scripts.retain(|package, _| built.contains(package));
+        scripts
+    }
+
+    /// Those of `sources` that the output of `package` does not show, each with what to do.
+    fn faults(&self, package: &str, sources: &[&str]) -> BTreeMap<String, String> {
+        let Some((built, folder)) = self.newest_output(package) else { return BTreeMap::new() };
+        let fault = |source: &str| {
+            // A file that is gone left its time on its folder.
+            let changed = self.root.join(native_path(source)).ancestors().find_map(modified)?;
+            if built < changed {
+                return Some(format!("It loads {folder}/, which is older than {source}. Build first."));
+            }
+            let left = self.leftover(package, &folder, source, sources)?;
+            Some(format!("It may load {left}, whose source {source} is gone. Delete it."))
+        };
+        sources.iter().filter_map(|&source| Some((source.to_owned(), fault(source)?))).collect()
+    }
+
+    /// The output of `source`, if that is deleted. `tsc` never removes any.
+    fn leftover(&self, package: &str, output: &str, source: &str, sources: &[&str]) -> Option<String> {
+        let (stem, _) = source.rsplit_once('.').filter(|_| self.change.tree.get(source).is_none())?;
+        let is_successor = |other: &&str| {
+            other.rsplit_once('.').is_some_and(|(other, _)| other == stem)
+                && self.change.tree.get(other).is_some()
+        };
+        let inside = path::beneath(stem, package).filter(|_| !sources.iter().any(is_successor))?;
+        let left = format!("{output}/{}.js", inside.strip_prefix("src/").unwrap_or(inside));
+        self.root.join(native_path(&left)).exists().then_some(left)
+    }
+
+    /// When `package` was last built, and into which ignored folder.
+    fn newest_output(&self, package: &str) -> Option<(SystemTime, String)> {
+        let folders = BUILD_FOLDERS.iter().filter_map(|name| path::join(package, name));
+        let written =
+            folders.filter(|folder| self.change.tree.beneath(folder).is_empty()).filter_map(|folder| {
+                let files = ignore::WalkBuilder::new(self.root.join(native_path(&folder)))
+                    .standard_filters(false)
+                    .build();
+                Some((files.flatten().filter_map(|entry| modified(entry.path())).max()?, folder))
+            });
+        let (written, folder) = written.max()?;
+        // When no output differs, `tsc --build` touches only its own record.
+        let beside =
+            self.root.join(native_path(package)).read_dir().ok()?.flatten().map(|entry| entry.path());
+        let records = beside.filter(|file| file.extension().is_some_and(|end| end == "tsbuildinfo"));
+        Some((records.filter_map(|record| modified(&record)).fold(written, SystemTime::max), folder))
+    }
+
+    fn package_of<'p>(&self, file: &'p str) -> Option<&'p str> {
+        path::ancestors(file).find(|folder| {
+            path::join(folder, "package.json")
+                .is_some_and(|manifest| self.change.tree.get(&manifest).is_some())
+        })
+    }
 }

@@ -45,6 +45,8 @@ pub enum Event {
     Script { file: String },
     /// Every test of the file has been reported.
     End { file: String, ms: Option<u64> },
+    /// The process tests other code than the project's, so it shows nothing about any file.
+    Unfit { reason: String },
     /// A test that was not asked for failed, which explains a failing exit status.
     Unrelated,
     /// The runner reached its regular end. Without this, nothing is green unless we stopped it.

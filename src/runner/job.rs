@@ -38,12 +38,8 @@ impl Job<'_> {
 
     /// A path of the project as seen from the job's folder, which no program takes for a flag.
     pub fn relative(&self, target: &str) -> String {
-        let folder = self.harness.folder.as_str();
-        let mut ways = std::iter::once(folder).chain(path::ancestors(folder)).enumerate();
-        let rest = |way| if way == target { Some(".") } else { path::beneath(target, way) };
-        let (climbs, rest) = ways.find_map(|(climbs, way)| Some((climbs, rest(way)?))).unwrap_or((0, target));
-        let start = if climbs == 0 && rest.starts_with(['-', '+', '@']) { "./" } else { "" };
-        format!("{start}{}{rest}", "../".repeat(climbs))
+        let way = path::relative(&self.harness.folder, target);
+        if way.starts_with(['-', '+', '@']) { format!("./{way}") } else { way }
     }
 
     /// The file that is run for `test`: itself, or its compiled form.

@@ -7,14 +7,28 @@ use crate::git::{Tree, native_path};
 use crate::path::{self, Root};
 use crate::{conventions, disk};
 
-const NODE_MODULES: &str = "node_modules";
+pub const NODE_MODULES: &str = "node_modules";
+/// Folders of packages. pnpm's shims find theirs through its store.
+const MIRRORED: [&str; 2] = [".bin", ".pnpm"];
 /// Caches that could serve the user's code, and the stores and state that an install would write to.
-const NOT_LENT: [&str; 9] =
-    [".cache", ".tmp", ".vite", ".pnpm", ".bun", ".store", ".modules.yaml", ".package-lock", ".yarn-"];
+const NOT_LENT: [&str; 10] = [
+    ".cache",
+    ".tmp",
+    ".vite",
+    ".pnpm-",
+    "lock.yaml",
+    ".bun",
+    ".store",
+    ".modules.yaml",
+    ".package-lock",
+    ".yarn-",
+];
 
 /// The top of the user's work tree, and the folder that stands for it.
 pub struct Places<'a> {
     pub real_top: &'a Path,
+    /// A linked work tree may use the main one's dependencies, which lead to the main one's code.
+    pub main_top: Option<&'a Path>,
     pub top: &'a Path,
 }
 
@@ -23,6 +37,22 @@ impl Places<'_> {
     pub fn moved(&self, real: &Path) -> Option<PathBuf> {
         real.strip_prefix(self.real_top).ok().map(|inside| self.top.join(inside))
     }
+
+    /// The folders that hold the user's own code, innermost first.
+    pub fn real_tops(&self) -> Vec<&Path> {
+        [self.real_top].into_iter().chain(self.main_top).collect()
+    }
+
+    /// The checkout's copy of `real`, unless that is an installed package.
+    fn own_code(&self, real: &Path) -> Option<PathBuf> {
+        let inside = self.real_tops().into_iter().find_map(|top| real.strip_prefix(top).ok())?;
+        (!is_installed(inside)).then(|| self.top.join(inside))
+    }
+}
+
+/// Whether a path within a work tree leads into a package that was installed there.
+pub fn is_installed(inside: &Path) -> bool {
+    inside.iter().any(|part| part == NODE_MODULES)
 }
 
 /// Links each of `names` that exists in the root, above it, or in a package beneath it.
@@ -59,17 +89,13 @@ fn mirror(places: &Places, real: &Path, lent: &Path) -> io::Result<()> {
         if NOT_LENT.iter().any(|start| name.starts_with(start)) {
             continue;
         }
-        if (name.starts_with('@') || name == ".bin") && source.is_dir() {
+        if (name.starts_with('@') || MIRRORED.contains(&&*name)) && source.is_dir() {
             mirror(places, &source, &link)?;
         } else if entry.file_type()?.is_file() {
             // Such as pnpm's shims, which find their package from where they lie.
             std::fs::copy(&source, &link)?;
         } else if let Ok(target) = dunce::canonicalize(&source) {
-            let is_installed =
-                |inside: &Path| inside.components().any(|part| part.as_os_str() == NODE_MODULES);
-            let own_code =
-                places.moved(&target).filter(|moved| !moved.strip_prefix(places.top).is_ok_and(is_installed));
-            disk::symlink(own_code.as_ref().unwrap_or(&target), &link)?;
+            disk::symlink(&places.own_code(&target).unwrap_or(target), &link)?;
         }
     }
     Ok(())

@@ -21,13 +21,8 @@ pub fn hands_off() -> Vec<(String, OsString)> {
 
 /// `own` is a folder for the checkout's own use, beside it.
 pub fn variables(places: &Places, own: &Path, links: &[String]) -> io::Result<Vec<(String, OsString)>> {
-    let python = own.join("python");
-    std::fs::create_dir_all(&python)?;
-    std::fs::write(python.join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
-    let moves = serde_json::json!([places.real_top.to_string_lossy(), places.top.to_string_lossy(), links]);
+    let python = python(&places.real_tops(), places.top, own, links)?;
     let mut variables: Vec<(&str, OsString)> = vec![
-        ("PYTHONPATH", python.into()),
-        ("PROBITY_IMPACT_CHECKOUT", moves.to_string().into()),
         // Cargo trusts file times, so a folder shared with the user's tree could serve their build.
         ("CARGO_TARGET_DIR", own.join("cargo").into()),
         ("CARGO_BUILD_BUILD_DIR", own.join("cargo").into()),
@@ -37,5 +32,28 @@ pub fn variables(places: &Places, own: &Path, links: &[String]) -> io::Result<Ve
             .map(|folder| places.moved(&folder).filter(|moved| moved.exists()).unwrap_or(folder));
         variables.push((name, env::join_paths(folders).map_err(io::Error::other)?));
     }
-    Ok(variables.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(hands_off()).collect())
+    Ok(variables
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .chain(python)
+        .chain(hands_off())
+        .collect())
+}
+
+/// Points editable installs that lead into `real_tops` at `top`.
+pub fn python(
+    real_tops: &[&Path],
+    top: &Path,
+    own: &Path,
+    links: &[String],
+) -> io::Result<Vec<(String, OsString)>> {
+    let folder = own.join("python");
+    std::fs::create_dir_all(&folder)?;
+    std::fs::write(folder.join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
+    let real_tops: Vec<_> = real_tops.iter().map(|top| top.to_string_lossy()).collect();
+    let moves = serde_json::json!([real_tops, top.to_string_lossy(), links]);
+    Ok(vec![
+        ("PYTHONPATH".into(), folder.into()),
+        ("PROBITY_IMPACT_CHECKOUT".into(), moves.to_string().into()),
+    ])
 }

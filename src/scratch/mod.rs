@@ -7,6 +7,7 @@ mod environment;
 mod folder;
 mod suspects;
 mod sweep;
+mod work_tree;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use folder::Folder;
 use foldhash::HashMap;
 use rayon::prelude::*;
 pub use suspects::{rank_suspects, suspects};
+pub use work_tree::{borrows_packages, repoint_python};
 
 use crate::disk::{self, Cache, Stamp};
 use crate::error::{Error, Result};
@@ -101,7 +103,9 @@ impl<'a> Scratch<'a> {
             write_patch(&root.join(native_path(path)), content, is_executable).map_err(io)?;
         }
 
-        let places = dependencies::Places { real_top: &self.repo.location()?.top, top: &self.top };
+        let location = self.repo.location()?;
+        let places =
+            dependencies::Places { real_top: &location.top, main_top: location.main_top(), top: &self.top };
         dependencies::link(&places, self.repo.root(), tree, &self.links).map_err(io)?;
         let env = environment::variables(&places, self.folder.path(), &self.links).map_err(io)?;
         Ok(Site { root, env: [site.env.clone(), env].concat(), ..site.clone() })

@@ -1,4 +1,4 @@
-"""Points editable installs at the scratch checkout. Python runs this once they are set up."""
+"""Points editable installs at the checkout under test. Python runs this once they are set up."""
 
 from __future__ import annotations
 
@@ -15,15 +15,16 @@ if TYPE_CHECKING:
 
     from _typeshed.importlib import MetaPathFinderProtocol
 
-REAL, CHECKOUT, LINKS = json.loads(os.environ.get("PROBITY_IMPACT_CHECKOUT", '["", "", []]'))
+TOPS, CHECKOUT, LINKS = json.loads(os.environ.get("PROBITY_IMPACT_CHECKOUT", '[[], "", []]'))
 
 
 def moved(path: str) -> str:
     """Where the checkout has `path`, if that is the project's own code."""
     real = os.path.realpath(path)
-    if not (real + os.sep).startswith(REAL + os.sep):
+    top = next((top for top in (CHECKOUT, *TOPS) if (real + os.sep).startswith(top + os.sep)), CHECKOUT)
+    if top == CHECKOUT:
         return path
-    inside = real[len(REAL) :]
+    inside = real[len(top) :]
     is_installed = {"site-packages", *LINKS} & set(inside.split(os.sep))
     is_standard = (real + os.sep).startswith(os.path.realpath(sys.base_prefix) + os.sep + "lib")
     return path if is_installed or is_standard else CHECKOUT + inside
@@ -45,7 +46,7 @@ class Repointed:
         return importlib.util.spec_from_file_location(name, origin) if os.path.exists(origin) else None
 
 
-if REAL:
+if TOPS:
     sys.path[:] = [moved(path) if os.path.isabs(path) else path for path in sys.path]
     sys.meta_path[:] = [
         Repointed(finder) if "editable" in getattr(finder, "__module__", "") else finder

@@ -118,6 +118,9 @@ impl<'t> Trial<'t> {
     fn verdict(&self, place: usize) -> (Verdict, Standing) {
         let (record, ending) = (self.record, self.finished.ending);
         let file = &record.files[place];
+        if let Some(reason) = &record.unfit {
+            return (because(Outcome::NoRunner, reason), Standing::Settled);
+        }
         if ending.is_not_found() && (!record.has_begun || record.job.harness.runner == RunnerName::Command) {
             return (self.with_output(Outcome::NoRunner, ""), Standing::Settled);
         }

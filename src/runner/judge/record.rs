@@ -35,6 +35,8 @@ pub struct Record<'j> {
     pub files: Vec<FileRecord>,
     /// The first failure that belongs to none of them.
     pub stray: Option<Failure>,
+    /// Why the process shows nothing about any file.
+    pub unfit: Option<String>,
     pub has_begun: bool,
     pub has_unrelated_failure: bool,
     pub is_done: bool,
@@ -48,6 +50,7 @@ impl<'j> Record<'j> {
             job,
             files: job.files.iter().map(|_| FileRecord::default()).collect(),
             stray: None,
+            unfit: None,
             has_begun: false,
             has_unrelated_failure: false,
             is_done: false,
@@ -93,6 +96,7 @@ impl<'j> Record<'j> {
                 file.ms = ms.or_else(|| file.started?.elapsed().as_millis().try_into().ok());
                 return Some(place);
             }
+            Event::Unfit { reason } => self.unfit = Some(reason),
             Event::Unrelated => self.has_unrelated_failure = true,
             Event::Done => self.is_done = true,
         }

@@ -118,6 +118,7 @@ fn is_written_for_unittest(sources: &Sources, folder: &str) -> bool {
 fn prepared(job: &Job, mut command: Command) -> Result<Command, Unstartable> {
     job.ship_order()?;
     job.ship("probity_impact_events.py", include_str!("../reporters/probity_impact_events.py"))?;
+    job.ship("probity_impact_copies.py", include_str!("../reporters/probity_impact_copies.py"))?;
     site::prepend(&mut command, "PYTHONPATH", [job.scratch]);
     // It would strip every `assert`.
     command.env_remove("PYTHONOPTIMIZE");

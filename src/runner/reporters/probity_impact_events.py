@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import traceback
 
 # Bound now, because tests may patch their modules.
@@ -59,7 +60,18 @@ def failure(kind: str, error: BaseException, file: str | None) -> Fields:
     return {"kind": kind, "message": "".join(message), "line": lines[-1] if lines else None}
 
 
+def forget_orphans() -> None:
+    """A package that fails to import leaves its modules loaded, and the next file could import those."""
+    for name in sorted(sys.modules):
+        parent = name.rpartition(".")[0]
+        if parent and parent not in sys.modules:
+            file = str(getattr(sys.modules[name], "__file__", ""))
+            if file.startswith(ORDER["root"]) and "-packages" not in file:
+                del sys.modules[name]
+
+
 def fail_to_load(file: str, error: BaseException) -> None:
+    forget_orphans()
     emit("error", file=file, failure=failure("load", error, file))
     emit("end", file=file)
 

@@ -16,6 +16,7 @@ except ImportError:
     print("pytest is not installed for", sys.executable, file=sys.stderr)
     sys.exit(127)
 
+import probity_impact_copies as copies
 import probity_impact_events as events
 from probity_impact_events import emit
 
@@ -107,6 +108,7 @@ class Tests:
             self.tell("wait", file=file)
             self.collected.add(file)
         if not report.passed:
+            events.forget_orphans()
             self.report_uncollected(collector, report)
 
     def report_uncollected(self, collector: pytest.Collector, report: pytest.CollectReport) -> None:
@@ -179,6 +181,7 @@ class Tests:
         self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, Result[pytest.TestReport], None]:
         report = (yield).get_result()
+        copies.refuse_if_loaded()
         file = self.files.get(item) or path_of(item)
         case = identity(item)
         if report.failed and call.excinfo:

@@ -12,6 +12,7 @@ import sys
 import unittest
 from collections import Counter
 
+import probity_impact_copies as copies
 import probity_impact_events as events
 from probity_impact_events import emit
 
@@ -115,6 +116,7 @@ class Run:
         self.loaded.clear()
 
     def report(self, test: TestCase, **case: object) -> None:
+        copies.refuse_if_loaded()
         _, file = self.waiting.pop(id(test))
         code = getattr(inspect.unwrap(getattr(type(test), name_of(test), None)), "__code__", None)  # type: ignore[arg-type]
         line = code.co_firstlineno if code and events.ordered(code.co_filename) == file else None
