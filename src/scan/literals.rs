@@ -93,7 +93,10 @@ impl PathLiteral {
     fn names_contents(&self, folder: &str, fixed: &str, computed: &str, own_path: &str) -> bool {
         let has_ending = path::extension(computed).starts_with(char::is_alphanumeric);
         let only_climbs = path::beneath(own_path, folder).is_some();
+        // As `packages/*/README.md` or `../*/package.json`, which mean the same file in each sibling.
+        let is_across = has_ending && !fixed.is_empty() && !path::name(computed).contains('*');
         match self.base {
+            _ if is_across => true,
             Base::Here => !only_climbs || has_ending,
             Base::Somewhere => !only_climbs,
             Base::Guess => {

@@ -26,6 +26,14 @@ fn paths_name_data() {
 }
 
 #[test]
+fn the_same_file_in_each_sibling_is_a_link() {
+    for code in ["fs.readFileSync(`../${name}/NOTES.md`)", "globSync('test/*/NOTES.md', { cwd })"] {
+        links(&[], code, "test/core/NOTES.md");
+        ignores(&[("test/core/NOTES.md", "")], code, "test/core/README.md");
+    }
+}
+
+#[test]
 fn workers_and_child_processes_are_links() {
     let manifest = r#"{"name":"tool","bin":{"show":"dist/cli.js"},"scripts":{"start":"node src/cli.ts"}}"#;
     for code in [
