@@ -12,7 +12,7 @@ const JAVASCRIPT: &str = "import { expect, expect as claim, test } from 'vitest'
     test('a', async (t) => { BODY\n})";
 
 #[test]
-fn judges_javascript() {
+fn flags_hollow_javascript() {
     let rows = "
         empty
         empty // expect(f()).toBe(1)
@@ -75,7 +75,15 @@ fn judges_javascript() {
         swallowed try { same(f(), 1) } catch (e) { console.log(e) }
         swallowed try { f(); throw new Error('no') } catch {}
         swallowed await f().then((x) => expect(x).toBe(1)).catch(() => {})
-        swallowed await f().then((x) => same(x, 1)).catch(console.error)
+        swallowed await f().then((x) => same(x, 1)).catch(console.error)";
+    for path in ["a.test.js", "a.test.ts"] {
+        assert_verdicts(path, JAVASCRIPT, rows);
+    }
+}
+
+#[test]
+fn accepts_real_javascript() {
+    let rows = "
         real const result = { ok: true }; f(result); expect(result.ok).toBe(true)
         real const result = { n: 0 }; result.n = f(); expect(result.n).toBe(0)
         real const result = { seen: [] }; f(result.seen); expect(result.seen).toEqual([])
