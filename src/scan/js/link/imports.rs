@@ -35,7 +35,8 @@ impl Linker<'_> {
             }
             _ => false,
         };
-        if is_erased && !self.sources.settings.type_imports {
+        let is_checked = || folder.resolving_suites().any(|suite| suite.checks_types);
+        if is_erased && !self.sources.settings.type_imports && !is_checked() {
             return;
         }
         // In facts, an anchor is the file's own folder.

@@ -111,6 +111,8 @@ fn suite_of(resolver: &Resolver, config: &Config, settings: &Value, folder: &str
     }
     let folders = Value::List(vec![settings.get("modulePaths"), settings.get("moduleDirectories")]);
     suite.module_folders = folders.texts().into_iter().filter_map(|folder| suite.path(folder)).collect();
+    // Its config is usually computed, so the dependency has to tell.
+    suite.checks_types = resolver.packages().is_declared(folder, "ts-jest");
     suite.mocks_all = settings.get("automock").items().contains(&&Value::Bool(true));
     suite
 }

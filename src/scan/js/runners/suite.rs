@@ -30,6 +30,8 @@ pub struct Suite {
     pub mocks_all: bool,
     /// Node strips the types itself, which leaves `import {}` of `import { type A }`.
     pub strips_types: bool,
+    /// A type error fails its tests, as under ts-jest.
+    pub checks_types: bool,
 }
 
 impl Suite {
@@ -47,6 +49,7 @@ impl Suite {
             module_folders: Vec::new(),
             mocks_all: false,
             strips_types: false,
+            checks_types: false,
         }
     }
 

@@ -82,6 +82,13 @@ fn a_setting_counts_type_imports() {
 }
 
 #[test]
+fn type_imports_count_where_jest_checks_types() {
+    let code = "import type { A } from '../a.js'";
+    links(&[("package.json", r#"{"devDependencies":{"jest":"30","ts-jest":"29"}}"#)], code, "a.ts");
+    ignores(&[("package.json", r#"{"devDependencies":{"jest":"30"}}"#)], code, "a.ts");
+}
+
+#[test]
 fn every_dialect_parses() {
     for (name, text) in [
         ("view.js", "import './fee'; export default () => <b>{1}</b>"),
