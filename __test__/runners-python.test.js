@@ -54,6 +54,12 @@ describe('pytest', () => {
     '-k/test_dash.py': ['passed', PASSES],
   }
 
+  test('a file that has nothing to run gets the same verdict when it runs alone', () => {
+    for (const name of ['test_optional.py', 'test_empty.py']) {
+      assert.deepEqual(Object.keys(check('pytest', { ...config(), [name]: SCENARIOS[name] }).results), [name])
+    }
+  })
+
   for (const [mode, addopts] of [
     ['alone', '--strict-config --cov=. --cov-fail-under=100 -p no:cacheprovider'],
     ['under xdist', '-n 2'],
@@ -218,6 +224,7 @@ describe('unittest', () => {
           'INSTALLED_APPS = ["shop"]',
         ),
         'shop/models.py': lines('from django.db import models', 'class Item(models.Model): pass'),
+        'blog/tests.py': ['skipped', lines('from django.test import TestCase')],
         'shop/test_items.py': [
           'passed',
           lines(

@@ -58,6 +58,9 @@ impl Record<'_> {
             (Outcome::Skipped, None)
         } else if file.is_script {
             (Outcome::Passed, None)
+        } else if path::name(path) == "tests.py" && !declares_tests() {
+            // Django makes one for every app.
+            (Outcome::Skipped, None)
         } else {
             because(Outcome::Empty, "The runner found no test in this file.")
         }

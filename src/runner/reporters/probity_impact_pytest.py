@@ -246,6 +246,11 @@ class Reports:
         if report.when == "teardown" and self.open.pop(key)["status"]:
             self.tally.add(known["file"], known["total"], case)
 
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        # Each file is judged by its events, and one that skips itself as a whole is green.
+        if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
+            session.exitstatus = pytest.ExitCode.OK
+
     def pytest_unconfigure(self) -> None:
         emit("done")
 
