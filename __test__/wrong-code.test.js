@@ -60,11 +60,50 @@ test('output is stale after a deletion, and until what was built from the delete
   assert.match(refusal(project), /money\/dist\/fee\.js, whose source money\/src\/fee\.js is gone/)
 })
 
-test('output is stale after a discarded edit, until a build that may only touch its record', async () => {
-  const project = await builtWorkspace()
-  project.write({ 'money/src/fee.js': fee(5), [TILL]: `${project.read(TILL)}// Edited.\n` })
+test('output is stale after a discarded edit or a new tsconfig, whatever else is written beside it', async () => {
+  const project = (await builtWorkspace()).write({ 'money/tsconfig.json': {} })
+  assert.match(refusal(project), /older than money\/tsconfig\.json/)
+  project.write({
+    'money/tsconfig.json': null,
+    'money/src/fee.js': fee(5),
+    [TILL]: `${project.read(TILL)}// Edited.\n`,
+    'money/dist/report.xml': '',
+  })
   assert.match(refusal(project), /older than money\/src\/fee\.js/)
-  assert.equal(run(project.write({ 'money/tsconfig.tsbuildinfo': '' })).state, 'passed')
+})
+
+testWith(['typescript'], 'a build that has nothing to write counts, and a type check does not', async () => {
+  const compilerOptions = {
+    incremental: true,
+    allowJs: true,
+    module: 'nodenext',
+    rootDir: 'src',
+    outDir: 'dist',
+    lib: ['es5'],
+  }
+  const project = (await builtWorkspace()).commit({
+    'money/tsconfig.json': { compilerOptions, include: ['src'] },
+  })
+  const afterTsc = (...flags) => {
+    project
+      .write({ 'money/src/fee.js': fee(flags.includes('--noEmit') ? 7 : 6) })
+      .exec('tsc', ...flags, 'money')
+    return run(project, ['--force']).state
+  }
+  assert.deepEqual(
+    [afterTsc('-b'), afterTsc('-b'), afterTsc('--noEmit', '-p')],
+    ['passed', 'passed', 'failed'],
+  )
+})
+
+testWith(['jest'], 'output that an alias passes by may be of any age', async () => {
+  const jest = { moduleNameMapper: { '^money$': '<rootDir>/../money/src/fee.js' } }
+  const project = (await builtWorkspace()).commit({
+    'money/package.json': { name: 'money', main: 'dist/index.js' },
+    'till/package.json': { scripts: { test: 'jest' }, jest },
+    [TILL]: "test('is six', () => expect(require('money').fee).toBe(6))\n",
+  })
+  assert.equal(run(project.write({ 'money/src/fee.js': 'exports.fee = 6\n' })).state, 'passed')
 })
 
 const asking = (ms, more) => ({
@@ -78,10 +117,26 @@ test('a new version of a dependency is refused until it is installed, unless it 
   assert.equal(run(project.write(installed('2.1.0'))).state, 'passed')
   for (const allowed of [
     asking('latest'),
-    asking('npm:other@3'),
+    asking('npm:other@2'),
     asking('^3', { overrides: { ms: '2.1.0' } }),
   ]) {
     assert.equal(run(project.write(allowed)).state, 'passed')
+  }
+})
+
+test('a version is also refused as a wildcard, an alias or an entry of a catalog', () => {
+  const project = feeProject({
+    ...asking('catalog:'),
+    ...installed('2.1.0'),
+    'pnpm-workspace.yaml': 'catalog: { ms: 2.1.0 }',
+  })
+  for (const change of [
+    { 'pnpm-workspace.yaml': 'catalog: { ms: ^3 }' },
+    asking('3.*'),
+    asking('npm:@scope/other@^3'),
+    asking('^3', { overrides: { 'cms-thing': '1' } }),
+  ]) {
+    assert.match(refusal(project.write(change)), /but 2\.1\.0 is installed/)
   }
 })
 

@@ -94,11 +94,15 @@ impl Disk<'_> {
     /// Those of `sources` that the output of `package` does not show, each with what to do.
     fn faults(&self, package: &str, sources: &[&str]) -> BTreeMap<String, String> {
         let Some((built, folder)) = self.newest_output(package) else { return BTreeMap::new() };
+        // A file that is gone left its time on its folder.
+        let is_newer =
+            |file: &&str| Some(built) < self.root.join(native_path(file)).ancestors().find_map(modified);
+        let is_config =
+            |file: &&str| path::parent(file) == package && path::name(file).starts_with("tsconfig");
+        let config = self.change.files.iter().map(String::as_str).filter(is_config).find(is_newer);
         let fault = |source: &str| {
-            // A file that is gone left its time on its folder.
-            let changed = self.root.join(native_path(source)).ancestors().find_map(modified)?;
-            if built < changed {
-                return Some(format!("It loads {folder}/, which is older than {source}. Build first."));
+            if let Some(input) = Some(source).filter(is_newer).or(config) {
+                return Some(format!("It loads {folder}/, which is older than {input}. Build first."));
             }
             let left = self.leftover(package, &folder, source, sources)?;
             Some(format!("It may load {left}, whose source {source} is gone. Delete it."))
@@ -120,19 +124,18 @@ impl Disk<'_> {
 
     /// When `package` was last built, and into which ignored folder.
     fn newest_output(&self, package: &str) -> Option<(SystemTime, String)> {
+        let files = |folder: &str, depth| {
+            let mut walk = ignore::WalkBuilder::new(self.root.join(native_path(folder)));
+            walk.standard_filters(false).max_depth(depth).build().flatten().map(ignore::DirEntry::into_path)
+        };
         let folders = BUILD_FOLDERS.iter().filter_map(|name| path::join(package, name));
         let written =
             folders.filter(|folder| self.change.tree.beneath(folder).is_empty()).filter_map(|folder| {
-                let files = ignore::WalkBuilder::new(self.root.join(native_path(&folder)))
-                    .standard_filters(false)
-                    .build();
-                Some((files.flatten().filter_map(|entry| modified(entry.path())).max()?, folder))
+                let scripts = files(&folder, None).filter(|file| has_extension(file, &["js", "mjs", "cjs"]));
+                Some((scripts.filter_map(|file| modified(&file)).max()?, folder))
             });
         let (written, folder) = written.max()?;
-        // When no output differs, `tsc --build` touches only its own record.
-        let beside =
-            self.root.join(native_path(package)).read_dir().ok()?.flatten().map(|entry| entry.path());
-        let records = beside.filter(|file| file.extension().is_some_and(|end| end == "tsbuildinfo"));
+        let records = files(package, Some(1)).chain(files(&folder, Some(1))).filter(|file| vouches(file));
         Some((records.filter_map(|record| modified(&record)).fold(written, SystemTime::max), folder))
     }
 
@@ -142,4 +145,16 @@ impl Disk<'_> {
                 .is_some_and(|manifest| self.change.tree.get(&manifest).is_some())
         })
     }
+}
+
+/// When no output differs, an incremental `tsc` touches only its record. After `--noEmit`, that has
+/// `pendingEmit` or `affectedFilesPendingEmit`.
+fn vouches(file: &Path) -> bool {
+    has_extension(file, &["tsbuildinfo"])
+        && std::fs::read_to_string(file)
+            .is_ok_and(|record| record.contains("\"fileInfos\"") && !record.contains("endingEmit\""))
+}
+
+fn has_extension(file: &Path, extensions: &[&str]) -> bool {
+    file.extension().is_some_and(|own| extensions.iter().any(|extension| own == *extension))
 }

@@ -179,6 +179,14 @@ impl<'a> Resolver<'a> {
 
     /// Adds what an alias made of `specifier`. Aliases may miss, so only absent build output is kept.
     pub fn add_mapped(&self, specifier: &str, mapped: Found, found: &mut Found) {
+        // An alias that leads to source wins, so the package's build output is not loaded.
+        if mapped.built.is_empty() && !mapped.files.is_empty() {
+            found
+                .files
+                .iter_mut()
+                .filter(|(_, via)| *via == Via::BuiltFrom)
+                .for_each(|(_, via)| *via = Via::Import);
+        }
         found.files.extend(mapped.files);
         found.built.extend(mapped.built);
         // A base folder is tried for every package, also one with a name such as `es-toolkit`.
