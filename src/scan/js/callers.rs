@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::data::upward;
 use super::resolve::{Manifest, Resolver};
-use super::runners::{Invocation, Plan, Runner, Suite};
+use super::runners::{Invocation, Plan, Runner, Suite, Types};
 use crate::path;
 use crate::scan::Sources;
 use crate::scan::memo::Memo;
@@ -76,7 +76,7 @@ impl<'a> Callers<'a> {
         }
         let finds_both = call.runner == Runner::Node && call.paths.is_empty();
         let prefers_output = takes(suites, test) != Some(true)
-            || (finds_both && has_tsc && suites.iter().all(|suite| suite.strips_types));
+            || (finds_both && has_tsc && suites.iter().all(|suite| suite.types == Types::Stripped));
         outputs.retain(|(from, to)| {
             let output =
                 path::beneath(&script, from).and_then(|rest| path::join(to, rest)).unwrap_or_default();

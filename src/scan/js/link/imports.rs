@@ -4,7 +4,7 @@ use super::{Folder, Linker};
 use crate::path;
 use crate::scan::js::data::upward;
 use crate::scan::js::resolve::{Found, is_relative};
-use crate::scan::js::runners::Runner;
+use crate::scan::js::runners::{Runner, Types};
 use crate::scan::js::syntax::{ANCHOR, GAP, Import, Load, SCRIPTS, STYLES};
 use crate::scan::{FileId, Links, Unknown, Via};
 
@@ -31,11 +31,11 @@ impl Linker<'_> {
             Load::Types => true,
             Load::InlineTypes => {
                 !folder.tsconfigs.keeps_inline_types
-                    && !folder.resolving_suites().any(|suite| suite.strips_types)
+                    && !folder.resolving_suites().any(|suite| suite.types == Types::Stripped)
             }
             _ => false,
         };
-        let is_checked = || folder.resolving_suites().any(|suite| suite.checks_types);
+        let is_checked = || folder.resolving_suites().any(|suite| suite.types == Types::Checked);
         if is_erased && !self.sources.settings.type_imports && !is_checked() {
             return;
         }

@@ -4,7 +4,7 @@ use regress::Regex;
 
 use super::config::Config;
 use super::suite::Pattern;
-use super::{Invocation, Plan, Runner, Suite};
+use super::{Invocation, Plan, Runner, Suite, Types};
 use crate::path;
 use crate::scan::Via;
 use crate::scan::js::resolve::Resolver;
@@ -112,7 +112,9 @@ fn suite_of(resolver: &Resolver, config: &Config, settings: &Value, folder: &str
     let folders = Value::List(vec![settings.get("modulePaths"), settings.get("moduleDirectories")]);
     suite.module_folders = folders.texts().into_iter().filter_map(|folder| suite.path(folder)).collect();
     // Its config is usually computed, so the dependency has to tell.
-    suite.checks_types = resolver.packages().is_declared(folder, "ts-jest");
+    if resolver.packages().is_declared(folder, "ts-jest") {
+        suite.types = Types::Checked;
+    }
     suite.mocks_all = settings.get("automock").items().contains(&&Value::Bool(true));
     suite
 }

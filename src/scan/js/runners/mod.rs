@@ -14,7 +14,7 @@ use std::sync::Arc;
 use config::{Config, files_named};
 pub use detect::{Invocation, Runner, Step};
 pub use script::{is_among, steps};
-pub use suite::Suite;
+pub use suite::{Suite, Types};
 
 use super::data;
 use super::resolve::Resolver;

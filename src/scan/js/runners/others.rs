@@ -2,7 +2,7 @@
 
 use super::config::{Config, files_named};
 use super::script::is_among;
-use super::{Invocation, Plan, Runner, Suite};
+use super::{Invocation, Plan, Runner, Suite, Types};
 use crate::scan::Via;
 use crate::scan::js::data;
 use crate::scan::js::glob::Glob;
@@ -50,9 +50,12 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
     }
     // Node hands TypeScript to a loader if it has one.
     let mut words = call.step.words.iter().chain(call.step.env.iter().map(|(_, value)| value));
-    suite.strips_types = call.runner != Runner::Bun
+    if call.runner != Runner::Bun
         && !words.any(|word| word.contains("tsx") || word.contains("ts-node"))
-        && config.value.get("require") == Value::Absent;
+        && config.value.get("require") == Value::Absent
+    {
+        suite.types = Types::Stripped;
+    }
     plan.push(suite, &config);
 }
 

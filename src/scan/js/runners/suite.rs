@@ -28,10 +28,18 @@ pub struct Suite {
     pub module_folders: Vec<String>,
     /// Every import is given its manual mock.
     pub mocks_all: bool,
-    /// Node strips the types itself, which leaves `import {}` of `import { type A }`.
-    pub strips_types: bool,
-    /// A type error fails its tests, as under ts-jest.
-    pub checks_types: bool,
+    pub types: Types,
+}
+
+/// What a runner does with TypeScript's types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Types {
+    /// A compiler drops them, with the imports that only they need.
+    Erased,
+    /// Node strips them itself, which leaves `import {}` of `import { type A }`.
+    Stripped,
+    /// An error in them fails the test, as under ts-jest.
+    Checked,
 }
 
 impl Suite {
@@ -48,8 +56,7 @@ impl Suite {
             aliases: Vec::new(),
             module_folders: Vec::new(),
             mocks_all: false,
-            strips_types: false,
-            checks_types: false,
+            types: Types::Erased,
         }
     }
 
