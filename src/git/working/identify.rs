@@ -151,7 +151,9 @@ impl Identifier<'_> {
             let entry = entry(id);
             Ok(Some(Seen { witness: is_settled.then(|| Witness::Stamp(stamp).of(&entry)), entry }))
         };
-        if let Some(record) = record.filter(|record| record.vouches_for(metadata)) {
+        // A filtered file is only read from the disk with a witness, and a young stamp is none.
+        let needs_hash = !is_settled && self.repo.settings.has_filter_drivers;
+        if let Some(record) = record.filter(|record| !needs_hash && record.vouches_for(metadata)) {
             return seen(record.entry.id);
         }
         if record.is_some_and(|record| record.is_resized(metadata)) {
