@@ -1,87 +1,11 @@
 // PROVES and VACUOUS with each real runner, and the traps that are particular to one.
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
-import path from 'node:path'
 
-import { provision } from '../scripts/tools/index.js'
 import { json } from './helpers/fee.js'
+import { projectWith, RUNNERS } from './helpers/runners.js'
 import { repo } from './helpers/sandbox.js'
 import { testWith } from './helpers/tools.js'
-
-const javascript = (tool, script, head, check) => ({
-  tools: tool ? [tool] : [],
-  hasModules: Boolean(tool),
-  files: { 'package.json': { scripts: { test: script } } },
-  source: (amount) => ({ 'fee.cjs': `exports.fee = () => ${amount}\n` }),
-  file: (name) => `test/${name}.test.${head.startsWith('import') ? 'mjs' : 'js'}`,
-  head,
-  declare: (name, floor) => `test('${name}', ${check(`fee() > ${floor}`)})\n`,
-})
-const imports = (from) => `${from}\nimport { fee } from '../fee.cjs'\n`
-const REQUIRES = "const { fee } = require('../fee.cjs')\nconst assert = require('node:assert')\n"
-const expects = (claim) => `() => { expect(${claim}).toBe(true) }`
-const asserts = (claim) => `() => assert.ok(${claim})`
-
-const python = {
-  source: (amount) => ({ 'fee.py': `def fee():\n    return ${amount}\n` }),
-  file: (name) => `test_${name}.py`,
-}
-const ruby = { tools: ['ruby'], source: (amount) => ({ 'lib/fee.rb': `def fee = ${amount}\n` }) }
-
-const RUNNERS = {
-  vitest: javascript('vitest', 'vitest', imports("import { expect, test } from 'vitest'"), expects),
-  jest: javascript('jest', 'jest', REQUIRES, expects),
-  mocha: javascript('mocha', 'mocha', `${REQUIRES}const test = it\n`, asserts),
-  ava: javascript('ava', 'ava', imports("import test from 'ava'"), (claim) => `(t) => t.true(${claim})`),
-  node: javascript(null, 'node --test', `${REQUIRES}const { test } = require('node:test')\n`, asserts),
-  bun: javascript('bun', 'bun test', imports("import { expect, test } from 'bun:test'"), expects),
-  pytest: {
-    ...python,
-    tools: ['pytest'],
-    files: { 'pytest.ini': '[pytest]\n' },
-    head: 'from fee import fee\n',
-    declare: (name, floor) => `def test_${name}():\n    assert fee() > ${floor}\n`,
-  },
-  unittest: {
-    ...python,
-    head: 'import unittest\nfrom fee import fee\nclass Fee(unittest.TestCase):\n',
-    declare: (name, floor) => `    def test_${name}(self):\n        self.assertGreater(fee(), ${floor})\n`,
-  },
-  go: {
-    tools: ['go'],
-    files: { 'go.mod': 'module shop\n\ngo 1.21\n' },
-    source: (amount) => ({ 'fee.go': `package shop\n\nfunc Fee() int { return ${amount} }\n` }),
-    file: (name) => `${name}_test.go`,
-    head: 'package shop\n\nimport "testing"\n',
-    declare: (name, floor) =>
-      `func Test_${name}(t *testing.T) {\n\tif Fee() <= ${floor} {\n\t\tt.Fatal("low")\n\t}\n}\n`,
-  },
-  cargo: {
-    files: { 'Cargo.toml': '[package]\nname = "shop"\nedition = "2021"\n' },
-    source: (amount) => ({ 'src/lib.rs': `pub fn fee() -> u8 { ${amount} }\n` }),
-    file: (name) => `tests/${name}.rs`,
-    head: '',
-    declare: (name, floor) => `#[test]\nfn ${name}() {\n    assert!(shop::fee() > ${floor});\n}\n`,
-  },
-  rspec: {
-    ...ruby,
-    tools: ['ruby', 'rspec'],
-    env: () => ({
-      GEM_PATH: path.join(provision('rspec').folder, 'usr/share/rubygems-integration/all') + path.delimiter,
-    }),
-    file: (name) => `spec/${name}_spec.rb`,
-    head: "require_relative '../lib/fee'\nRSpec.describe 'fee' do\n",
-    declare: (name, floor) => `  it('${name}') { expect(fee).to be > ${floor} }\n`,
-    tail: 'end\n',
-  },
-  minitest: {
-    ...ruby,
-    file: (name) => `test/${name}_test.rb`,
-    head: "require 'minitest/autorun'\nrequire_relative '../lib/fee'\nclass FeeTest < Minitest::Test\n",
-    declare: (name, floor) => `  def test_${name}\n    assert_operator fee, :>, ${floor}\n  end\n`,
-    tail: 'end\n',
-  },
-}
 
 /** Each file's verdict with those of its tests, whose names lose what the runner's conventions add. */
 const verdicts = ({ files }) =>
@@ -91,11 +15,9 @@ const verdicts = ({ files }) =>
   ])
 
 for (const [name, runner] of Object.entries(RUNNERS)) {
-  const { tools = [], files, source, file, head, declare, tail = '' } = runner
+  const { tools = [], source, file, head, declare, tail = '' } = runner
   testWith(tools, `${name} proves a change, and shows a vacuous test`, () => {
-    const project = repo({ ...files, ...source(5), [file('fee')]: head + declare('kept', 0) + tail })
-    if (runner.hasModules)
-      project.symlink('node_modules', path.join(provision(tools[0]).folder, 'node_modules'))
+    const project = projectWith(runner, declare('kept', 0))
     project.write({
       ...source(6),
       [file('fee')]: head + declare('kept', 0) + declare('raised', 5) + declare('weak', 1) + tail,
@@ -114,6 +36,14 @@ for (const [name, runner] of Object.entries(RUNNERS)) {
     assert.match(result.files[0].why, /^\S+:\d+: /, 'it shows the line that failed')
   })
 }
+
+testWith(['go'], 'a test is not credited with the panic of the one before it', () => {
+  const { source, file, head, declare } = RUNNERS.go
+  const panics = 'func Test_raised(t *testing.T) { if Fee() < 6 { panic("low") } }\n'
+  const project = projectWith(RUNNERS.go, declare('kept', 0))
+  project.write({ ...source(6), [file('fee')]: head + panics + declare('weak', 1) })
+  assert.deepEqual(verdicts(json(project, ['prove'])), [['PROVES error', 'PROVES raised', 'VACUOUS weak']])
+})
 
 const library = (source, ...tests) =>
   `${source}\n#[cfg(test)]\nmod tests {\nuse crate as shop;\n${tests.join('')}}\n`

@@ -107,9 +107,9 @@ function assertStates(results, expected) {
 }
 
 /** Runs a table of `name: [state, source]` together. */
-function assertScenarios(runner, table, { args, ...options } = {}) {
+function assertScenarios(runner, table, { args, env, ...options } = {}) {
   const column = (at) => Object.fromEntries(Object.entries(table).map(([name, row]) => [name, row[at]]))
-  const results = run(project(runner, column(1), options), args)
+  const results = run(project(runner, column(1), options), args, { env })
   assertStates(results, column(0))
   return results
 }
@@ -145,6 +145,18 @@ for (const [name, runner] of Object.entries(RUNNERS)) {
       assert.deepEqual([failure('differs').line, failure('throws').line], [3, 4])
       assert.match(failure('throws').message, /oops/)
       assert.match(failure('unloadable').message, /missing\.js/)
+    })
+
+    test('names a focus alike where it obeys it and where, as in CI, it refuses it', () => {
+      const table = {
+        fails: ['filtered', `test.only('one', () => { throw new Error('oops') }); test('two', () => {})`],
+        passes: ['filtered', `test.only('one', () => {}); test('two', () => {})`],
+        unharmed: ['passed', PASSES],
+      }
+      for (const CI of [undefined, 'true']) {
+        const { fails } = assertScenarios(runner, table, { env: { CI } })
+        assert.match(fails.failure.message, /^A focused test/)
+      }
     })
 
     test('blames an early exit or a stray rejection on its own file alone', () => {

@@ -114,7 +114,9 @@ impl<'a> Bench<'a> {
             touched.iter().filter(|test| !result.cases.iter().any(|case| file.owns(test, case))).collect();
         let was_cut_short = !matches!(result.outcome, Outcome::Filtered | Outcome::Empty | Outcome::NoRunner)
             && result.failure.as_ref().is_some_and(|failure| failure.kind != FailureKind::Load);
-        if !was_cut_short || unreported.len() < 2 {
+        // A lone suspect is the culprit.
+        let suspects = unreported.len() + usize::from(result.has_failed_case());
+        if !was_cut_short || suspects < 2 {
             return Ok(());
         }
         // From here on, the file's failure counts only for the tests that have no result.

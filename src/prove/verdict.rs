@@ -75,7 +75,8 @@ pub fn judge(
         .unwrap_or_else(|| judge.find(None));
 
     let pass = |result: &FileResult| {
-        if result.outcome.is_ok() || (result.outcome == Outcome::Filtered && before == Some(result)) {
+        let is_narrowed = result.outcome == Outcome::Filtered && before == Some(result);
+        if result.outcome.is_ok() || (is_narrowed && !result.has_failed_case()) {
             Pass::Pass
         } else {
             Pass::Fail

@@ -151,7 +151,7 @@ impl Observer for Listener<'_, '_> {
         for event in self.events.drain(..) {
             if let Some(place) = self.record.add(event) {
                 let (outcome, _) = self.record.reported(place);
-                self.has_failed |= outcome == Outcome::Failed;
+                self.has_failed |= self.record.files[place].has_failed();
                 (self.on_file)(&self.record.job.files[place], outcome);
             }
         }

@@ -30,6 +30,11 @@ impl FileResult {
     pub fn first_failure(&self) -> Option<&Failure> {
         self.failure.as_ref().or_else(|| self.cases.iter().find_map(|case| case.failure.as_ref()))
     }
+
+    /// Whether one of its tests failed.
+    pub fn has_failed_case(&self) -> bool {
+        self.cases.iter().any(|case| case.status == Status::Failed)
+    }
 }
 
 /// The verdict on a test file.

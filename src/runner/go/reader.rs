@@ -109,7 +109,8 @@ impl Results {
             } else if has_failed && !is_red && (missing.is_some() || !is_complete) {
                 // Another file's test ended the process. A file that does not end is run again without it.
                 continue;
-            } else if !is_complete {
+            } else if !is_complete && (!is_red || missing.is_some() || !test_file.guests.is_empty()) {
+                // A panic in the file's last test costs no other its turn.
                 events.push(Event::Exited { file: file() });
             } else if let Some((name, _)) = missing {
                 let reason =

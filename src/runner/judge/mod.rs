@@ -36,22 +36,28 @@ fn because(outcome: Outcome, message: &str) -> Verdict {
 
 impl Record<'_> {
     /// What the events alone say about a file that has ended.
+    ///
+    /// Tests that never had their turn are a failure of the file itself, whatever else failed in it,
+    /// so that a quarantined test does not excuse them.
     pub fn reported(&self, place: usize) -> Verdict {
         let (file, path) = (&self.files[place], &self.job.files[place]);
-        if file.has_failed() {
-            return (Outcome::Failed, file.error.clone());
-        }
         if self.job.harness.runner == RunnerName::Command {
-            return (Outcome::Passed, None);
+            return (if file.has_failed() { Outcome::Failed } else { Outcome::Passed }, file.error.clone());
         }
         let text = self.job.text(path);
         let declares_tests =
             || suite::declared(path, &text).is_some_and(|declared| !declared.tests.is_empty());
-        if file.has_exited && (!file.is_script || declares_tests()) {
-            because(Outcome::Incomplete, "The process exited before its tests had reported.")
-        } else if let Some(filtered) = self.job.only.is_none().then(|| filtered(file, path, &text)).flatten()
-        {
+        // This comes first since some runners fail an `.only` in CI, and obey it elsewhere.
+        if let Some(mut filtered) = self.job.only.is_none().then(|| filtered(file, path, &text)).flatten() {
+            filtered.message.extend(file.error.iter().flat_map(|error| ["\n", &error.message]));
             (Outcome::Filtered, Some(filtered))
+        } else if file.error.is_some() {
+            (Outcome::Failed, file.error.clone())
+        } else if file.has_exited && (!file.is_script || declares_tests()) {
+            let outcome = if file.has_failed() { Outcome::Failed } else { Outcome::Incomplete };
+            because(outcome, "The process exited before its tests had reported.")
+        } else if file.has_failed() {
+            (Outcome::Failed, None)
         } else if file.cases.iter().any(|case| case.status == Status::Passed) {
             (Outcome::Passed, None)
         } else if !file.cases.is_empty() {
@@ -137,7 +143,12 @@ impl<'t> Trial<'t> {
                 };
                 ((Outcome::Failed, file.error.clone().or_else(|| Some(stray.clone()))), standing)
             }
-            _ if file.has_failed() => (record.reported(place), Standing::Settled),
+            _ if file.has_failed() => match record.reported(place) {
+                (outcome, None) if !file.has_ended => {
+                    (self.with_output(outcome, " before all tests had reported"), Standing::Settled)
+                }
+                verdict => (verdict, Standing::Settled),
+            },
             (Ending::Exited(_), None) if record.is_done => self.after_regular_end(place),
             (Ending::Exited(_), None) => {
                 let standing = match file {
