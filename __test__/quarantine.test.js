@@ -6,9 +6,11 @@ import { testWith } from './helpers/tools.js'
 
 const quarantine = [{ files: '**', tests: ['known', 'test_known', 'Test_known'] }]
 
-function assertExcused(runner, tests, expected, files = {}) {
+function assertExcused(runner, tests, expected, { files, flags = [] } = {}) {
   const project = projectWith(runner, tests).write({ 'probity-impact.json': { quarantine }, ...files })
-  const { status, stdout, stderr } = project.cli(['run', '--all', '--json'], { env: runner.env?.() })
+  const { status, stdout, stderr } = project.cli(['run', '--all', '--json', ...flags], {
+    env: runner.env?.(),
+  })
   const [{ quarantined }] = JSON.parse(stdout).tests
   assert.deepEqual([quarantined, status], [expected, expected ? 0 : 1], stdout + stderr)
 }
@@ -25,7 +27,13 @@ testWith(['vitest'], 'a known failure is no excuse for a focus or a name filter'
   const { vitest } = RUNNERS
   const tests = vitest.declare('known', 9) + vitest.declare('broken', 9)
   assertExcused(vitest, tests.replace('test(', 'test.only('), false)
-  assertExcused(vitest, tests, false, { 'package.json': { scripts: { test: 'vitest -t known' } } })
+  assertExcused(vitest, tests, false, { files: { 'package.json': { scripts: { test: 'vitest -t known' } } } })
+})
+
+testWith(['pytest'], 'a known failure is no excuse for a hang', () => {
+  const { pytest } = RUNNERS
+  const hangs = 'def test_z():\n    __import__("time").sleep(600)\n'
+  assertExcused(pytest, pytest.declare('known', 9) + hangs, false, { flags: ['--timeout', '8'] })
 })
 
 testWith(['go'], 'a known panic is excused only where it keeps no test from running', () => {

@@ -1,15 +1,13 @@
 // RSpec, for real. Scenarios share a process, as a user's files do.
 import assert from 'node:assert/strict'
-import path from 'node:path'
 import { describe } from 'node:test'
 
-import { provision } from '../scripts/tools/index.js'
+import { RUNNERS } from './helpers/runners.js'
 import { casesOf, check } from './helpers/scenarios.js'
 import { testWith } from './helpers/tools.js'
 
 const test = (title, body) => testWith(['ruby', 'rspec'], title, body)
-const gems = () => path.join(provision('rspec').folder, 'usr/share/rubygems-integration/all')
-const run = (files, env) => check('rspec', files, { env: { GEM_PATH: gems() + path.delimiter, ...env } })
+const run = (files, env) => check('rspec', files, { env: { ...RUNNERS.rspec.env(), ...env } })
 /** The body starts on line 2. */
 const spec = (...body) => `RSpec.describe "Cart" do\n${body.join('\n')}\nend\n`
 const helper = (body) => ({ '.rspec': '--require spec_helper', 'spec/spec_helper.rb': body })

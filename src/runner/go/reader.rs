@@ -100,6 +100,8 @@ impl Results {
             events.extend(cases.into_iter().map(|case| Event::Case { file: file(), stack: None, case }));
             let has_run = |name| package.runs.get(name).is_some_and(|run: &Run| run.status.is_some());
             let missing = test_file.functions.iter().find(|(name, _)| !has_run(name));
+            // A panic in the file's last test costs no other its turn.
+            let has_failed_in_full = is_red && missing.is_none() && test_file.guests.is_empty();
             if let Some(failure) = failure.clone() {
                 events.push(Event::Error { file: Some(file()), failure, stack: None });
             } else if let Some(reason) = self.filter.clone() {
@@ -109,8 +111,7 @@ impl Results {
             } else if has_failed && !is_red && (missing.is_some() || !is_complete) {
                 // Another file's test ended the process. A file that does not end is run again without it.
                 continue;
-            } else if !is_complete && (!is_red || missing.is_some() || !test_file.guests.is_empty()) {
-                // A panic in the file's last test costs no other its turn.
+            } else if !is_complete && !has_failed_in_full {
                 events.push(Event::Exited { file: file() });
             } else if let Some((name, _)) = missing {
                 let reason =

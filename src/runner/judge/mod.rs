@@ -48,9 +48,10 @@ impl Record<'_> {
         let declares_tests =
             || suite::declared(path, &text).is_some_and(|declared| !declared.tests.is_empty());
         // This comes first since some runners fail an `.only` in CI, and obey it elsewhere.
-        if let Some(mut filtered) = self.job.only.is_none().then(|| filtered(file, path, &text)).flatten() {
-            filtered.message.extend(file.error.iter().flat_map(|error| ["\n", &error.message]));
-            (Outcome::Filtered, Some(filtered))
+        if let Some(filtered) = self.job.only.is_none().then(|| filtered(file, path, &text)).flatten() {
+            let error = file.error.as_ref().map_or("", |error| &error.message);
+            let both = Failure::new(filtered.kind, &format!("{}\n{error}", filtered.message));
+            (Outcome::Filtered, Some(Failure { line: filtered.line, ..both }))
         } else if file.error.is_some() {
             (Outcome::Failed, file.error.clone())
         } else if file.has_exited && (!file.is_script || declares_tests()) {
