@@ -21,6 +21,7 @@ pub mod scan;
 pub mod scratch;
 pub mod select;
 pub mod setup;
+mod shell;
 pub mod suite;
 #[cfg(test)]
 mod testing;

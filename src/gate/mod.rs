@@ -1,6 +1,6 @@
 //! From a shell line to what it would commit, and from there to a verdict. `docs/rules.md` is the manual.
 //!
-//! `syntax` parses the line, `line` follows it to each commit, and `pending` rehearses the steps on the
+//! [`crate::shell`] parses the line, `line` follows it to each commit, and `pending` rehearses the steps on the
 //! way. Any rule can judge the resulting [`Pending`] changes, inside [`guard`].
 
 mod fail_first;
@@ -10,7 +10,6 @@ mod impact;
 mod impacted_tests;
 mod line;
 mod pending;
-mod syntax;
 #[cfg(all(test, unix))]
 mod tests;
 mod verdict;

@@ -7,7 +7,7 @@ use globset::GlobBuilder;
 use super::Act;
 use super::flow::{Shell, State};
 use super::walk::Walker;
-use crate::gate::syntax::{Part, Piece, Script};
+use crate::shell::{Part, Piece, Script};
 
 /// Unknown text within one argument.
 pub const HOLE: char = '\u{fdd0}';
@@ -31,7 +31,7 @@ impl Walker {
     /// The arguments that `word` becomes. Its substitutions add their steps to `state`.
     pub(super) fn arguments(&mut self, word: &[Part], state: &mut State) -> Vec<String> {
         let (mut fields, mut current) = (Vec::new(), None::<Field>);
-        for (position, Part { piece, is_quoted }) in word.iter().enumerate() {
+        for (position, Part { piece, is_quoted, .. }) in word.iter().enumerate() {
             if let (Piece::Variable(name), Some(given), true) = (piece, &state.shell.arguments, is_quoted)
                 && name == "@"
             {

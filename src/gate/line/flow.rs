@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::expand::is_known;
 use super::{Act, Route, Step};
-use crate::gate::syntax::Script;
+use crate::shell::Script;
 
 /// More ways than this count as one unclear way.
 const MAX_STATES: usize = 16;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::expand::{HOLE, is_known};
 use super::flow::{Flow, State};
 use super::{Act, Line};
-use crate::gate::syntax::{self, Command, Join, Kind, Redirect, Script, Statement, Word};
+use crate::shell::{self, Command, Join, Kind, Redirect, Script, Statement, Word};
 
 /// Of blocks, functions, wrappers and aliases together.
 const MAX_NESTING: usize = 100;
@@ -49,7 +49,7 @@ impl Walker {
     /// Follows text that a shell is given.
     pub(super) fn source(&mut self, source: &str, state: State, input: Option<&str>) -> Flow {
         self.spend(source.len() / BYTES_PER_COMMAND);
-        match syntax::parse(source) {
+        match shell::parse(source) {
             Some(script) => self.script(&script, state, input),
             None => self.guess(source, state),
         }
@@ -186,7 +186,7 @@ impl Walker {
     /// What a redirected command prints, if it does nothing else.
     fn plain_output(&mut self, command: &Command, state: &State, input: Option<&str>) -> Option<String> {
         let Kind::Simple { words, .. } = &command.kind else { return None };
-        let is_literal = words.iter().flatten().all(|part| matches!(part.piece, syntax::Piece::Text(_)));
+        let is_literal = words.iter().flatten().all(|part| matches!(part.piece, shell::Piece::Text(_)));
         if command.redirects.is_empty() || !is_literal {
             return None;
         }

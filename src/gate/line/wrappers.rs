@@ -6,7 +6,7 @@ use super::expand::{HOLE, HOLES, is_known};
 use super::flags::{Flags, Spec};
 use super::flow::{Flow, State};
 use super::walk::{Call, Walker};
-use crate::gate::syntax::start_of;
+use crate::shell::start_of;
 
 /// Each passes on the exit status of its command, which starts after this many operands of its own.
 const WRAPPERS: [(&str, Spec, usize); 9] = [

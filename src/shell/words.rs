@@ -17,7 +17,11 @@ pub fn quoted(word: Word) -> Word {
 }
 
 fn bare(piece: Piece) -> Word {
-    vec![Part { piece, is_quoted: false }]
+    vec![Part { piece, is_quoted: false, written: None }]
+}
+
+fn expansion(piece: Piece, source: &str) -> Word {
+    vec![Part { piece, is_quoted: false, written: Some(source.trim_start().into()) }]
 }
 
 impl Source<'_> {
@@ -46,15 +50,15 @@ impl Source<'_> {
             ("raw_string", _) => text(source.get(1..source.len() - 1)?),
             ("ansi_c_string", _) => ansi_c(source.get(2..source.len() - 1)?),
             ("simple_expansion", [_, name]) | ("expansion", [_, name, _]) if name.child_count() == 0 => {
-                bare(Piece::Variable(self.of(*name).into()))
+                expansion(Piece::Variable(self.of(*name).into()), source)
             }
-            ("command_substitution", _) => bare(Piece::Output(inner.script(node)?)),
+            ("command_substitution", _) => expansion(Piece::Output(inner.script(node)?), source),
             ("variable_assignment", _) => {
                 let (name, value) = inner.assignment(node)?;
                 text(&format!("{name}=")).into_iter().chain(value).collect()
             }
             (_, []) => unquoted(source),
-            _ => unknown(inner.scripts_in(&[node])?),
+            _ => expansion(Piece::Unknown(inner.scripts_in(&[node])?), source),
         })
     }
 

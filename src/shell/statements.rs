@@ -72,7 +72,8 @@ impl Source<'_> {
     }
 
     fn command(self, node: Node, join: Join, kind: Kind) -> Command {
-        Command { join, is_negated: false, kind, redirects: Vec::new(), text: start_of(self.of(node)) }
+        let (text, span) = (start_of(self.of(node)), node.byte_range());
+        Command { join, is_negated: false, kind, redirects: Vec::new(), text, span }
     }
 
     fn alone(self, node: Node, kind: Kind) -> Statement {
@@ -174,6 +175,7 @@ impl Source<'_> {
 
     fn redirect(self, node: Node, command: &mut Command) -> Option<()> {
         let parts = children(node);
+        command.span.end = command.span.end.max(node.end_byte());
         // Arguments that follow a redirection are taken for a part of it.
         let mut arguments = Vec::new();
         match node.kind() {

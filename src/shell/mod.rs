@@ -1,9 +1,12 @@
-//! A shell line as a small tree, made from tree-sitter's.
+//! The one shell reader: [`parse`] turns a line into a small tree, made from tree-sitter's.
+//!
+//! The gate reads an agent's commands with it, and the scan reads the project's scripts.
 
 mod here_string;
 mod statements;
 mod words;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use tree_sitter::{Node, Parser};
@@ -41,6 +44,8 @@ pub struct Command {
     pub redirects: Vec<Redirect>,
     /// How it starts, for messages.
     pub text: Rc<str>,
+    /// Its bytes in the line, with its redirections.
+    pub span: Range<usize>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -85,6 +90,8 @@ pub type Word = Vec<Part>;
 pub struct Part {
     pub piece: Piece,
     pub is_quoted: bool,
+    /// How an expansion is written, such as `${PORT:-80}`.
+    pub written: Option<Rc<str>>,
 }
 
 #[derive(Debug, PartialEq)]
