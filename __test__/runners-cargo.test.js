@@ -93,6 +93,19 @@ describe('cargo test', () => {
       check('cargo', files, { settings: { runners: [{ args }] } })
   })
 
+  test('builds again when a folder that a macro embeds has a new file', () => {
+    const { project } = check('cargo', {
+      'Cargo.toml': manifest('[dependencies]\ncount = { path = "count" }\n'),
+      'count/Cargo.toml': '[package]\nname = "count"\nedition = "2021"\n[lib]\nproc-macro = true\n',
+      'count/src/lib.rs': `#[proc_macro] pub fn files(folder: proc_macro::TokenStream) -> proc_macro::TokenStream {
+        std::fs::read_dir(folder.to_string().trim_matches('"')).unwrap().count().to_string().parse().unwrap() }`,
+      'assets/a.txt': '',
+      'src/lib.rs': 'pub const FILES: u8 = count::files!("assets");',
+      'tests/a.rs': ['passed', fn('one', 'assert_eq!(shop::FILES, 1)')],
+    })
+    assertVerdicts(runAll(project.write({ 'assets/b.txt': '' })), { 'tests/a.rs': 'failed assertion@1' })
+  })
+
   test('never runs the build of another checkout, or of a file that an older one replaced', () => {
     const env = { CARGO_TARGET_DIR: folder().root }
     const older = check('cargo', withValue(false, 'failed assertion@1')).project

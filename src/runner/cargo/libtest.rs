@@ -35,7 +35,10 @@ impl Report {
         static SUMMARY: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"^test result: (ok|FAILED)\. \d+ passed; .* (\d+) filtered out").expect("it is valid")
         });
-        if let Some(name) = line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" stdout ----")) {
+        let heading = line.strip_prefix("---- ").and_then(|rest| rest.strip_suffix(" ----"));
+        // libtest-mimic heads a failure with the bare name.
+        let is_test = |name: &&str| self.tests.contains_key(*name);
+        if let Some(name) = heading.and_then(|it| it.strip_suffix(" stdout")).or(heading.filter(is_test)) {
             self.quoted = Some(name.to_owned());
         } else if let Some(summary) = SUMMARY.captures(line).filter(|_| self.quoted.is_none()) {
             self.is_complete = true;
@@ -65,8 +68,13 @@ impl Report {
             let mode = "(?: - should panic| - compile fail| - compile)?";
             Regex::new(&format!(r"test (\S+|.+ - .*\(line \d+\)){mode} \.\.\. (.*)")).expect("it is valid")
         });
+        // libtest-mimic pads its names, which may hold spaces and follow a `[kind]`.
+        static MIMIC: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^test (?:\[[^\]]*\])? *(\S.*?) +\.\.\. (.*)").expect("it is valid")
+        });
         let mut rest = line;
-        if let Some((_, [name, after])) = NAME.captures(line).map(|found| found.extract()) {
+        let named = NAME.captures(line).or_else(|| MIMIC.captures(line));
+        if let Some((_, [name, after])) = named.map(|found| found.extract()) {
             (self.running, rest) = (Some(name.to_owned()), after);
         }
         let status = match rest {
@@ -83,5 +91,23 @@ impl Report {
     /// A test whose status was garbled is still named in the list of failures that ends the output.
     fn list_failure(&mut self, name: &str) {
         self.tests.entry(name.to_owned()).or_default().0 = Status::Failed;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_what_libtest_mimic_prints() {
+        let mut report = Report::default();
+        let output = "running 3 tests\ntest [data] a.txt   ... ok\ntest        b c.txt ... FAILED\ntest d   ... ignored\n\
+            failures:\n---- b c.txt ----\nno\nfailures:\n    b c.txt";
+        output.lines().for_each(|line| report.line(line));
+        let tests: Vec<_> =
+            report.tests.iter().map(|(name, (status, output))| (&**name, *status, &**output)).collect();
+        let expected =
+            [("a.txt", Status::Passed, ""), ("b c.txt", Status::Failed, "no\n"), ("d", Status::Skipped, "")];
+        assert_eq!(tests, expected);
     }
 }

@@ -1,5 +1,6 @@
 //! `cargo test`, which runs targets. Files get their results by their place in the tree of modules.
 
+mod embedded;
 mod layout;
 mod libtest;
 mod reader;

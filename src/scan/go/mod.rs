@@ -152,6 +152,8 @@ impl Go<'_> {
     fn is_listed(&self, path: &str) -> bool {
         let inside = path::beneath(path, self.root_of(path)).unwrap_or(path);
         let is_hidden = inside.split('/').any(|name| name.starts_with(['_', '.']));
-        !is_hidden && !path.split('/').any(|name| matches!(name, "testdata" | "vendor"))
+        !is_hidden
+            && !self.modules.ignores(path)
+            && !path.split('/').any(|name| matches!(name, "testdata" | "vendor"))
     }
 }

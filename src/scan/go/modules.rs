@@ -16,6 +16,8 @@ type Place = (String, String);
 struct Manifest {
     own: Option<Place>,
     replaced: Vec<Place>,
+    /// The folders that `./...` leaves out: from the module's root after `./`, and otherwise at any depth.
+    ignored: Vec<String>,
 }
 
 pub struct Modules<'a> {
@@ -32,6 +34,17 @@ impl<'a> Modules<'a> {
     /// The `go.mod` that the file at `path` belongs to.
     pub fn manifest_of(&self, path: &str) -> Option<FileId> {
         path::ancestors(path).find_map(|folder| self.sources.find(&path::join(folder, "go.mod")?))
+    }
+
+    /// Whether an `ignore` directive of its module covers the file at `path`.
+    pub fn ignores(&self, path: &str) -> bool {
+        self.manifest_of(path).is_some_and(|file| {
+            let inside = path::beneath(path, path::parent(self.sources.path(file))).unwrap_or(path);
+            self.manifest(file).ignored.iter().any(|folder| match folder.strip_prefix("./") {
+                Some(top) => inside.starts_with(&format!("{top}/")),
+                None => format!("/{inside}").contains(&format!("/{folder}/")),
+            })
+        })
     }
 
     /// The folders that `import` may mean in the file at `path`. `None` if it lies in the file's own
@@ -98,6 +111,10 @@ fn read(folder: &str, text: &str) -> Option<Manifest> {
             "replace_spec" => {
                 let target = child("file_path").and_then(|target| path::join(folder, target));
                 manifest.replaced.extend(child("module_path").map(String::from).zip(target));
+            }
+            "ignore_spec" => {
+                let folder = node.named_child(0).map(|folder| unquote(text_of(folder, text)));
+                manifest.ignored.extend(folder.map(|folder| folder.trim_end_matches('/').to_owned()));
             }
             _ => return true,
         }

@@ -115,3 +115,12 @@ fn a_file_url_names_a_folder() {
         .with(&[("b/b_test.go", "package b\nfunc TestB(t *testing.T) {}")])
         .assert_selects("schema/1.sql", &["a/a_test.go"]);
 }
+
+#[test]
+fn a_folder_that_the_module_ignores_has_no_tests() {
+    let test = "package a\nfunc TestA(t *testing.T) {}";
+    let files = ["old/a_test.go", "a/old/a_test.go", "older/a_test.go", "a/web/b/a_test.go"];
+    let sample = Sample::new(&files.map(|file| (file, test)))
+        .with(&[("go.mod", "module m\r\nignore (\r\n\t./old\r\n\tweb\r\n)\r\n")]);
+    assert_eq!(sample.tests(), ["a/old/a_test.go", "older/a_test.go"]);
+}
