@@ -1,5 +1,6 @@
 //! Tells which tests a change reaches. `docs/architecture.md` is the map of these modules.
 
+pub mod builds;
 pub mod cli;
 pub mod config;
 pub mod conventions;
@@ -10,6 +11,7 @@ pub mod formats;
 pub mod gate;
 pub mod git;
 pub mod graph;
+pub mod installs;
 pub mod node;
 pub mod path;
 pub mod prove;

@@ -1,51 +1,46 @@
-//! A pass on the old version of a dependency is no evidence for a change that asks for a new one.
+//! `node_modules` against the ranges in `package.json` and pnpm's catalogs, and against the lockfile.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use nodejs_semver::{Range, Version};
 use serde_json::Value;
 
-use crate::error::Result;
-use crate::evidence::Standing;
-use crate::git::native_path;
+use super::node_locks::Install;
+use super::{Disk, Mismatch, read};
+use crate::path;
 use crate::scan::Sources;
-use crate::select::{Change, Depth, Project, Reach};
-use crate::{disk, path};
 
 const MANIFEST: &str = "package.json";
 const WORKSPACE: &str = "pnpm-workspace.yaml";
 
-/// Those of `tests` that a changed list of dependencies reaches before it is installed, each with a message.
-pub fn find(project: &Project, change: &Change, tests: &[Standing]) -> Result<BTreeMap<String, String>> {
-    let is_list = |file: &&String| path::name(file) == MANIFEST || *file == WORKSPACE;
-    let lists: Vec<_> = change.files.iter().filter(is_list).collect();
-    if tests.is_empty() || lists.is_empty() {
-        return Ok(BTreeMap::new());
-    }
-    let faults = project.with_sources(&change.tree, |sources| {
-        let (wishes, root) = (Wishes::read(sources), project.config.root.path());
-        let has_new_catalog = lists.iter().any(|list| *list == WORKSPACE);
-        let manifests = sources.named(MANIFEST).iter().map(|&file| sources.path(file));
-        manifests
-            .filter(|manifest| has_new_catalog || lists.iter().any(|list| list == manifest))
-            .filter_map(|manifest| Some((manifest.to_owned(), wishes.mismatch(root, manifest)?)))
-            .collect::<Vec<_>>()
-    })?;
-    if faults.is_empty() {
-        return Ok(BTreeMap::new());
-    }
-    project.with_view(change, |view| {
-        let (graph, mut stale) = (view.graph(), BTreeMap::new());
-        for (manifest, fault) in &faults {
-            let reach = Reach::new(&graph, std::slice::from_ref(manifest), Depth::default());
-            let reached = tests.iter().filter(|test| reach.hops(&test.path).is_some());
-            stale.extend(
-                reached.map(|test| (test.path.clone(), format!("{manifest} {fault}. Install first."))),
-            );
+pub fn mismatches(sources: &Sources, disk: &Disk) -> Vec<Mismatch> {
+    let (wishes, mut found) = (std::cell::LazyCell::new(|| Wishes::read(sources)), Vec::new());
+    for manifest in sources.named(MANIFEST).iter().map(|&file| sources.path(file)) {
+        let install = Install::around(sources, disk, path::parent(manifest));
+        let mut add = |list: &str, is_newer, (problem, may_be_meant)| {
+            let command = (install.command().to_owned(), install.folder.to_owned());
+            found.push(Mismatch { list: list.to_owned(), problem, command, may_be_meant, is_newer });
+        };
+        let catalogs = sources.find(WORKSPACE).map(|_| WORKSPACE);
+        let lists = || std::iter::once(manifest).chain(catalogs);
+        if lists().any(|list| disk.has_moved(list, install.time)) {
+            // A package outside the workspace, such as an example, merely sees the packages above it.
+            let is_own = install.folder == path::parent(manifest)
+                || disk.path(path::parent(manifest)).join("node_modules").is_dir();
+            let is_newer = is_own && lists().any(|list| disk.is_newer(list, install.time));
+            for fault in wishes.faults(disk, manifest, install.time.is_some()) {
+                add(manifest, is_newer, fault);
+            }
         }
-        stale
-    })
+        if let Some(lockfile) = install.lockfile.as_ref().filter(|_| install.folder == path::parent(manifest))
+            && disk.has_moved(lockfile, install.time)
+        {
+            for fault in install.faults(sources, disk).unwrap_or_default() {
+                add(lockfile, disk.is_newer(lockfile, install.time), fault);
+            }
+        }
+    }
+    found
 }
 
 /// Which versions the project asks for.
@@ -69,19 +64,25 @@ impl<'a> Wishes<'a> {
         Self { sources, workspace, overridden }
     }
 
-    /// The first dependency of `manifest` that is installed in another version.
-    fn mismatch(&self, root: &Path, manifest: &str) -> Option<String> {
+    /// The dependencies of `manifest` that are installed in another version, or else perhaps on purpose not at all.
+    fn faults(&self, disk: &Disk, manifest: &str, is_managed: bool) -> Vec<(String, bool)> {
         let (folder, manifest) =
-            (root.join(native_path(path::parent(manifest))), json(self.sources, manifest)?);
+            (disk.path(path::parent(manifest)), json(self.sources, manifest).unwrap_or_default());
         let lists =
             ["dependencies", "devDependencies"].into_iter().filter_map(|list| manifest[list].as_object());
         let is_overridden = |name: &str| self.overridden.iter().any(|word| word == path::name(name));
-        lists.flatten().filter(|(name, _)| !is_overridden(name)).find_map(|(name, written)| {
-            let (wanted, installed) =
-                (self.range(name, written.as_str()?)?, installed_version(&folder, name)?);
+        let is_there =
+            |name: &str| folder.ancestors().any(|folder| folder.join("node_modules").join(name).exists());
+        let fault = |(name, written): (&String, &Value)| {
+            let wanted = self.range(name, written.as_str()?)?;
+            if is_managed && !is_there(name) && manifest["optionalDependencies"].get(name).is_none() {
+                return Some((format!("asks for {name}, which is not installed"), true));
+            }
+            let installed = installed_version(&folder, name)?;
             (!Range::parse(wanted).ok()?.satisfies(&installed))
-                .then(|| format!("asks for {name} {wanted}, but {installed} is installed"))
-        })
+                .then(|| (format!("asks for {name} {wanted}, but {installed} is installed"), false))
+        };
+        lists.flatten().filter(|(name, _)| !is_overridden(name)).filter_map(fault).collect()
     }
 
     /// `None` for a URL, a path, a workspace or any version.
@@ -108,7 +109,6 @@ fn installed_version(folder: &Path, name: &str) -> Option<Version> {
     let real = { places }.find_map(|place| dunce::canonicalize(place).ok())?;
     // A link to the project's own package has the version that the change gives it.
     real.iter().find(|&part| part == "node_modules")?;
-    let manifest: Value =
-        serde_json::from_str(&disk::decode(&std::fs::read(real.join(MANIFEST)).ok()?)).ok()?;
+    let manifest: Value = serde_json::from_str(&read(&real.join(MANIFEST))?).ok()?;
     Version::parse(manifest["version"].as_str()?).ok()
 }

@@ -9,7 +9,7 @@ use super::touched::ChangedTest;
 use super::{Comparison, Request};
 use crate::error::Result;
 use crate::git::Tree;
-use crate::run::{self, Progress};
+use crate::run::{self, Built, Progress};
 use crate::runner::{Case, Failure, FailureKind, FileResult, Harness, Harnesses, Outcome, Site, interrupt};
 use crate::scratch::{self, Patches, Scratch};
 use crate::select::Project;
@@ -153,32 +153,42 @@ impl<'a> Bench<'a> {
         }
         let site =
             self.scratch.check_out(tree, self.comparison.versions.head.as_ref(), patches, self.site)?;
-        self.run_at(&site, name, tests, only, true)
+        self.run_at(&site, name, tests, only, Some(tree))
     }
 
     /// Runs `tests` in the user's own tree as it is, with no build.
     pub fn run_in_place(&mut self, tests: &[String]) -> Result<Results> {
         let site = Site { env: scratch::hands_off(), ..self.site.clone() };
-        self.run_at(&site, "the working tree", tests, &HashMap::default(), false)
+        self.run_at(&site, "the working tree", tests, &HashMap::default(), None)
     }
 
+    /// `to_build` is the tree at `site`, unless nothing may be built there.
     fn run_at(
         &mut self,
         site: &Site,
         name: &str,
         tests: &[String],
         only: &Filters,
-        builds: bool,
+        to_build: Option<&Tree>,
     ) -> Result<Results> {
-        let mut groups: IndexMap<_, Vec<String>> = IndexMap::new();
-        for (test, harness) in tests.iter().zip(self.harnesses(tests)?) {
-            groups.entry((harness, only.contains_key(test))).or_default().push(test.clone());
-        }
+        let harnesses = self.harnesses(tests)?;
         self.progress.expect(tests.len());
-        let built = groups.keys().filter_map(|(harness, _)| harness.as_ref().filter(|_| builds));
-        let unbuilt = run::build_all(built, site, self.progress);
+        let mut built = Built::default();
+        if let Some(tree) = to_build {
+            let due =
+                tests.iter().zip(&harnesses).filter_map(|(test, harness)| Some((&**test, harness.as_ref()?)));
+            let (change, due) = (tree.clone().into(), due.collect::<Vec<_>>());
+            built =
+                run::build_all(self.project, &change, &due, harnesses.iter().flatten(), site, self.progress)?;
+        }
 
-        let mut results = Vec::new();
+        let (mut groups, mut results) = (IndexMap::<_, Vec<String>>::new(), Vec::new());
+        for (test, harness) in tests.iter().zip(harnesses) {
+            match harness.as_ref().and_then(|harness| built.failure((test, harness))) {
+                Some(failure) => results.push(FileResult::bare(test, Outcome::Failed, Some(failure.clone()))),
+                None => groups.entry((harness, only.contains_key(test))).or_default().push(test.clone()),
+            }
+        }
         for ((harness, is_filtered), files) in groups {
             let all_end_as = |outcome, failure: &Failure| {
                 files
@@ -191,9 +201,6 @@ impl<'a> Bench<'a> {
                     Outcome::NoRunner,
                     &Failure::new(FailureKind::Error, "No test runner was recognised."),
                 ),
-                Some(harness) if unbuilt.contains_key(&harness) => {
-                    all_end_as(Outcome::Failed, &unbuilt[&harness])
-                }
                 Some(harness) => {
                     self.progress.step(&format!("{} on {name}", harness.label()));
                     let only = is_filtered

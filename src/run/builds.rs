@@ -5,18 +5,54 @@ use std::sync::Arc;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Progress;
+use crate::builds::{self, Test, Unbuilt};
+use crate::error::Result;
 use crate::runner::{Failure, Harness, Site};
+use crate::select::{Change, Project};
 
-/// Builds for each of `harnesses` once, and returns the failures.
+/// How the builds for some tests went.
+#[derive(Default)]
+pub struct Built {
+    /// Whether any step ran.
+    pub has_run: bool,
+    /// The harnesses whose own build failed.
+    pub harnesses: IndexMap<Arc<Harness>, Failure>,
+    /// The tests that would load something which could not be built.
+    pub tests: Unbuilt,
+}
+
+impl Built {
+    /// Why `test` cannot run, if it cannot.
+    pub fn failure(&self, (test, harness): Test) -> Option<&Failure> {
+        self.tests.get(test).or_else(|| self.harnesses.get(harness))
+    }
+}
+
+/// Builds what `tests` load, and then runs the own build of each of `harnesses` once.
 pub fn build_all<'a>(
+    project: &Project,
+    change: &Change,
+    tests: &[Test],
     harnesses: impl IntoIterator<Item = &'a Arc<Harness>>,
     site: &Site,
     progress: &mut dyn Progress,
-) -> IndexMap<Arc<Harness>, Failure> {
+) -> Result<Built> {
+    let mut built = Built::default();
+    built.tests = builds::prepare(project, change, tests, site, &mut |step| {
+        built.has_run = true;
+        progress.step(step);
+    })?;
     let due: IndexSet<_> = harnesses.into_iter().filter(|harness| !harness.build.is_empty()).collect();
-    let failures = due.into_iter().filter_map(|harness| {
+    for &harness in &due {
         progress.step(&format!("building for {}", harness.label()));
-        Some((Arc::clone(harness), harness.build(site).err()?))
-    });
-    failures.collect()
+        built.harnesses.extend(harness.build(site).err().map(|failure| (Arc::clone(harness), failure)));
+    }
+    if !due.is_empty() {
+        built.has_run = true;
+        // A build may have lacked what a `pretest` has made since.
+        let failed: Vec<_> =
+            tests.iter().filter(|(test, _)| built.tests.contains_key(*test)).copied().collect();
+        built.tests = builds::prepare(project, change, &failed, site, &mut |step| progress.step(step))?;
+    }
+    Ok(built)
 }

@@ -5,14 +5,12 @@ mod durations;
 mod plan;
 mod report;
 mod shard;
-mod stale_install;
-mod stale_output;
 mod watch;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-pub use builds::build_all;
+pub use builds::{Built, build_all};
 pub use durations::Durations;
 use plan::Plan;
 pub use report::{Report, Summary, TestReport};
@@ -69,14 +67,14 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     } else {
         repointed
     };
-    plan.build(site, progress);
+    let has_built = plan.build(project, site, progress)?;
     // A build that rewrites committed output changes what is impacted, and what the tests will see.
     if is_in_place
-        && plan.has_build()
+        && has_built
         && !Watch::contents(project, &plan.change.tree).disturbed_files(&mut ledger)?.is_empty()
     {
         plan = Plan::new(project, &ledger, request, Some(plan.elsewhere))?;
-        plan.build(site, progress);
+        plan.build(project, site, progress)?;
     }
 
     let watch = is_in_place.then(|| Watch::writes(project, &plan.change.tree));

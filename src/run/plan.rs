@@ -6,9 +6,10 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::{Progress, Request, Split, stale_install, stale_output};
+use super::{Progress, Request, Split};
 use crate::error::Result;
 use crate::evidence::{self, Assessment, Key, Ledger, Standing, State, Wanted};
+use crate::installs::{self, Stale};
 use crate::runner::{Failure, Harness, Site};
 use crate::select::{Change, Project};
 
@@ -16,7 +17,7 @@ pub struct Plan {
     pub change: Change,
     /// The tests that need not or cannot run.
     pub settled: Assessment,
-    /// The tests that would load stale build output or dependencies, each with a message.
+    /// The tests that would load other dependencies than the project asks for, each with a message.
     pub refused: BTreeMap<String, String>,
     /// In the order of their most urgent test.
     pub groups: Vec<Group>,
@@ -55,8 +56,13 @@ impl Plan {
         let is_due =
             |test: &mut Standing| test.state != State::NoRunner && (request.force || !test.state.is_green());
         let mut due: Vec<_> = settled.tests.extract_if(.., is_due).collect();
-        let mut refused = stale_output::find(project, &change, &due)?;
-        refused.extend(stale_install::find(project, &change, &due)?);
+        let tests: Vec<_> =
+            due.iter().filter_map(|test| Some((&*test.path, test.inputs.harness.as_ref()?))).collect();
+        let mut refused = BTreeMap::new();
+        for Stale { mismatch, tests } in installs::stale(project, &change, &tests)?.into_iter().rev() {
+            let message = format!("{} {}", mismatch.message(), mismatch.remedy());
+            refused.extend(tests.into_iter().map(|test| (test, message.clone())));
+        }
         due.retain(|test| !refused.contains_key(&test.path));
         due.sort_by_cached_key(|test| {
             ledger.history(&test.path).next().is_none_or(|latest| latest.outcome.is_ok())
@@ -72,14 +78,29 @@ impl Plan {
         Ok(Self { change, settled, refused, groups: groups.collect(), elsewhere })
     }
 
-    pub fn has_build(&self) -> bool {
-        self.groups.iter().any(|group| !group.harness.build.is_empty())
-    }
-
-    pub fn build(&mut self, site: &Site, progress: &mut dyn Progress) {
-        let mut failures = super::build_all(self.groups.iter().map(|group| &group.harness), site, progress);
-        for group in &mut self.groups {
-            group.build_failure = failures.swap_remove(&group.harness);
+    /// Runs the builds, and returns whether there was any. Tests whose build failed get a group of their own.
+    pub fn build(&mut self, project: &Project, site: &Site, progress: &mut dyn Progress) -> Result<bool> {
+        let groups = std::mem::take(&mut self.groups);
+        let tests: Vec<_> = groups
+            .iter()
+            .flat_map(|group| group.keys.keys().map(|test| (test.as_str(), &group.harness)))
+            .collect();
+        let harnesses = groups.iter().map(|group| &group.harness);
+        let built = super::build_all(project, &self.change, &tests, harnesses, site, progress)?;
+        for Group { harness, keys, .. } in groups {
+            let first = self.groups.len();
+            for (test, key) in keys {
+                let failure = built.failure((&test, &harness));
+                if let Some(group) =
+                    self.groups[first..].iter_mut().find(|it| it.build_failure.as_ref() == failure)
+                {
+                    group.keys.insert(test, key);
+                } else {
+                    let (harness, build_failure) = (Arc::clone(&harness), failure.cloned());
+                    self.groups.push(Group { harness, keys: [(test, key)].into(), build_failure });
+                }
+            }
         }
+        Ok(built.has_run)
     }
 }

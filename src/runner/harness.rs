@@ -67,6 +67,13 @@ impl Harness {
         runner(self.runner).map_or(Ok(()), |runner| runner.find(&job)).map_err(|Unstartable(why)| why)
     }
 
+    /// The Python that would run `test`, if there is one.
+    pub fn python(&self, site: &Site, test: &str) -> Option<std::path::PathBuf> {
+        let scratch = tempfile::tempdir().ok()?;
+        let job = Job { site, harness: self, files: &[test.to_owned()], only: None, scratch: scratch.path() };
+        super::python::program(&job)
+    }
+
     fn under(mut self, rule: &RunnerRule) -> Self {
         if let Some(args) = &rule.args {
             if rule.runner.is_some() {

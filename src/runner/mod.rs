@@ -27,6 +27,7 @@ use std::process::Command;
 use events::Reader;
 pub use harness::{Harness, Harnesses, setting_for};
 use job::{Job, Unstartable};
+pub use js::build_line;
 pub use result::{Case, Failure, FailureKind, FileResult, Outcome, Status};
 pub use site::{Site, run_shell};
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::FileId;
+use super::{FileId, Output};
 use crate::conventions::Language;
 
 /// How one file depends on another.
@@ -78,6 +78,7 @@ pub struct Links {
     pub(super) files: Vec<(FileId, Via, u32)>,
     pub(super) sets: Vec<(Vec<FileId>, Via, u32)>,
     pub(super) unknowns: Vec<(Unknown, u32)>,
+    pub(super) outputs: Vec<Output>,
     pub(super) spelled: Vec<FileId>,
     pub(super) is_preloaded: bool,
     pub(super) is_test: Option<bool>,
@@ -108,6 +109,11 @@ impl Links {
         }
     }
 
+    /// Loads files that only a build can have written.
+    pub fn to_outputs(&mut self, outputs: impl IntoIterator<Item = Output>) {
+        self.outputs.extend(outputs);
+    }
+
     /// Spells the names of `modules` in strings. That only counts where something can load them by name.
     pub fn to_spelled(&mut self, modules: impl IntoIterator<Item = FileId>) {
         self.spelled.extend(modules);
@@ -127,6 +133,8 @@ impl Links {
     pub(super) fn compact(&mut self) {
         self.files.sort_by_key(|&(file, via, _)| (file, via.is_doubt()));
         self.files.dedup_by_key(|&mut (file, ..)| file);
+        self.outputs.sort_unstable();
+        self.outputs.dedup();
         self.spelled.sort_unstable();
         self.spelled.dedup();
         self.spelled.retain(|module| self.files.binary_search_by_key(module, |&(file, ..)| file).is_err());

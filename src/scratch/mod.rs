@@ -19,6 +19,7 @@ use rayon::prelude::*;
 pub use suspects::{rank_suspects, suspects};
 pub use work_tree::{borrows_packages, repoint_python};
 
+use crate::builds;
 use crate::disk::{self, Cache, Stamp};
 use crate::error::{Error, Result};
 use crate::git::{CommitId, Entry, Mode, Repo, Tree, native_path};
@@ -107,6 +108,12 @@ impl<'a> Scratch<'a> {
         let places =
             dependencies::Places { real_top: &location.top, main_top: location.main_top(), top: &self.top };
         dependencies::link(&places, self.repo.root(), tree, &self.links).map_err(io)?;
+        for file in builds::version_files(self.repo, tree).iter().map(|file| native_path(file)) {
+            let (own, copy) = (self.repo.root().join(&file), root.join(&file));
+            if own.is_file() && copy.symlink_metadata().is_err() && copy.parent().is_some_and(Path::is_dir) {
+                std::fs::copy(own, copy).map_err(io)?;
+            }
+        }
         let env = environment::variables(&places, self.folder.path(), &self.links).map_err(io)?;
         Ok(Site { root, env: [site.env.clone(), env].concat(), ..site.clone() })
     }

@@ -73,7 +73,7 @@ impl Session<'_> {
             if due.is_empty() && !(must_prepare && rounds.count == 0) {
                 return Ok(rounds);
             }
-            self.run_round(plan, commit, &due, &mut rounds, progress)?;
+            self.run_round(project, plan, commit, &due, &mut rounds, progress)?;
         }
     }
 
@@ -99,6 +99,7 @@ impl Session<'_> {
     /// Runs each due test once in a fresh checkout, so that no attempt profits from what the last one left.
     fn run_round(
         &mut self,
+        project: &Project,
         plan: &Plan,
         commit: CommitId,
         due: &[(&Test, Need)],
@@ -106,21 +107,26 @@ impl Session<'_> {
         progress: &mut dyn Progress,
     ) -> Result<(), Stop> {
         let site = self.checkout.prepare(plan, &commit, progress).map_err(Stop::CannotRun)?;
-        let unbuilt = run::build_all(&plan.builds, &site, progress);
+        let tests: Vec<_> =
+            due.iter().filter_map(|(test, _)| Some((&*test.path, test.inputs.harness.as_ref()?))).collect();
+        let built =
+            run::build_all(project, &plan.tree.clone().into(), &tests, &plan.builds, &site, progress)?;
         interrupt::check()?;
         rounds.count += 1;
-        rounds.build_failure = unbuilt.values().next().map(|failure| failure.message.clone());
-        for (harness, failure) in &unbuilt {
-            let reason = Arc::<str>::from(failure.message.as_str());
-            let tests = plan.tests.iter().filter(|test| test.inputs.harness.as_ref() == Some(harness));
-            rounds.unstarted.extend(tests.map(|test| (test.key, Arc::clone(&reason))));
-        }
+        rounds.build_failure = built
+            .tests
+            .values()
+            .chain(built.harnesses.values())
+            .next()
+            .map(|failure| failure.message.clone());
+        let failure_of = |test: &Test| built.failure((&test.path, test.inputs.harness.as_ref()?));
+        let unbuilt =
+            plan.tests.iter().filter_map(|test| Some((test.key, failure_of(test)?.message.as_str().into())));
+        rounds.unstarted.extend(unbuilt);
 
         let mut groups: IndexMap<_, IndexMap<_, _>> = IndexMap::new();
         for &(test, need) in due {
-            if let Some(harness) =
-                test.inputs.harness.as_ref().filter(|&harness| !unbuilt.contains_key(harness))
-            {
+            if let Some(harness) = test.inputs.harness.as_ref().filter(|_| failure_of(test).is_none()) {
                 groups.entry(harness).or_default().insert(test.path.clone(), (test.key, need));
             }
         }

@@ -36,6 +36,11 @@ pub fn virtualenv(job: &Job) -> Option<PathBuf> {
         .find(|folder| folder.join("pyvenv.cfg").is_file())
 }
 
+/// The path of the Python that runs the job.
+pub fn program(job: &Job) -> Option<PathBuf> {
+    Some(python(job, virtualenv(job).as_deref()).ok()?.get_program().into())
+}
+
 /// Python as if `virtualenv` had been activated.
 pub fn python(job: &Job, virtualenv: Option<&Path>) -> Result<Command, Unstartable> {
     let Some(virtualenv) = virtualenv else {

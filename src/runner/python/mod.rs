@@ -5,6 +5,8 @@ mod interpreter;
 
 use std::process::Command;
 
+pub use interpreter::program;
+
 use super::order::{nearest, text_in};
 use super::{Harness, Job, Runner, Unstartable, site};
 use crate::config::RunnerName;

@@ -5,6 +5,7 @@
 mod configs;
 mod doubts;
 mod other_languages;
+mod outputs;
 mod settings;
 mod spelled;
 #[cfg(test)]
@@ -18,11 +19,6 @@ use serde::{Deserialize, Serialize};
 use super::{FileId, Links, Sources, Via};
 use crate::conventions::{self, Language};
 use crate::graph::{Builder, Kind, Link, NodeId, Relation, RelationId, Strength};
-
-/// Whether a link of this relation stands for build output: that of one source, or a bundle of any.
-pub fn leads_through_output(relation: &str) -> bool {
-    relation == Via::BuiltFrom.text() || relation.ends_with(unknowns::UNRESOLVED)
-}
 
 /// What the source cannot say about itself.
 #[derive(Default)]
@@ -77,6 +73,8 @@ pub fn assemble(sources: &Sources, links: &[Links], outside: &Outside) -> (Build
     settings::add(&mut assembly);
     other_languages::add(&mut assembly);
     let gaps = doubts::add(&mut assembly);
+    // Last, so that a schema still counts as data that any code may read.
+    outputs::add(&mut assembly);
     (assembly.graph, gaps)
 }
 

@@ -12,9 +12,6 @@ use crate::scan::{FileId, Unknown};
 const STANDALONE_FOLDERS: &[&str] =
     &["example", "examples", "scripts", "bench", "benchmark", "benchmarks", "doc", "docs"];
 
-/// How the reason for an [`Unknown::Unresolved`] ends.
-pub const UNRESOLVED: &str = "which does not resolve";
-
 /// `loadable` are the files that a computed name may stand for.
 pub fn add(assembly: &mut Assembly, loadable: Vec<FileId>) -> Gaps {
     Unknowns { assembly, loadable, groups: HashMap::default() }.widen()
@@ -48,7 +45,7 @@ impl Unknowns<'_, '_> {
                         gaps.unresolved.push((path.into(), *line, specifier.clone()));
                         (
                             vec![self.all_but_tests(folder)],
-                            format!("{path} imports \"{specifier}\", {UNRESOLVED}"),
+                            format!("{path} imports \"{specifier}\", which does not resolve"),
                         )
                     }
                     Unknown::Unparsed => {

@@ -16,6 +16,7 @@ mod tests;
 use std::sync::OnceLock;
 
 pub use callers::{Caller, Callers, compiled_name};
+pub use resolve::{Manifest, Packages};
 pub use runners::{detect, is_among, steps};
 
 use super::{FileId, Links, Scanner, Sources};

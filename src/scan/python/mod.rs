@@ -18,6 +18,7 @@ mod tests;
 
 use std::sync::{Arc, OnceLock};
 
+pub use linker::is_native_source;
 pub use projects::Projects;
 pub use runner::{Run, Runner};
 

@@ -1,5 +1,6 @@
 //! Checks a set-up from the binary to the agent's hook, and gives each problem a remedy.
 
+mod installs;
 mod machine;
 mod selection;
 mod wiring;
@@ -85,6 +86,7 @@ fn of_project(project: &Project) -> Result<Vec<Finding>> {
     let survey = Survey::of(project)?;
     Ok([
         runners(project, &survey),
+        installs::findings(project, &survey)?,
         selection::graphs(project, &survey)?,
         selection::imports(project)?,
         selection::full_runs(project)?,

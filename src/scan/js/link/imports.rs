@@ -6,13 +6,14 @@ use crate::scan::js::data::upward;
 use crate::scan::js::resolve::{Found, is_relative};
 use crate::scan::js::runners::{Runner, Types};
 use crate::scan::js::syntax::{ANCHOR, GAP, Import, Load, SCRIPTS, STYLES};
-use crate::scan::{FileId, Links, Unknown, Via};
+use crate::scan::{FileId, Links, Output, Unknown, Via};
 
 /// What one specifier means in one folder.
 #[derive(Default)]
 pub struct Meaning {
     pub files: Vec<(FileId, Via)>,
     pub doubts: Vec<Unknown>,
+    pub outputs: Vec<Output>,
     /// It is no more than a guess that the project holds this module.
     pub is_guess: bool,
 }
@@ -51,6 +52,13 @@ impl Linker<'_> {
             _ => {}
         }
         let meaning = folder.imports.get(specifier, || self.meaning(folder, specifier));
+        let is_optional = is_erased || matches!(load, Load::Maybe | Load::Guess);
+        links.to_outputs(
+            meaning
+                .outputs
+                .iter()
+                .map(|it| Output { is_optional: is_optional || it.is_optional, ..it.clone() }),
+        );
         if !(meaning.is_guess && matches!(load, Load::Maybe | Load::Guess)) {
             for &(target, via) in &meaning.files {
                 links.to(target, if is_erased { Via::TypeImport } else { via }, *line);
@@ -93,6 +101,7 @@ impl Linker<'_> {
             }
             meaning.files.extend(mocks);
         }
+        meaning.outputs = self.outputs_of(folder, specifier, &found);
         meaning
     }
 

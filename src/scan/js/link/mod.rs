@@ -4,6 +4,7 @@ mod as_test;
 mod auto_imports;
 mod imports;
 mod named;
+mod outputs;
 mod patterns;
 mod unresolved;
 
@@ -16,7 +17,7 @@ use super::syntax::{Facts, Load, SCRIPTS};
 use crate::conventions::{self, Governs, Language};
 use crate::path;
 use crate::scan::memo::Memo;
-use crate::scan::{FileId, Links, Sources, Unknown, Via};
+use crate::scan::{FileId, Links, Sources, Unknown, Via, is_generator};
 
 const AUTO_IMPORTERS: [&str; 3] = ["nuxt", "unplugin-auto-import", "unplugin-vue-components"];
 const BUNDLERS: [&str; 9] =
@@ -169,9 +170,11 @@ impl<'a> Linker<'a> {
     fn builders(&self, folder: &str) -> Arc<Vec<FileId>> {
         self.builders.get(folder, || {
             let Some(package) = self.resolver.packages().at(folder) else { return Vec::new() };
-            let names = ["build", "compile", "prepare", "generate", "codegen"];
-            let steps: Vec<_> =
-                names.iter().flat_map(|name| runners::steps(&package.json["scripts"], name)).collect();
+            let names = ["build", "compile", "bundle", "transpile", "prepare", "postinstall"];
+            let scripts = &package.json["scripts"];
+            let all = scripts.as_object().into_iter().flat_map(serde_json::Map::keys);
+            let wanted = all.filter(|name| names.contains(&name.as_str()) || is_generator(name));
+            let steps: Vec<_> = wanted.flat_map(|name| runners::steps(scripts, name)).collect();
             let mut files = runners::files_run_by(&self.resolver, folder, &steps);
             let names: Vec<_> =
                 BUNDLERS.iter().flat_map(|tool| SCRIPTS.map(|end| format!("{tool}.config.{end}"))).collect();

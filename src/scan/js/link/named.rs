@@ -7,7 +7,7 @@ use crate::scan::js::data::upward;
 use crate::scan::js::resolve::{Found, Manifest, is_output_name, is_relative};
 use crate::scan::js::runners::{self, is_among};
 use crate::scan::js::syntax::{ANCHOR, CWD, Command, Facts, GAP, SCRIPTS};
-use crate::scan::{Base, FileId, Links, PathLiteral, Unknown, Via};
+use crate::scan::{Base, FileId, Links, Output, PathLiteral, Unknown, Via};
 
 const RUNTIMES: &str = "node tsx ts-node bun deno";
 const PACKAGE_MANAGERS: &str = "npm npx pnpm yarn bun bunx";
@@ -93,6 +93,9 @@ impl Linker<'_> {
         for (target, how) in found.files.iter().copied().chain(self.builders_of(&found)) {
             links.to(target, if how == Via::Import { via } else { how }, line);
         }
+        let outputs = found.outputs.iter().filter(|path| self.resolver.is_output(path));
+        let is_optional = via != Via::Process || !may_be_bundle;
+        links.to_outputs(outputs.map(|path| Output { path: path.clone(), is_compiled: true, is_optional }));
         let bundle =
             found.absent.iter().find(|path| may_be_bundle && !is_found && self.resolver.is_output(path));
         if let Some(bundle) = bundle {

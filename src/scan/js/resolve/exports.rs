@@ -24,7 +24,8 @@ pub fn targets(map: &Json, key: &str) -> Vec<String> {
     targets
 }
 
-fn gather(target: &Json, star: &str, targets: &mut Vec<String>) {
+/// Adds every target in `target`, with `star` for each `*`.
+pub fn gather(target: &Json, star: &str, targets: &mut Vec<String>) {
     match target {
         Json::String(folder) if folder.ends_with('/') => targets.push(format!("{folder}{star}")),
         Json::String(file) => targets.push(file.replace('*', star)),

@@ -17,7 +17,7 @@ use super::data::upward;
 use super::syntax::{ANCHOR, CWD, SCRIPTS};
 use crate::path;
 use crate::scan::memo::Memo;
-use crate::scan::{FileId, Sources, Via};
+use crate::scan::{FileId, Sources, Via, speaks_of_generating};
 
 const ENTRY_FIELDS: [&str; 7] = ["main", "module", "source", "browser", "svelte", "react-native", "types"];
 const PLATFORMS: [&str; 4] = ["ios.", "android.", "native.", "web."];
@@ -30,6 +30,8 @@ pub struct Found {
     pub absent: Vec<String>,
     /// The packages whose build output it uses.
     pub built: Vec<String>,
+    /// The paths without a file that a runner would load, whether their source is known or not.
+    pub outputs: Vec<String>,
 }
 
 impl Found {
@@ -121,6 +123,7 @@ impl<'a> Resolver<'a> {
         if sources.is_empty() && path::extension(path).is_empty() {
             sources = self.sources_of(&format!("{path}/index.js"));
         }
+        found.outputs.push(path.to_owned());
         if sources.is_empty() {
             found.absent.push(path.to_owned());
         } else {
@@ -163,7 +166,8 @@ impl<'a> Resolver<'a> {
         true
     }
 
-    fn add_by_tsconfig(&self, folder: &str, specifier: &str, found: &mut Found) {
+    /// Adds what the `paths` and `baseUrl` of the nearest tsconfigs make of `specifier`.
+    pub fn add_by_tsconfig(&self, folder: &str, specifier: &str, found: &mut Found) {
         let before = found.files.len();
         for tsconfigs in upward(folder).map(|folder| self.tsconfigs(folder)) {
             for places in tsconfigs.places(specifier) {
@@ -186,6 +190,12 @@ impl<'a> Resolver<'a> {
                 .iter_mut()
                 .filter(|(_, via)| *via == Via::BuiltFrom)
                 .for_each(|(_, via)| *via = Via::Import);
+            found.outputs.clear();
+        } else {
+            let is_meant = |path: &String| {
+                !mapped.built.is_empty() || !path.ends_with(specifier) || speaks_of_generating(path)
+            };
+            found.outputs.extend(mapped.outputs.into_iter().filter(is_meant));
         }
         found.files.extend(mapped.files);
         found.built.extend(mapped.built);

@@ -19,6 +19,7 @@ const LOCKFILES: [&str; 5] =
 
 /// One `package.json`.
 pub struct Manifest<'a> {
+    /// The folder that it lies in.
     pub folder: &'a str,
     /// Null if it does not parse.
     pub json: Json,
@@ -27,6 +28,7 @@ pub struct Manifest<'a> {
 }
 
 impl Manifest<'_> {
+    /// The package's name.
     pub fn name(&self) -> Option<&str> {
         self.json["name"].as_str()
     }
@@ -34,6 +36,20 @@ impl Manifest<'_> {
     /// The version or location that it gives for the dependency `name`.
     pub fn dependency(&self, name: &str) -> Option<&str> {
         DEPENDENCY_KEYS.iter().find_map(|key| self.json[key][name].as_str())
+    }
+
+    /// The names of all its dependencies.
+    pub fn dependencies(&self) -> impl Iterator<Item = &str> {
+        DEPENDENCY_KEYS.iter().filter_map(|key| self.json[key].as_object()).flatten().map(|(name, _)| &**name)
+    }
+
+    /// The files that others may load or run, from the root. Patterns keep their `*`.
+    pub fn entries(&self) -> Vec<String> {
+        let fields = ["main", "module", "types"].iter().filter_map(|field| self.json[field].as_str());
+        let mut entries: Vec<_> =
+            fields.chain(self.bins().into_iter().map(|(_, file)| file)).map(String::from).collect();
+        super::exports::gather(&self.json["exports"], "*", &mut entries);
+        entries.iter().filter_map(|entry| path::join(self.folder, entry)).collect()
     }
 
     /// Its commands, each with the path of its file.
@@ -50,6 +66,7 @@ impl Manifest<'_> {
 
 /// Reads manifests on first need.
 pub struct Packages<'a> {
+    /// The files that they are read from.
     pub sources: &'a Sources<'a>,
     by_path: Memo<Manifest<'a>>,
     by_name: OnceLock<HashMap<String, Vec<Arc<Manifest<'a>>>>>,
@@ -57,6 +74,7 @@ pub struct Packages<'a> {
 }
 
 impl<'a> Packages<'a> {
+    /// Reads nothing yet.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self { sources, by_path: Memo::default(), by_name: OnceLock::new(), lockfiles: Memo::default() }
     }

@@ -1,0 +1,198 @@
+// Tests load what is built from the source as it is, in the working tree and in every checkout.
+import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import { test } from 'node:test'
+
+import { FEE_FILES, json, nodeTest } from './helpers/fee.js'
+import { repo } from './helpers/sandbox.js'
+import { testWith } from './helpers/tools.js'
+
+const TILL = 'till/fee.test.js'
+const fee = (amount) => `export const fee = () => ${amount}\n`
+const tillTest = (claim) =>
+  nodeTest("import { fee } from 'money'", `test('fee', () => assert.ok(fee() ${claim}))`)
+
+/** The first file's result. */
+const run = (project, ...flags) => json(project, ['run', ...flags]).tests[0]
+const money = (scripts, more) => ({
+  'money/package.json': { name: 'money', type: 'module', main: 'dist/index.js', scripts, ...more },
+})
+const moneyIn = (folder) => ({
+  [`money/${folder}/index.js`]: "export * from './fee.js'\n",
+  [`money/${folder}/fee.js`]: fee(5),
+})
+const COPY = 'mkdir -p dist && cp src/* dist'
+
+/** A workspace whose `till` tests the ignored build output of `money`, which is up to date. */
+function workspace(files) {
+  const project = repo({
+    '.gitignore': 'dist\n*.tsbuildinfo\n*.log\n',
+    'package.json': { workspaces: ['*'] },
+    ...money({ build: `${COPY} && echo >> builds.log` }),
+    ...moneyIn('src'),
+    'till/package.json': FEE_FILES['package.json'],
+    [TILL]: tillTest('> 0'),
+    ...files,
+  })
+  return project.symlink('node_modules/money', '../money').write(moneyIn('dist'))
+}
+
+function backdate(project, file) {
+  fs.utimesSync(project.path(file), new Date(2000, 0), new Date(2000, 0))
+  return project
+}
+
+test('a sibling is built when its content changes, whatever the dates and the tsconfig say', () => {
+  const project = workspace({
+    'till/tsconfig.json': { compilerOptions: { paths: { money: ['../money/src'] } } },
+  })
+  const builds = () => project.read('money/builds.log').length
+  assert.deepEqual([run(project, '--all').state, builds()], ['passed', 1])
+
+  project.write({ 'money/src/fee.js': fee(5), 'money/README.md': 'Money', [TILL]: tillTest('> 1') })
+  assert.deepEqual([run(project).state, builds()], ['passed', 1])
+
+  backdate(project.write({ 'money/src/fee.js': fee(-1) }), 'money/src/fee.js')
+  assert.deepEqual([run(project).state, builds()], ['failed', 2])
+
+  project.write({ 'money/dist/fee.js': fee(5) })
+  assert.deepEqual([run(project).state, builds()], ['failed', 3], 'someone built another version')
+})
+
+test('a failed build fails the tests that load it, and `build: false` switches it off', () => {
+  const project = workspace(money({ build: 'echo no compiler && exit 3' }))
+  assert.match(run(project, '--all').failure.message, /money\/dist could not be built[^]*no compiler/)
+  assert.equal(
+    run(project.write({ 'probity-impact.json': { runners: [{ build: false }] } }), '--all').state,
+    'passed',
+  )
+})
+
+test('output that nothing builds is refused once its source changes, with a setting that works', () => {
+  const project = workspace(money({ make: COPY }))
+  assert.equal(run(project, '--all').state, 'passed')
+  const { message } = run(
+    backdate(project.write({ 'money/src/fee.js': fee(-1) }), 'money/src/fee.js'),
+  ).failure
+  assert.match(message, /It loads money\/dist, which may not be built from the current source/)
+  project.write({ 'probity-impact.json': message.match(/\{.*\}/)[0].replace('run build', 'run make') })
+  assert.equal(run(project).cases[0].status, 'failed')
+})
+
+test('output whose source is deleted is refused until it is gone too', () => {
+  const { message } = run(workspace().write({ 'money/src/fee.js': null })).failure
+  assert.match(message, /money\/dist\/fee\.js, whose source money\/src\/fee\.js is gone/)
+})
+
+testWith(
+  ['typescript'],
+  'a compiler that goes by dates sees a source that was replaced by an older file',
+  () => {
+    const compilerOptions = {
+      incremental: true,
+      allowJs: true,
+      module: 'nodenext',
+      rootDir: 'src',
+      outDir: 'dist',
+    }
+    const project = workspace({
+      ...money({ build: 'tsc -b' }),
+      'money/tsconfig.json': { compilerOptions: { ...compilerOptions, lib: ['es5'] }, include: ['src'] },
+    })
+    assert.equal(run(project, '--all').state, 'passed')
+    assert.equal(
+      run(backdate(project.write({ 'money/src/fee.js': fee(-1) }), 'money/src/fee.js')).state,
+      'failed',
+    )
+  },
+)
+
+testWith(['jest'], 'output that an alias passes by is not built', () => {
+  const jest = { moduleNameMapper: { '^money$': '<rootDir>/../money/src/fee.js' } }
+  const project = workspace({
+    'money/package.json': { name: 'money', main: 'dist/index.js', scripts: { build: 'exit 1' } },
+    'till/package.json': { scripts: { test: 'jest' }, jest },
+    [TILL]: "test('is six', () => expect(require('money').fee).toBe(6))\n",
+  })
+  assert.equal(run(project.write({ 'money/src/fee.js': 'exports.fee = 6\n' })).state, 'passed')
+})
+
+test("checkouts build in the order of the dependencies, and leave the user's builds alone", () => {
+  const project = workspace({
+    'tool/package.json': { name: 'tool', main: 'dist/copy.sh', scripts: { build: COPY } },
+    'tool/src/copy.sh': COPY,
+    ...money({ build: 'sh ../tool/dist/copy.sh' }, { devDependencies: { tool: '*' } }),
+  }).write({ 'tool/dist/copy.sh': COPY, 'money/src/fee.js': fee(6), [TILL]: tillTest('=== 6') })
+  assert.equal(json(project, ['prove']).status, 0)
+
+  project.git('add', '--all')
+  assert.equal(run(project.write({ 'money/src/fee.js': fee(7) }), '--staged').state, 'passed')
+
+  project.git('commit', '--quiet', '--message', 'Raise the fee')
+  assert.equal(json(project, ['replay']).status, 0)
+  assert.equal(project.read('money/dist/fee.js'), fee(5))
+})
+
+test('code is generated again when its schema changes', () => {
+  const project = repo({
+    '.gitignore': 'generated\n',
+    'package.json': {
+      type: 'module',
+      scripts: { codegen: 'mkdir -p generated && cp fee.graphql generated/fee.js' },
+    },
+    'fee.graphql': fee(5),
+    'fee.test.js': tillTest('> 0').replace('money', './generated/fee.js'),
+  })
+  assert.equal(run(project, '--all').state, 'passed')
+  assert.equal(run(project.write({ 'fee.graphql': fee(-1) })).state, 'failed')
+})
+
+const unitTest = (claim) => ({
+  'test_shop.py': `import shop, unittest\nclass Shop(unittest.TestCase):\n    def test_fee(self):\n        assert ${claim}\n`,
+})
+
+testWith(['pytest'], 'a checkout gets the version file that the install wrote', () => {
+  const project = repo({
+    '.gitignore': '_version.py\n__pycache__\n',
+    'pyproject.toml': '[tool.hatch.build.hooks.vcs]\nversion-file = "shop/_version.py"\n',
+    'shop/_version.py': 'version = "1"\n',
+    'shop/__init__.py': 'from ._version import version\nFEE = 5\n',
+  }).write({ 'shop/__init__.py': 'from ._version import version\nFEE = 6\n', ...unitTest('shop.FEE == 6') })
+  assert.equal(json(project, ['prove']).status, 0)
+})
+
+const extension = (amount) => ({
+  'shop/_fee.c': `#include <Python.h>
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_fee", 0, -1};
+    PyMODINIT_FUNC PyInit__fee(void) {
+      PyObject *module = PyModule_Create(&definition);
+      PyModule_AddIntConstant(module, "FEE", ${amount});
+      return module;
+    }\n`,
+})
+
+testWith(
+  ['pytest'],
+  "a Python extension is compiled by the project's backend when its source changes",
+  () => {
+    const project = repo({
+      '.gitignore': '*.so\n__pycache__\n.venv\nbuild\n',
+      'setup.py': `from setuptools import Extension, setup
+setup(name="shop", packages=["shop"], ext_modules=[Extension("shop._fee", ["shop/_fee.c"])])\n`,
+      'shop/__init__.py': 'from ._fee import FEE\n',
+      ...extension(5),
+      ...unitTest('shop.FEE == 5'),
+    })
+    project.exec('python', '-m', 'venv', '.venv')
+    const python = (...words) => project.exec(project.path('.venv/bin/python'), ...words)
+    python('-m', 'pip', 'install', '--quiet', 'setuptools==80.9.0')
+    python('setup.py', 'build_ext', '--inplace')
+
+    project.write({ ...extension(6), ...unitTest('shop.FEE == 6') })
+    assert.equal(json(project, ['prove']).status, 0)
+    assert.equal(python('-c', 'import shop; print(shop.FEE)'), '5')
+    assert.equal(run(project).state, 'passed')
+    assert.match(run(project.write(extension('oops'))).failure.message, /"build":"python -m pip[^]*oops/)
+    assert.equal(project.git('status', '--short', '--untracked-files=normal').includes('??'), false)
+  },
+)

@@ -1,0 +1,102 @@
+// A pass counts only on the dependencies that the project asks for.
+import assert from 'node:assert/strict'
+import fs from 'node:fs'
+import { test } from 'node:test'
+
+import { FEE_FILES, feeProject, json } from './helpers/fee.js'
+import { repo } from './helpers/sandbox.js'
+import { testWith } from './helpers/tools.js'
+
+/** The first file's result. */
+const run = (project, flags = []) => json(project, ['run', ...flags]).tests[0]
+const refusal = (project, flags) => run(project, flags).failure?.message
+const date = (project, file, year) => fs.utimesSync(project.path(file), new Date(year, 0), new Date(year, 0))
+
+const asking = (ms, more) => ({
+  'package.json': { ...FEE_FILES['package.json'], dependencies: { ms }, ...more },
+})
+const installed = (version) => ({ 'node_modules/ms/package.json': { version } })
+
+test('a new version of a dependency is refused until it is installed, unless it is overridden', () => {
+  const project = feeProject({ ...asking('^1.0.0'), ...installed('1.2.0') })
+  assert.match(refusal(project.write(asking('^2.0.0'))), /asks for ms \^2\.0\.0, but 1\.2\.0 is installed/)
+  assert.equal(run(project.write(installed('2.1.0'))).state, 'passed')
+  for (const allowed of [
+    asking('latest'),
+    asking('npm:other@2'),
+    asking('^3', { overrides: { ms: '2.1.0' } }),
+  ]) {
+    assert.equal(run(project.write(allowed)).state, 'passed')
+  }
+})
+
+test('a version is also refused as a wildcard, an alias or an entry of a catalog', () => {
+  const project = feeProject({
+    ...asking('catalog:'),
+    ...installed('2.1.0'),
+    'pnpm-workspace.yaml': 'catalog: { ms: 2.1.0 }',
+  })
+  for (const change of [
+    { 'pnpm-workspace.yaml': 'catalog: { ms: ^3 }' },
+    asking('3.*'),
+    asking('npm:@scope/other@^3'),
+    asking('^3', { overrides: { 'cms-thing': '1' } }),
+  ]) {
+    assert.match(refusal(project.write(change)), /but 2\.1\.0 is installed/)
+  }
+})
+
+const MANAGERS = {
+  npm: {
+    lock: (version) => ({ 'package-lock.json': { packages: { 'node_modules/ms': { version } } } }),
+    record: ['.package-lock.json', { packages: { 'node_modules/ms': { version: '2.0.0' } } }],
+  },
+  pnpm: {
+    lock: (version) => ({ 'pnpm-lock.yaml': `packages:\n  ms@${version}: {}\n  elsewhere@1.0.0: {}\n` }),
+    record: ['.pnpm/lock.yaml', 'packages:\n  ms@2.0.0: {}\n'],
+  },
+  yarn: {
+    lock: (version) => ({ 'yarn.lock': `"ms@npm:^2":\n  resolution: "ms@npm:${version}"\n` }),
+    record: ['.yarn-state.yml', '"ms@npm:2.0.0":\n  locations:\n    - "node_modules/ms"\n'],
+  },
+}
+
+for (const [manager, { lock, record }] of Object.entries(MANAGERS)) {
+  test(`a lockfile of ${manager} that moved after the install is refused, and an install that came later is not`, () => {
+    const recordFile = `node_modules/${record[0]}`
+    const project = feeProject({
+      ...asking('^2'),
+      ...installed('2.0.0'),
+      ...lock('2.0.0'),
+      [recordFile]: record[1],
+    })
+    date(project, recordFile, 2000)
+    assert.equal(run(project, ['--all']).state, 'passed')
+
+    const message = new RegExp(`has ms 2.1.0, but 2.0.0 is installed. Run \`${manager} install\``)
+    assert.match(refusal(project.write(lock('2.1.0'))), message)
+    assert.match(refusal(project.commit(), ['--all']), message, 'as after a pull')
+    const finding = json(project, ['doctor']).findings.find(({ check }) => check === 'dependencies')
+    assert.deepEqual([finding.status, finding.remedy], ['problem', `Run \`${manager} install\`.`])
+
+    date(project, recordFile, 2100)
+    assert.equal(run(project, ['--all']).state, 'passed')
+  })
+}
+
+const pyproject = (wish) => ({ 'pyproject.toml': `[project]\nname = "shop"\ndependencies = ["${wish}"]\n` })
+
+testWith(['pytest'], 'a Python requirement that the environment does not meet is refused', () => {
+  const project = repo({ ...pyproject('packaging>=20'), 'test_shop.py': 'def test_runs():\n    assert 1\n' })
+  assert.equal(run(project.write(pyproject('Packaging >= 21'))).state, 'passed')
+  assert.match(
+    refusal(project.write(pyproject('packaging>=999'))),
+    /asks for packaging>=999, but .* is installed/,
+  )
+  assert.match(refusal(project.write(pyproject('absent'))), /absent, which is not installed.*install -e \./)
+  assert.equal(run(project.write(pyproject("absent; os_name == 'other'"))).state, 'passed')
+  assert.match(
+    refusal(project.write({ 'requirements.txt': 'packaging==1\n' })),
+    /install -r requirements\.txt/,
+  )
+})

@@ -1,0 +1,42 @@
+//! From a path that code loads to the ignored files and folders that stand for it on the disk.
+
+use std::path::Path;
+
+use crate::git::{Tree, native_path};
+use crate::path;
+
+/// The outermost folder around `loaded` that git has nothing in, such as `dist`, or else `loaded` itself.
+pub fn top_of<'p>(loaded: &'p str, tree: &Tree) -> &'p str {
+    let holds_code = |folder: &&str| {
+        let is_placeholder = |name| matches!(name, ".gitkeep" | ".keep" | ".gitignore");
+        tree.entries()[tree.beneath(folder)].iter().any(|entry| !is_placeholder(path::name(&entry.path)))
+    };
+    path::ancestors(loaded)
+        .take_while(|folder| !folder.is_empty() && !holds_code(folder))
+        .last()
+        .unwrap_or(loaded)
+}
+
+/// What is at `loaded` beneath `root`, with any extension that an import leaves out.
+pub fn on_disk(root: &Path, loaded: &str) -> Vec<String> {
+    if root.join(native_path(loaded)).exists() {
+        return vec![loaded.to_owned()];
+    }
+    let folder = path::parent(loaded);
+    // TypeScript spells `client.ts` as `client.js`.
+    let start = format!("{}.", path::name(loaded.strip_suffix(".js").unwrap_or(loaded)));
+    let names = names_in(root, folder).filter(|name| name.starts_with(&start));
+    names.filter_map(|name| path::join(folder, &name)).collect()
+}
+
+/// The names of all that lies in `folder`.
+pub fn names_in(root: &Path, folder: &str) -> impl Iterator<Item = String> + use<> {
+    let entries = root.join(native_path(folder)).read_dir().into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().into_string().ok())
+}
+
+/// Whether `place` in a checkout is a link to the user's own, which no build may write through.
+pub fn is_lent(checkout: &Path, place: &str) -> bool {
+    let mut way = std::iter::once(place).chain(path::ancestors(place)).filter(|step| !step.is_empty());
+    way.any(|step| checkout.join(native_path(step)).is_symlink())
+}

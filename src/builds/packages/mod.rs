@@ -1,0 +1,165 @@
+//! The builds of JavaScript packages: compiled output and generated code, each after those that it needs.
+
+mod survey;
+
+use foldhash::HashMap;
+use survey::{Build, Need};
+
+use super::record::{Files, Record};
+use super::{Workshop, home_of, outputs, quoted, refusal};
+use crate::error::Result;
+use crate::git::native_path;
+use crate::path;
+use crate::runner::{Failure, FailureKind, interrupt};
+
+/// Why an output is not current.
+enum Fault {
+    Failed(Failure),
+    NoStep,
+}
+
+pub fn build(workshop: &mut Workshop) -> Result<()> {
+    let builds = survey::builds(workshop)?;
+    let mut done = HashMap::default();
+    for (at, build) in builds.iter().enumerate().filter(|(_, build)| !build.needs.is_empty()) {
+        make(workshop, &builds, at, &mut done);
+        let leftover = leftover(workshop, build);
+        for &Need { test, is_certain, ref deleted } in &build.needs {
+            let (test, harness) = workshop.tests[test];
+            let failure = match &done[&at] {
+                // A test that only may load the output is not held back by it.
+                _ if !is_certain => None,
+                Err(Fault::Failed(failure)) => Some(failure.clone()),
+                Err(Fault::NoStep) if harness.build.is_empty() => {
+                    let command = match path::relative(home_of(harness), &build.package).as_str() {
+                        "." => "npm run build".to_owned(),
+                        way => format!("npm run build --prefix {}", quoted(way)),
+                    };
+                    Some(refusal(&build.name(), harness, &command))
+                }
+                Err(Fault::NoStep) => None,
+                Ok(_) => deleted.iter().find_map(|source| leftover.get(source).cloned()),
+            };
+            failure.into_iter().for_each(|failure| workshop.stop(test, failure));
+        }
+    }
+    Ok(())
+}
+
+/// Brings a build up to date after those that it needs. `done` gets the hash of each output.
+fn make(
+    workshop: &mut Workshop,
+    builds: &[Build],
+    at: usize,
+    done: &mut HashMap<usize, Result<u128, Fault>>,
+) {
+    if done.contains_key(&at) {
+        return;
+    }
+    // Packages can depend on each other in a circle, through their development dependencies.
+    done.insert(at, Ok(0));
+    let mut key = builds[at].key;
+    for &before in &builds[at].after {
+        make(workshop, builds, before, done);
+        // In a circle, the order depends on which tests are due, and the key must not.
+        if !leads_to(builds, before, at) {
+            key = key.wrapping_add(*done[&before].as_ref().unwrap_or(&0));
+        }
+    }
+    let made = make_one(workshop, &builds[at], key);
+    done.insert(at, made);
+}
+
+fn leads_to(builds: &[Build], start: usize, goal: usize) -> bool {
+    let (mut seen, mut pending) = (vec![false; builds.len()], vec![start]);
+    while let Some(at) = pending.pop() {
+        if !std::mem::replace(&mut seen[at], true) {
+            pending.extend(&builds[at].after);
+        }
+    }
+    seen[goal]
+}
+
+fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128, Fault> {
+    let (site, name, is_in_place) = (workshop.site, build.name(), workshop.is_in_place());
+    let present =
+        || build.outputs.iter().flat_map(|top| outputs::on_disk(&site.root, top)).collect::<Vec<_>>();
+    let before = present();
+    let files = Files { root: &site.root, inputs: &build.inputs, outputs: &before };
+    if !is_in_place && before.iter().any(|place| outputs::is_lent(&site.root, place)) {
+        return Ok(0);
+    }
+    let now = Record { inputs, output: if is_in_place { files.hash_of_outputs() } else { 0 } };
+    if is_in_place && workshop.records.vouch_for(&name, now) {
+        return Ok(now.output);
+    }
+    let Some(step) = &build.step else {
+        // Without any output, the test fails by itself and says what is missing.
+        if now.output != 0 {
+            workshop
+                .records
+                .may_adopt(&name, now, &files, &workshop.change.files)
+                .then_some(())
+                .ok_or(Fault::NoStep)?;
+            workshop.records.set(&name, now);
+        }
+        return Ok(now.output);
+    };
+    if interrupt::is_requested() {
+        return Err(Fault::Failed(Failure::new(FailureKind::Error, "The build was interrupted.")));
+    }
+    if !is_in_place && let Some(failure) = would_write_installed_client(workshop, build) {
+        return Err(Fault::Failed(failure));
+    }
+    (workshop.announce)(&format!("building {name}"));
+    files.date_backdated_inputs();
+    step.run(site).map_err(|failure| {
+        Fault::Failed(Failure {
+            message: format!("{name} could not be built: {}", failure.message),
+            ..failure
+        })
+    })?;
+    if !is_in_place {
+        return Ok(0);
+    }
+    let output = Files { outputs: &present(), ..files }.hash_of_outputs();
+    workshop.records.set(&name, Record { inputs, output });
+    Ok(output)
+}
+
+/// Unless its schema names an `output`, Prisma writes into `node_modules`, which a checkout only borrows.
+fn would_write_installed_client(workshop: &Workshop, build: &Build) -> Option<Failure> {
+    let root = &workshop.site.root;
+    build.step.as_ref().filter(|step| step.runs_prisma())?;
+    let folder = root.join(native_path(&build.package));
+    let client =
+        folder.ancestors().find_map(|it| dunce::canonicalize(it.join("node_modules/@prisma/client")).ok())?;
+    let schemas = || build.inputs.iter().filter(|input| path::extension(input) == "prisma");
+    let text = |root: &std::path::Path, file| std::fs::read_to_string(root.join(native_path(file))).ok();
+    let names_output = |text: String| text.lines().any(|line| line.trim_start().starts_with("output"));
+    if client.starts_with(root) || schemas().filter_map(|schema| text(root, schema)).any(names_output) {
+        return None;
+    }
+    let other = schemas().find(|&schema| text(root, schema) != text(workshop.home(), schema))?;
+    let message = format!(
+        "{other} differs from yours, and `prisma generate` would overwrite the client in your node_modules. \
+         Give its generator an `output` in the project."
+    );
+    Some(Failure::new(FailureKind::Error, &message))
+}
+
+/// The deleted sources whose output is still there, each with a message. `tsc` never removes any.
+fn leftover(workshop: &Workshop, build: &Build) -> HashMap<String, Failure> {
+    let of_source = |source: &String| {
+        let (stem, _) = source.rsplit_once('.')?;
+        let is_successor = |other: &String| other.rsplit_once('.').is_some_and(|(other, _)| other == stem);
+        let inside =
+            path::beneath(stem, &build.package).filter(|_| !build.inputs.iter().any(is_successor))?;
+        let inside = inside.strip_prefix("src/").unwrap_or(inside);
+        let mut places = build.outputs.iter().map(|top| format!("{top}/{inside}.js"));
+        let left = places.find(|left| workshop.site.root.join(native_path(left)).exists())?;
+        let message = format!("It may load {left}, whose source {source} is gone. Delete it.");
+        Some((source.clone(), Failure::new(FailureKind::Error, &message)))
+    };
+    workshop.change.deleted.iter().map(|entry| &entry.path).filter_map(of_source).collect()
+}

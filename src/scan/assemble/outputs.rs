@@ -1,0 +1,28 @@
+//! Gives each build output a node, and ties generated code to the schemas that it may come from.
+
+use foldhash::HashMap;
+
+use super::Assembly;
+use crate::scan::{Via, is_schema, speaks_of_generating};
+
+pub fn add(assembly: &mut Assembly) {
+    let (sources, all_links) = (assembly.sources, assembly.links);
+    let mut groups = HashMap::default();
+    for (file, links) in sources.files().zip(all_links) {
+        for output in &links.outputs {
+            let group = *groups.entry(output.group()).or_insert_with_key(|name| {
+                let group = assembly.group(name, []);
+                if !output.is_compiled && speaks_of_generating(&output.path) {
+                    let relation = assembly.doubt("code that git ignores may be generated from this schema");
+                    let package = sources.package_of(&output.path);
+                    for schema in assembly.files_in(package, |file| is_schema(sources.path(file))) {
+                        assembly.link(group, schema, relation, 0);
+                    }
+                }
+                group
+            });
+            let relation = assembly.via(Via::BuiltFrom);
+            assembly.link(file, group, relation, 0);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Whether the installed packages are those that the manifests and lockfiles ask for.
+
+use super::Finding;
+use crate::error::Result;
+use crate::git::Scope;
+use crate::installs::{self, Stale};
+use crate::select::{Change, Project};
+use crate::setup::Survey;
+
+/// Each difference for which `run` would refuse tests.
+pub fn findings(project: &Project, survey: &Survey) -> Result<Vec<Finding>> {
+    let repo = project.repo()?;
+    let change: Change = if repo.is_repository() {
+        repo.changes(&Scope { base: None, staged: false })?.into()
+    } else {
+        repo.working_tree()?.into()
+    };
+    let tests =
+        survey.suites.iter().flat_map(|suite| suite.tests.iter().map(|test| (&**test, &suite.harness)));
+    let stale = installs::stale(project, &change, &tests.collect::<Vec<_>>())?;
+    let finding =
+        |Stale { mismatch, .. }| Finding::problem("dependencies", mismatch.message(), mismatch.remedy());
+    Ok(stale.into_iter().map(finding).collect())
+}
