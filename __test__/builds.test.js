@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import { test } from 'node:test'
+import { pathToFileURL } from 'node:url'
 
 import { FEE_FILES, json, nodeTest } from './helpers/fee.js'
 import { repo } from './helpers/sandbox.js'
@@ -147,6 +148,27 @@ test('code is generated again when its schema changes', () => {
   assert.equal(run(project.write({ 'fee.graphql': fee(-1) })).state, 'failed')
 })
 
+test("Prisma's client among the installed packages is generated again too", () => {
+  const project = repo({
+    'package.json': { type: 'module', scripts: { test: 'node --test' } },
+    'prisma/schema.prisma': fee(5),
+    'fee.test.js': tillTest('> 0').replace('money', '@prisma/client'),
+  }).write({
+    'node_modules/@prisma/client/index.js': "export * from '../../.prisma/fee.mjs'\n",
+    'node_modules/@prisma/client/package.json': { type: 'module', main: 'index.js' },
+    'node_modules/.prisma/fee.mjs': fee(5),
+    'node_modules/.bin/prisma': '#!/bin/sh\ncp prisma/schema.prisma node_modules/.prisma/fee.mjs\n',
+  })
+  assert.equal(
+    run(project, '--all').state,
+    'passed',
+    'a generator that cannot run leaves a current client valid',
+  )
+  assert.match(run(project.write({ 'prisma/schema.prisma': fee(-1) })).failure.message, /could not be built/)
+  fs.chmodSync(project.path('node_modules/.bin/prisma'), 0o755)
+  assert.equal(run(project).cases[0].status, 'failed')
+})
+
 const unitTest = (claim) => ({
   'test_shop.py': `import shop, unittest\nclass Shop(unittest.TestCase):\n    def test_fee(self):\n        assert ${claim}\n`,
 })
@@ -194,5 +216,38 @@ setup(name="shop", packages=["shop"], ext_modules=[Extension("shop._fee", ["shop
     assert.equal(run(project).state, 'passed')
     assert.match(run(project.write(extension('oops'))).failure.message, /"build":"python -m pip[^]*oops/)
     assert.equal(project.git('status', '--short', '--untracked-files=normal').includes('??'), false)
+  },
+)
+
+testWith(
+  ['pytest'],
+  'a module that only an install or an unknown command builds is refused when its source changes',
+  () => {
+    const project = repo({
+      '.gitignore': '*_pb2.py\n__pycache__\n.venv\n',
+      'shop/__init__.py': 'from .fee_pb2 import FEE\n',
+      'protos/fee.proto': '',
+      ...extension(5),
+      ...unitTest('shop.FEE'),
+    })
+    project.exec('python', '-m', 'venv', '--without-pip', '.venv')
+    const installed = project.exec(
+      project.path('.venv/bin/python'),
+      '-c',
+      'import site; print(*site.getsitepackages()[:1])',
+    )
+    project.write({
+      'shop/fee_pb2.py': 'FEE = 5\n',
+      [`${installed}/shop-1.dist-info/direct_url.json`]: { url: pathToFileURL(project.root), dir_info: {} },
+      [`${installed}/shop-1.dist-info/RECORD`]: '_fee.abi3.so,,\n',
+      [`${installed}/_fee.abi3.so`]: '5',
+    })
+    assert.equal(run(project, '--all').state, 'passed')
+    assert.match(run(project.write(extension(6))).failure.message, /It loads \.venv.*_fee\.abi3\.so/)
+    assert.equal(run(project.write({ [`${installed}/_fee.abi3.so`]: '6' })).state, 'passed')
+    assert.match(
+      run(project.write({ 'protos/fee.proto': '// new' })).failure.message,
+      /It loads shop\/fee_pb2\.py/,
+    )
   },
 )

@@ -2,14 +2,15 @@
 //!
 //! [`prepare`] is given the tests that are about to run. It finds the outputs that they load, runs the
 //! step that makes each one if the content of its inputs has changed, and returns the tests that would
-//! still load something stale. [`packages`] finds the builds of JavaScript and [`extensions`] those of
+//! still load something stale. [`packages`] finds the builds of JavaScript and [`python`] those of
 //! Python. [`record`] remembers what the user's own builds were made from.
 
-mod extensions;
 mod outputs;
 mod packages;
+mod python;
 mod record;
 mod scripts;
+mod site_packages;
 mod version_files;
 mod wheel;
 
@@ -18,6 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use record::Records;
+pub use site_packages::distributions;
 pub use version_files::version_files;
 
 use crate::error::Result;
@@ -64,7 +66,7 @@ pub fn prepare(
     let records = Records::read(project.config.cache());
     let mut workshop = Workshop { project, change, tests, site, records, announce, unbuilt: Unbuilt::new() };
     packages::build(&mut workshop)?;
-    extensions::build(&mut workshop)?;
+    python::build(&mut workshop)?;
     Ok(workshop.unbuilt)
 }
 

@@ -40,3 +40,18 @@ pub fn is_lent(checkout: &Path, place: &str) -> bool {
     let mut way = std::iter::once(place).chain(path::ancestors(place)).filter(|step| !step.is_empty());
     way.any(|step| checkout.join(native_path(step)).is_symlink())
 }
+
+/// Puts a copy of `file` at `target`, by rename: a running Python may have the old one mapped.
+pub fn copy(file: &Path, target: &Path) -> std::io::Result<()> {
+    std::fs::create_dir_all(target.parent().unwrap_or(target))?;
+    crate::disk::replace(target, |to| std::io::copy(&mut std::fs::File::open(file)?, to).map(drop))
+}
+
+/// Where `@prisma/client`, as installed for `package`, keeps the client that Prisma generates.
+pub fn of_prisma(root: &Path, package: &str) -> Option<String> {
+    let folder = root.join(native_path(package));
+    let installed =
+        folder.ancestors().find_map(|it| dunce::canonicalize(it.join("node_modules/@prisma/client")).ok())?;
+    let client = installed.parent()?.with_file_name(".prisma");
+    Some(client.strip_prefix(root).ok()?.to_str()?.replace('\\', "/")).filter(|_| client.is_dir())
+}

@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::quoted;
+use crate::conventions::Language;
 use crate::path;
 use crate::runner::{self, Failure, Site};
 use crate::scan::js::{Manifest, Packages, is_among, steps};
@@ -62,10 +63,17 @@ impl Step {
         Self::of_lines(package, names.last().map_or("", String::as_str), lines.collect())
     }
 
-    /// Whether its output cannot depend on the package's scripts.
-    pub fn reads_only_schemas(&self) -> bool {
-        !self.commands.is_empty()
-            && self.commands.iter().all(|command| is_one_of(command, &SCHEMA_GENERATORS))
+    /// Whether its output may depend on `file`, which lies in its folder.
+    pub fn may_read(&self, file: &str) -> bool {
+        let runs_only =
+            |known| !self.commands.is_empty() && self.commands.iter().all(|it| is_one_of(it, known));
+        if runs_only(&["prisma generate"]) {
+            path::extension(file) == "prisma" || path::name(file).starts_with("prisma.config.")
+        } else {
+            !runs_only(&SCHEMA_GENERATORS)
+                || Language::of(file).is_none()
+                || path::name(file).contains(".config.")
+        }
     }
 
     /// Whether it generates Prisma's client.
@@ -228,6 +236,14 @@ pub fn generating(sources: &Sources, package: &Manifest, output: &str) -> Option
     let known: Vec<_> = known.map(|(name, _)| name.clone()).collect();
     let all = (!known.is_empty()).then(|| Step::of_scripts(package, &known));
     all.or_else(|| picked_from_lifecycle(package, |command| is_known(command) || names_it(command)))
+}
+
+/// The script of `package` that only runs `prisma generate`, since it may name the schema, or else that command.
+pub fn prisma(package: &Manifest) -> Step {
+    let names = package.json["scripts"].as_object().into_iter().flat_map(serde_json::Map::keys);
+    let mut steps = names.map(|name| Step::of_scripts(package, std::slice::from_ref(name)));
+    let own = steps.find(|step| step.runs_prisma() && step.commands.len() == 1 && !step.never_ends());
+    own.unwrap_or_else(|| Step::of_lines(package, "generate", vec!["prisma generate".into()]))
 }
 
 /// The tasks that Turborepo and Nx define for `package`, by name.

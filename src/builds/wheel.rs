@@ -1,4 +1,4 @@
-//! Has a Python project's own build backend compile its extension modules.
+//! Has a Python project's own build backend build its modules again.
 //!
 //! Every backend can build a wheel, so one is built in the temp folder and its modules are taken out.
 //! Nothing is installed in the project's environment.
@@ -6,10 +6,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::quoted;
+use super::{outputs, quoted};
 use crate::git::native_path;
+use crate::path;
 use crate::runner::{self, Failure, FailureKind, Site};
-use crate::{disk, path};
 
 /// Whether Python could import a file of this name as a compiled module.
 pub fn is_extension(name: &str) -> bool {
@@ -50,9 +50,12 @@ pub fn rebuild(site: &Site, folder: &str, python: &Path, modules: &[String]) -> 
 
     let built = files_in(&unpacked)
         .filter_map(|file| Some(file.strip_prefix(&unpacked).ok()?.to_str()?.replace('\\', "/")));
-    let built: Vec<_> = built.filter(|file| is_extension(file)).collect();
+    let built: Vec<_> = built.collect();
     for module in modules {
-        let is_it = |file: &&String| format!("/{}", bare(module)).ends_with(&format!("/{}", bare(file)));
+        let is_it = |file: &&String| {
+            path::extension(file) == path::extension(module)
+                && format!("/{}", bare(module)).ends_with(&format!("/{}", bare(file)))
+        };
         // Some projects fall back on pure Python when their C does not compile.
         let missing = || {
             Failure::new(
@@ -65,10 +68,7 @@ pub fn rebuild(site: &Site, folder: &str, python: &Path, modules: &[String]) -> 
         let is_shadowing = path::name(module).matches('.').count() > 1 && path::name(file).contains(".abi3.");
         let own = site.root.join(native_path(module));
         for target in [own.with_file_name(path::name(file))].into_iter().chain(is_shadowing.then_some(own)) {
-            let copy = |to: &mut std::fs::File| {
-                io::copy(&mut std::fs::File::open(unpacked.join(file))?, to).map(drop)
-            };
-            disk::replace(&target, copy).map_err(io)?;
+            outputs::copy(&unpacked.join(file), &target).map_err(io)?;
         }
     }
     Ok(())

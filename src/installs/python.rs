@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
@@ -12,7 +11,7 @@ use serde_json::Value;
 
 use super::{Disk, Mismatch, read, text_in};
 use crate::scan::Sources;
-use crate::{disk, path};
+use crate::{builds, disk, path};
 
 /// Each lockfile, with how its tool signs what it installs and the command that follows it.
 const LOCKFILES: [(&str, &str, &str); 3] = [
@@ -33,26 +32,12 @@ struct Installed {
 impl Environment {
     /// What `python` can import.
     pub fn of(python: &Path) -> Option<Self> {
-        let entries =
-            |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let prefix = python.parent()?.parent()?;
-        let folders: Vec<_> = if prefix.join("pyvenv.cfg").is_file() {
-            entries(&prefix.join("lib"))
-                .chain([prefix.join("Lib")])
-                .map(|lib| lib.join("site-packages"))
-                .collect()
-        } else {
-            let answer =
-                Command::new(python).args(["-c", "import sys; print(*sys.path, sep='\\n')"]).output().ok()?;
-            String::from_utf8_lossy(&answer.stdout).lines().map(PathBuf::from).collect()
-        };
         let installed = |folder: PathBuf| {
             let (name, version) =
                 folder.file_name()?.to_str()?.strip_suffix(".dist-info")?.rsplit_once('-')?;
             Some((normalized(name), Installed { version: version.parse().ok()?, folder }))
         };
-        // The first folder wins.
-        Some(Self(folders.iter().rev().flat_map(|folder| entries(folder)).filter_map(installed).collect()))
+        Some(Self(builds::distributions(python)?.into_iter().rev().filter_map(installed).collect()))
     }
 
     fn last_install(&self) -> Option<SystemTime> {

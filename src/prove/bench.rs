@@ -185,7 +185,12 @@ impl<'a> Bench<'a> {
         let (mut groups, mut results) = (IndexMap::<_, Vec<String>>::new(), Vec::new());
         for (test, harness) in tests.iter().zip(harnesses) {
             match harness.as_ref().and_then(|harness| built.failure((test, harness))) {
-                Some(failure) => results.push(FileResult::bare(test, Outcome::Failed, Some(failure.clone()))),
+                Some(failure) => {
+                    // A build that was never tried says nothing about the source, and must not prove a test.
+                    let is_untried = failure.kind == FailureKind::Error && built.tests.contains_key(test);
+                    let outcome = if is_untried { Outcome::NoRunner } else { Outcome::Failed };
+                    results.push(FileResult::bare(test, outcome, Some(failure.clone())));
+                }
                 None => groups.entry((harness, only.contains_key(test))).or_default().push(test.clone()),
             }
         }

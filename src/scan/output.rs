@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::graph::{Graph, NodeId};
 use crate::path;
 
+/// Stands for the client that Prisma generates among the installed packages, beneath the package of its schema.
+pub const PRISMA_CLIENT: &str = "node_modules/.prisma/generated";
 const GROUP: &str = "output ";
 /// The extensions of the files that clients and types are generated from.
 const SCHEMAS: [&str; 7] = ["prisma", "zmodel", "graphql", "graphqls", "gql", "proto", "thrift"];

@@ -24,11 +24,12 @@ pub fn build(workshop: &mut Workshop) -> Result<()> {
     for (at, build) in builds.iter().enumerate().filter(|(_, build)| !build.needs.is_empty()) {
         make(workshop, &builds, at, &mut done);
         let leftover = leftover(workshop, build);
+        let is_changed = workshop.change.files.iter().any(|file| build.inputs.contains(file));
         for &Need { test, is_certain, ref deleted } in &build.needs {
             let (test, harness) = workshop.tests[test];
             let failure = match &done[&at] {
-                // A test that only may load the output is not held back by it.
-                _ if !is_certain => None,
+                // A test that only may load the output is not held back by one that the change leaves alone.
+                _ if !is_certain && !is_changed => None,
                 Err(Fault::Failed(failure)) => Some(failure.clone()),
                 Err(Fault::NoStep) if harness.build.is_empty() => {
                     let command = match path::relative(home_of(harness), &build.package).as_str() {
@@ -112,13 +113,17 @@ fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128
         return Err(Fault::Failed(failure));
     }
     (workshop.announce)(&format!("building {name}"));
+    // A generator may need a server or a download. What it left earlier serves until its inputs change.
+    let may_stand = !build.is_compiled
+        && now.output != 0
+        && workshop.records.may_adopt(&name, now, &files, &workshop.change.files);
     files.date_backdated_inputs();
-    step.run(site).map_err(|failure| {
-        Fault::Failed(Failure {
-            message: format!("{name} could not be built: {}", failure.message),
-            ..failure
-        })
-    })?;
+    if let Err(failure) = step.run(site)
+        && !(may_stand && files.hash_of_outputs() == now.output && !interrupt::is_requested())
+    {
+        let message = format!("{name} could not be built: {}", failure.message);
+        return Err(Fault::Failed(Failure { message, ..failure }));
+    }
     if !is_in_place {
         return Ok(0);
     }

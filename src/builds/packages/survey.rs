@@ -28,7 +28,8 @@ pub struct Build {
     /// The builds that must come first.
     pub after: Vec<usize>,
     pub needs: Vec<Need>,
-    is_compiled: bool,
+    /// Otherwise it is generated.
+    pub is_compiled: bool,
     nodes: Vec<NodeId>,
 }
 
@@ -96,6 +97,15 @@ struct Survey<'a, 'w, 's> {
 impl Survey<'_, '_, '_> {
     fn add_loaded(&mut self, node: NodeId, Output { path, is_compiled, is_optional }: &Output) -> Option<()> {
         let (home, sources) = (self.workshop.home(), self.packages.sources);
+        if let Some(package) =
+            path.strip_suffix(scan::PRISMA_CLIENT).map(|folder| folder.trim_end_matches('/'))
+        {
+            let (top, step) =
+                (outputs::of_prisma(home, package)?, scripts::prisma(&*self.packages.at(package)?));
+            let at = self.add(package, Some(step), &top, false);
+            self.builds[at].nodes.push(node);
+            return Some(());
+        }
         let top = outputs::top_of(path, self.workshop.tree());
         let found = outputs::on_disk(home, path);
         // The other version of a comparison lacks the files that the change adds, and no build makes those.
@@ -208,10 +218,7 @@ impl Survey<'_, '_, '_> {
         let (tree, sources) = (self.workshop.tree(), self.packages.sources);
         let folder = build.step.as_ref().map_or(&build.package, |step| &step.folder);
         let is_read = |file: &str| match &build.step {
-            Some(step) if step.reads_only_schemas() => {
-                Language::of(file).is_none() || path::name(file).contains(".config.")
-            }
-            Some(_) => true,
+            Some(step) => step.may_read(file),
             // With no step to run, a needless input would be a needless refusal.
             None if build.is_compiled => {
                 Language::of(file).is_some()
@@ -231,7 +238,6 @@ impl Survey<'_, '_, '_> {
             Kind::Support => !path::is_in(self.graph.name(node), &["src"]),
             _ => true,
         };
-        // A build that compiles the tests along with the source is the harness's own.
         nodes.filter(|&node| !is_for_tests(node)).collect()
     }
 

@@ -2,9 +2,9 @@
 
 use super::{Folder, Linker};
 use crate::path;
-use crate::scan::js::resolve::{Found, is_relative};
+use crate::scan::js::resolve::{Found, is_relative, split_name};
 use crate::scan::js::runners::Runner;
-use crate::scan::{Output, Via, speaks_of_generating};
+use crate::scan::{Output, PRISMA_CLIENT, Via, speaks_of_generating};
 
 /// What a runner's config says in order to resolve by the `paths` of a tsconfig.
 const PATHS_PLUGINS: [&str; 4] =
@@ -12,6 +12,9 @@ const PATHS_PLUGINS: [&str; 4] =
 
 impl Linker<'_> {
     pub(super) fn outputs_of(&self, folder: &Folder, specifier: &str, found: &Found) -> Vec<Output> {
+        if split_name(specifier).0 == "@prisma/client" {
+            return self.prisma_clients(folder);
+        }
         if found.outputs.is_empty() || self.is_led_to_source(folder, specifier) {
             return Vec::new();
         }
@@ -27,6 +30,17 @@ impl Linker<'_> {
             Output { path: path.clone(), is_compiled, is_optional: has_other_way || is_binary }
         };
         found.outputs.iter().filter(|path| !path.contains("node_modules/")).map(output).collect()
+    }
+
+    /// The client of the package's own schema, or without one that of every schema in the workspace.
+    fn prisma_clients(&self, folder: &Folder) -> Vec<Output> {
+        let schemas = self.sources.named("schema.prisma").iter().map(|&schema| self.sources.path(schema));
+        let mut packages: Vec<_> = schemas.map(|schema| self.resolver.package_folder(schema)).collect();
+        if packages.contains(&folder.package) {
+            packages = vec![folder.package];
+        }
+        let paths = packages.into_iter().filter_map(|package| path::join(package, PRISMA_CLIENT));
+        paths.map(|path| Output { path, is_compiled: false, is_optional: true }).collect()
     }
 
     /// Whether a tsconfig maps `specifier` to source, and the runner is known to follow that. Most
