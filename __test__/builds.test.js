@@ -60,6 +60,11 @@ test('a sibling is built when its content changes, whatever the dates and the ts
   assert.deepEqual([run(project).state, builds()], ['failed', 3], 'someone built another version')
 })
 
+test('output that was never built is built, though a tsconfig leads to its source', () => {
+  const project = workspace({ 'tsconfig.json': { compilerOptions: { paths: { money: ['./money/src'] } } } })
+  assert.equal(run(project.write({ 'money/dist': null }), '--all').state, 'passed')
+})
+
 test('a failed build fails the tests that load it, and `build: false` switches it off', () => {
   const project = workspace(money({ build: 'echo no compiler && exit 3' }))
   assert.match(run(project, '--all').failure.message, /money\/dist could not be built[^]*no compiler/)

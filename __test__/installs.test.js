@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import { test } from 'node:test'
 
-import { FEE_FILES, feeProject, json } from './helpers/fee.js'
+import { FEE_FILES, feeProject, feeTest, json } from './helpers/fee.js'
 import { repo } from './helpers/sandbox.js'
 import { testWith } from './helpers/tools.js'
 
@@ -99,4 +99,17 @@ testWith(['pytest'], 'a Python requirement that the environment does not meet is
     refusal(project.write({ 'requirements.txt': 'packaging==1\n' })),
     /install -r requirements\.txt/,
   )
+})
+
+test('`prove` does not call a commit broken whose test needs a dependency that is installed no more', () => {
+  const project = feeProject({ 'node_modules/.package-lock.json': {} })
+    .commit({
+      ...asking('^2'),
+      'src/fee.js': "export { fee } from 'ms'\n",
+      'test/fee.test.js': feeTest("test('runs', fee)"),
+    })
+    .commit(FEE_FILES)
+  const { status, stderr } = project.cli(['prove', '--head', 'HEAD~1'])
+  assert.equal(status, 2)
+  assert.match(stderr, /package\.json asks for ms, which is not installed/)
 })

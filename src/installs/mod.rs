@@ -46,6 +46,11 @@ impl Mismatch {
         format!("{} {}.", self.list, self.problem)
     }
 
+    /// Whether a manifest rules the install out. A lockfile's other patch release seldom keeps a test from loading.
+    pub fn is_unmet(&self) -> bool {
+        conventions::is_manifest(path::name(&self.list)) || path::extension(&self.list) == "txt"
+    }
+
     /// The command that fixes it, as a sentence.
     pub fn remedy(&self) -> String {
         match &self.command {

@@ -23,9 +23,11 @@ pub use record::Proofs;
 pub use touched::ChangedTest;
 
 use crate::error::{Code, Error, Result};
+use crate::git::Tree;
+use crate::installs::{self, Stale};
 use crate::run::Progress;
 use crate::runner::{self, FileResult, Outcome, Site};
-use crate::select::Project;
+use crate::select::{Change, Project};
 use crate::{conventions, path, text};
 
 /// What to prove, and how.
@@ -104,7 +106,17 @@ fn reject_broken_checkout(
     };
     let mut suspects: Vec<_> = after.values().filter(is_suspect).map(|result| result.path.clone()).collect();
     suspects.sort_unstable();
-    if suspects.is_empty() || !comparison.versions.is_after_on_disk {
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    let unloaded = suspects.iter().filter(|&test| after[test].cases.is_empty());
+    reject_other_dependencies(
+        bench,
+        project,
+        &comparison.versions.after,
+        &unloaded.cloned().collect::<Vec<_>>(),
+    )?;
+    if !comparison.versions.is_after_on_disk {
         return Ok(());
     }
     let in_place = bench.run_in_place(&suspects)?;
@@ -128,4 +140,28 @@ fn reject_broken_checkout(
         "If it needs build output, set \"build\" in \"runners\". If it needs another ignored file{such_as}, pass it with --link or set \"link\""
     );
     Err(Error::new(Code::BrokenCheckout, test, problem, remedy))
+}
+
+/// A test that cannot load without the dependencies of its own version says nothing about that version.
+fn reject_other_dependencies(
+    bench: &Bench,
+    project: &Project,
+    tree: &Tree,
+    unloaded: &[String],
+) -> Result<()> {
+    if unloaded.is_empty() {
+        return Ok(());
+    }
+    let (repo, harnesses) = (project.repo()?, bench.harnesses(unloaded)?);
+    let tests =
+        unloaded.iter().zip(&harnesses).filter_map(|(test, harness)| Some((&**test, harness.as_ref()?)));
+    let head = repo.head()?.map(|head| repo.commit_tree(&head)).transpose()?.unwrap_or_default();
+    let change = Change { files: tree.diff(&head), ..tree.clone().into() };
+    let stale = installs::stale(project, &change, &tests.collect::<Vec<_>>())?;
+    let Some(Stale { mismatch, tests }) = stale.iter().find(|stale| stale.mismatch.is_unmet()) else {
+        return Ok(());
+    };
+    let problem = format!("it does not load, and its version's {}", mismatch.message().trim_end_matches('.'));
+    let remedy = format!("With that version checked out: {}", mismatch.remedy().trim_end_matches('.'));
+    Err(Error::new(Code::BrokenCheckout, text::some_of(tests), problem, remedy))
 }

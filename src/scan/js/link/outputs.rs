@@ -3,22 +3,35 @@
 use super::{Folder, Linker};
 use crate::path;
 use crate::scan::js::resolve::{Found, is_relative, split_name};
-use crate::scan::js::runners::Runner;
+use crate::scan::js::runners::{Plan, Runner};
 use crate::scan::{Output, PRISMA_CLIENT, Via, speaks_of_generating};
 
 /// What a runner's config says in order to resolve by the `paths` of a tsconfig.
 const PATHS_PLUGINS: [&str; 4] =
     ["tsconfig-paths", "tsconfigPaths", "pathsToModuleNameMapper", "nxViteTsPaths"];
+/// These resolve by one tsconfig, which need not be the nearest.
+const PATHS_LOADERS: [&str; 4] = ["tsx", "tsconfig-paths", "next/jest", "@swc-node"];
 
 impl Linker<'_> {
     pub(super) fn outputs_of(&self, folder: &Folder, specifier: &str, found: &Found) -> Vec<Output> {
         if split_name(specifier).0 == "@prisma/client" {
             return self.prisma_clients(folder);
         }
-        if found.outputs.is_empty() || self.is_led_to_source(folder, specifier) {
+        if found.outputs.is_empty() {
             return Vec::new();
         }
-        let has_other_way = found.files.iter().any(|&(_, via)| via != Via::BuiltFrom);
+        // Most runners ignore the `paths` of a tsconfig, which then only serve the editor.
+        let mut mapped = Found::default();
+        if !is_relative(specifier) {
+            self.resolver.add_by_tsconfig(folder.path, specifier, &mut mapped);
+        }
+        let is_mapped_to_source = mapped.outputs.is_empty() && !mapped.files.is_empty();
+        if is_mapped_to_source && self.follows_paths(folder) {
+            return Vec::new();
+        }
+        let has_other_way =
+            found.files.iter().any(|file| file.1 != Via::BuiltFrom && !mapped.files.contains(file))
+                || (is_mapped_to_source && self.may_follow_paths(folder));
         let output = |path: &String| {
             let is_binary = matches!(path::extension(path), "node" | "wasm");
             let is_of_sibling = self.resolver.package_folder(path) != folder.package;
@@ -43,21 +56,24 @@ impl Linker<'_> {
         paths.map(|path| Output { path, is_compiled: false, is_optional: true }).collect()
     }
 
-    /// Whether a tsconfig maps `specifier` to source, and the runner is known to follow that. Most
-    /// runners do not: the mapping then only serves the editor, and the tests load the build.
-    fn is_led_to_source(&self, folder: &Folder, specifier: &str) -> bool {
-        if is_relative(specifier) {
-            return false;
-        }
-        let mut mapped = Found::default();
-        self.resolver.add_by_tsconfig(folder.path, specifier, &mut mapped);
-        let Some((_, plan)) =
-            folder.plans.first().filter(|_| mapped.outputs.is_empty() && !mapped.files.is_empty())
-        else {
-            return false;
-        };
+    fn follows_paths(&self, folder: &Folder) -> bool {
+        let is_bun = |plan: &Plan| plan.suites.iter().all(|suite| suite.runner == Runner::Bun);
+        folder
+            .plans
+            .first()
+            .is_some_and(|(_, plan)| is_bun(plan) || self.has_config_with(plan, &PATHS_PLUGINS))
+    }
+
+    fn may_follow_paths(&self, folder: &Folder) -> bool {
+        folder.plans.iter().any(|(_, plan)| {
+            let mut words = plan.calls.iter().flat_map(|(call, _)| &call.step.words);
+            words.any(|word| PATHS_LOADERS.iter().any(|loader| word.contains(loader)))
+                || self.has_config_with(plan, &[&PATHS_PLUGINS[..], &PATHS_LOADERS].concat())
+        })
+    }
+
+    fn has_config_with(&self, plan: &Plan, words: &[&str]) -> bool {
         let mut configs = plan.configs.iter().filter_map(|&config| self.sources.text(config));
-        plan.suites.iter().all(|suite| suite.runner == Runner::Bun)
-            || configs.any(|text| PATHS_PLUGINS.iter().any(|plugin| text.contains(plugin)))
+        configs.any(|text| words.iter().any(|word| text.contains(word)))
     }
 }
