@@ -87,6 +87,19 @@ describe('cargo test', () => {
     )
   })
 
+  test('skips what the manifests leave out of `cargo test`', () => {
+    const fails = fn('one', 'panic!()')
+    check('cargo', {
+      'Cargo.toml': manifest(`[lib]\ntest = false\n${target('off', 'test = false')}[workspace]\n`),
+      'src/lib.rs': ['skipped', `pub mod docs;\n${fails}`],
+      'src/docs.rs': ['failed assertion@1', documented('assert!(false);')],
+      'tests/off.rs': ['skipped', fails],
+      'tests/on.rs': ['passed', fn('one')],
+      'stray/Cargo.toml': manifest(),
+      'stray/src/lib.rs': ['skipped', fails],
+    })
+  })
+
   test('a name filter is not green', () => {
     const files = { 'Cargo.toml': manifest(), 'tests/a.rs': ['filtered', fn('one') + fn('two', 'panic!()')] }
     for (const args of [['one'], ['--', '--skip', 'two']])

@@ -17,6 +17,16 @@ describe('go test', () => {
   const MODULE = { 'go.mod': 'module example.test/shop\n\ngo 1.21\n' }
   const TAGGED = `//go:build integration\n\n${go(fn('Tagged', 't.Fail()'))}`
 
+  testWith(['go'], 'tests a module that the workspace does not use by itself', () => {
+    check('go', {
+      'go.work': 'go 1.21\n\nuse ./shop\n',
+      'shop/go.mod': MODULE['go.mod'],
+      'shop/a_test.go': ['passed', go(fn('One'))],
+      'tool/go.mod': 'module example.test/tool\n\ngo 1.21\n',
+      'tool/a_test.go': ['passed', go(fn('One'))],
+    })
+  })
+
   testWith(['go'], 'judges each file on its own', () => {
     const { results } = check('go', {
       ...MODULE,

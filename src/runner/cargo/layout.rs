@@ -32,6 +32,7 @@ pub struct Target {
     pub kind: Vec<String>,
     pub src_path: PathBuf,
     pub doctest: bool,
+    test: bool,
     #[serde(default, rename = "required-features")]
     required_features: Vec<String>,
 }
@@ -43,6 +44,11 @@ impl Target {
             .iter()
             .map(String::as_str)
             .find(|kind| matches!(*kind, "bin" | "test" | "bench" | "example"))
+    }
+
+    /// Whether the manifest says `test = false`, which examples and benchmarks have without saying so.
+    fn is_switched_off(&self) -> bool {
+        !self.test && !matches!(self.program_kind(), Some("bench" | "example"))
     }
 
     /// The flags that make Cargo test it.
@@ -86,6 +92,8 @@ pub struct Plan {
     pub target_folder: Option<PathBuf>,
     /// Whether that is not the folder that Cargo would choose.
     pub is_redirected: bool,
+    /// The manifests leave every file out of `cargo test`, so there is nothing to build.
+    pub is_idle: bool,
 }
 
 impl Plan {
@@ -96,6 +104,8 @@ impl Plan {
         let (_, lines) = job.ask(question)?;
         let metadata = lines.iter().find_map(|line| serde_json::from_str::<Metadata>(line).ok());
         let is_known = metadata.is_some();
+        // A crate that its workspace neither lists nor excludes cannot be built at all.
+        let is_stray = lines.iter().any(|line| line.contains("believes it's in a workspace when it's not"));
         let Metadata { packages, workspace_root, target_directory, build_directory } =
             metadata.unwrap_or_default();
 
@@ -114,9 +124,10 @@ impl Plan {
             packages.into_iter().filter(is_around).max_by_key(|it| it.manifest_path.as_os_str().len());
         let (package, mut targets) = package.map_or((None, Vec::new()), |it| (Some(it.id), it.targets));
         targets.retain(|target| target.kind != ["custom-build"]);
-        let files = job.files.iter().map(|file| TestFile::read(job, file, &targets)).collect();
+        let files: Vec<_> = job.files.iter().map(|file| TestFile::read(job, file, &targets)).collect();
+        let is_idle = is_stray || (!targets.is_empty() && files.iter().all(|file| file.places.is_empty()));
         let target_folder = is_known.then_some(target_folder);
-        Ok(Self { package, workspace: workspace_root, targets, files, target_folder, is_redirected })
+        Ok(Self { package, workspace: workspace_root, targets, files, target_folder, is_redirected, is_idle })
     }
 }
 
@@ -141,9 +152,14 @@ impl TestFile {
         };
         let tests: Vec<_> = tests.iter().map(|test| (inner_name(test), *test.lines.start())).collect();
 
-        let places = places_of(job, file, targets);
+        let mut places = places_of(job, file, targets);
         let in_library = places.iter().any(|place| targets[place.target].doctest);
         let has_doctests = !is_narrowed && in_library && DOCTEST.is_match(&text);
+        let names_targets =
+            |arg: &String| ["--all-targets", "--lib", "--bin", "--test"].iter().any(|it| arg.starts_with(it));
+        if !super::flags_of(job.harness).0.iter().any(names_targets) {
+            places.retain(|place| !targets[place.target].is_switched_off());
+        }
         let filters = if is_narrowed {
             Some(tests.iter().map(|(name, _)| name.clone()).collect())
         } else {

@@ -43,6 +43,12 @@ impl Runner for Cargo {
         if let Some(folder) = &plan.target_folder {
             stale::prepare(folder, &plan.workspace);
         }
+        if plan.is_idle {
+            // Without a target, `cargo test` would take them all.
+            let mut command = job.command("cargo")?;
+            command.arg("version");
+            return Ok(command);
+        }
         let used = plan.files.iter().flat_map(|file| &file.places).map(|place| place.target);
         let flags = used.collect::<IndexSet<_>>().into_iter().flat_map(|target| plan.targets[target].flags());
         // One file that has to run unfiltered lifts the filters of all.

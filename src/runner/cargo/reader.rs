@@ -51,7 +51,7 @@ pub struct Results<'j> {
 impl<'j> Results<'j> {
     pub fn new(job: &'j Job<'j>, plan: Plan) -> Self {
         let runs = plan.targets.iter().map(|_| Run::default()).collect();
-        Self { job, plan, runs, current: None, is_built: false, other_errors: String::new() }
+        Self { job, is_built: plan.is_idle, plan, runs, current: None, other_errors: String::new() }
     }
 
     fn run_of(&mut self, built: &Target) -> Option<&mut Run> {
@@ -234,6 +234,10 @@ impl<'j> Results<'j> {
                 }
             });
             cases.extend(skipped.collect::<Vec<_>>());
+        }
+        if has_ended && cases.is_empty() && test_file.places.is_empty() {
+            let name = "the manifest leaves this file out of `cargo test`".into();
+            cases.push(Case { name, status: Status::Skipped, ..Case::default() });
         }
         let may_have_none = || test_file.has_doctests || self.job.text(&test_file.path).contains("cfg(");
         if runs().any(|(_, run)| is_plain(run)) || (cases.is_empty() && may_have_none()) {

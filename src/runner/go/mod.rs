@@ -42,11 +42,13 @@ impl Runner for Go {
     }
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
-        let listed = list(job)?;
+        let workspace = workspace_override(job)?;
+        let listed = list(job, workspace)?;
         let files: Vec<_> = job.files.iter().map(|file| TestFile::read(job, file, &listed)).collect();
         job.ship(PLAN, &serde_json::to_string(&files).map_err(std::io::Error::from)?)?;
         let built = || files.iter().zip(job.files).filter(|(file, _)| file.package.is_some());
         let mut command = job.command("go")?;
+        command.envs(workspace);
         if built().next().is_none() {
             // Without a package, `go test` would take the current one.
             command.arg("version");
@@ -103,11 +105,25 @@ fn packages<'f>(job: &Job, files: impl Iterator<Item = &'f String>) -> indexmap:
     files.map(|file| format!("./{}", job.relative(path::parent(file)))).collect()
 }
 
+/// The variable that makes Go test a module by itself, if a `go.work` around it does not use it.
+fn workspace_override(job: &Job) -> Result<Option<(&'static str, &'static str)>, Unstartable> {
+    let folder = job.folder();
+    if !folder.ancestors().any(|folder| folder.join("go.work").is_file()) {
+        return Ok(None);
+    }
+    let mut question = job.command("go")?;
+    question.args(["list", "-m", "-f={{.Dir}}"]);
+    let (finished, modules) = job.ask(question)?;
+    let is_used =
+        modules.iter().any(|module| dunce::canonicalize(module).ok() == dunce::canonicalize(&folder).ok());
+    Ok((finished.ending.is_clean() && !is_used).then_some(("GOWORK", "off")))
+}
+
 /// Asks Go about the packages of all the job's files.
-fn list<'j>(job: &'j Job) -> Result<Vec<Listed<'j>>, Unstartable> {
+fn list<'j>(job: &'j Job, workspace: Option<(&str, &str)>) -> Result<Vec<Listed<'j>>, Unstartable> {
     const FORMAT: &str = "-f={{range .Match}}{{.}}\t{{end}}{{.ImportPath}}\t{{join .IgnoredGoFiles \"/\"}}";
     let mut question = job.command("go")?;
-    question.args(["list", "-e", "-find", FORMAT]);
+    question.args(["list", "-e", "-find", FORMAT]).envs(workspace);
     let mut args = job.harness.args.iter();
     while let Some(arg) = args.next() {
         if matches!(flag_name(arg), Some("tags" | "race" | "msan" | "asan" | "mod" | "modfile" | "overlay")) {
