@@ -215,7 +215,12 @@ pub fn generating(sources: &Sources, package: &Manifest, output: &str) -> Option
         };
         names
             .iter()
-            .filter(move |name| is_generator(name) || is_called_first(name))
+            .filter(move |name| {
+                is_generator(name)
+                    || is_called_first(name)
+                    || **name == "prebuild"
+                    || name.starts_with("build:")
+            })
             .map(|name| (*name, of_script(name)))
     };
     let fit = || candidates().filter(|(_, step)| is_fit(step));
@@ -321,6 +326,12 @@ mod tests {
             (json!({ "postinstall": "husky && buf generate" }), &[], "a/gen", "buf generate"),
             (json!({ "api": "fetch-api" }), &turbo, "a/src/client", "fetch-api"),
             (json!({ "gen:api": "node make.js" }), &script, "a/src/client", "node make.js"),
+            (
+                json!({ "prebuild": "genversion src/version.js" }),
+                &[],
+                "a/src/version",
+                "genversion src/version.js",
+            ),
             (json!({ "generate": "drizzle-kit generate" }), &[], "a/generated", ""),
             (json!({ "generate": "node x.js" }), &[], "a/config.local.js", ""),
         ] {

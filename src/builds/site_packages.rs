@@ -6,11 +6,13 @@ use std::process::Command;
 use super::wheel;
 use crate::path::Root;
 
-/// The `.dist-info` folder of each distribution that `python` can import. Of two with one name, the first counts.
+/// The `.dist-info` or `.egg-info` of each distribution that `python` can import. Of two with one name, the first counts.
 pub fn distributions(python: &Path) -> Option<Vec<PathBuf>> {
     let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let prefix = python.parent()?.parent()?;
-    let folders: Vec<_> = if prefix.join("pyvenv.cfg").is_file() {
+    let is_sealed = std::fs::read_to_string(prefix.join("pyvenv.cfg"))
+        .is_ok_and(|config| !config.contains("site-packages = true"));
+    let folders: Vec<_> = if is_sealed {
         entries(&prefix.join("lib"))
             .chain([prefix.join("Lib")])
             .map(|lib| lib.join("site-packages"))
@@ -21,7 +23,10 @@ pub fn distributions(python: &Path) -> Option<Vec<PathBuf>> {
         String::from_utf8_lossy(&answer.stdout).lines().map(PathBuf::from).collect()
     };
     let all = folders.iter().flat_map(|folder| entries(folder));
-    Some(all.filter(|entry| entry.extension().is_some_and(|it| it == "dist-info")).collect())
+    Some(
+        all.filter(|entry| entry.extension().is_some_and(|it| it == "dist-info" || it == "egg-info"))
+            .collect(),
+    )
 }
 
 /// If `distribution` was installed from a folder of the project: that folder, and the absolute paths of its

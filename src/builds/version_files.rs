@@ -9,7 +9,9 @@ use regex::Regex;
 use crate::git::{Repo, Tree};
 use crate::{disk, path};
 
-/// The files that the Python manifests of `tree` name for their version, and that git ignores.
+const USUAL_NAMES: [&str; 3] = ["_version.py", "version.py", "__version__.py"];
+
+/// The ignored files that hold the version of a Python project in `tree`.
 pub fn version_files(repo: &Repo, tree: &Tree) -> Vec<String> {
     let is_manifest =
         |file: &str| matches!(path::name(file), "pyproject.toml" | "setup.py" | "setup.cfg" | "hatch.toml");
@@ -26,6 +28,11 @@ pub fn version_files(repo: &Repo, tree: &Tree) -> Vec<String> {
             ];
             files.extend(places.into_iter().flatten().filter(|file| tree.get(file).is_none()));
         }
+    }
+    // A `setup.py` may write one by itself.
+    for init in tree.entries().iter().filter(|entry| path::name(&entry.path) == "__init__.py") {
+        let beside = USUAL_NAMES.into_iter().filter_map(|name| path::join(path::parent(&init.path), name));
+        files.extend(beside.filter(|file| tree.get(file).is_none() && repo.root().join(file).is_file()));
     }
     // One that git knows is source, which this version simply does not have.
     if !files.is_empty() {

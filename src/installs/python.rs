@@ -33,8 +33,8 @@ impl Environment {
     /// What `python` can import.
     pub fn of(python: &Path) -> Option<Self> {
         let installed = |folder: PathBuf| {
-            let (name, version) =
-                folder.file_name()?.to_str()?.strip_suffix(".dist-info")?.rsplit_once('-')?;
+            let mut parts = folder.file_stem()?.to_str()?.split('-');
+            let (name, version) = (parts.next()?, parts.next()?);
             Some((normalized(name), Installed { version: version.parse().ok()?, folder }))
         };
         Some(Self(builds::distributions(python)?.into_iter().rev().filter_map(installed).collect()))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -75,7 +76,9 @@ pub fn builds(workshop: &Workshop) -> Result<Vec<Build>> {
         let working = if workshop.is_in_place() { None } else { Some(project.repo()?.working_tree()?) };
         project.with_sources(tree, |sources| {
             let (packages, working) = (Packages::new(sources), working.as_ref().unwrap_or(tree));
-            let mut survey = Survey { workshop, graph: &graph, packages, working, builds: IndexMap::new() };
+            let (builds, by_top, own_builds) = Default::default();
+            let mut survey =
+                Survey { workshop, graph: &graph, packages, working, builds, by_top, own_builds };
             for (node, output) in &outputs {
                 survey.add_loaded(*node, output);
             }
@@ -92,6 +95,9 @@ struct Survey<'a, 'w, 's> {
     working: &'a Tree,
     /// By step, or without one by output.
     builds: IndexMap<Result<Step, String>, Build>,
+    /// The build of each output's top, since thousands of imports may lead into one `dist`.
+    by_top: HashMap<(String, bool), usize>,
+    own_builds: HashMap<String, Option<Step>>,
 }
 
 impl Survey<'_, '_, '_> {
@@ -116,6 +122,10 @@ impl Survey<'_, '_, '_> {
         if found.iter().any(is_source) || (found.is_empty() && (*is_optional || !is_expected)) {
             return None;
         }
+        if let Some(&at) = self.by_top.get(&(top.to_owned(), *is_compiled)) {
+            self.builds[at].nodes.push(node);
+            return Some(());
+        }
         let package = self.packages.owner(path::parent(top))?;
         let step = if *is_compiled {
             scripts::compiling(&self.packages, &package)
@@ -128,6 +138,7 @@ impl Survey<'_, '_, '_> {
             return None;
         }
         let at = self.add(package.folder, step, top, *is_compiled);
+        self.by_top.insert((top.to_owned(), *is_compiled), at);
         self.builds[at].nodes.push(node);
         Some(())
     }
@@ -153,14 +164,16 @@ impl Survey<'_, '_, '_> {
         while let Some(package) = folders.get_index(next).map(|folder| self.packages.at(folder)) {
             next += 1;
             let Some(package) = package else { continue };
-            let step = scripts::own_build(sources, &package).filter(|_| next > 1);
+            let known = self.own_builds.entry(package.folder.to_owned());
+            let step =
+                known.or_insert_with(|| scripts::own_build(sources, &package)).clone().filter(|_| next > 1);
             let entries = package.entries();
             let tops = entries.iter().filter(|entry| tree.get(entry).is_none()).filter_map(|entry| {
                 Some(outputs::top_of(entry, tree)).filter(|top| top != entry && !top.contains('*'))
             });
             let is_wanted =
                 |top: &&str| !was_built || !outputs::on_disk(self.workshop.home(), top).is_empty();
-            let tops: Vec<_> = tops.filter(is_wanted).filter(|_| step.is_some()).collect();
+            let tops: BTreeSet<_> = tops.filter(|top| step.is_some() && is_wanted(top)).collect();
             for top in &tops {
                 let before = self.add(package.folder, step.clone(), top, true);
                 self.builds[at].after.push(before);
@@ -255,7 +268,7 @@ impl Survey<'_, '_, '_> {
             Some((&entry.path, Walk::new(graph, &[graph.find(&entry.path)?], Follow::Certain)))
         });
         let gone: Vec<_> = gone.collect();
-        let mut does_it_itself = foldhash::HashMap::default();
+        let mut does_it_itself = HashMap::default();
         let need = |(test, &(path, harness)): (usize, &crate::builds::Test)| {
             let node = graph.find(path)?;
             let is_certain = certain.depth(node).is_some();
