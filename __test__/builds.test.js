@@ -85,6 +85,25 @@ test('output that nothing builds is refused once its source changes, with a sett
   assert.equal(run(project).cases[0].status, 'failed')
 })
 
+test('a build script that writes something else is no step for the output', () => {
+  const project = backdate(
+    backdate(workspace(money({ build: 'echo types' })), 'money/dist/fee.js'),
+    'money/dist/index.js',
+  )
+  assert.match(
+    run(project.write({ 'money/src/fee.js': fee(-1) })).failure.message,
+    /no step that builds it is known/,
+  )
+})
+
+test('a stub that forwards to the source is left as it is', () => {
+  const project = workspace().write({
+    'money/dist/index.js': "// preconstruct dev\nexport * from '../src/index.js'\n",
+  })
+  assert.equal(run(project.write({ 'money/src/fee.js': fee(6) })).state, 'passed')
+  assert.match(project.read('money/dist/index.js'), /preconstruct/)
+})
+
 test('output whose source is deleted is refused until it is gone too', () => {
   const { message } = run(workspace().write({ 'money/src/fee.js': null })).failure
   assert.match(message, /money\/dist\/fee\.js, whose source money\/src\/fee\.js is gone/)

@@ -41,6 +41,21 @@ pub fn is_lent(checkout: &Path, place: &str) -> bool {
     way.any(|step| checkout.join(native_path(step)).is_symlink())
 }
 
+/// Whether `folder` only forwards to the source, as `preconstruct dev` and `unbuild --stub` leave it.
+/// It cannot go stale, and a real build would take it from the user.
+pub fn is_stub(root: &Path, folder: &str) -> bool {
+    const MAX_BYTES: u64 = 8192;
+    let scripts = names_in(root, folder).filter(|name| matches!(path::extension(name), "js" | "mjs" | "cjs"));
+    scripts.map(|name| root.join(native_path(folder)).join(name)).any(|file| {
+        let leads_to_source = file.read_link().is_ok_and(|target| target.iter().any(|part| part == "src"));
+        let is_small = file.metadata().is_ok_and(|file| file.len() < MAX_BYTES);
+        let text = is_small.then(|| std::fs::read_to_string(&file).ok()).flatten().unwrap_or_default();
+        // unbuild names the source by its absolute path.
+        let is_unbuilds = text.contains("jiti") && text.contains(&root.to_string_lossy().replace('\\', "/"));
+        leads_to_source || is_unbuilds || (text.contains("preconstruct") && text.contains("../src/"))
+    })
+}
+
 /// Puts a copy of `file` at `target`, by rename: a running Python may have the old one mapped.
 pub fn copy(file: &Path, target: &Path) -> std::io::Result<()> {
     std::fs::create_dir_all(target.parent().unwrap_or(target))?;

@@ -102,7 +102,9 @@ fn among_the_source(workshop: &Workshop) -> Found {
             found.entry((project_of(&folder, tree).to_owned(), kind)).or_default().push(file);
         }
     }
-    found.values_mut().for_each(|modules| modules.sort_unstable());
+    for modules in found.values_mut() {
+        modules.sort_unstable();
+    }
     found
 }
 

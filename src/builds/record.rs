@@ -42,6 +42,17 @@ impl Records {
         self.cache.store(RECORDS, &self.known);
     }
 
+    /// Remembers a fact, such as that a step writes an output.
+    pub fn note(&mut self, fact: &str) {
+        if !self.has(fact) {
+            self.set(fact, Record { inputs: 0, output: 0 });
+        }
+    }
+
+    pub fn has(&self, fact: &str) -> bool {
+        self.known.contains_key(fact)
+    }
+
     /// Whether an output that we cannot build may be believed: someone has built it anew since its record,
     /// or without a record none of its inputs is part of the change. File times can only speak against it.
     pub fn may_adopt(&self, output: &str, now: Record, files: &Files, changed: &[String]) -> bool {
@@ -87,11 +98,11 @@ impl Files<'_> {
         found.map(ignore::DirEntry::into_path).filter(|file| file.is_file()).collect()
     }
 
-    fn last_written(&self) -> Option<SystemTime> {
+    pub fn last_written(&self) -> Option<SystemTime> {
         self.files_in(self.outputs).iter().filter_map(|file| modified(file)).max()
     }
 
-    fn has_newer_input(&self) -> bool {
+    pub fn has_newer_input(&self) -> bool {
         let built = self.last_written();
         self.inputs.iter().any(|input| modified(&self.root.join(native_path(input))) > built)
     }

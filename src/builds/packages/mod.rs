@@ -7,6 +7,7 @@ use survey::{Build, Need};
 
 use super::record::{Files, Record};
 use super::{Workshop, home_of, outputs, quoted, refusal};
+use crate::conventions::Language;
 use crate::error::Result;
 use crate::git::native_path;
 use crate::path;
@@ -41,7 +42,9 @@ pub fn build(workshop: &mut Workshop) -> Result<()> {
                 Err(Fault::NoStep) => None,
                 Ok(_) => deleted.iter().find_map(|source| leftover.get(source).cloned()),
             };
-            failure.into_iter().for_each(|failure| workshop.stop(test, failure));
+            if let Some(failure) = failure {
+                workshop.stop(test, failure);
+            }
         }
     }
     Ok(())
@@ -63,7 +66,7 @@ fn make(
     for &before in &builds[at].after {
         make(workshop, builds, before, done);
         // In a circle, the order depends on which tests are due, and the key must not.
-        if !leads_to(builds, before, at) {
+        if builds[at].step.is_some() && !leads_to(builds, before, at) {
             key = key.wrapping_add(*done[&before].as_ref().unwrap_or(&0));
         }
     }
@@ -82,7 +85,7 @@ fn leads_to(builds: &[Build], start: usize, goal: usize) -> bool {
 }
 
 fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128, Fault> {
-    let (site, name, is_in_place) = (workshop.site, build.name(), workshop.is_in_place());
+    let (site, name, id, is_in_place) = (workshop.site, build.name(), build.id(), workshop.is_in_place());
     let present =
         || build.outputs.iter().flat_map(|top| outputs::on_disk(&site.root, top)).collect::<Vec<_>>();
     let before = present();
@@ -90,8 +93,11 @@ fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128
     if !is_in_place && before.iter().any(|place| outputs::is_lent(&site.root, place)) {
         return Ok(0);
     }
+    if is_in_place && before.iter().any(|place| outputs::is_stub(&site.root, place)) {
+        return Ok(0);
+    }
     let now = Record { inputs, output: if is_in_place { files.hash_of_outputs() } else { 0 } };
-    if is_in_place && workshop.records.vouch_for(&name, now) {
+    if is_in_place && workshop.records.vouch_for(&id, now) {
         return Ok(now.output);
     }
     let Some(step) = &build.step else {
@@ -99,10 +105,10 @@ fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128
         if now.output != 0 {
             workshop
                 .records
-                .may_adopt(&name, now, &files, &workshop.change.files)
+                .may_adopt(&id, now, &files, &workshop.change.files)
                 .then_some(())
                 .ok_or(Fault::NoStep)?;
-            workshop.records.set(&name, now);
+            workshop.records.set(&id, now);
         }
         return Ok(now.output);
     };
@@ -116,8 +122,9 @@ fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128
     // A generator may need a server or a download. What it left earlier serves until its inputs change.
     let may_stand = !build.is_compiled
         && now.output != 0
-        && workshop.records.may_adopt(&name, now, &files, &workshop.change.files);
+        && workshop.records.may_adopt(&id, now, &files, &workshop.change.files);
     files.date_backdated_inputs();
+    let written = files.last_written();
     if let Err(failure) = step.run(site)
         && !(may_stand && files.hash_of_outputs() == now.output && !interrupt::is_requested())
     {
@@ -127,9 +134,35 @@ fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128
     if !is_in_place {
         return Ok(0);
     }
-    let output = Files { outputs: &present(), ..files }.hash_of_outputs();
-    workshop.records.set(&name, Record { inputs, output });
+    let after = Files { outputs: &present(), ..files };
+    let output = after.hash_of_outputs();
+    // A script's name is only a hint. One that leaves an outdated output alone builds something else.
+    let step_id = format!("{id} by {:?}", step.lines);
+    if output != now.output || after.last_written() != written {
+        workshop.records.note(&step_id);
+    } else if build.is_compiled
+        && output != 0
+        && !workshop.records.has(&step_id)
+        && is_outdated(build, &after)
+    {
+        return Err(Fault::NoStep);
+    }
+    workshop.records.set(&id, Record { inputs, output });
     Ok(output)
+}
+
+/// Whether a source is newer than the output. When no output differs, an incremental `tsc` only writes its record.
+fn is_outdated(build: &Build, files: &Files) -> bool {
+    let is_source = |input: &&String| {
+        path::beneath(input, &build.package).is_some_and(|inside| inside.starts_with("src/"))
+            && Language::of(input).is_some()
+    };
+    let sources: Vec<_> = build.inputs.iter().filter(is_source).cloned().collect();
+    let records =
+        outputs::names_in(files.root, &build.package).filter(|name| path::extension(name) == "tsbuildinfo");
+    let outputs: Vec<_> =
+        records.filter_map(|name| path::join(&build.package, &name)).chain(files.outputs.to_vec()).collect();
+    Files { root: files.root, inputs: &sources, outputs: &outputs }.has_newer_input()
 }
 
 /// Unless its schema names an `output`, Prisma writes into `node_modules`, which a checkout only borrows.

@@ -44,8 +44,13 @@ pub struct Need {
 }
 
 impl Build {
-    /// What messages and records call it.
+    /// What messages call it.
     pub fn name(&self) -> String {
+        crate::text::some_of(&Vec::from_iter(&self.outputs))
+    }
+
+    /// What records call it.
+    pub fn id(&self) -> String {
         self.outputs.iter().map(String::as_str).collect::<Vec<_>>().join(", ")
     }
 
@@ -216,7 +221,9 @@ impl Survey<'_, '_, '_> {
             build.needs = self.needs_of(build, &certain);
             build.inputs = inputs[at].iter().map(|&input| graph.name(input).to_owned()).collect();
             let lines = build.step.iter().flat_map(|step| &step.lines).map(|line| xxh3_128(line.as_bytes()));
-            let files = inputs[at].iter().map(|&input| closures[input as usize]);
+            let files = inputs[at]
+                .iter()
+                .map(|&input| if build.step.is_some() { closures[input as usize] } else { content(input) });
             build.key = files.chain(lines).fold(0, u128::wrapping_add);
         }
         for build in &mut builds {
