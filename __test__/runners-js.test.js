@@ -46,6 +46,8 @@ const RUNNERS = {
     differs: NODE.differs,
     slow: `test('slow', () => new Promise(() => {})).timeout(20)`,
     filter: '--grep one',
+    // It does not mind a file without tests.
+    empty: 'skipped',
     noise: '-R json --watch --bail --parallel --dry-run',
   },
   'ava 6': {
@@ -131,7 +133,7 @@ for (const [name, runner] of Object.entries(RUNNERS)) {
         unloadable: ['failed', `${load}\n${PASSES}`],
         hook: ['failed', `describe('group', () => { after(() => { throw new Error('oops') }); ${PASSES} })`],
         focused: ['filtered', `test.only('one', () => {}); test('two', () => {})`],
-        empty: ['empty', ''],
+        empty: [runner.empty ?? 'empty', ''],
         ...(snapshot && { snapshot: ['failed', snapshot] }),
       }
       const results = assertScenarios(runner, table, { flags: `${runner.noise} ${update}` })
@@ -245,7 +247,8 @@ testWith(['node22'], 'NODE_OPTIONS may name a reporter, but not a filter', () =>
   assertStates(under('--test-only'), { a: 'filtered' })
 })
 
-const FILTERED = { a: ['filtered', `${PASSES}; test('two', () => {})`] }
+// What the project's own config leaves out is a skip.
+const FILTERED = { a: ['passed', `${PASSES}; test('two', () => { throw new Error('oops') })`] }
 const THREE = {
   a: ['failed', `test('one', () => { throw new Error('oops') })`],
   b: ['passed', PASSES],

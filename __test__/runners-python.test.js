@@ -48,15 +48,19 @@ describe('pytest', () => {
     'test_teardown.py': ['failed error@4', fixture('    yield; 1 / 0')],
     'test_skipped.py': ['skipped', lines('import pytest', '@pytest.mark.skip', PASSES)],
     'test_optional.py': ['skipped', lines('import pytest', 'pytest.importorskip("missing")', PASSES)],
-    'test_empty.py': ['empty', lines('def helper(): pass')],
+    'test_empty.py': ['skipped', lines('def helper(): pass')],
     '[id]/test_a b.py': ['passed', PASSES],
     'a::b/test_[é].py': ['passed', PASSES],
     '-k/test_dash.py': ['passed', PASSES],
   }
 
-  test('a file that has nothing to run gets the same verdict when it runs alone', () => {
-    for (const name of ['test_optional.py', 'test_empty.py']) {
-      assert.deepEqual(Object.keys(check('pytest', { ...config(), [name]: SCENARIOS[name] }).results), [name])
+  test('a suite may skip all its tests, but must have some', () => {
+    for (const [name, state] of [
+      ['test_optional.py', 'skipped'],
+      ['test_empty.py', 'empty'],
+    ]) {
+      const { results } = check('pytest', { ...config(), [name]: [state, SCENARIOS[name][1]] })
+      assert.deepEqual(Object.keys(results), [name])
     }
   })
 
@@ -111,8 +115,9 @@ describe('pytest', () => {
   }
 
   for (const [expected, addopts, ambient] of [
-    ['filtered', '-k one'],
-    ['filtered', '--deselect test_a.py::test_two'],
+    ['passed', '-k one'],
+    ['passed', '--deselect test_a.py::test_two'],
+    ['filtered', '', '--deselect test_a.py::test_two'],
     ['filtered', '', '-k one'],
     ['filtered', '', '-m "not slow"'],
     ['passed', '-m "not slow"'],
@@ -179,7 +184,7 @@ describe('unittest', () => {
       'skipped',
       suite('@classmethod', 'def setUpClass(cls): raise unittest.SkipTest', ONE),
     ],
-    'tests/test_empty.py': ['empty', suite('pass')],
+    'tests/test_empty.py': ['skipped', suite('pass')],
     'tests/test_exits.py': ['incomplete', suite(ONE, 'def test_two(self): os._exit(0)')],
     'tests/test_main.py': ['passed', `${suite(ONE)}unittest.main()\n`],
     'tests/[id]/test_a b.c.py': ['passed', suite(ONE)],

@@ -1,5 +1,6 @@
 //! Tells which tests a change reaches. `docs/architecture.md` is the map of these modules.
 
+pub mod ask;
 pub mod builds;
 pub mod cli;
 pub mod config;

@@ -6,7 +6,8 @@ use super::quoted;
 use crate::conventions::Language;
 use crate::path;
 use crate::runner::{self, Failure, Site};
-use crate::scan::js::{Manifest, Packages, is_among, steps};
+use crate::scan::is_among;
+use crate::scan::js::{Manifest, Packages, steps};
 use crate::scan::{Sources, is_generator, speaks_of_generating};
 
 /// The names of a script that builds its package, likeliest first.

@@ -54,7 +54,12 @@ pub fn prove(
     site: &Site,
     progress: &mut dyn Progress,
 ) -> Result<Proof> {
-    let comparison = Comparison::new(project, Versions::resolve(project, &request.range)?)?;
+    let versions = Versions::resolve(project, &request.range)?;
+    if request.command.is_none() {
+        let changed = versions.before.diff(&versions.after);
+        crate::ask::refresh(project, &project.repo()?.working_tree()?, Some(&changed), site)?;
+    }
+    let comparison = Comparison::new(project, versions)?;
     let mut bench = Bench::new(project, &comparison, request, site, progress)?;
     let paths: Vec<_> = comparison.tests.iter().map(|test| test.path.clone()).collect();
     let runners: IndexSet<_> =

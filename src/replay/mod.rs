@@ -67,6 +67,7 @@ pub fn replay(
 ) -> Result<Report> {
     let (commits, warning) = request.commits.list(project.repo()?)?;
     let overlay = request.overlay.as_deref().map(Overlay::read).transpose()?;
+    crate::ask::refresh(project, &project.repo()?.working_tree()?, None, site)?;
     let mut session = Session::new(project, request, overlay.as_ref(), site)?;
     let unsettled: Vec<_> = commits.iter().filter(|commit| !session.is_settled(commit)).collect();
     let (mut worked_on, mut times) = (Vec::new(), Vec::new());

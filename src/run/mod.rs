@@ -1,7 +1,9 @@
 //! Runs the tests that lack evidence, and records what they show.
 
 mod builds;
+mod caveats;
 mod durations;
+mod order;
 mod plan;
 mod report;
 mod shard;
@@ -11,6 +13,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 pub use builds::{Built, build_all};
+use caveats::Caveats;
 pub use durations::Durations;
 use plan::Plan;
 pub use report::{Report, Summary, TestReport};
@@ -54,7 +57,7 @@ pub trait Progress {
 pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn Progress) -> Result<Report> {
     let started = Instant::now();
     let mut ledger = Ledger::read(&project.config.root)?;
-    let mut plan = Plan::new(project, &ledger, request, None)?;
+    let mut plan = Plan::new(project, &ledger, request, None, site)?;
     let repo = project.repo()?;
     let is_in_place = (!request.query.staged || plan.change.tree == repo.working_tree()?)
         && !scratch::borrows_packages(repo);
@@ -71,9 +74,10 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     // A build that rewrites committed output changes what is impacted, and what the tests will see.
     if is_in_place
         && has_built
-        && !Watch::contents(project, &plan.change.tree).disturbed_files(&mut ledger)?.is_empty()
+        && (plan.lacks_answer
+            || !Watch::contents(project, &plan.change.tree).disturbed_files(&mut ledger)?.is_empty())
     {
-        plan = Plan::new(project, &ledger, request, Some(plan.elsewhere))?;
+        plan = Plan::new(project, &ledger, request, Some(plan.elsewhere), site)?;
         plan.build(project, site, progress)?;
     }
 
@@ -82,7 +86,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     reports.extend(
         plan.refused.iter().map(|(test, message)| TestReport::refused(test, Outcome::Failed, message)),
     );
-    let mut disturbed = BTreeMap::new();
+    let (mut disturbed, mut caveats) = (BTreeMap::new(), Caveats::default());
     progress.expect(plan.groups.iter().map(|group| group.keys.len()).sum());
     for group in &plan.groups {
         for files in group.harness.batches(&group.keys.keys().cloned().collect::<Vec<_>>()) {
@@ -97,8 +101,16 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
                 all_end_as(Outcome::Failed, group.build_failure.as_ref())
             } else {
                 progress.step(&group.harness.label());
-                let results =
+                let mut results =
                     group.harness.run(site, &files, None, &mut |file, outcome| progress.file(file, outcome));
+                caveats.order_dependent.extend(order::forgive(
+                    project,
+                    &plan.change,
+                    group,
+                    &mut results,
+                    site,
+                    progress,
+                )?);
                 if let Some(watch) = &watch {
                     disturbed = watch.disturbed_tests(&mut ledger)?;
                 }
@@ -106,6 +118,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
             };
             let mut observations = Vec::new();
             for result in results {
+                caveats.note(&result);
                 let observation = Observation::of(&result, group.keys[&result.path]);
                 let quarantined =
                     evidence::is_quarantined(&project.config.settings, &result.path, &observation.failed);
@@ -120,6 +133,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     disturbed.retain(|test, _| !plan.elsewhere.contains(test));
     void_disturbed(&mut reports, disturbed);
     ledger.prune()?;
+    plan.settled.selection.warnings.extend(caveats.warnings());
     let report = Report::new(reports, plan.settled.selection, started.elapsed());
     Ok(Report { shard: request.shard.map(|shard| shard.to_string()), ..report })
 }

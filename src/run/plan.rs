@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::{Progress, Request, Split};
+use crate::ask;
 use crate::error::Result;
 use crate::evidence::{self, Assessment, Key, Ledger, Standing, State, Wanted};
 use crate::installs::{self, Stale};
@@ -23,6 +24,8 @@ pub struct Plan {
     pub groups: Vec<Group>,
     /// The tests that other shards run.
     pub elsewhere: HashSet<String>,
+    /// A runner did not tell its tests, which may be for want of a build.
+    pub lacks_answer: bool,
 }
 
 /// The tests of one runner in one package.
@@ -40,8 +43,15 @@ impl Plan {
         ledger: &Ledger,
         request: &Request,
         elsewhere: Option<HashSet<String>>,
+        site: &Site,
     ) -> Result<Self> {
         let change = project.change(&request.query)?;
+        // Runners can only be asked about the files on the disk.
+        let on_disk = request.query.staged.then(|| project.repo()?.working_tree()).transpose()?;
+        // Every shard must split the same tests.
+        let reached = (!request.all && request.shard.is_none()).then_some(&change.files[..]);
+        let replies = ask::refresh(project, on_disk.as_ref().unwrap_or(&change.tree), reached, site)?;
+        let lacks_answer = replies.iter().any(|(_, reply)| reply.is_err());
         let wanted = if request.all { Wanted::All } else { Wanted::Impacted(request.query.depth) };
         let mut settled = evidence::assess(project, ledger, &change, wanted)?;
         let elsewhere = match (elsewhere, request.shard) {
@@ -75,7 +85,7 @@ impl Plan {
             }
         }
         let groups = groups.into_iter().map(|(harness, keys)| Group { harness, keys, build_failure: None });
-        Ok(Self { change, settled, refused, groups: groups.collect(), elsewhere })
+        Ok(Self { change, settled, refused, groups: groups.collect(), elsewhere, lacks_answer })
     }
 
     /// Runs the builds, and returns whether there was any. Tests whose build failed get a group of their own.

@@ -69,7 +69,7 @@ pub struct TestReport {
 
 impl TestReport {
     pub(super) fn from_result(result: FileResult, harness: Option<&Harness>, is_excused: bool) -> Self {
-        let FileResult { path, outcome, cases, failure, ms } = result;
+        let FileResult { path, outcome, cases, failure, ms, .. } = result;
         let quarantined = is_excused && !outcome.is_ok();
         Self {
             path,

@@ -1,12 +1,14 @@
 //! Runs files in as few processes as will give each of them a fair result.
 
+use std::collections::VecDeque;
+
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::events::{self, Event, Log, Reader};
-use super::judge::{Record, Standing};
-use super::process::{self, Leftovers, Observer};
-use super::{Failure, FailureKind, FileResult, Harness, Job, Outcome, Site, Unstartable, interrupt, runner};
+use super::judge::Standing;
+use super::{
+    Failure, FailureKind, FileResult, Harness, Outcome, Runner, Site, Unstartable, interrupt, runner,
+};
 use crate::config::RunnerName;
 use crate::suite;
 
@@ -16,8 +18,6 @@ const PATH_BYTES: usize = if cfg!(windows) { 6000 } else { 200_000 };
 const BYTES_AROUND_PATH: usize = 100;
 /// After so many processes in a row that settle nothing, the fault is taken to be common to all.
 const MAX_FRUITLESS_RUNS: usize = 16;
-
-type Progress<'p> = &'p mut dyn FnMut(&str, Outcome);
 
 impl Harness {
     /// Splits root-relative `files`, keeping their order, into what one process can take.
@@ -57,12 +57,13 @@ impl Harness {
             if outcome != Outcome::NotRun && announced.insert(file.to_owned()) {
                 on_file(file, outcome);
             }
+            false
         };
-        let mut settled = HashMap::default();
-        let mut waiting: Vec<_> = self.batches(files).into_iter().rev().collect();
-        let (mut fruitless, mut has_failed) = (0, false);
+        let mut latest: HashMap<String, FileResult> = HashMap::default();
+        let mut waiting: VecDeque<_> = self.batches(files).into();
+        let (mut fruitless, mut has_failed) = (Fruitless::default(), false);
         while let Some(batch) =
-            waiting.pop().filter(|_| !(interrupt::is_requested() || site.bail && has_failed))
+            waiting.pop_front_if(|_| !(interrupt::is_requested() || site.bail && has_failed))
         {
             let results =
                 self.attempt(site, &batch, only, &mut announce).unwrap_or_else(|Unstartable(why)| {
@@ -71,91 +72,77 @@ impl Harness {
                     batch.iter().map(|file| (result(file), Standing::Settled)).collect()
                 });
             let is_fruitful = results.iter().any(|(_, standing)| *standing == Standing::Settled);
-            fruitless = if is_fruitful { 0 } else { fruitless + 1 };
+            if is_fruitful {
+                fruitless = Fruitless::default();
+            }
+            let is_common = !is_fruitful && fruitless.is_common(&batch, results[0].0.first_failure());
+            if is_common {
+                let failure = results[0].0.first_failure();
+                let fared_alike =
+                    |file: &String| latest.get(file).is_some_and(|it| it.first_failure() == failure);
+                waiting.retain(|files| !files.iter().all(fared_alike));
+            }
             let (mut suspects, mut bystanders) = (Vec::new(), Vec::new());
             for (result, standing) in results {
-                if standing == Standing::Settled || batch.len() == 1 || fruitless > MAX_FRUITLESS_RUNS {
+                if standing == Standing::Settled || batch.len() == 1 || is_common {
                     announce(&result.path, result.outcome);
                     has_failed |= !result.outcome.is_ok();
-                    settled.insert(result.path.clone(), result);
                 } else if standing == Standing::Suspect {
-                    suspects.push(result.path);
+                    suspects.push(result.path.clone());
                 } else {
-                    bystanders.push(result.path);
+                    bystanders.push(result.path.clone());
                 }
+                latest.insert(result.path.clone(), result);
             }
-            for mut again in [bystanders, suspects] {
+            for mut again in [suspects, bystanders] {
                 // The same company would fare the same.
                 if again.len() == batch.len() {
-                    waiting.push(again.split_off(again.len() / 2));
+                    waiting.push_back(again.split_off(again.len() / 2));
                 }
                 waiting.extend((!again.is_empty()).then_some(again));
             }
         }
+        for file in waiting.iter().flatten() {
+            latest.remove(file);
+        }
         let not_run = |file| FileResult::bare(file, Outcome::NotRun, None);
-        files.iter().map(|file| settled.remove(file).unwrap_or_else(|| not_run(file))).collect()
+        files.iter().map(|file| latest.remove(file).unwrap_or_else(|| not_run(file))).collect()
     }
 
-    fn attempt(
-        &self,
-        site: &Site,
-        files: &[String],
-        only: Option<&[suite::Test]>,
-        on_file: Progress,
-    ) -> Result<Vec<(FileResult, Standing)>, Unstartable> {
-        let runner =
-            runner(self.runner).ok_or_else(|| Unstartable(format!("{} is not supported.", self.label())))?;
-        let scratch = tempfile::Builder::new().prefix("probity-impact-run-").tempdir()?;
-        let job = Job { site, harness: self, files, only, scratch: scratch.path() };
-        let log = scratch.path().join(events::FILE_NAME);
-        let mut command = runner.command(&job)?;
-        command.env(events::VARIABLE, &log);
-        let mut listener = Listener {
-            log: Log::create(&log)?,
-            reader: runner.reader(&job),
-            events: Vec::new(),
-            record: Record::new(&job),
-            on_file,
-            has_failed: false,
+    /// Whether a file's result may depend on which others run before it.
+    pub fn shares_state(&self) -> bool {
+        runner(self.runner).is_some_and(Runner::shares_state)
+    }
+
+    /// Runs the whole `suite` in the runner's own order, and gives the results of those `suspects` that pass
+    /// there. It stops as soon as all of them have failed again.
+    pub fn run_among(&self, site: &Site, suite: &[String], suspects: &[String]) -> Vec<FileResult> {
+        let site = Site { bail: false, ..site.clone() };
+        let mut unfailed: Vec<_> = suspects.iter().collect();
+        let mut on_file = |file: &str, outcome: Outcome| {
+            unfailed.retain(|suspect| *suspect != file || outcome.is_ok());
+            unfailed.is_empty()
         };
-        let finished = process::supervise(command, site, Leftovers::End, &mut listener)?;
-        if let Some(reader) = &mut listener.reader {
-            reader.finish(finished.ending, &mut listener.events);
-        }
-        for event in listener.events {
-            listener.record.add(event);
-        }
-        Ok(listener.record.judge(&finished))
+        let results = self.attempt(&site, suite, None, &mut on_file).unwrap_or_default().into_iter();
+        let settled =
+            results.filter_map(|(result, standing)| (standing == Standing::Settled).then_some(result));
+        settled
+            .filter(|result| result.outcome == Outcome::Passed && suspects.contains(&result.path))
+            .collect()
     }
 }
 
-/// Gathers a process's events while it runs.
-struct Listener<'j, 'p> {
-    log: Log,
-    reader: Option<Box<dyn Reader + 'j>>,
-    events: Vec<Event>,
-    record: Record<'j>,
-    on_file: Progress<'p>,
-    has_failed: bool,
-}
+/// The failures of processes that settled nothing, each with the files that were in the process.
+#[derive(Default)]
+struct Fruitless(Vec<(String, Vec<String>)>);
 
-impl Observer for Listener<'_, '_> {
-    fn line(&mut self, line: &str) {
-        if let Some(reader) = &mut self.reader {
-            reader.line(line, &mut self.events);
-        }
-    }
-
-    fn has_seen_enough(&mut self) -> bool {
-        self.log.read(&mut self.events);
-        for event in self.events.drain(..) {
-            if let Some(place) = self.record.add(event) {
-                let (outcome, _) = self.record.reported(place);
-                self.has_failed |= self.record.files[place].has_failed();
-                (self.on_file)(&self.record.job.files[place], outcome);
-            }
-        }
-        // A runner with nothing left to do gets to exit by itself.
-        self.has_failed && self.record.job.site.bail && self.record.files.iter().any(|file| !file.has_ended)
+impl Fruitless {
+    /// Notes a process. `true` if another with none of its files failed alike, so that no file is to blame.
+    fn is_common(&mut self, files: &[String], failure: Option<&Failure>) -> bool {
+        let message = failure.map_or("", |failure| &failure.message);
+        let is_apart = |others: &[String]| others.iter().all(|other| !files.contains(other));
+        let is_common = self.0.iter().any(|(earlier, others)| earlier == message && is_apart(others));
+        self.0.push((message.to_owned(), files.to_vec()));
+        is_common || self.0.len() > MAX_FRUITLESS_RUNS
     }
 }

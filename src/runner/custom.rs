@@ -1,4 +1,5 @@
-//! A shell command of the user's, whose exit status is all that is known.
+//! A shell command: the user's, whose exit status is all that is known, or the project's own test command,
+//! whose results are [`Coarse`].
 //!
 //! `{file}` and `{dir}` become references to environment variables. No shell reads the value of one as
 //! syntax, so a path stays data whatever it holds.
@@ -8,9 +9,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::coarse::Coarse;
 use super::events::{Event, Reader};
 use super::process::Ending;
-use super::{Harness, Job, Runner, Unstartable};
+use super::{Harness, Job, Runner, Unstartable, js, python, script};
 use crate::path;
 
 const FILE: (&str, &str) = ("{file}", "PROBITY_IMPACT_FILE");
@@ -34,13 +36,16 @@ impl Runner for Custom {
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let (harness, file) = (job.harness, &job.files[0]);
         let line = with_references(&harness.label(), cfg!(windows));
+        let line = if harness.is_coarse() { js::build_line(job.site, &harness.folder, &line) } else { line };
         let mut shell = job.site.shell(&line, &harness.folder, &harness.env);
+        script::set_variables(&mut shell, harness, job.site);
+        python::prepare_shell(job, &mut shell);
         shell.env(FILE.1, job.relative(file)).env(DIR.1, job.relative(path::parent(file)));
         Ok(shell)
     }
 
     fn reader<'j>(&self, job: &'j Job) -> Option<Box<dyn Reader + 'j>> {
-        Some(Box::new(ExitStatus(job)))
+        Some(if job.harness.is_coarse() { Box::new(Coarse::new(job)) } else { Box::new(ExitStatus(job)) })
     }
 }
 

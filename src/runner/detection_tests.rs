@@ -29,7 +29,10 @@ fn finds_the_runner_of_each_package() {
         ("unittest /web manage.py test", &[("web/manage.py", ""), ("web/shop/tests.py", UNITTEST)]),
         (
             "unittest /tests runtests.py",
-            &[("tests/runtests.py", "get_runner"), ("tests/a/tests.py", UNITTEST)],
+            &[
+                ("tests/runtests.py", "from django.test.utils import get_runner"),
+                ("tests/a/tests.py", UNITTEST),
+            ],
         ),
         ("go /a", &[("go.mod", ""), ("a/go.mod", ""), ("a/b/c_test.go", "")]),
         ("go /", &[("go.mod", ""), ("a/go.mod", ""), ("ab/c_test.go", "")]),

@@ -39,6 +39,25 @@ pub enum Event {
     Error { file: Option<String>, failure: Failure, stack: Option<String> },
     /// A name filter or a focus left out tests of this file, or without one, of any file.
     Filtered { file: Option<String>, reason: String },
+    /// A filter on names left out tests of this file. Whether that blocks depends on where it comes from.
+    NameFilter {
+        file: String,
+        pattern: String,
+        #[serde(default)]
+        inverted: bool,
+    },
+    /// The project's config keeps the runner from running this file.
+    LeftOut { file: String },
+    /// The project's config leaves out tests, and the runner does not say which.
+    Narrowed,
+    /// The file loaded and has no test, which is fine by the runner.
+    NoTests { file: String },
+    /// The runner was asked for its tests. It has `files`, and loads `setup` for each of them.
+    Listed {
+        files: Vec<String>,
+        #[serde(default)]
+        setup: Vec<String>,
+    },
     /// The file's own process exited before its tests were through.
     Exited { file: String },
     /// The file ran as a plain script, and a clean exit is all that it has to show.

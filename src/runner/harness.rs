@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::{Failure, Job, RUNNERS, Site, Unstartable, js, runner};
+use super::{Failure, Job, RUNNERS, Script, Site, Unstartable, js, python, runner};
 use crate::config::{OrFalse, RunnerName, RunnerRule};
 use crate::conventions::Language;
 use crate::path;
@@ -28,15 +28,45 @@ pub struct Harness {
     pub env: Vec<(String, String)>,
     /// Shell lines to run first.
     pub build: Vec<String>,
-    /// What only a `package.json` script has.
-    pub script: Option<js::Script>,
+    /// What the project's own test command adds.
+    pub script: Option<Script>,
+    /// Whether the runner has a say in which files it runs.
+    #[serde(skip_serializing_if = "Membership::is_up_to_runner")]
+    pub membership: Membership,
+    /// The `runners` setting gave some of its `args`.
+    #[serde(skip)]
+    pub has_added_args: bool,
+    /// Names the project's call of the runner among the stored [answers](crate::scan::Answers).
+    #[serde(skip)]
+    pub question: Option<String>,
+}
+
+/// Why a test is with its harness.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub enum Membership {
+    /// The scan thinks so. If the runner leaves the test out, that is the project's choice.
+    #[default]
+    Guessed,
+    /// The runner has said so, and must run it.
+    Listed,
+    /// The settings say so, or no command of the project's does. The runner is given the file by name.
+    Forced,
+}
+
+impl Membership {
+    #[expect(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+    fn is_up_to_runner(&self) -> bool {
+        *self != Self::Forced
+    }
 }
 
 impl Harness {
     /// `runner` with its defaults.
     pub fn new(runner: RunnerName, folder: &str) -> Self {
         let (launcher, args, env, build, script) = Default::default();
-        Self { runner, folder: folder.to_owned(), launcher, args, env, build, script }
+        let (membership, has_added_args, question) = Default::default();
+        let folder = folder.to_owned();
+        Self { runner, folder, launcher, args, env, build, script, membership, has_added_args, question }
     }
 
     /// A shell command for the whole root, which may hold `{file}` and `{dir}`.
@@ -49,14 +79,19 @@ impl Harness {
         if self.runner == RunnerName::Command { self.launcher.concat() } else { self.runner.label() }
     }
 
+    /// Whether it is the project's whole test command, whose files pass or fail together.
+    pub fn is_coarse(&self) -> bool {
+        self.runner == RunnerName::Command && self.script.is_some()
+    }
+
     /// Runs `pretest` or the configured build, if any. A failure holds the end of its output, and is of
     /// the kind `Load` if the build ran and failed.
     pub fn build(&self, site: &Site) -> Result<(), Failure> {
         self.build.iter().try_for_each(|line| match &self.script {
-            Some(script) => {
+            Some(script) if !matches!(self.runner, RunnerName::Pytest | RunnerName::Unittest) => {
                 site.prepare(&js::build_line(site, &script.package, line), &script.package, &self.env)
             }
-            None => site.prepare(line, &self.folder, &self.env),
+            _ => site.prepare(line, &self.folder, &self.env),
         })
     }
 
@@ -74,12 +109,28 @@ impl Harness {
         super::python::program(&job)
     }
 
+    /// The project's call of the runner as it stands, which runs all of its tests.
+    pub(super) fn whole_command(&self) -> Option<Self> {
+        let script = self.script.as_ref().filter(|_| !self.has_added_args)?;
+        let launcher = vec![script.line.clone()?];
+        let script = Some(Script { line: None, ..script.clone() });
+        Some(Self { runner: RunnerName::Command, launcher, args: Vec::new(), script, ..self.clone() })
+    }
+
     fn under(mut self, rule: &RunnerRule) -> Self {
         if let Some(args) = &rule.args {
             if rule.runner.is_some() {
                 self.args.clear();
             }
+            if self.is_coarse() {
+                let words = shlex::try_join(args.iter().map(String::as_str)).unwrap_or_default();
+                self.launcher = vec![format!("{} {words}", self.label())];
+            }
             self.args.extend_from_slice(args);
+            self.has_added_args = true;
+        }
+        if self.script.is_some() && (rule.runner.is_some() || rule.cwd.is_some()) {
+            (self.membership, self.question) = (Membership::Forced, None);
         }
         self.env.extend(rule.env.clone().unwrap_or_default());
         match &rule.build {
@@ -95,6 +146,7 @@ impl Harness {
 pub struct Harnesses<'a> {
     sources: &'a Sources<'a>,
     js: js::Detector<'a>,
+    python: python::Detector<'a>,
     known: Mutex<Known>,
 }
 
@@ -107,15 +159,18 @@ struct Known {
 impl<'a> Harnesses<'a> {
     /// Reads nothing yet.
     pub fn new(sources: &'a Sources<'a>) -> Self {
-        Self { sources, js: js::Detector::new(sources), known: Mutex::default() }
+        Self {
+            sources,
+            js: js::Detector::new(sources),
+            python: python::Detector::new(sources),
+            known: Mutex::default(),
+        }
     }
 
     /// How to run `test`, if that is known. Equal harnesses are the same `Arc`.
     pub fn of(&self, test: &str) -> Option<Arc<Harness>> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut rules = self.sources.settings.runners.iter();
-        let Some(rule) = rules.find(|rule| rule.files.as_ref().is_none_or(|files| files.matches(test)))
-        else {
+        let Some(rule) = self.rule_for(test) else {
             return self.detect(&mut known, test, None);
         };
         let harness = match (&rule.command, rule.runner) {
@@ -132,9 +187,59 @@ impl<'a> Harnesses<'a> {
         Some(share(&mut known.distinct, harness.under(rule)))
     }
 
+    /// The project's calls that can be asked for their tests, and that might run `file`. The one that does comes first.
+    pub fn questions(&self, file: &str) -> Vec<Arc<Harness>> {
+        let rule = self.rule_for(file);
+        let language =
+            if path::name(file) == "package.json" { Some(Language::JavaScript) } else { Language::of(file) };
+        let is_asked = matches!(Language::of(file), Some(Language::JavaScript | Language::Python));
+        let mut harnesses: Vec<_> = is_asked.then(|| self.of(file)).flatten().into_iter().collect();
+        if language == Some(Language::JavaScript) && rule.is_none_or(|rule| rule.command.is_none()) {
+            let calls = self.js.calls_around(file).into_iter();
+            harnesses.extend(calls.map(|call| Arc::new(rule.into_iter().fold(call, Harness::under))));
+        }
+        harnesses.retain(|harness| harness.listed_language().is_some());
+        harnesses
+    }
+
+    fn rule_for(&self, test: &str) -> Option<&'a RunnerRule> {
+        self.sources
+            .settings
+            .runners
+            .iter()
+            .find(|rule| rule.files.as_ref().is_none_or(|files| files.matches(test)))
+    }
+
+    /// `harness`, with what is known of why `test` belongs to it.
+    fn joined_by(&self, test: &str, mut harness: Harness) -> Harness {
+        let is_listed = |question: &String| self.sources.answers().runs(question, test) == Some(true);
+        // A runner that finds no test at all is not called the way that we call it.
+        let mut listings = self.sources.answers().listings().iter();
+        let finds_none =
+            listings.any(|it| harness.question.as_ref() == Some(&it.question) && it.tests.is_empty());
+        if harness.script.is_some() && (finds_none || self.sources.settings.tests.include.matches(test)) {
+            harness.membership = Membership::Forced;
+        } else if harness.membership == Membership::Guessed
+            && harness.question.as_ref().is_some_and(is_listed)
+        {
+            harness.membership = Membership::Listed;
+        }
+        harness
+    }
+
     fn detect(&self, known: &mut Known, test: &str, wanted: Option<RunnerName>) -> Option<Arc<Harness>> {
-        if Language::of(test) == Some(Language::JavaScript) {
-            return self.js.harness(test, wanted).map(|harness| share(&mut known.distinct, harness));
+        let listed = self.sources.answers().listing_of(test).map(|listing| listing.language);
+        let may_be_python =
+            wanted.is_none_or(|name| matches!(name, RunnerName::Pytest | RunnerName::Unittest));
+        let mut shared = |harness| share(&mut known.distinct, self.joined_by(test, harness));
+        match listed.or(Language::of(test)) {
+            Some(Language::JavaScript) => return self.js.harness(test, wanted).map(shared),
+            Some(Language::Python) | None
+                if may_be_python && let Some(found) = self.python.harness(test, wanted) =>
+            {
+                return Some(shared(found));
+            }
+            _ => {}
         }
         let mut runners = RUNNERS.iter().filter(|(name, _)| wanted.is_none_or(|wanted| wanted == *name));
         runners.find_map(|&(name, runner)| {

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::{Harness, Site, site};
+use super::{Harness, Membership, Site, script, site};
 use crate::suite;
 use crate::{disk, path};
 
@@ -12,7 +12,7 @@ use crate::{disk, path};
 pub struct Job<'a> {
     pub site: &'a Site,
     pub harness: &'a Harness,
-    /// Relative to the root, and never none.
+    /// Relative to the root. Without any, the runner is only asked which tests it has.
     pub files: &'a [String],
     /// The only tests that are wanted. A runner that cannot filter for them runs all.
     pub only: Option<&'a [suite::Test]>,
@@ -48,6 +48,16 @@ impl Job<'_> {
         compiled.unwrap_or_else(|| test.to_owned())
     }
 
+    /// The files, folders and globs that the project's own command gives the runner.
+    pub fn own_paths(&self) -> &[String] {
+        self.harness.script.as_ref().map_or(&[], |script| &script.paths)
+    }
+
+    /// Whether the files are to run even where the runner would not find them by itself.
+    pub fn is_forced(&self) -> bool {
+        self.harness.membership == Membership::Forced || self.harness.script.is_none()
+    }
+
     /// The text of a file of the project, or nothing if it cannot be read.
     pub fn text(&self, file: &str) -> String {
         disk::decode(&std::fs::read(self.site.path(file)).unwrap_or_default()).into_owned()
@@ -68,6 +78,8 @@ impl Job<'_> {
             let remedy = "Install it, or say how to run these tests in the \"runners\" setting";
             Unstartable(format!("{} was not found. {remedy}.", program.display()))
         })?;
-        Ok(self.site.command(found, folder, env))
+        let mut command = self.site.command(found, folder, env);
+        script::set_variables(&mut command, self.harness, self.site);
+        Ok(command)
     }
 }

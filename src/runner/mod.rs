@@ -3,8 +3,10 @@
 //! A [`Harness`] is a runner as one package uses it. Each runner turns a [`job::Job`] into a command,
 //! and what that command reports into [`events::Event`]s. One [`judge`] reads those for every runner.
 
+mod attempt;
 mod batch;
 mod cargo;
+mod coarse;
 mod custom;
 #[cfg(test)]
 mod detection_tests;
@@ -15,27 +17,33 @@ pub mod interrupt;
 mod job;
 mod js;
 mod judge;
+mod junit;
+mod listing;
+mod name_filter;
 mod order;
 mod process;
 mod python;
 mod result;
 mod ruby;
+mod script;
 mod site;
 
 use std::process::Command;
 
 use events::Reader;
-pub use harness::{Harness, Harnesses, setting_for};
+pub use harness::{Harness, Harnesses, Membership, setting_for};
 use job::{Job, Unstartable};
 pub use js::build_line;
 pub use result::{Case, Failure, FailureKind, FileResult, Outcome, Status};
+pub use script::Script;
 pub use site::{Site, run_shell};
 
 use crate::config::RunnerName;
+use crate::conventions::Language;
 use crate::scan::Sources;
 
 /// Every runner. A test goes to the first that detects itself in the test's home, except that
-/// [`js::Detector`] chooses among those for JavaScript, which often share a package.
+/// [`js::Detector`] and [`python::Detector`] go by the project's own test command.
 const RUNNERS: &[(RunnerName, &dyn Runner)] = &[
     (RunnerName::Vitest, &js::Vitest),
     (RunnerName::Jest, &js::Jest),
@@ -68,6 +76,16 @@ trait Runner: Sync {
     /// Files can share a process if this is equal for them.
     fn group<'f>(&self, _harness: &Harness, _file: &'f str) -> &'f str {
         ""
+    }
+
+    /// Whether the files of one process see what those before them left behind.
+    fn shares_state(&self) -> bool {
+        false
+    }
+
+    /// The language of its tests, if its reporter lists them for a job without files.
+    fn lists(&self, _harness: &Harness) -> Option<Language> {
+        None
     }
 
     /// Checks that it is installed, and runs no test.

@@ -40,6 +40,10 @@ impl Job<'_> {
             "root": self.site.root.to_string_lossy(),
             "events": self.scratch.join(events::FILE_NAME).to_string_lossy(),
             "files": files.collect::<Vec<_>>(),
+            "paths": self.own_paths(),
+            "is_forced": self.is_forced(),
+            "own_args": if self.harness.has_added_args { &[][..] } else { &self.harness.args },
+            "has_added_args": self.harness.has_added_args,
             "only": only.map(serde_json::Value::Array),
         });
         self.ship("order.json", &order.to_string())

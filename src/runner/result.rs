@@ -18,12 +18,15 @@ pub struct FileResult {
     pub failure: Option<Failure>,
     /// How long it took.
     pub ms: u64,
+    /// It shares the result of the project's whole test command.
+    #[serde(skip)]
+    pub is_coarse: bool,
 }
 
 impl FileResult {
     /// A result without cases.
     pub fn bare(path: &str, outcome: Outcome, failure: Option<Failure>) -> Self {
-        Self { path: path.to_owned(), outcome, cases: Vec::new(), failure, ms: 0 }
+        Self { path: path.to_owned(), outcome, cases: Vec::new(), failure, ms: 0, is_coarse: false }
     }
 
     /// The file's own failure, or else that of its first failed test.
@@ -43,7 +46,7 @@ impl FileResult {
 pub enum Outcome {
     /// Green.
     Passed,
-    /// Every test in it is skipped. It is shown, and does not block.
+    /// Every test in it is skipped, or the project's config leaves it out. It is shown, and does not block.
     Skipped,
     /// A test failed, the file failed to load or compile, or an error went unhandled.
     Failed,

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::facts::{self, Facts, Known};
-use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, guard};
+use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, answers, guard};
 use crate::conventions::Language;
 use crate::disk::Cache;
 use crate::git::{BlobId, Mode};
@@ -60,10 +60,10 @@ pub fn link_all(sources: &Sources, cache: &Cache) -> Vec<Links> {
     linked.links
 }
 
-/// Stands for which files exist, and for the one setting that scanners read.
+/// Stands for which files exist, for the one setting that scanners read, and for the runners' answers.
 fn shape(sources: &Sources) -> u128 {
     let mut hasher = Xxh3::new();
-    sources.settings.type_imports.hash(&mut hasher);
+    (sources.settings.type_imports, sources.answers().key()).hash(&mut hasher);
     for entry in sources.files().map(|file| sources.entry(file)) {
         (&entry.path, entry.mode as u8).hash(&mut hasher);
     }
@@ -121,5 +121,11 @@ pub fn link_in_full(
     {
         links.to_all(sources.find(&real).into_iter().chain(sources.beneath(&real)), Via::Symlink, 0);
     }
+    if links.language.is_none() {
+        for scanner in scanners {
+            scanner.adopt(file, &mut links);
+        }
+    }
+    answers::link(sources, file, &mut links);
     links
 }

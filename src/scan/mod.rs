@@ -3,6 +3,7 @@
 //! A [`Scanner`] turns each file into facts, and facts into [`Links`]. Both are cached, so an edit
 //! costs one file. [`assemble`] then adds what no single file says: configs, settings and doubt.
 
+mod answers;
 mod assemble;
 mod facts;
 mod go;
@@ -21,12 +22,14 @@ mod rust;
 mod scanner;
 mod scout;
 mod sources;
+mod steps;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 mod words;
 
+pub use answers::{Answers, Listing};
 pub use assemble::{Gaps, Outside};
 pub use guard::{MAX_FILE_BYTES, guarded, on_deep_stacks};
 pub use lines::Lines;
@@ -37,6 +40,7 @@ use scanner::AnyScanner;
 pub use scanner::Scanner;
 pub use scout::Scout;
 pub use sources::{FileId, Read, Sources};
+pub use steps::{Step, is_among, pieces_of, steps_of};
 use words::Words;
 
 use crate::conventions::Language;

@@ -22,6 +22,9 @@ pub trait Scanner<'a>: Send + Sync {
 
     /// Says what `file` depends on and whether it is a test, from `facts` and the [`Sources`] alone.
     fn link(&self, file: FileId, facts: &Self::Facts, links: &mut Links);
+
+    /// Links a file in no language if this language's runner takes it for a test, as with doctests in a README.
+    fn adopt(&self, _file: FileId, _links: &mut Links) {}
 }
 
 /// A [`Scanner`] whose facts are bytes, so that all languages fit in one list and one cache.
@@ -29,6 +32,7 @@ pub(super) trait AnyScanner: Send + Sync {
     fn reads(&self, name: &str) -> bool;
     fn extract(&self, name: &str, text: &str) -> Option<Vec<u8>>;
     fn link(&self, file: FileId, facts: Option<&[u8]>, links: &mut Links);
+    fn adopt(&self, file: FileId, links: &mut Links);
 }
 
 impl<'a, S: Scanner<'a>> AnyScanner for S {
@@ -44,5 +48,9 @@ impl<'a, S: Scanner<'a>> AnyScanner for S {
         let facts =
             facts.map(|bytes| postcard::from_bytes(bytes).expect("facts read back as they were written"));
         Scanner::link(self, file, &facts.unwrap_or_default(), links);
+    }
+
+    fn adopt(&self, file: FileId, links: &mut Links) {
+        Scanner::adopt(self, file, links);
     }
 }

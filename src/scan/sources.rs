@@ -8,6 +8,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::{HashMap, HashSet};
 
+use super::Answers;
 use crate::config::Settings;
 use crate::conventions::{self, Language};
 use crate::error::Result;
@@ -30,6 +31,7 @@ pub struct Sources<'a> {
     pub settings: &'a Settings,
     tree: &'a Tree,
     read: Read<'a>,
+    answers: Answers,
     consulted: Mutex<BTreeSet<FileId>>,
     has_failed_read: AtomicBool,
     by_path: HashMap<&'a str, FileId>,
@@ -49,6 +51,7 @@ impl<'a> Sources<'a> {
             settings,
             tree,
             read,
+            answers: Answers::default(),
             consulted: Mutex::default(),
             has_failed_read: AtomicBool::new(false),
             by_path: tree.entries().iter().map(|entry| entry.path.as_str()).zip(0..).collect(),
@@ -62,6 +65,17 @@ impl<'a> Sources<'a> {
             by_folded_path: OnceLock::new(),
             packages: OnceLock::new(),
         }
+    }
+
+    /// The same, with what the runners have said about their tests.
+    #[must_use]
+    pub fn with_answers(self, answers: Answers) -> Self {
+        Self { answers, ..self }
+    }
+
+    /// What the runners have said about their tests, if they were asked.
+    pub fn answers(&self) -> &Answers {
+        &self.answers
     }
 
     /// Every file, in the order of their paths.
@@ -206,7 +220,7 @@ impl<'a> Sources<'a> {
     }
 
     /// The files that [`Self::text`] was asked for.
-    pub(super) fn consulted(&self) -> BTreeSet<FileId> {
+    pub fn consulted(&self) -> BTreeSet<FileId> {
         self.consulted.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }

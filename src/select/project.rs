@@ -10,7 +10,7 @@ use crate::error::{Code, Error, Result, Warning};
 use crate::formats::Producer;
 use crate::git::{Repo, Scope, Tree};
 use crate::graph::Graph;
-use crate::scan::{self, Sources};
+use crate::scan::{self, Answers, Sources};
 use crate::text;
 
 /// A root and its settings. Each question is answered from the files as they are then.
@@ -143,7 +143,9 @@ impl Project {
     /// Answers from the files of `tree`, as scanners see them.
     pub fn with_sources<T>(&self, tree: &Tree, answer: impl FnOnce(&Sources) -> T) -> Result<T> {
         let repo = self.repo()?;
-        Ok(answer(&Sources::new(tree, &|entry| scan::read(repo, entry), &self.config.settings)))
+        let read = |entry: &_| scan::read(repo, entry);
+        let sources = Sources::new(tree, &read, &self.config.settings);
+        Ok(answer(&sources.with_answers(Answers::load(&self.config.cache()))))
     }
 
     fn with_graph_only<T>(&self, change: &Change, answer: impl Fn(&GraphOnly) -> T) -> Result<T> {

@@ -12,7 +12,7 @@ use crate::conventions::Language;
 use crate::error::Warning;
 use crate::git::{Entry, Repo, Tree};
 use crate::graph::{Builder, Graph, Kind, NodeId, Snapshot};
-use crate::scan::{self, Gaps, Outside, Sources};
+use crate::scan::{self, Answers, Gaps, Outside, Sources};
 use crate::text;
 
 const SNAPSHOT: &str = "project.snapshot";
@@ -33,8 +33,10 @@ struct Notes {
 impl View {
     /// Maps the snapshot if it is of this very tree, and scans otherwise.
     pub(super) fn of(change: &Change, config: &Config, repo: &Repo, graph_files: &GraphFiles) -> Self {
-        let inputs = (&change.tree, &change.deleted, &change.planned, &config.fingerprint, graph_files.key());
         let cache = config.cache();
+        let answers = Answers::load(&cache);
+        let outside = (&config.fingerprint, graph_files.key(), answers.key());
+        let inputs = (&change.tree, &change.deleted, &change.planned, outside);
         if let Some(snapshot) =
             Snapshot::load(&cache, SNAPSHOT).filter(|snapshot| snapshot.is_made_from(&inputs))
         {
@@ -48,7 +50,7 @@ impl View {
         let read = |entry: &Entry| {
             if change.planned.contains(entry) { Ok(Some(Vec::new())) } else { scan::read(repo, entry) }
         };
-        let sources = Sources::new(&tree, &read, &config.settings);
+        let sources = Sources::new(&tree, &read, &config.settings).with_answers(answers);
         let (builder, notes) = build(&sources, change, config, repo, graph_files);
         let snapshot = Snapshot::new(&builder, &inputs, notes);
         if !sources.has_failed_read() && graph_files.is_sound() {

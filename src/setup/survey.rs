@@ -1,14 +1,19 @@
 //! What a project has: tests, their runners, and graph files.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::ask::{self, Reply};
 use crate::error::Result;
-use crate::runner::{Harness, Harnesses};
+use crate::runner::{Harness, Harnesses, Site};
 use crate::select::{Change, Project, View};
 use crate::text;
+
+/// How long a runner may take to list its tests.
+const PATIENCE: Duration = Duration::from_mins(2);
 
 /// The working tree's tests and graph files.
 #[derive(Debug, Serialize)]
@@ -20,6 +25,12 @@ pub struct Survey {
     pub without_runner: Vec<String>,
     /// The graph files in use.
     pub graphs: Vec<GraphSummary>,
+    /// What each runner said when it was asked for its tests.
+    #[serde(skip)]
+    pub(super) replies: Vec<Reply>,
+    /// The tests that the scan finds without those answers, sorted.
+    #[serde(skip)]
+    pub(super) scanned: Vec<String>,
 }
 
 /// The tests of one runner in one package.
@@ -47,6 +58,11 @@ pub struct GraphSummary {
 impl Survey {
     pub(super) fn of(project: &Project) -> Result<Self> {
         let change = Change::from(project.repo()?.working_tree()?);
+        let site =
+            Site { root: project.config.root.path().into(), timeout: Some(PATIENCE), ..Site::default() };
+        ask::forget(project);
+        let scanned = project.with_view(&change, View::tests)?;
+        let replies = ask::refresh(project, &change.tree, None, &site)?;
         let tests = project.with_view(&change, View::tests)?;
         let (mut by_harness, mut without_runner) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
         project.with_sources(&change.tree, |sources| {
@@ -68,6 +84,8 @@ impl Survey {
         Ok(Self {
             suites: by_harness.into_iter().map(suite).collect(),
             without_runner,
+            replies,
+            scanned,
             graphs: graphs.map(|(file, producer)| GraphSummary { file, producer: producer.name() }).collect(),
         })
     }

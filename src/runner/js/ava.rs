@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use super::{flags, launch};
-use crate::runner::{Job, Runner, Unstartable, site};
+use crate::conventions::Language;
+use crate::runner::{Harness, Job, Runner, Unstartable, site};
 
 /// What reports, watches, rewrites snapshots or stops early.
 const REPLACED: &str = "-t --tap -w --watch -u --update-snapshots --fail-fast";
@@ -11,6 +12,10 @@ const REPLACED: &str = "-t --tap -w --watch -u --update-snapshots --fail-fast";
 pub struct Ava;
 
 impl Runner for Ava {
+    fn lists(&self, harness: &Harness) -> Option<Language> {
+        harness.script.as_ref().filter(|script| script.paths.is_empty()).map(|_| Language::JavaScript)
+    }
+
     fn find(&self, job: &Job) -> Result<(), Unstartable> {
         launch::command(job, &job.harness.label()).map(drop)
     }

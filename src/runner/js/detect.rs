@@ -5,15 +5,18 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value as Json;
 
-use super::{Script, steps};
+use super::steps;
 use crate::config::RunnerName;
-use crate::path;
-use crate::runner::Harness;
-use crate::scan::Sources;
+use crate::runner::{Harness, Membership, Script};
 use crate::scan::js::detect::{Invocation, Runner};
-use crate::scan::js::{Caller, Callers, is_among};
-use crate::suite;
+use crate::scan::js::{self, Caller, Callers};
+use crate::scan::{Sources, Step, is_among};
+use crate::{path, suite};
 
+/// Programs that hand the work to other packages, so that their passing says nothing about a file of this one.
+const DELEGATORS: &str = "turbo nx lerna lage rush moon wireit exit true";
+/// Flags with which a command never ends, or makes its own tests pass.
+const UNFIT_FLAGS: &str = "--watch --watchAll -w -u --update --updateSnapshot --update-snapshots --ui";
 /// Wrappers that only measure, find files or start a program, which is done here.
 const IDLE_WRAPPERS: &str = "cross-env env npx pnpx bunx exec dlx c8 istanbul time glob";
 /// Wrappers that give the runner its environment, a display or a compiler.
@@ -33,7 +36,7 @@ impl<'a> Detector<'a> {
 
     /// The harness of `test`, which is of the runner `wanted` if the settings name one.
     pub fn harness(&self, test: &str, wanted: Option<RunnerName>) -> Option<Harness> {
-        let callers = self.callers.of(test);
+        let callers = self.callers_of(test);
         let mut willing = callers.iter().filter(|caller| caller.takes != Some(false));
         let first = willing.next();
         // The usual case needs no look at the test itself.
@@ -44,33 +47,72 @@ impl<'a> Detector<'a> {
             return self.called_by(first, name);
         }
         let text = self.sources.find(test).and_then(|file| self.sources.text(file)).unwrap_or_default();
-        let wanted = wanted.or_else(|| imported_runner(&text));
-        let fitting = callers.iter().filter_map(|caller| Some((caller, name_of(&caller.call)?)));
-        let fitting = fitting.filter(|(caller, name)| match wanted {
-            Some(wanted) => wanted == *name || (wanted, *name) == (RunnerName::Jest, RunnerName::Bun),
-            None => caller.takes != Some(false),
-        });
-        let rank = |caller: &Caller| {
-            (caller.takes == Some(false), usize::MAX - caller.home.len(), caller.takes.is_none())
+        let imported = imported_runner(&text);
+        let wanted = wanted.or(imported.filter(|&name| name != RunnerName::Command));
+        let runner_of = |caller: &Caller| {
+            // `node test.js` runs a file just as `node --test` does.
+            let is_given = caller.takes == Some(true) && imported != Some(RunnerName::Command);
+            let is_node = is_among(caller.call.step.program(), "node tsx") && (is_given || wanted.is_some());
+            name_of(&caller.call).unwrap_or(if is_node { RunnerName::Node } else { RunnerName::Command })
         };
-        if let Some((caller, name)) = fitting.min_by_key(|(caller, _)| rank(caller)) {
-            return self.called_by(caller, name);
+        let fitting =
+            callers.iter().map(|caller| (caller, runner_of(caller))).filter(|(caller, name)| match wanted {
+                Some(wanted) => wanted == *name || (wanted, *name) == (RunnerName::Jest, RunnerName::Bun),
+                None => caller.takes != Some(false),
+            });
+        let rank = |caller: &Caller, name| {
+            let is_mismatch = imported == Some(RunnerName::Command) && name != RunnerName::Command;
+            (caller.takes == Some(false), usize::MAX - caller.home.len(), caller.takes.is_none(), is_mismatch)
+        };
+        match fitting.min_by_key(|&(caller, name)| rank(caller, name)) {
+            Some((caller, name)) => self.called_by(caller, name),
+            None => self.without_call(test, &text, wanted),
         }
-        let is_plain_script = || {
-            matches!(path::extension(test), "js" | "mjs" | "cjs")
-                && suite::declared(test, &text).is_some_and(|declared| declared.tests.is_empty())
-        };
-        let name = wanted.or_else(|| is_plain_script().then_some(RunnerName::Node))?;
-        let manifest = self.callers.manifest(path::parent(test));
-        let mut harness = Harness::new(name, manifest.as_ref().map_or("", |manifest| manifest.folder));
-        harness.script = Some(Script { package: harness.folder.clone(), ..Script::default() });
-        harness.build.extend(
-            manifest.and_then(|manifest| manifest.json["scripts"]["pretest"].as_str().map(String::from)),
-        );
-        Some(harness)
     }
 
-    fn called_by(&self, Caller { home, call, compiled, .. }: &Caller, name: RunnerName) -> Option<Harness> {
+    /// A harness for each call of a known runner in and above the folder of `file`.
+    pub fn calls_around(&self, file: &str) -> Vec<Harness> {
+        let callers = self.callers.of(file);
+        callers.iter().filter_map(|caller| self.called_by(caller, name_of(&caller.call)?)).collect()
+    }
+
+    /// The calls that may run `test`. What their runners have said outranks what their configs seem to say.
+    fn callers_of<'t>(&self, test: &'t str) -> Vec<Caller<'t>> {
+        let mut callers = self.callers.of(test);
+        let answer = |caller: &Caller| {
+            let is_asked = caller.compiled.is_empty() && !self.sources.answers().listings().is_empty();
+            is_asked.then(|| self.sources.answers().runs(&question(caller), test))?.or(caller.takes)
+        };
+        // A test that no call takes stays with the likeliest, whose runner then leaves it out.
+        if callers.iter().any(|caller| answer(caller) == Some(true)) {
+            for caller in &mut callers {
+                caller.takes = answer(caller).or(caller.takes);
+            }
+        }
+        callers
+    }
+
+    /// For a test that no call which we can follow takes.
+    fn without_call(&self, test: &str, text: &str, wanted: Option<RunnerName>) -> Option<Harness> {
+        let manifest = self.callers.manifest(path::parent(test));
+        let (folder, json) = manifest.as_ref().map_or(("", &Json::Null), |it| (it.folder, &it.json));
+        let script = Some(Script { package: folder.to_owned(), ..Script::default() });
+        let build = steps::preparation(&json["scripts"], "test").into_iter().collect();
+        let is_plain_script = || {
+            matches!(path::extension(test), "js" | "mjs" | "cjs")
+                && suite::declared(test, text).is_some_and(|declared| declared.tests.is_empty())
+        };
+        let harness = match (wanted, unfollowed_script(&json["scripts"])) {
+            (None, Some(line)) => {
+                Harness { folder: folder.to_owned(), env: npm_variables(json), ..Harness::custom(line) }
+            }
+            _ => Harness::new(wanted.or_else(|| is_plain_script().then_some(RunnerName::Node))?, folder),
+        };
+        Some(Harness { build, script, membership: Membership::Forced, ..harness })
+    }
+
+    fn called_by(&self, caller: &Caller, name: RunnerName) -> Option<Harness> {
+        let Caller { home, call, compiled, has_open_compiler, .. } = caller;
         let manifest = self.callers.manifest(home).filter(|manifest| manifest.folder == *home);
         let json = manifest.as_ref().map_or(&Json::Null, |manifest| &manifest.json);
         let before = self.scripts.before(home, &json["scripts"], call);
@@ -79,31 +121,55 @@ impl<'a> Detector<'a> {
             // A pass on stale output is no evidence.
             build = Some(steps::lines_of(&json["scripts"], "build")).filter(|lines| !lines.is_empty())?;
         }
-        let mut launcher = Vec::new();
-        if !before.sourcing.is_empty() {
-            let line = format!("{} && exec \"$@\"", before.sourcing.join(" && "));
-            launcher.extend(["bash".into(), "-c".into(), line, "bash".into()]);
-        }
-        launcher.extend(needed_wrappers(&call.step.wrappers));
-        let (program, args) = program_and_flags(call);
-        launcher.extend(program);
-        let script = Script {
+        let wrappers = needed_wrappers(&call.step.wrappers);
+        let own = [&before.sourcing[..], &[call.step.line(wrappers.iter().chain(&call.step.words))]].concat();
+        let is_fit = call.script.is_some() && !call.flags.iter().any(|flag| is_among(flag, UNFIT_FLAGS));
+        let mut script = Script {
             package: (*home).to_owned(),
             env: call.step.env.clone(),
             paths: call.paths.clone(),
             compiled: compiled.clone(),
+            driver: call.driver.clone(),
+            line: is_fit.then(|| own.join(" && ")),
+            ..Script::default()
         };
-        Some(Harness {
-            launcher,
-            args,
-            env: npm_variables(json),
-            build,
-            script: Some(script),
-            ..Harness::new(name, &path::join(home, &call.step.folder)?)
-        })
+        let mut harness = Harness::new(name, &path::join(home, &call.step.folder)?);
+        if name == RunnerName::Command {
+            harness.launcher.push(script.line.take()?);
+        } else {
+            if !before.sourcing.is_empty() {
+                let line = format!("{} && exec \"$@\"", before.sourcing.join(" && "));
+                harness.launcher.extend(["bash".into(), "-c".into(), line, "bash".into()]);
+            }
+            let (program, flags) = program_and_flags(call);
+            harness.launcher.extend(wrappers.into_iter().chain(program));
+            harness.args = flags;
+            harness.args.extend(has_open_compiler.then(|| "--no-cache".to_owned()));
+            harness.question = Some(question(caller));
+        }
+        // Nobody runs these with their defaults, which look in few places.
+        if call.script.is_none() && matches!(name, RunnerName::Mocha | RunnerName::Ava) {
+            (harness.membership, harness.question) = (Membership::Forced, None);
+        }
+        Some(Harness { env: npm_variables(json), build, script: Some(script), ..harness })
     }
 }
 
+fn question(Caller { home, call, .. }: &Caller) -> String {
+    let Step { folder, env, words, .. } = &call.step;
+    format!("{home}/{folder}: {env:?} {words:?}")
+}
+
+/// The `test` script, if it runs something that may be a test runner and none that we know.
+fn unfollowed_script(scripts: &Json) -> Option<&str> {
+    let run = js::steps(scripts, "test");
+    let own = run.get(js::steps(scripts, "pretest").len()..)?;
+    let may_run_tests = |step: &Step| !steps::is_check(step) && !is_among(step.program(), "tsc rimraf rm");
+    let is_unfit = |step: &Step| Invocation::of(step).is_some() || is_among(step.program(), DELEGATORS);
+    scripts["test"].as_str().filter(|_| own.iter().any(may_run_tests) && !own.iter().any(is_unfit))
+}
+
+/// `None` for a runner that no reporter of ours follows.
 fn name_of(call: &Invocation) -> Option<RunnerName> {
     Some(match call.runner {
         Runner::Vitest => RunnerName::Vitest,
@@ -112,15 +178,14 @@ fn name_of(call: &Invocation) -> Option<RunnerName> {
         Runner::Ava => RunnerName::Ava,
         Runner::Bun => RunnerName::Bun,
         Runner::Node => RunnerName::Node,
-        // `node test.js` runs a file just as `node --test` does.
-        Runner::Other if is_among(call.step.program(), "node tsx") => RunnerName::Node,
         Runner::Other => return None,
     })
 }
 
+/// The runner that a test's text imports, which is [`RunnerName::Command`] for one that we do not follow.
 fn imported_runner(text: &str) -> Option<RunnerName> {
     static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
-        let names = "node:test|bun:test|vitest|ava|mocha|@jest/globals";
+        let names = "node:test|bun:test|vitest|ava|mocha|@jest/globals|tape|tap|uvu|@playwright/test";
         Regex::new(&format!(r#"(?-u)\b(?:from|require|import)[\s(]*['"]({names})['"]"#)).expect("it is valid")
     });
     Some(match &IMPORT.captures(text)?[1] {
@@ -129,7 +194,8 @@ fn imported_runner(text: &str) -> Option<RunnerName> {
         "vitest" => RunnerName::Vitest,
         "ava" => RunnerName::Ava,
         "mocha" => RunnerName::Mocha,
-        _ => RunnerName::Jest,
+        "@jest/globals" => RunnerName::Jest,
+        _ => RunnerName::Command,
     })
 }
 
@@ -138,19 +204,12 @@ fn program_and_flags(call: &Invocation) -> (Vec<String>, Vec<String>) {
     let length = match (call.runner, call.step.program()) {
         (Runner::Node, _) => 1,
         (Runner::Other, _) => return (call.step.words[..1].to_vec(), call.node_flags.clone()),
+        _ if call.driver.is_some() => call.node_flags.len() + 1,
         (_, "node" | "tsx" | "ts-node" | "babel-node") => call.node_flags.len() + 2,
         (_, "react-scripts" | "craco") => 2,
         _ => 1,
     };
-    // The flags in `mocha $(find test -name '*.js')` are those of `find`.
-    let substituted =
-        call.step.words.iter().skip_while(|word| !word.starts_with("$(") && !word.starts_with('`'));
-    let mut is_inside = true;
-    let substituted: Vec<_> = substituted
-        .take_while(|word| std::mem::replace(&mut is_inside, !word.ends_with([')', '`'])))
-        .collect();
-    let flags = call.flags.iter().filter(|flag| !substituted.contains(flag));
-    (call.step.words.iter().take(length).cloned().collect(), flags.cloned().collect())
+    (call.step.words.iter().take(length).cloned().collect(), call.flags.clone())
 }
 
 fn needed_wrappers(words: &[String]) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! The flags of a test script that are not for a run of chosen files.
 
 use crate::runner::Job;
-use crate::scan::js::is_among;
+use crate::scan::is_among;
 
 /// The harness's flags without those called any of `names`. A name also stands for its `--no-` form, its
 /// dotted keys and its camel-case spelling. The words after a dropped flag are its values.

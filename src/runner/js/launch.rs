@@ -5,7 +5,11 @@ use std::process::Command;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::runner::{Job, Site, Unstartable, site};
+use crate::runner::script::expand;
+use crate::runner::{Harness, Job, Site, Unstartable};
+
+/// Where reporters go. Vite refuses to read other files outside the project, and Babel would compile them.
+const FOLDER: &str = "node_modules/probity-impact-reporter";
 
 /// The harness's launcher, or else `program`, in the script's environment.
 pub fn command(job: &Job, program: &str) -> Result<Command, Unstartable> {
@@ -18,12 +22,6 @@ pub fn command(job: &Job, program: &str) -> Result<Command, Unstartable> {
     }
     let mut command = job.command(words[0])?;
     command.args(&words[1..]);
-    let is_overridden = |name| job.harness.env.iter().any(|(set, _)| set == name);
-    for (name, value) in job.harness.script.iter().flat_map(|script| &script.env) {
-        if !is_overridden(name) {
-            command.env(name, expand(&command, value));
-        }
-    }
     Ok(command)
 }
 
@@ -32,15 +30,6 @@ pub fn add_flags<'f>(command: &mut Command, flags: impl IntoIterator<Item = &'f 
     for flag in flags {
         command.arg(expand(command, flag));
     }
-}
-
-/// Fills in `$NAME` and `${NAME:-default}`, as the script's shell would have.
-fn expand(command: &Command, word: &str) -> String {
-    let value = |name: &str| {
-        let value = site::variable(command, name).map(|value| value.to_string_lossy().into_owned());
-        value.or_else(|| (!word.contains(&format!("{{{name}:-"))).then(String::new))
-    };
-    shellexpand::env_with_context_no_errors(word, value).into_owned()
 }
 
 /// The absolute paths of the files to run.
@@ -54,9 +43,22 @@ pub fn targets(job: &Job) -> Vec<PathBuf> {
 /// Writes a reporter, with the module and the list of files that all reporters share.
 pub fn reporter(job: &Job, name: &str, text: &str) -> std::io::Result<PathBuf> {
     let targets: Vec<_> = targets(job).iter().map(|target| target.to_string_lossy().into_owned()).collect();
-    job.ship("files.json", &serde_json::Value::from(targets).to_string())?;
-    job.ship("events.cjs", include_str!("../reporters/events.cjs"))?;
-    job.ship(name, text)
+    let is_forced = job.is_forced() || has_computed_paths(job.harness);
+    let order = serde_json::json!({ "files": targets, "isForced": is_forced, "hasPaths": !job.own_paths().is_empty() });
+    std::fs::create_dir_all(job.scratch.join(FOLDER))?;
+    ship(job, "order.json", &order.to_string())?;
+    ship(job, "events.cjs", include_str!("../reporters/events.cjs"))?;
+    ship(job, name, text)
+}
+
+/// Writes one more module beside the reporter.
+pub fn ship(job: &Job, name: &str, text: &str) -> std::io::Result<PathBuf> {
+    job.ship(&format!("{FOLDER}/{name}"), text)
+}
+
+/// Whether only a shell could tell which paths the script gives its runner, as in `$(find test)`.
+pub fn has_computed_paths(harness: &Harness) -> bool {
+    harness.script.iter().flat_map(|script| &script.paths).any(|given| given.contains(['$', '`']))
 }
 
 /// `file` as a URL, which is the only way to name a module on Windows.
@@ -80,4 +82,10 @@ pub fn build_line(site: &Site, folder: &str, line: &str) -> String {
 /// Without `node_modules`, only Yarn can find a package's programs and what they import.
 fn has_plug_and_play(site: &Site, folder: &str) -> bool {
     site.path(folder).ancestors().any(|folder| folder.join(".pnp.cjs").is_file())
+}
+
+/// The script's paths for a runner that takes them as filters, or none if its shell would have expanded any.
+pub fn literal_paths<'j>(job: &'j Job) -> &'j [String] {
+    let has_glob = job.own_paths().iter().any(|given| given.contains(['*', '{']));
+    if has_glob || has_computed_paths(job.harness) { &[] } else { job.own_paths() }
 }

@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use super::{flags, launch};
-use crate::path;
-use crate::runner::{Job, Runner, Unstartable};
+use crate::conventions::Language;
+use crate::runner::{Harness, Job, Runner, Unstartable};
 
 /// What reports, watches or stops early. Its parallel mode would load files out of the reporter's sight.
 const REPLACED: &str = "-R --reporter -O --reporter-option --reporter-options -w --watch -b --bail -p --parallel \
@@ -13,6 +13,14 @@ const REPLACED: &str = "-R --reporter -O --reporter-option --reporter-options -w
 pub struct Mocha;
 
 impl Runner for Mocha {
+    fn shares_state(&self) -> bool {
+        true
+    }
+
+    fn lists(&self, harness: &Harness) -> Option<Language> {
+        (!launch::has_computed_paths(harness)).then_some(Language::JavaScript)
+    }
+
     fn find(&self, job: &Job) -> Result<(), Unstartable> {
         launch::command(job, &job.harness.label()).map(drop)
     }
@@ -22,11 +30,15 @@ impl Runner for Mocha {
         let pattern = flags::name_pattern(job);
         let filters = if pattern.is_some() { "-g --grep -f --fgrep -i --invert" } else { "" };
         let mut command = launch::command(job, "mocha")?;
-        // The reporter picks our files, and keeps the helpers among those that Mocha would load.
-        let given = job.harness.script.as_ref().map_or(&[][..], |script| &script.paths);
-        if !given.is_empty() || !has_default_spec(job) {
-            command.args(launch::targets(job)).args(given);
+        if let Some(driver) = job.harness.script.as_ref().and_then(|script| script.driver.as_ref()) {
+            command.arg("--require").arg(reporter).arg(driver).args(job.own_paths()).args(&job.harness.args);
+            return Ok(command);
         }
+        // The reporter picks our files from those that Mocha finds, which must be some if it is to start.
+        if job.is_forced() || launch::has_computed_paths(job.harness) {
+            command.args(launch::targets(job));
+        }
+        command.args(job.own_paths());
         launch::add_flags(&mut command, flags::without(job, &format!("{REPLACED} {filters}")));
         command
             .args(["--no-watch", "--no-parallel", "--require"])
@@ -36,13 +48,4 @@ impl Runner for Mocha {
         command.args(pattern.map(|pattern| format!("--grep={pattern}")));
         Ok(command)
     }
-}
-
-/// Whether Mocha finds a file when it is given none, as it must if it is to start.
-fn has_default_spec(job: &Job) -> bool {
-    let kind = job.target(&job.files[0]);
-    let is_alike =
-        |file: std::path::PathBuf| file.extension().is_some_and(|end| end == path::extension(&kind));
-    let entries = std::fs::read_dir(job.folder().join("test")).into_iter().flatten().flatten();
-    matches!(path::extension(&kind), "js" | "cjs" | "mjs") && entries.map(|entry| entry.path()).any(is_alike)
 }

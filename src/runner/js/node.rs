@@ -3,6 +3,7 @@
 use std::process::Command;
 
 use super::{flags, launch};
+use crate::path;
 use crate::runner::events::{Event, Reader};
 use crate::runner::process::Ending;
 use crate::runner::{Job, Runner, Unstartable, site};
@@ -11,7 +12,9 @@ use crate::runner::{Job, Runner, Unstartable, site};
 const REPLACED: &str = "--test-reporter --test-reporter-destination --watch --watch-path --experimental-test-coverage \
     --test-coverage-lines --test-coverage-branches --test-coverage-functions --test-update-snapshots --test-shard \
     --test-rerun-failures --test-isolation --experimental-test-isolation --inspect --inspect-brk";
-const FILTERS: &str = "--test-name-pattern --test-skip-pattern --test-only";
+/// Flags that pick tests. `--test-skip-pattern` is the one that only leaves some out.
+const FILTERS: &str = "--test-name-pattern --test-only --experimental-test-tag-filter --test-tag-filter";
+const SKIP_FILTER: &str = "--test-skip-pattern";
 /// From this version on, Node takes its file arguments for globs.
 const FIRST_TO_GLOB: u32 = 21;
 
@@ -24,7 +27,7 @@ impl Runner for Node {
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "node.cjs", include_str!("../reporters/node.cjs"))?;
-        let watcher = job.ship("node-child.cjs", include_str!("../reporters/node-child.cjs"))?;
+        let watcher = launch::ship(job, "node-child.cjs", include_str!("../reporters/node-child.cjs"))?;
         // A subtest only runs if the test around it does, whose name the source does not tell from a suite's.
         let has_subtests = || job.files.iter().any(|file| job.text(file).contains(".test("));
         let pattern = flags::name_pattern(job).filter(|_| !has_subtests());
@@ -59,20 +62,36 @@ impl Runner for Node {
 
     fn reader<'j>(&self, job: &'j Job) -> Option<Box<dyn Reader + 'j>> {
         let options = options(&launch::command(job, "node").ok()?).unwrap_or_default();
+        let ambient = std::env::var("NODE_OPTIONS").unwrap_or_default();
         let words = job.harness.args.iter().map(String::as_str).chain(options.split([' ', '"']));
-        flags::has(words, FILTERS).then(|| Box::new(Filter) as _)
+        let event = if flags::has(words, FILTERS) || flags::has(ambient.split([' ', '"']), SKIP_FILTER) {
+            let reason = "The test script or NODE_OPTIONS filters tests by name or tag. Remove the filter.";
+            Event::Filtered { file: None, reason: reason.into() }
+        } else {
+            has_filter_in_config(job).then_some(Event::Narrowed)?
+        };
+        Some(Box::new(Filter(Some(event))))
     }
 }
 
-/// Node says nothing of the tests that a filter leaves out, so any filter counts against every file.
-struct Filter;
+/// Node says nothing of the tests that a filter leaves out, so any filter counts for every file.
+struct Filter(Option<Event>);
 
 impl Reader for Filter {
     fn finish(&mut self, _ending: Ending, events: &mut Vec<Event>) {
-        let reason =
-            format!("The test script or NODE_OPTIONS filters tests by one of {FILTERS}. Remove the filter.");
-        events.push(Event::Filtered { file: None, reason });
+        events.extend(self.0.take());
     }
+}
+
+fn has_filter_in_config(job: &Job) -> bool {
+    let mut flags = job.harness.args.chunk_by(|_, next| !next.starts_with('-'));
+    let name = flags.find_map(|flag| {
+        let (name, joined) = flag[0].split_once('=').unzip();
+        let given = joined.or(flag.get(1).map(String::as_str));
+        name.unwrap_or(&flag[0]).ends_with("-config-file").then(|| given.unwrap_or("node.config.json"))
+    });
+    let text = name.and_then(|name| path::join(&job.harness.folder, name)).map(|file| job.text(&file));
+    text.is_some_and(|text| FILTERS.split(' ').any(|flag| text.contains(&format!("\"{}\"", &flag[2..]))))
 }
 
 fn options(command: &Command) -> Option<String> {

@@ -5,14 +5,15 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
-use crate::scan::js::detect::{self, Invocation, Step};
-use crate::scan::js::{is_among, steps};
+use crate::scan::js::detect::Invocation;
+use crate::scan::js::steps;
+use crate::scan::{Step, is_among, pieces_of, steps_of};
 
 /// Programs that check code or print, and so make nothing that a test could need.
 const CHECKERS: &str = "eslint xo standard semistandard ts-standard tslint jshint oxlint biome prettier stylelint \
-    markdownlint markdownlint-cli2 cspell knip tsd publint attw flow echo";
+    markdownlint markdownlint-cli2 cspell knip tsd publint attw flow echo eclint editorconfig-checker lockfile-lint";
 /// An end to scripts that call each other.
 const MAX_DEPTH: usize = 8;
 
@@ -43,12 +44,20 @@ impl Memo {
             }
             // `test:unit` is meant to be run after the same build as `test`.
             if call.script.as_deref() != Some("test") && reader.before.build.is_empty() {
-                reader.before.build.extend(scripts["pretest"].as_str().map(String::from));
+                reader.before.build.extend(preparation(scripts, "test"));
             }
             reader.before
         };
         self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_insert_with(read).clone()
     }
+}
+
+/// The `pre` script of the script `name`, unless it only checks code.
+pub fn preparation(scripts: &Json, name: &str) -> Option<String> {
+    let name = format!("pre{name}");
+    let (line, run) = (scripts[&name].as_str()?, steps(scripts, &name));
+    let only_checks = !run.is_empty() && run.iter().all(is_check) && !line.contains('>');
+    (!only_checks).then(|| line.to_owned())
 }
 
 /// The script `name` with its `pre` and `post` scripts.
@@ -66,16 +75,18 @@ struct Reader<'r> {
 impl Reader<'_> {
     /// Reads the script `name` up to the call.
     fn script(&mut self, name: &str, depth: usize) {
-        self.before.build.extend(self.scripts[format!("pre{name}")].as_str().map(String::from));
+        self.before.build.extend(preparation(self.scripts, name));
         let (mut kept, mut has_work) = (Vec::new(), false);
-        for command in commands(self.scripts[name].as_str().unwrap_or_default()) {
+        for command in pieces_of(self.scripts[name].as_str().unwrap_or_default()) {
             let run = self.steps_of(command);
             if self.reaches_call(&run) {
                 self.before.build.extend(has_work.then(|| kept.join(" && ")));
                 return self.delegate(command, depth);
             }
             let program = command.split_whitespace().next().unwrap_or_default();
-            if is_among(program, ". source set") {
+            // `set A=1` is cmd's way to set a variable, which the step already has.
+            let sets_options = program == "set" && !command.contains('=');
+            if is_among(program, ". source") || sets_options {
                 self.before.sourcing.push(command.to_owned());
             }
             if is_among(program, ". source set cd export") {
@@ -89,7 +100,7 @@ impl Reader<'_> {
 
     /// Follows `npm run unit` or `run-s build unit` into the script that holds the call.
     fn delegate(&mut self, command: &str, depth: usize) {
-        let words = shlex::split(command).unwrap_or_default();
+        let words = words_of(command);
         let is_delegating =
             |word: &String| is_among(word, "npm pnpm yarn run --run run-s run-p npm-run-all concurrently");
         let Some(depth) = depth.checked_sub(1) else { return };
@@ -119,42 +130,19 @@ impl Reader<'_> {
 }
 
 fn is_runner(step: &Step) -> bool {
-    let line = shlex::try_join(step.words.iter().map(String::as_str)).unwrap_or_default();
-    !detect::detect(&json!({ "scripts": { "test": line } }), &|_| false).is_empty()
+    Invocation::of(step).is_some()
+}
+
+fn words_of(command: &str) -> Vec<String> {
+    steps_of(command, &Step::default()).into_iter().flatten().flat_map(|step| step.words).collect()
+}
+
+/// Whether `step` only checks code, and so neither runs tests nor makes anything for them.
+pub fn is_check(step: &Step) -> bool {
+    is_among(step.program(), CHECKERS) || step.words.iter().any(|word| word == "--noEmit")
 }
 
 /// No step at all means that the work is done in other packages, as by `pnpm -r build`.
 fn is_build(run: &[Step]) -> bool {
-    let is_check =
-        |step: &Step| is_among(step.program(), CHECKERS) || step.words.iter().any(|word| word == "--noEmit");
     !run.iter().any(is_runner) && (run.is_empty() || !run.iter().all(is_check))
-}
-
-/// Cuts `line` at each `&&` and `;` outside quotes and brackets.
-fn commands(line: &str) -> Vec<&str> {
-    let (mut commands, mut start, mut depth) = (Vec::new(), 0, 0_usize);
-    for (at, character) in line.char_indices() {
-        let so_far = line.get(start..at).unwrap_or_default();
-        let is_bare = || shlex::split(so_far).is_some();
-        let first = so_far.split_whitespace().next().unwrap_or_default();
-        let is_compound = is_among(first, "if for while {")
-            && !["fi", "done", "}"].iter().any(|end| so_far.trim_end().ends_with(end));
-        match character {
-            '(' if is_bare() => depth += 1,
-            ')' if is_bare() => depth = depth.saturating_sub(1),
-            ';' | '&'
-                if depth == 0
-                    && !is_compound
-                    && (character == ';' || line[at..].starts_with("&&"))
-                    && is_bare() =>
-            {
-                commands.push(so_far.trim());
-                start = at + if character == ';' { 1 } else { 2 };
-            }
-            _ => {}
-        }
-    }
-    commands.push(line[start..].trim());
-    commands.retain(|command| !command.is_empty());
-    commands
 }

@@ -28,6 +28,10 @@ fn keeps_how_the_script_starts_its_runner() {
         ("node --import tsx --test test/*.test.js", "node", "--import tsx"),
         ("node --expose-gc test/a.test.js", "node", "--expose-gc"),
         ("mocha $(find test -name '*.js') --exit", "mocha", "--exit"),
+        ("jest --workerIdleMemoryLimit 512MB --ci test", "jest", "--workerIdleMemoryLimit 512MB --ci"),
+        ("mocha --novel value --other test/a.test.js", "mocha", "--novel value --other"),
+        ("set A=1&& node --test", "node", ""),
+        ("node make.js;node --test", "node", ""),
         ("nyc --check-coverage ava", "nyc --check-coverage=false --all=false --silent=true ava", ""),
     ] {
         let harness = with_scripts(&json!({ "test": script }));
@@ -88,12 +92,61 @@ fn a_test_goes_to_the_call_that_takes_it() {
 }
 
 #[test]
-fn a_test_that_no_known_runner_takes_has_no_harness() {
-    for manifest in
-        ["{}", r#"{ "scripts": { "test": "jasmine" } }"#, r#"{ "scripts": { "test": "mocha src" } }"#]
-    {
-        let files = [("package.json", manifest), ("src/a.js", "")];
-        assert_eq!(harness_of("spec/a.spec.js", &files, json!({})), None, "{manifest}");
+fn an_unknown_runner_is_run_by_the_projects_own_command() {
+    for (scripts, expected) in [
+        (json!({ "test": "jasmine" }), Some("jasmine")),
+        (json!({ "test": "xo && c8 tape 'spec/*.js' | tap-dot" }), Some(r#"tape "spec/*.js""#)),
+        (json!({ "test": "npm run unit", "unit": "uvu spec" }), Some("uvu spec")),
+        (json!({ "test:e2e": "playwright test" }), Some("playwright test")),
+        (json!({ "test": "make check" }), Some("make check")),
+        (json!({ "test": "node spec/all.js" }), Some("node spec/all.js")),
+        (json!({}), None),
+        (json!({ "test": "mocha src" }), None),
+        (json!({ "test": "xo && tsc" }), None),
+        (json!({ "test": "turbo run test" }), None),
+        (json!({ "test": "echo none && exit 1" }), None),
+    ] {
+        let manifest = json!({ "scripts": scripts }).to_string();
+        let files = [("package.json", &*manifest), ("src/a.js", ""), ("spec/all.js", "")];
+        let label = harness_of("spec/a.spec.js", &files, json!({})).map(|harness| harness.label());
+        assert_eq!(label.as_deref(), expected, "{scripts}");
+    }
+}
+
+#[test]
+fn a_test_goes_to_the_script_whose_filters_let_it_through() {
+    let jest = json!({ "projects": [
+        { "displayName": "unit", "testMatch": ["<rootDir>/unit/*.js"] },
+        { "displayName": "db", "testMatch": ["<rootDir>/db/*.js"] },
+    ] });
+    let vitest = "export default { test: { projects: [{ test: { name: 'unit', include: ['unit/*.js'] } },
+        { test: { name: 'db', include: ['db/*.js'] } }] } }";
+    for (first, second) in [
+        ("jest unit", "jest db"),
+        ("jest --selectProjects unit", "jest --selectProjects other db"),
+        ("jest --ignoreProjects db", "jest"),
+        ("vitest run unit", "vitest run ./db"),
+        ("vitest --project unit", "vitest --project=d*"),
+        ("vitest --exclude 'db/**'", "vitest"),
+    ] {
+        let scripts = json!({ "test": first, "slow": format!("SLOW=1 {second}") });
+        let manifest = json!({ "scripts": scripts, "jest": jest }).to_string();
+        let files = [("package.json", &*manifest), ("vitest.config.js", vitest)];
+        let script = harness_of("db/a.test.js", &files, json!({})).unwrap().script.unwrap();
+        assert_eq!(script.env, [("SLOW".to_owned(), "1".to_owned())], "{first}");
+    }
+}
+
+#[test]
+fn jest_keeps_its_cache_only_with_a_compiler_that_reads_one_file() {
+    for (name, text, args) in [
+        ("babel.config.js", "module.exports = { presets: ['@babel/preset-env'] }", ""),
+        ("jest.config.json", r#"{ "transform": { "ts$": ["ts-jest", {}] } }"#, ""),
+        (".babelrc", r#"{ "plugins": ["inline-import"] }"#, "--no-cache"),
+        ("jest.config.json", r#"{ "transform": { "sql$": "./inline.js" } }"#, "--no-cache"),
+    ] {
+        let files = [("package.json", r#"{ "scripts": { "test": "jest" } }"#), (name, text)];
+        assert_eq!(harness_of("a.test.js", &files, json!({})).unwrap().args.concat(), args, "{text}");
     }
 }
 

@@ -3,16 +3,21 @@
 use std::process::Command;
 
 use super::{flags, launch};
-use crate::runner::{Job, Runner, Unstartable};
+use crate::conventions::Language;
+use crate::runner::{Harness, Job, Runner, Unstartable};
 
 /// What reports, watches, measures, rewrites snapshots, stops early or chooses files.
 const REPLACED: &str = "--reporter --outputFile -w --watch --run --ui --open --api --standalone --coverage -u --update \
-    --bail --changed --shard --exclude --project --merge-reports --passWithNoTests --inspect --inspect-brk \
+    --bail --changed --shard --merge-reports --inspect --inspect-brk \
     --includeTaskLocation";
 
 pub struct Vitest;
 
 impl Runner for Vitest {
+    fn lists(&self, _harness: &Harness) -> Option<Language> {
+        Some(Language::JavaScript)
+    }
+
     fn find(&self, job: &Job) -> Result<(), Unstartable> {
         launch::command(job, &job.harness.label()).map(drop)
     }
@@ -24,6 +29,9 @@ impl Runner for Vitest {
         let mut command = launch::command(job, "vitest")?;
         // Vitest takes these for parts of paths, and the reporter then narrows its choice to them.
         command.arg("run").args(launch::targets(job));
+        if job.files.is_empty() {
+            command.args(launch::literal_paths(job));
+        }
         launch::add_flags(&mut command, flags::without(job, &format!("{REPLACED} {filters}")));
         command.args(["--coverage.enabled=false", "--no-update", "--bail=0", "--reporter"]).arg(reporter);
         command.args(job.site.verbose.then_some("--reporter=default"));

@@ -41,8 +41,13 @@ impl Record<'_> {
     /// so that a quarantined test does not excuse them.
     pub fn reported(&self, place: usize) -> Verdict {
         let (file, path) = (&self.files[place], &self.job.files[place]);
-        if self.job.harness.runner == RunnerName::Command {
-            return (if file.has_failed() { Outcome::Failed } else { Outcome::Passed }, file.error.clone());
+        let is_command = self.job.harness.runner == RunnerName::Command;
+        let by_status =
+            || (if file.has_failed() { Outcome::Failed } else { Outcome::Passed }, file.error.clone());
+        if is_command && self.job.harness.script.is_none() {
+            return by_status();
+        } else if file.is_passed_over && !file.has_failed() && !file.has_exited && file.filter.is_none() {
+            return (Outcome::Skipped, None);
         }
         let text = self.job.text(path);
         let declares_tests =
@@ -52,6 +57,8 @@ impl Record<'_> {
             let error = file.error.as_ref().map_or("", |error| &error.message);
             let both = Failure::new(filtered.kind, &format!("{}\n{error}", filtered.message));
             (Outcome::Filtered, Some(Failure { line: filtered.line, ..both }))
+        } else if is_command {
+            by_status()
         } else if file.error.is_some() {
             (Outcome::Failed, file.error.clone())
         } else if file.has_exited && (!file.is_script || declares_tests()) {
@@ -59,6 +66,8 @@ impl Record<'_> {
             because(outcome, "The process exited before its tests had reported.")
         } else if file.has_failed() {
             (Outcome::Failed, None)
+        } else if self.is_narrowed {
+            (Outcome::Skipped, None)
         } else if file.cases.iter().any(|case| case.status == Status::Passed) {
             (Outcome::Passed, None)
         } else if !file.cases.is_empty() {
@@ -73,17 +82,32 @@ impl Record<'_> {
         }
     }
 
+    /// Whether the process failed before any test and outside any file, as on a broken migration.
+    pub fn has_failed_for_all(&self, ending: Ending) -> bool {
+        let names_a_file =
+            |stray: &Failure| self.job.files.iter().any(|file| stray.message.contains(path::name(file)));
+        let is_untouched =
+            |file: &FileRecord| !file.is_running() && file.cases.is_empty() && file.error.is_none();
+        !ending.is_clean()
+            && !self.stray.as_ref().is_some_and(names_a_file)
+            && self.files.iter().all(is_untouched)
+    }
+
     /// The result of each file, in the job's order.
     pub fn judge(self, finished: &Finished) -> Vec<(FileResult, Standing)> {
         let share =
             u64::try_from(finished.elapsed.as_millis() / self.files.len() as u128).unwrap_or(u64::MAX);
+        let is_coarse = self.job.harness.is_coarse();
         let trial = Trial::new(&self, finished);
         let verdicts: Vec<_> = (0..self.files.len()).map(|place| trial.verdict(place)).collect();
         let files = self.files.into_iter().zip(self.job.files).zip(verdicts);
         files
             .map(|((file, path), ((outcome, failure), standing))| {
                 let ms = file.ms.unwrap_or(if outcome == Outcome::NotRun { 0 } else { share });
-                (FileResult { path: path.clone(), outcome, cases: file.cases, failure, ms }, standing)
+                (
+                    FileResult { path: path.clone(), outcome, cases: file.cases, failure, ms, is_coarse },
+                    standing,
+                )
             })
             .collect()
     }
@@ -120,7 +144,7 @@ impl<'t> Trial<'t> {
             record,
             finished,
             has_unfinished_file: record.files.iter().any(|file| !file.has_ended),
-            has_running_file: record.files.iter().any(is_running),
+            has_running_file: record.files.iter().any(FileRecord::is_running),
             has_failed_file: record.has_unrelated_failure || record.files.iter().any(FileRecord::has_failed),
         }
     }
@@ -137,7 +161,9 @@ impl<'t> Trial<'t> {
         match (ending, &record.stray) {
             (Ending::Exited(_), Some(stray)) => {
                 let is_named = stray.message.contains(path::name(&record.job.files[place]));
-                let standing = if is_named || file.has_failed() || is_running(file) {
+                let standing = if record.has_failed_for_all(ending) {
+                    Standing::Settled
+                } else if is_named || file.has_failed() || file.is_running() {
                     Standing::Suspect
                 } else {
                     Standing::Bystander
@@ -153,8 +179,8 @@ impl<'t> Trial<'t> {
             (Ending::Exited(_), None) if record.is_done => self.after_regular_end(place),
             (Ending::Exited(_), None) => {
                 let standing = match file {
-                    _ if !record.has_begun => Standing::Settled,
-                    file if is_running(file) => Standing::Suspect,
+                    _ if !record.has_begun || record.has_failed_for_all(ending) => Standing::Settled,
+                    file if file.is_running() => Standing::Suspect,
                     _ => Standing::Bystander,
                 };
                 (self.with_output(Outcome::Incomplete, " before its tests had reported"), standing)
@@ -165,7 +191,7 @@ impl<'t> Trial<'t> {
 
     fn after_regular_end(&self, place: usize) -> (Verdict, Standing) {
         let file = &self.record.files[place];
-        if is_running(file) || (!file.has_ended && !file.cases.is_empty()) {
+        if file.is_running() || (!file.has_ended && !file.cases.is_empty()) {
             return (
                 self.with_output(Outcome::Incomplete, " before all tests had reported"),
                 Standing::Suspect,
@@ -200,7 +226,7 @@ impl<'t> Trial<'t> {
             (record.reported(place), Standing::Settled)
         } else if self.finished.ending == Ending::Stopped {
             ((Outcome::NotRun, None), Standing::Settled)
-        } else if !is_running(file) && self.has_running_file {
+        } else if !file.is_running() && self.has_running_file {
             ((Outcome::NotRun, None), Standing::Bystander)
         } else {
             let when = if file.has_ended { ", though its tests had reported" } else { "" };
@@ -212,8 +238,4 @@ impl<'t> Trial<'t> {
         let Finished { ending, output, .. } = self.finished;
         because(outcome, &format!("`{}` {ending}{when}.\n{output}", self.record.job.harness.label()))
     }
-}
-
-fn is_running(file: &FileRecord) -> bool {
-    file.started.is_some() && !file.has_ended
 }

@@ -7,15 +7,18 @@ use foldhash::HashMap;
 
 use crate::path;
 use crate::runner::events::Event;
-use crate::runner::{Case, Failure, Job, Status};
+use crate::runner::{Case, Failure, Job, Membership, Status, name_filter};
 
 /// All that was reported about one file.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is reported by itself, in any combination")]
 pub struct FileRecord {
     pub started: Option<Instant>,
     pub cases: Vec<Case>,
     pub error: Option<Failure>,
     pub filter: Option<String>,
+    /// The runner is content that it has no result for the file.
+    pub is_passed_over: bool,
     pub has_exited: bool,
     pub is_script: bool,
     pub has_ended: bool,
@@ -23,12 +26,17 @@ pub struct FileRecord {
 }
 
 impl FileRecord {
+    pub fn is_running(&self) -> bool {
+        self.started.is_some() && !self.has_ended
+    }
+
     pub fn has_failed(&self) -> bool {
         self.error.is_some() || self.cases.iter().any(|case| case.status == Status::Failed)
     }
 }
 
 /// All that one process reported.
+#[expect(clippy::struct_excessive_bools, reason = "each is reported by itself, in any combination")]
 pub struct Record<'j> {
     pub job: &'j Job<'j>,
     /// In the order of the job's files.
@@ -37,6 +45,9 @@ pub struct Record<'j> {
     pub stray: Option<Failure>,
     /// Why the process shows nothing about any file.
     pub unfit: Option<String>,
+    /// Tests, each set with the files that are loaded for it.
+    pub listed: Vec<(Vec<String>, Vec<String>)>,
+    pub is_narrowed: bool,
     pub has_begun: bool,
     pub has_unrelated_failure: bool,
     pub is_done: bool,
@@ -51,6 +62,8 @@ impl<'j> Record<'j> {
             files: job.files.iter().map(|_| FileRecord::default()).collect(),
             stray: None,
             unfit: None,
+            listed: Vec::new(),
+            is_narrowed: false,
             has_begun: false,
             has_unrelated_failure: false,
             is_done: false,
@@ -87,6 +100,23 @@ impl<'j> Record<'j> {
             Event::Filtered { file: None, reason } => {
                 self.files.iter_mut().for_each(|file| file.filter = Some(reason.clone()));
             }
+            Event::NameFilter { file, pattern, inverted } => {
+                if !name_filter::is_projects_own(self.job, &pattern, inverted) {
+                    let reason = format!(
+                        "The name filter {pattern} leaves tests out. Remove it from the script or the environment."
+                    );
+                    self.file(file)?.filter = Some(reason);
+                }
+            }
+            // Of a file that the runner has listed, this only shows that something is amiss here.
+            Event::LeftOut { .. }
+                if self.job.is_forced() || self.job.harness.membership == Membership::Listed => {}
+            Event::LeftOut { file } | Event::NoTests { file } => {
+                self.file(file.clone())?.is_passed_over = true;
+                return self.add(Event::End { file, ms: Some(0) });
+            }
+            Event::Narrowed => self.is_narrowed = true,
+            Event::Listed { files, setup } => self.listed.push((files, setup)),
             Event::Exited { file } => self.file(file)?.has_exited = true,
             Event::Script { file } => self.file(file)?.is_script = true,
             Event::End { file, ms } => {

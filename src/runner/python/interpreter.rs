@@ -8,8 +8,11 @@ use crate::runner::{Job, Unstartable, site};
 
 const PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 /// Tools that keep virtualenvs outside the project: their file, and the command that prints the place.
-const MANAGERS: &[(&str, &str, &[&str])] =
-    &[("poetry.lock", "poetry", &["env", "info", "--path"]), ("Pipfile", "pipenv", &["--venv"])];
+const MANAGERS: &[(&str, &str, &[&str])] = &[
+    ("poetry.lock", "poetry", &["env", "info", "--path"]),
+    ("Pipfile", "pipenv", &["--venv"]),
+    ("pyproject.toml", "hatch", &["env", "find"]),
+];
 
 /// The nearest one in the project, else the active one, else that of its package manager.
 pub fn virtualenv(job: &Job) -> Option<PathBuf> {
@@ -49,7 +52,12 @@ pub fn python(job: &Job, virtualenv: Option<&Path>) -> Result<Command, Unstartab
         return job.command(first).or_else(|missing| job.command(second).map_err(|_| missing));
     };
     let mut python = job.command(virtualenv.join(PROGRAMS).join("python"))?;
-    site::prepend(&mut python, "PATH", [virtualenv.join(PROGRAMS)]);
-    python.env("VIRTUAL_ENV", virtualenv);
+    activate(&mut python, virtualenv);
     Ok(python)
+}
+
+/// Does for `command` what the virtualenv's `activate` script would.
+pub fn activate(command: &mut Command, virtualenv: &Path) {
+    site::prepend(command, "PATH", [virtualenv.join(PROGRAMS)]);
+    command.env("VIRTUAL_ENV", virtualenv);
 }

@@ -7,9 +7,9 @@ import { isMainThread } from 'node:worker_threads'
 /** @import { Ava, Kind } from './runners.js' */
 
 /** @type {typeof import('./events.cjs')} */
-const { done, emit, failed, files, milliseconds, nameFilter, real } = createRequire(import.meta.url)(
-  './events.cjs',
-)
+const { done, emit, failed, files, list, milliseconds, nameFilter, narrow, order, real } = createRequire(
+  import.meta.url,
+)('./events.cjs')
 
 /**
  * @param {Ava.Failure} [error]
@@ -60,8 +60,6 @@ function listen(status, patterns) {
       case 'worker-failed':
       case 'worker-finished':
         return end(file, stats, type === 'worker-failed' || event.forcedExit, patterns)
-      case 'end':
-        return done()
     }
   })
 }
@@ -70,9 +68,54 @@ function listen(status, patterns) {
 function end(file, { declaredTests, selectedTests, remainingTests }, hasDied, patterns) {
   if (remainingTests > 0 || (hasDied && declaredTests > 0)) emit('exited', { file })
   if (hasDied) emit('unrelated')
-  if (selectedTests < declaredTests)
-    emit('filtered', { file, reason: nameFilter(patterns.join(', ') || '.only') })
+  if (selectedTests < declaredTests) {
+    if (patterns.length === 0)
+      emit('filtered', { file, reason: 'A focused test (`.only`) leaves the others out. Remove the focus.' })
+    for (const pattern of patterns) nameFilter(file, pattern)
+    if (selectedTests === 0) emit('no-tests', { file })
+  }
   emit('end', { file })
+}
+
+/**
+ * The wanted files among those that AVA finds by its config.
+ *
+ * @param {Ava.Api['options']} options
+ * @param {string} home AVA's own folder.
+ */
+async function search({ globs, projectDir, require: setup }, home) {
+  /** @type {Ava.Globs} */
+  const { findTests } = await import(pathToFileURL(`${home}lib/globs.js`).href)
+  const found = await findTests({ cwd: projectDir, ...globs })
+  return files.length === 0 ? list([{ files: found, setup: setup?.flat() }]) : narrow(found)
+}
+
+/** @type {(Api: { prototype: Ava.Api }, home: string) => void} */
+function follow(Api, home) {
+  const { run } = Api.prototype
+  Api.prototype.run = async function (selection) {
+    Object.assign(this.options, { failFast: false, parallelRuns: null, updateSnapshots: false })
+    this.on('run', (event) => listen((event.data ?? event).status, this.options.match))
+    const chosen = order.isForced || order.hasPaths ? files : await search(this.options, home)
+    if (chosen.length === 0) list([])
+    const status = await run.call(this, { ...selection, files: chosen, filter: [] })
+    done()
+    return status
+  }
+}
+
+/**
+ * Before version 4, AVA's modules only load once its command has configured them.
+ *
+ * @type {(file: string, then: (exported: any) => void) => void}
+ */
+function whenRequired(file, then) {
+  const { extensions } = createRequire(import.meta.url)
+  const load = extensions['.js']
+  extensions['.js'] = (module, name) => {
+    load(module, name)
+    if (name === file) then(module.exports)
+  }
 }
 
 // Wrappers such as a package manager load this too.
@@ -82,13 +125,7 @@ if (isMainThread && entry) {
     /--import=\S+\/ava\.mjs/,
     '',
   )
-  /** @type {{ default: { prototype: Ava.Api } }} */
-  // @ts-expect-error `import()` takes a URL as its text.
-  const { default: Api } = await import(pathToFileURL(`${entry[1]}lib/api.js`))
-  const { run } = Api.prototype
-  Api.prototype.run = function (selection) {
-    Object.assign(this.options, { failFast: false, parallelRuns: null, updateSnapshots: false })
-    this.on('run', (event) => listen((event.data ?? event).status, this.options.match))
-    return run.call(this, { ...selection, files, filter: [] })
-  }
+  const api = `${entry[1]}lib/api.js`
+  if (entry[2]) follow((await import(pathToFileURL(api).href)).default, entry[1])
+  else whenRequired(api, (Api) => follow(Api, entry[1]))
 }

@@ -21,12 +21,15 @@ function real(file) {
 }
 
 /**
- * The files to run.
+ * `isForced` says that the files are to run even where the runner would not find them by itself, and
+ * `hasPaths` that the project's script names files of its own.
  *
- * @type {string[]}
+ * @type {{ files: string[], isForced: boolean, hasPaths: boolean }}
  */
 // @ts-expect-error `../js/launch.rs` writes it for each run.
-const files = require('./files.json').map(real)
+const order = require('./order.json')
+/** The files to run. Without any, the runner is only asked which tests it has. */
+const files = order.files.map(real)
 const wanted = new Set(files)
 /** @param {string} file */
 const isWanted = (file) => wanted.has(real(file))
@@ -89,8 +92,36 @@ function done() {
   process.on('uncaughtExceptionMonitor', (error) => emit('error', failed(error?.stack ?? error)))
 }
 
-/** @param {RegExp | string | string[] | undefined} pattern */
-const nameFilter = (pattern) =>
-  `The name filter ${pattern} leaves tests out. Remove it from the script or config.`
+/**
+ * Tells which tests the runner has, and ends it before any runs.
+ *
+ * @param {{ files: string[], setup?: unknown[] }[]} groups Each with what its config loads for them.
+ * @returns {never}
+ */
+function list(groups) {
+  for (const { files: tests, setup = [] } of groups)
+    emit('listed', { files: tests, setup: setup.flat().filter((file) => typeof file === 'string') })
+  emit('done')
+  return process.exit(0)
+}
 
-module.exports = { done, emit, failed, files, isWanted, milliseconds, nameFilter, real }
+/**
+ * Reports the files that the runner's own search did not find, and gives the others in its order.
+ *
+ * @param {string[]} found
+ */
+function narrow(found) {
+  const own = new Set(found.map(real))
+  for (const file of files) if (!own.has(file)) emit('left-out', { file })
+  return [...own].filter((file) => wanted.has(file))
+}
+
+/**
+ * @param {string} file
+ * @param {RegExp | string} pattern
+ * @param {boolean} [inverted]
+ */
+const nameFilter = (file, pattern, inverted) =>
+  emit('name-filter', { file, pattern: typeof pattern === 'string' ? pattern : pattern.source, inverted })
+
+module.exports = { done, emit, failed, files, isWanted, list, milliseconds, nameFilter, narrow, order, real }

@@ -1,4 +1,4 @@
-const { done, emit, failed, milliseconds, nameFilter } = require('./events.cjs')
+const { done, emit, failed, milliseconds, nameFilter, narrow } = require('./events.cjs')
 
 /** @import { Jest, Thrown } from './runners.js' */
 
@@ -7,6 +7,8 @@ const STATUSES = { passed: 'passed', failed: 'failed' }
 
 module.exports = class Reporter {
   #pattern
+  /** @type {string[]} */
+  #reported = []
 
   /** @param {{ testNamePattern?: string }} config */
   constructor({ testNamePattern }) {
@@ -23,6 +25,7 @@ module.exports = class Reporter {
    * @param {Jest.FileResult} result
    */
   onTestFileResult({ path: file }, { testResults, testExecError, failureMessage, perfStats }) {
+    this.#reported.push(file)
     if (/must contain at least one test/.test(/** @type {string} */ (testExecError?.message))) {
       emit('unrelated')
     } else if (testExecError) {
@@ -34,12 +37,17 @@ module.exports = class Reporter {
     emit('end', { file, ms: milliseconds(perfStats?.runtime) })
   }
 
+  // The names that Jest has for these hooks before version 26.
+  onTestStart = this.onTestFileStart
+  onTestResult = this.onTestFileResult
+
   /**
    * @param {unknown} _contexts
    * @param {{ runExecError?: Thrown }} results
    */
   onRunComplete(_contexts, { runExecError }) {
     if (runExecError) emit('error', failed(runExecError))
+    else narrow(this.#reported)
     done()
   }
 
@@ -52,7 +60,7 @@ module.exports = class Reporter {
     { title, ancestorTitles, fullName, status, location, duration, failureMessages, failureDetails },
   ) {
     if (status === 'pending' && this.#pattern && !this.#pattern.test(fullName)) {
-      emit('filtered', { file, reason: nameFilter(this.#pattern) })
+      nameFilter(file, this.#pattern)
     }
     const [stack = 'The test failed.'] = failureMessages
     const { matcherResult, code } = failureDetails?.[0] ?? {}

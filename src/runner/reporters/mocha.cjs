@@ -1,9 +1,21 @@
-// Loaded twice: by `--require`, to choose the files and watch them load, and then as the reporter.
+// Loaded by `--require`, to choose the files and watch them load. It then makes itself the reporter.
 const { readFileSync } = require('node:fs')
 const { createRequire } = require('node:module')
 const path = require('node:path')
 
-const { done, emit, failed, files, isWanted, milliseconds, nameFilter, real } = require('./events.cjs')
+const {
+  done,
+  emit,
+  failed,
+  files,
+  isWanted,
+  list,
+  milliseconds,
+  nameFilter,
+  narrow,
+  order,
+  real,
+} = require('./events.cjs')
 
 /** @import { Mocha as Api, Thrown } from './runners.js' */
 
@@ -20,29 +32,76 @@ const DECLARES_TESTS = /^\s*(describe|context|suite|it|specify|test)\s*[(.]/m
 const isHelper = (file) =>
   !/[._-](test|spec)\.\w+$/.test(file) && !DECLARES_TESTS.test(readFileSync(file, 'utf8'))
 
-const { loadFilesAsync } = Mocha.prototype
-Mocha.prototype.loadFilesAsync = async function (...options) {
+/**
+ * Loads the wanted files and the helpers among those that Mocha found, one by one and in its order.
+ *
+ * @param {Api.Instance} mocha
+ * @returns {Generator<void>} It yields whenever `mocha.files` are to be loaded.
+ */
+function* loading(mocha) {
   // A test may run a Mocha of its own.
-  Mocha.prototype.loadFilesAsync = loadFilesAsync
-  const setup = [this.options.file ?? []].flat().map((file) => path.resolve(file))
-  const helpers = this.files.filter((file) => setup.includes(file) || (!isWanted(file) && isHelper(file)))
-  this.suite.bail(false)
-  Object.assign(this.options, { bail: false, dryRun: false, failZero: false })
-  this.files = helpers
-  await loadFilesAsync.apply(this, options)
-  for (const file of files) {
-    emit('start', { file })
-    this.files = [file]
+  Object.assign(Mocha.prototype, { loadFiles, loadFilesAsync })
+  const setup = [mocha.options.file ?? []].flat().map((file) => real(path.resolve(file)))
+  const found = [...new Set(mocha.files.map((file) => real(path.resolve(file))))]
+  /** @param {string} file */
+  const isSetup = (file) => setup.includes(file) || isHelper(file)
+  if (files.length === 0)
+    list([{ files: found.filter((file) => !isSetup(file)), setup: found.filter(isSetup) }])
+  const helpers = found.filter((file) => !isWanted(file) && isSetup(file))
+  chosen = order.isForced ? files : narrow(found)
+  const loads = order.isForced
+    ? [...helpers, ...files]
+    : found.filter((file) => isWanted(file) || helpers.includes(file))
+  hasOtherFiles = found.length > loads.length
+  mocha.suite.bail(false)
+  Object.assign(mocha.options, { bail: false, dryRun: false, failZero: false })
+  for (const file of loads) {
+    if (isWanted(file)) emit('start', { file })
+    mocha.files = [file]
     try {
-      await loadFilesAsync.apply(this, options)
+      yield
     } catch (error) {
-      emit('error', { file, ...failed(error, 'load') })
+      if (isWanted(file)) emit('error', { file, ...failed(error, 'load') })
       throw error
     }
-    emit('wait', { file })
+    if (isWanted(file)) emit('wait', { file })
   }
-  this.files = [...helpers, ...files]
+  mocha.files = loads
 }
+
+/** The wanted files that Mocha is to run. */
+let chosen = files
+let hasOtherFiles = false
+const { loadFiles, loadFilesAsync, run } = Mocha.prototype
+
+Mocha.prototype.loadFilesAsync = async function (...options) {
+  const steps = loading(this)
+  while (!steps.next().done) await loadFilesAsync.apply(this, options).catch((error) => steps.throw(error))
+}
+
+// Old versions load files this way, and so does a script that starts Mocha through its API.
+Mocha.prototype.loadFiles = function (callback) {
+  const steps = loading(this)
+  while (!steps.next().done) {
+    try {
+      loadFiles.call(this)
+    } catch (error) {
+      steps.throw(error)
+    }
+  }
+  callback?.()
+}
+
+Mocha.prototype.run = function (...options) {
+  Mocha.prototype.run = run
+  this.reporter(module.exports)
+  return run.apply(this, options)
+}
+
+// A test's child process must not load this again.
+process.execArgv = process.execArgv.filter(
+  (flag, at, all) => ![flag, all[at + 1] ?? ''].map(real).includes(__filename),
+)
 
 /**
  * @param {Api.Suite} suite
@@ -95,13 +154,16 @@ module.exports = class Reporter {
     runner.on('start', () => {
       const tests = [...testsOf(runner.suite)]
       const remaining = new Set(tests.map(({ file }) => real(file)))
-      for (const file of files)
-        if (remaining.has(file) || !declaring.has(file)) this.#waiting.set(file, new Set())
+      for (const file of chosen) {
+        if (!declaring.has(file) && (hasOtherFiles || declaring.size > 0)) emit('no-tests', { file })
+        else if (remaining.has(file) || !declaring.has(file)) this.#waiting.set(file, new Set())
+      }
       for (const test of tests) {
         const isNamed = grep && test.fullTitle().search(grep) >= 0
-        if (grep && isNamed === Boolean(invert))
-          emit('filtered', { file: test.file, reason: nameFilter(grep) })
-        else this.#waiting.get(real(test.file))?.add(test)
+        if (grep && isNamed === Boolean(invert)) {
+          nameFilter(test.file, grep, Boolean(invert))
+          emit('case', { ...describe(test), status: 'skipped' })
+        } else this.#waiting.get(real(test.file))?.add(test)
       }
       watchRejections()
     })

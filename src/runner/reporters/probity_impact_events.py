@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 
 with open(os.path.join(os.path.dirname(__file__), "order.json"), encoding="utf-8") as order:
     ORDER = load(order)
+# Without any, the runner is only asked which tests it has.
 FILES: list[str] = ORDER["files"]
 _BY_REAL_PATH = {os.path.realpath(file): file for file in FILES}
+_WAYS = {real.rsplit(os.sep, depth)[0] for real in _BY_REAL_PATH for depth in range(real.count(os.sep))}
 _LOG = os.open(ORDER["events"], os.O_WRONLY | os.O_APPEND | getattr(os, "O_BINARY", 0))
 
 
@@ -35,6 +37,11 @@ def emit(event: str, **fields: object) -> None:
 def ordered(path: object) -> str | None:
     """The ordered file that `path` is, or None."""
     return _BY_REAL_PATH.get(os.path.realpath(str(path)))
+
+
+def leads_to_ordered(path: str) -> bool:
+    """Whether `path` is an ordered file, or a folder above one."""
+    return os.path.realpath(path) in _WAYS
 
 
 def ordered_beneath(path: object) -> list[str]:

@@ -1,4 +1,4 @@
-"""A pytest plugin that runs exactly the ordered files, and reports each test.
+"""A pytest plugin that runs the ordered files in pytest's own order, and reports each test.
 
 Under xdist, workers see the tests and the controller sees all their reports. So the side that runs a test
 writes what it knows on the report, and the other side counts.
@@ -19,11 +19,11 @@ except ImportError:
 import probity_impact_copies as copies
 import probity_impact_events as events
 from probity_impact_events import emit
+from probity_impact_pytest_files import Search, drop_unknown_flags, nameable, path_of
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
     from collections.abc import Callable, Generator, Sequence
-    from pathlib import Path
     from types import FrameType
 
     from pluggy import Result
@@ -33,18 +33,8 @@ if TYPE_CHECKING:
 # Unlike the project's settings, the environment is no part of the evidence.
 AMBIENT = os.environ.get("PYTEST_ADDOPTS", "")
 AMBIENT_FILTER = re.search(r"(^|\s)-[qsvx]*m|python_(functions|classes)", AMBIENT)
-
-
-def path_of(node: pytest.Item | pytest.Collector) -> str:
-    return str(getattr(node, "path", None) or node.fspath)
-
-
-def nameable(file: str) -> str:
-    """pytest reads `[` and `::` as a test's id, so such a file is found through a folder above it."""
-    path = os.path.relpath(file)
-    while "[" in path or "::" in path:
-        path = os.path.dirname(path)
-    return os.path.join(os.curdir, path)
+MAY_HIDE_FILES = re.search(r"ignore|testpaths|python_files|norecursedirs|(^|\s)(-c|--config|\S*/)", AMBIENT)
+DOCTEST_ERRORS = ("DocTestFailure", "UnexpectedException", "MultipleDoctestFailures")
 
 
 def cause_of(error: BaseException) -> BaseException:
@@ -60,36 +50,39 @@ def pytest_load_initial_conftests(
     if hasattr(early_config.known_args_namespace, "no_cov"):
         early_config.known_args_namespace.no_cov = True
         args.append("--no-cov")
-    args.extend(dict.fromkeys(map(nameable, events.FILES)))
+    if events.ORDER["is_forced"]:
+        args[:0] = dict.fromkeys(map(nameable, sorted(events.FILES)))
     outcome = yield
+    drop_unknown_flags(early_config, args)
     error = outcome.excinfo and outcome.excinfo[1]
     if type(error).__name__ == "ConftestImportFailure":
+        if not events.FILES:
+            emit("error", failure=events.failure("load", cause_of(error), None))  # type: ignore[arg-type]
         for file in events.ordered_beneath(os.path.dirname(str(error.path))):  # type: ignore[union-attr]
             events.fail_to_load(file, cause_of(error))  # type: ignore[arg-type]
 
 
 def pytest_configure(config: pytest.Config) -> None:
     worker = getattr(config, "workerinput", {}).get("workerid")
-    config.pluginmanager.register(Tests(emit if worker in (None, "gw0") else lambda *_, **__: None))
+    search = Search()
+    config.pluginmanager.register(search)
+    config.pluginmanager.register(Tests(search, emit if worker in (None, "gw0") else lambda *_, **__: None))
     if worker is None:
-        config.pluginmanager.register(Reports(str(config.rootdir)))  # type: ignore[attr-defined]
-    if any(os.path.isdir(nameable(file)) for file in events.FILES):
-        config.pluginmanager.register(ThroughFolders())
-
-
-class ThroughFolders:
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_ignore_collect(self, collection_path: Path) -> bool:
-        return not events.ordered_beneath(collection_path)
+        config.pluginmanager.register(Reports(str(getattr(config, "rootpath", None) or config.rootdir)))  # type: ignore[attr-defined]
+    # pytest-django's `--reuse-db` would keep the tables that an older migration made.
+    if hasattr(config.option, "create_db"):
+        config.option.create_db = True
 
 
 class Tests:
     """Follows collection and tests where they happen. Every worker collects, and only one may `tell`."""
 
-    def __init__(self, tell: Callable[..., None]) -> None:
+    def __init__(self, search: Search, tell: Callable[..., None]) -> None:
+        self.search = search
         self.tell = tell
+        self.reached: set[str] = set()
         self.collected: set[str] = set()
-        self.is_standing: dict[pytest.Item, bool] = {}
+        self.is_own_choice: dict[pytest.Item, bool] = {}
         self.totals: dict[str | None, int] = {}
         self.has_ended_shared_fixture = False
 
@@ -99,6 +92,7 @@ class Tests:
     ) -> Generator[None, Result[pytest.CollectReport], None]:
         file = events.ordered(path_of(collector))
         if file:
+            self.reached.add(file)
             self.tell("start", file=file)
         outcome = yield
         if outcome.excinfo:
@@ -113,6 +107,7 @@ class Tests:
 
     def report_uncollected(self, collector: pytest.Collector, report: pytest.CollectReport) -> None:
         files = events.ordered_beneath(path_of(collector))
+        self.reached.update(files)
         is_name_taken = "import file mismatch" in report.longreprtext and len(events.FILES) > 1
         if report.failed and (is_name_taken or not files):
             # A file that does not end is run again in other company.
@@ -130,12 +125,18 @@ class Tests:
         self.collected.update(files)
 
     def pytest_deselected(self, items: Sequence[pytest.Item]) -> None:
+        """A plugin that deselects goes by earlier runs or by shards, which is no choice of the project's."""
         frame: FrameType | None
-        frame, is_standing = sys._getframe(), False
-        while frame and not is_standing:
-            code, frame = frame.f_code, frame.f_back
-            is_standing = code.co_name == "deselect_by_mark" or code.co_filename.endswith("conftest.py")
-        self.is_standing.update((item, is_standing) for item in items)
+        frame, is_own = sys._getframe(), False
+        has_only_own_flags = not (events.ORDER["has_added_args"] or re.search(r"-\w*k|--deselect", AMBIENT))
+        while frame and not is_own:
+            code, module, frame = frame.f_code, frame.f_globals.get("__name__"), frame.f_back
+            is_by_name = code.co_name == "deselect_by_keyword" or (
+                code.co_name == "pytest_collection_modifyitems" and module == "_pytest.main"
+            )
+            is_by_project = code.co_name == "deselect_by_mark" or code.co_filename.endswith("conftest.py")
+            is_own = is_by_project or (is_by_name and has_only_own_flags)
+        self.is_own_choice.update((item, is_own) for item in items)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, object, None]:
@@ -152,10 +153,10 @@ class Tests:
         for item, file in asked.items():
             if item in kept:
                 continue
-            if self.is_standing.get(item, not AMBIENT) and not AMBIENT_FILTER:
+            if self.is_own_choice.get(item, not AMBIENT) and not AMBIENT_FILTER:
                 self.tell("case", file=file, status="skipped", **identity(item))
             else:
-                reason = "A filter such as -k or --deselect left out %s. See addopts and PYTEST_ADDOPTS."
+                reason = "A plugin, or a filter such as -k, left out %s. See PYTEST_ADDOPTS and the runner's args."
                 self.tell("filtered", file=file, reason=reason % item.name)
         if AMBIENT_FILTER and AMBIENT_FILTER.group(2):
             self.tell("filtered", reason="PYTEST_ADDOPTS changes which names are tests.")
@@ -164,8 +165,16 @@ class Tests:
         self.files = {item: events.ordered(path_of(item)) for item in session.items}
         for file in self.files.values():
             self.totals[file] = self.totals.get(file, 0) + 1
+        # pytest only minds a file without tests if there are no others.
+        has_tests = session.items or self.search.has_other_tests
         for file in self.collected.difference(self.totals):
-            self.tell("end", file=file)
+            self.tell("no-tests" if has_tests else "end", file=file)
+        if session.shouldfail or session.shouldstop or sys.exc_info()[0] or MAY_HIDE_FILES:
+            return
+        for file in set(events.FILES).difference(self.reached):
+            self.tell("left-out", file=file)
+        if not events.FILES:
+            self.tell("listed", files=self.search.found)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, None]:
@@ -186,6 +195,8 @@ class Tests:
         case = identity(item)
         if report.failed and call.excinfo:
             case["failure"] = events.failure(kind_of(call), call.excinfo.value, file)
+            if type(call.excinfo.value).__name__ in DOCTEST_ERRORS:
+                case["failure"].update(kind="assertion", message=report.longreprtext)
             if call.when == "teardown" and self.has_ended_shared_fixture:
                 # pytest blames the last test, which may not even use the fixture.
                 for culprit in (file, None):

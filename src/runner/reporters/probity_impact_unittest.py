@@ -1,10 +1,8 @@
-"""Runs the ordered files with unittest, or through a Django project's script, and reports each test."""
+"""Runs the ordered files with unittest, or through Django or a script of the project's, and reports each test."""
 
 from __future__ import annotations
 
 import argparse
-import importlib
-import importlib.util
 import inspect
 import os
 import runpy
@@ -15,10 +13,10 @@ from collections import Counter
 import probity_impact_copies as copies
 import probity_impact_events as events
 from probity_impact_events import emit
+from probity_impact_unittest_files import IN_ORDER, chosen, dotted, import_file
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
-    from types import ModuleType
     from typing import Any
     from unittest import TestCase, TestSuite
 
@@ -29,39 +27,13 @@ if TYPE_CHECKING:
 NAME_FILTER = "-k leaves tests out. Remove it from the runner's args."
 
 
-def dotted(file: str, base: str) -> str:
-    return ".".join(os.path.splitext(os.path.relpath(file, base))[0].split(os.sep))
-
-
-def resolves(name: str, file: str) -> bool:
-    try:
-        return events.ordered(importlib.util.find_spec(name).origin) == file  # type: ignore[union-attr]
-    except (ImportError, AttributeError, ValueError):
-        return False
-
-
-def import_file(file: str, is_django: bool) -> ModuleType:
-    """Imports it under the name that discovery would give it, from the project or from its test folder."""
-    top = base = os.path.dirname(file)
-    while os.path.isfile(os.path.join(base, "__init__.py")) and base != os.path.dirname(base):
-        top, base = base, os.path.dirname(base)
-    if not is_django:
-        if base not in sys.path:
-            sys.path.insert(0, base)
-        sys.path.append(top)
-    names = [dotted(file, base), dotted(file, os.curdir)]
-    for name in reversed(names) if is_django or top == base else names:
-        if resolves(name, file):
-            return importlib.import_module(name)
-    spec = importlib.util.spec_from_file_location(names[1].replace(".", "_"), file)
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)  # type: ignore[arg-type, union-attr]
-    spec.loader.exec_module(module)  # type: ignore[union-attr]
-    return module
-
-
 def flatten(suite: TestSuite | TestCase) -> list[TestCase]:
     is_suite = isinstance(suite, unittest.BaseTestSuite)
     return [test for part in suite for test in flatten(part)] if is_suite else [suite]  # type: ignore[list-item, union-attr]
+
+
+def has_neighbours(file: str) -> bool:
+    return sum(name.startswith("test") for name in os.listdir(os.path.dirname(file))) > 1
 
 
 def name_of(test: TestCase) -> str:
@@ -77,6 +49,7 @@ class Run:
         self.loaded: list[tuple[str, list[TestCase]]] = []
         self.totals: Counter[str] = Counter()
         self.tally = events.Tally()
+        self.has_begun = False
 
     def load(self, file: str, loader: unittest.TestLoader, is_django: bool = False) -> TestSuite:
         emit("start", file=file)
@@ -112,7 +85,8 @@ class Run:
                 else:
                     events.skip(file, name_of(test))
             if not self.totals[file]:
-                emit("end", file=file)
+                # unittest only minds a file without tests if there are no others.
+                emit("no-tests" if kept or has_neighbours(file) else "end", file=file)
         self.loaded.clear()
 
     def report(self, test: TestCase, **case: object) -> None:
@@ -205,37 +179,104 @@ def run_plainly(args: list[str]) -> bool:
     parser.add_argument("-k", action="append")
     parser.add_argument("-b", "--buffer", action="store_true")
     parser.add_argument("-f", "--failfast", action="store_true")
+    parser.add_argument("-s", "--start-directory")
+    parser.add_argument("-t", "--top-level-directory")
+    parser.add_argument("-p", "--pattern", default="test*.py")
     options, _ = parser.parse_known_args(args)
+    starts = events.ORDER["paths"] or [options.start_directory or os.curdir]
+
+    def discover() -> None:
+        for start in starts:
+            if os.path.isdir(start):
+                unittest.TestLoader().discover(start, options.pattern, options.top_level_directory)
+            else:
+                unittest.TestLoader().loadTestsFromName(dotted(start, os.curdir))
+
     emit("begin")
-    if options.k:
+    loader = unittest.TestLoader()
+    if options.k and events.ORDER["has_added_args"]:
         emit("filtered", reason=NAME_FILTER)
+    elif options.k:
+        loader.testNamePatterns = [name if "*" in name else "*%s*" % name for name in options.k]
+    files = chosen(discover, starts != [os.curdir])
+    suite = unittest.TestSuite([RUN.load(file, loader) for file in files])
+    RUN.expect(suite)
     runner = unittest.TextTestRunner(resultclass=Result, buffer=options.buffer, failfast=options.failfast)
-    is_green = True
-    for file in events.FILES:
-        suite = RUN.load(file, unittest.TestLoader())
-        RUN.expect(suite)
-        is_green &= runner.run(suite).wasSuccessful()
+    is_green = runner.run(suite).wasSuccessful()
     emit("done")
     return not is_green
 
 
-def reporting(runner: type) -> type:
+def run_script(script: str, args: list[str]) -> None:
+    sys.argv = [script] + args
+    sys.path.insert(0, os.path.dirname(os.path.abspath(script)))
+    runpy.run_path(script, run_name="__main__")
+
+
+def watch_script(script: str, args: list[str]) -> int:
+    """Lets the project's own script gather its tests, and runs those of the ordered files."""
+    run, reached = unittest.TextTestRunner.run, set()
+
+    def run_ordered(runner: unittest.TextTestRunner, suite: TestSuite) -> unittest.TestResult:
+        # A test may start a runner of its own.
+        if RUN.waiting:
+            return run(runner, suite)
+        by_file: dict[str, list[TestCase]] = {}
+        for test in flatten(suite):
+            source = str(getattr(sys.modules.get(type(test).__module__), "__file__", ""))
+            # A doctest, say, is in no test file, so it runs with any.
+            is_elsewhere = os.path.basename(source).startswith("test") or source.endswith("_test.py")
+            file = events.ordered(source) or (None if is_elsewhere else IN_ORDER[0])
+            if file:
+                by_file.setdefault(file, []).append(test)
+        reached.update(by_file)
+        RUN.loaded.extend(by_file.items())
+        kept = unittest.TestSuite(test for tests in by_file.values() for test in tests)
+        RUN.expect(kept)
+        RUN.has_begun, runner.resultclass = True, Result
+        return run(runner, kept)
+
+    unittest.TextTestRunner.run = run_ordered  # type: ignore[assignment, method-assign]
+    try:
+        run_script(script, args + events.ORDER["paths"])
+    finally:
+        if RUN.has_begun and isinstance(sys.exc_info()[1], (SystemExit, type(None))):
+            for file in set(events.FILES).difference(reached):
+                emit("left-out", file=file)
+            emit("done")
+    return 0
+
+
+def reporting(runner: type, our_labels: list[str]) -> type:
     """Extends the project's own Django runner."""
+    django_runner: Any = next(it for it in runner.__mro__ if it.__module__ == "django.test.runner")
 
     class Reporting(runner):
         def __init__(self, *args: object, **options: object) -> None:
-            super().__init__(*args, **dict(options, parallel=1, interactive=False))
+            # A kept database has the tables that an older migration made.
+            super().__init__(*args, **dict(options, parallel=1, interactive=False, keepdb=False))
 
-        def load_tests_for_label(self, label: str, _discover_options: object) -> TestSuite:
-            return RUN.load(label, self.test_loader, is_django=True)
+        def load_tests_for_label(self, label: str, discover_options: object) -> TestSuite:
+            if label in events.FILES:
+                return RUN.load(label, self.test_loader, is_django=True)
+            return super().load_tests_for_label(label, discover_options)
 
-        def build_suite(self, *_: object, **__: object) -> TestSuite:
+        def build_suite(self, test_labels: list[str] | None = None, *_: object, **__: object) -> TestSuite:
             emit("begin")
-            if self.test_name_patterns:
+            if self.test_name_patterns and events.ORDER["has_added_args"]:
                 emit("filtered", reason=NAME_FILTER)
-            suite = super().build_suite(events.FILES)
+            build, labels = super().build_suite, list(test_labels or ())
+            files = chosen(lambda: build(labels), labels not in ([], our_labels))
+            suite = build(files) if files else self.test_suite()
             RUN.expect(suite)
             return suite
+
+        def run_suite(self, *args: object, **options: object) -> object:
+            # Installed runners that replace this step do so to write reports, with results of their own kind.
+            if "-packages" not in inspect.getfile(super().run_suite):
+                return super().run_suite(*args, **options)
+            self.test_runner = unittest.TextTestRunner
+            return django_runner.run_suite(self, *args, **options)
 
         def get_resultclass(self) -> type[Result]:
             return Result
@@ -248,20 +289,42 @@ def reporting(runner: type) -> type:
     return Reporting
 
 
-def run_django(script: str, args: list[str]) -> int:
+def run_django(program: str, text: str, args: list[str]) -> int:
     try:
-        from django.test import utils
+        from django.test import runner, utils
     except ImportError:
         print("Django is not installed for", sys.executable, file=sys.stderr)
         return 127
-    get_runner = utils.get_runner
-    utils.get_runner = lambda *args, **options: reporting(get_runner(*args, **options))
     # A script may decide from the labels which apps to install.
-    sys.argv = [script] + args + [dotted(file, os.curdir).lstrip("-") for file in events.FILES]
-    runpy.run_path(script, run_name="__main__")
+    ours = [dotted(file, os.curdir).lstrip("-") for file in IN_ORDER]
+    own = [path if os.path.isdir(path) else dotted(path, os.curdir) for path in events.ORDER["paths"]]
+    if "DiscoverRunner(" in text:
+        runner.DiscoverRunner = reporting(runner.DiscoverRunner, ours)
+    else:
+        get_runner = utils.get_runner
+        utils.get_runner = lambda *args, **options: reporting(get_runner(*args, **options), ours)
+    # Labels go first, since a flag such as `--parallel` would take one for its value.
+    command = args[: args[:1] == ["test"]]
+    args = command + (own or ours) + args[len(command) :]
+    if program == "django":
+        sys.argv = [program] + args
+        runpy.run_module(program, run_name="__main__", alter_sys=True)
+    else:
+        run_script(program, args)
     return 0
 
 
+def main(program: str = "", *args: str) -> int:
+    if program == "django":
+        return run_django(program, "", list(args))
+    if not program.endswith(".py"):
+        return run_plainly(sys.argv[1:])
+    with open(program, encoding="utf-8", errors="replace") as script:
+        text = script.read()
+    if "django" in text or os.path.basename(program) == "manage.py":
+        return run_django(program, text, list(args))
+    return watch_script(program, list(args))
+
+
 if __name__ == "__main__":
-    first = "".join(sys.argv[1:2])
-    sys.exit(run_django(first, sys.argv[2:]) if first.endswith(".py") else run_plainly(sys.argv[1:]))
+    sys.exit(main(*sys.argv[1:]))

@@ -40,14 +40,28 @@ export namespace Ava {
     data?: Plan
     status: Status
   }
+  interface Globs {
+    findTests(options: object): Promise<string[]>
+  }
   interface Api {
-    options: { match: string[] }
+    options: { match: string[]; globs: object; projectDir: string; require?: unknown[] }
     on(event: 'run', listener: (plan: Plan) => void): void
     run(this: Api, selection: object): unknown
   }
 }
 
 export namespace Jest {
+  interface Config {
+    setupFiles?: string[]
+    setupFilesAfterEnv?: string[]
+    globalSetup?: string
+    globalTeardown?: string
+    testEnvironment?: string
+    resolver?: string
+    snapshotResolver?: string
+    snapshotSerializers?: string[]
+    transform?: [pattern: string, module: string][]
+  }
   interface Case {
     title: string
     ancestorTitles: string[]
@@ -71,6 +85,9 @@ export namespace Mocha {
     files: string[]
     options: { file?: string | string[] }
     suite: Suite
+    reporter(reporter: unknown): void
+    run(this: Instance, ...options: unknown[]): unknown
+    loadFiles(this: Instance, callback?: () => void): void
     loadFilesAsync(this: Instance, ...options: unknown[]): Promise<void>
   }
   interface Suite {
@@ -131,14 +148,26 @@ export namespace Vitest {
     dangerouslyIgnoreUnhandledErrors?: boolean
     testNamePattern?: RegExp
     tagsFilter?: string[]
+    setupFiles?: string[]
+    globalSetup?: string[]
+    snapshotSerializers?: string[]
+    environment?: string
+  }
+  interface Project {
+    config: Config
+    workspaceProject?: Project
   }
   interface Specification {
+    0: Project
+    1: string
     moduleId: string
+    project?: Project
   }
+  type Finder = Record<string, ((...filters: unknown[]) => Promise<Specification[]>) | undefined>
   interface Instance {
     config: Config
     projects?: { config: Config }[]
-    specifications?: { globTestSpecifications?(...filters: unknown[]): Promise<Specification[]> }
+    specifications?: Finder
     state: { getUnhandledErrors(): Thrown[] }
   }
   interface Task {

@@ -4,9 +4,32 @@ import { createRequire } from 'node:module'
 /** @import { Thrown, Vitest } from './runners.js' */
 
 /** @type {typeof import('./events.cjs')} */
-const { done, emit, failed, isWanted, milliseconds, nameFilter } = createRequire(import.meta.url)(
-  './events.cjs',
-)
+const { done, emit, failed, files, isWanted, list, milliseconds, nameFilter, narrow } = createRequire(
+  import.meta.url,
+)('./events.cjs')
+
+/**
+ * Before version 3, a specification is a pair of a project and a file.
+ *
+ * @param {Vitest.Specification} specification
+ */
+const fileOf = (specification) => specification.moduleId ?? specification[1]
+
+/** @param {Vitest.Specification} specification */
+const projectOf = (specification) =>
+  specification.project?.workspaceProject ?? specification.project ?? specification[0]
+
+/** @param {Vitest.Specification[]} specifications */
+function listAll(specifications) {
+  const groups = [...new Set(specifications.map(projectOf))].map((project) => {
+    const { setupFiles, globalSetup, snapshotSerializers, environment } = project.config
+    return {
+      files: specifications.filter((each) => projectOf(each) === project).map(fileOf),
+      setup: [setupFiles, globalSetup, snapshotSerializers, environment],
+    }
+  })
+  list(groups)
+}
 
 export default class Reporter {
   /** @type {Vitest.Instance} */
@@ -27,11 +50,19 @@ export default class Reporter {
     vitest.config.includeTaskLocation = true
     for (const project of vitest.projects ?? []) project.config.includeTaskLocation = true
     // No argument names just one file: `a.test.ts` also runs `b/a.test.tsx`.
-    const finder = vitest.specifications
-    const find = finder?.globTestSpecifications?.bind(finder)
+    const [finder, name] = vitest.specifications
+      ? [vitest.specifications, 'globTestSpecifications']
+      : [/** @type {Vitest.Finder} */ (/** @type {unknown} */ (vitest)), 'globTestFiles']
+    const find = finder[name]?.bind(finder)
     if (!find) return
-    ;/** @type {NonNullable<typeof finder>} */ (finder).globTestSpecifications = async (...filters) =>
-      (await find(...filters)).filter(({ moduleId }) => isWanted(moduleId))
+    finder[name] = async (...filters) => {
+      const found = await find(...filters)
+      if (files.length === 0) listAll(found)
+      if (narrow(found.map(fileOf)).length > 0) return found.filter((each) => isWanted(fileOf(each)))
+      // Vitest would fail for having nothing to run.
+      emit('done')
+      return process.exit(0)
+    }
   }
 
   /** @param {Vitest.Specification[]} specifications */
@@ -63,12 +94,12 @@ export default class Reporter {
   }
 
   /**
-   * @param {Vitest.File[]} files
+   * @param {Vitest.File[]} tasks
    * @param {Thrown[]} errors
    */
-  onFinished(files = [], errors = []) {
+  onFinished(tasks = [], errors = []) {
     this.#unhandled(errors)
-    for (const file of files) this.#file(file)
+    for (const task of tasks) this.#file(task)
     if (this.#isNew('done')) done()
   }
 
@@ -97,7 +128,8 @@ export default class Reporter {
     for (const child of task.tasks) this.#task(file, child, [])
     const runsLeft = (this.#runsLeft.get(file) ?? 1) - 1
     this.#runsLeft.set(file, runsLeft)
-    if (runsLeft <= 0)
+    if (task.tasks.length === 0 && result?.state !== 'fail') emit('no-tests', { file })
+    else if (runsLeft <= 0)
       emit('end', { file, ms: milliseconds((result?.duration ?? 0) + (task.collectDuration ?? 0)) })
   }
 
@@ -139,8 +171,8 @@ export default class Reporter {
     for (const { testNamePattern: pattern, tagsFilter } of configs) {
       // Versions differ in how they join the names.
       const isLeftOut = pattern && [' ', ' > '].some((joint) => !names.join(joint).match(pattern))
-      if (isLeftOut || tagsFilter?.length)
-        emit('filtered', { file, reason: nameFilter(pattern ?? tagsFilter) })
+      if (isLeftOut) nameFilter(file, pattern)
+      for (const tags of tagsFilter ?? []) nameFilter(file, tags)
     }
   }
 }

@@ -20,6 +20,8 @@ pub struct Caller<'a> {
     pub takes: Option<bool>,
     /// If it runs the test's compiled form: each folder that may be compiled, and where to.
     pub compiled: Vec<(String, String)>,
+    /// Its compiler may read more than the file that it is given, which the runner's cache would not notice.
+    pub has_open_compiler: bool,
 }
 
 /// Reads each package's scripts and configs when a test in it is first asked about.
@@ -48,7 +50,8 @@ impl<'a> Callers<'a> {
                 let suites = &plan.suites[suites.clone()];
                 let compiled = self.compiled(test, home, call, suites);
                 let takes = if compiled.is_empty() { takes(suites, test) } else { Some(true) };
-                callers.push(Caller { home, call: Arc::clone(call), takes, compiled });
+                let has_open_compiler = suites.iter().any(|suite| suite.has_open_compiler);
+                callers.push(Caller { home, call: Arc::clone(call), takes, compiled, has_open_compiler });
             }
         }
         callers

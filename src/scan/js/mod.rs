@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 
 pub use callers::{Caller, Callers, compiled_name};
 pub use resolve::{Manifest, Packages};
-pub use runners::{detect, is_among, steps};
+pub use runners::{detect, steps};
 
 use super::{FileId, Links, Scanner, Sources};
 

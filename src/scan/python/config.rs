@@ -18,9 +18,27 @@ impl Config {
     pub fn read(sources: &Sources, folder: &str, name: &str) -> Self {
         let text = path::join(folder, name).and_then(|path| sources.text(sources.find(&path)?));
         let Some(text) = text else { return Self::default() };
-        let table =
-            if path::extension(name) == "toml" { guarded(&text, || text.parse().ok()) } else { ini(&text) };
+        let table = match path::extension(name) {
+            "toml" => guarded(&text, || text.parse().ok()),
+            "ini" | "cfg" => ini(&text),
+            _ => None,
+        };
         Self { exists: true, table: table.unwrap_or_default(), text }
+    }
+
+    /// An INI file that another config holds as a string.
+    pub fn of_ini(text: &str) -> Self {
+        Self { exists: true, table: ini(text).unwrap_or_default(), text: text.to_owned() }
+    }
+
+    /// The names of an INI file's sections.
+    pub fn sections(&self) -> impl Iterator<Item = &str> {
+        self.table.keys().map(String::as_str)
+    }
+
+    /// The whole text of an INI file's option.
+    pub fn option(&self, section: &str, name: &str) -> Option<&str> {
+        self.table.get(section)?.get(name)?.as_str()
     }
 
     /// The values at `keys`, which are separated by spaces. Lists are looked into, and `*` is any key.

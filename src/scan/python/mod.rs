@@ -1,5 +1,6 @@
 //! Python, by its import system and by what pytest, unittest and Django add to it.
 
+mod command;
 mod config;
 mod django;
 mod entry_points;
@@ -18,9 +19,9 @@ mod tests;
 
 use std::sync::{Arc, OnceLock};
 
+pub use command::{Call, Runner};
 pub use linker::is_native_source;
 pub use projects::Projects;
-pub use runner::{Run, Runner};
 
 use self::facts::Facts;
 use self::linker::Linker;
@@ -29,7 +30,8 @@ use self::project::EntryPoint;
 use self::pytest::Patterns;
 use self::resolve::Resolver;
 use super::memo::Memo;
-use super::{FileId, Links, Scanner, Sources, guarded};
+use super::{FileId, Links, Scanner, Sources, Unknown, guarded};
+use crate::conventions::Language;
 use crate::path;
 
 /// The scanner for Python.
@@ -68,7 +70,8 @@ impl<'a> Scanner<'a> for Python<'a> {
 
     fn link(&self, file: FileId, facts: &Facts, links: &mut Links) {
         let path = self.sources.path(file);
-        let is_test = self.projects().collects(path, facts) && !self.is_left_out_by_conftest(path);
+        let is_test = (self.projects().collects(path, facts) && !self.is_left_out_by_conftest(path))
+            || self.sources.answers().listing_of(path).is_some();
         links.set_is_test(is_test);
         let mut linker = Linker { python: self, resolver: Resolver::new(self, file, facts), links };
         let is_run = is_test || self.sources.settings.tests.include.matches(path);
@@ -76,6 +79,24 @@ impl<'a> Scanner<'a> for Python<'a> {
         if is_run {
             linker.set_up_test();
         }
+    }
+
+    fn adopt(&self, file: FileId, links: &mut Links) {
+        let path = self.sources.path(file);
+        let text = self.projects().collects_as_text(path).then(|| self.sources.own_text(file)).flatten();
+        let code = examples_in(&text.unwrap_or_default());
+        if code.trim().is_empty() {
+            return;
+        }
+        let facts = facts_of("examples.py", &code).unwrap_or_else(|| {
+            links.to_unknown(Unknown::Unparsed, 0);
+            Facts::default()
+        });
+        links.set_is_test(true);
+        links.language = Some(Language::Python);
+        let mut linker = Linker { python: self, resolver: Resolver::new(self, file, &facts), links };
+        linker.link(file, &facts, true);
+        linker.set_up_test();
     }
 }
 
@@ -129,4 +150,15 @@ impl<'a> Python<'a> {
 
 fn facts_of(name: &str, text: &str) -> Option<Facts> {
     guarded(text, || extract::extract(name, text))
+}
+
+/// The code of the doctests in `text`, each line in its place.
+fn examples_in(text: &str) -> String {
+    let mut is_in_example = false;
+    let lines = text.lines().map(str::trim_start).map(|line| {
+        let code = line.strip_prefix(">>> ").or_else(|| line.strip_prefix("... ").filter(|_| is_in_example));
+        is_in_example = code.is_some();
+        code.unwrap_or_default()
+    });
+    lines.collect::<Vec<_>>().join("\n")
 }

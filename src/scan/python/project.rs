@@ -1,5 +1,6 @@
 //! What the manifests and configs of one folder declare.
 
+use super::command::Command;
 use super::config::{self, Config};
 use super::facts::Facts;
 use super::pytest::{self, Pytest};
@@ -55,6 +56,8 @@ pub struct Project {
     pub renamed: Vec<(String, String)>,
     pub entry_points: Vec<EntryPoint>,
     pub pytest: Option<Pytest>,
+    /// How it says that its tests are run.
+    pub command: Option<Command>,
     /// The modules that its configs give as Django's settings.
     pub django_settings: Vec<String>,
     /// All of its manifests and configs, spelled as module names are.
@@ -74,6 +77,8 @@ impl Project {
         let setup_py = path::join(folder, "setup.py").and_then(|path| sources.text(sources.find(&path)?));
         let texts = || configs.iter().map(|config| &*config.text).chain(setup_py.as_deref());
         let names = [pyproject.strings("project name"), pyproject.strings("tool poetry name")].concat();
+        let command = Command::read(sources, folder);
+        let called_with = command.as_ref().and_then(|command| sources.text(command.file)).unwrap_or_default();
 
         let mut project = Self {
             folder: folder.to_owned(),
@@ -83,13 +88,21 @@ impl Project {
             renamed: Vec::new(),
             entry_points: Vec::new(),
             pytest: Pytest::among(&configs),
-            django_settings: texts().flat_map(django_settings).collect(),
+            django_settings: texts().chain([&*called_with]).flat_map(django_settings).collect(),
+            command,
             text: texts().map(as_module).collect(),
         };
         let search_paths =
             project.pytest.iter().flat_map(|pytest| pytest.search_paths.clone()).collect::<Vec<_>>();
         for root in ["", "src"].into_iter().chain(search_paths.iter().map(String::as_str)) {
             project.add_folder("", root);
+        }
+        for call in project.command.iter().flat_map(|command| &command.calls) {
+            let lists = call.env.iter().filter(|(name, _)| name == "PYTHONPATH");
+            let folders = lists.flat_map(|(_, list)| list.split([':', ';']));
+            project
+                .roots
+                .extend(folders.filter_map(|it| path::join(&call.folder, it.trim_start_matches("$PWD"))));
         }
         project.add_pyproject(pyproject);
         project.add_setup_cfg(setup_cfg);

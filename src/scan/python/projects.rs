@@ -4,14 +4,20 @@ use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
+use super::command::Call;
 use super::project::Project;
 use crate::path;
 use crate::scan::Sources;
+use crate::scan::memo::Memo;
 
 /// Finds the project that a file belongs to.
 pub struct Projects<'a> {
     pub(super) sources: &'a Sources<'a>,
     by_folder: HashMap<&'a str, OnceLock<Project>>,
+    /// These are by folder, and spare each test in it the reading of the same files.
+    pub(super) scripts: Memo<Option<Call>>,
+    pub(super) pytest_needs: Memo<bool>,
+    pub(super) pytest_requirements: Memo<bool>,
 }
 
 impl<'a> Projects<'a> {
@@ -19,12 +25,14 @@ impl<'a> Projects<'a> {
     pub fn new(sources: &'a Sources<'a>) -> Self {
         let markers = Project::markers().flat_map(|name| sources.named(name));
         let folders = markers.map(|&file| path::parent(sources.path(file))).chain([""]);
-        Self { sources, by_folder: folders.map(|folder| (folder, OnceLock::new())).collect() }
+        let by_folder = folders.map(|folder| (folder, OnceLock::new())).collect();
+        let (scripts, pytest_needs, pytest_requirements) = Default::default();
+        Self { sources, by_folder, scripts, pytest_needs, pytest_requirements }
     }
 
-    /// Every file name that makes its folder a project.
+    /// Every file name that can change how the tests beneath its folder are run.
     pub fn markers() -> impl Iterator<Item = &'static str> {
-        Project::markers()
+        Project::markers().chain(["conftest.py", "runtests.py"])
     }
 
     fn at(&self, folder: &str) -> Option<&Project> {

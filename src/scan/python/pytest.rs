@@ -22,11 +22,13 @@ const UNVISITED: &str = "*.egg .* _darcs build CVS dist node_modules venv [{]arc
 pub struct Pytest {
     /// `python_files`, if it is set.
     pub names: Option<Patterns>,
+    /// `testpaths`, and the paths in `addopts`.
     pub test_paths: Vec<String>,
     in_test_paths: Patterns,
     unvisited: Patterns,
     ignored: Patterns,
-    pub collects_doctests: bool,
+    /// `addopts`.
+    pub flags: Vec<String>,
     pub search_paths: Vec<String>,
     /// Modules that are loaded before any test.
     pub plugins: Vec<String>,
@@ -45,7 +47,10 @@ impl Pytest {
         let option = |name: &str| section.and_then(|section| section.get(name)).map(config::words);
         let paths = |name| option(name).into_iter().flatten();
         let flags = option("addopts").unwrap_or_default();
-        let test_paths: Vec<_> = paths("testpaths").collect();
+        let mut test_paths: Vec<_> = paths("testpaths").collect();
+        // A flag's value may be among these, which at worst makes a test of a file that pytest then skips.
+        let given = flags.iter().filter(|word| !word.starts_with('-') && !test_paths.is_empty());
+        test_paths.extend(given.cloned().collect::<Vec<_>>());
         let ignored = values_of(&flags, "--ignore").chain(values_of(&flags, "--ignore-glob"));
         let unvisited =
             option("norecursedirs").unwrap_or_else(|| UNVISITED.split(' ').map(String::from).collect());
@@ -55,9 +60,9 @@ impl Pytest {
             test_paths,
             unvisited: Patterns::of_names(&unvisited),
             ignored: Patterns::of_paths(ignored),
-            collects_doctests: flags.iter().any(|flag| matches!(&**flag, "--doctest-modules" | "--xdoctest")),
             search_paths: paths("pythonpath").chain(paths("python_paths")).collect(),
             plugins: values_of(&flags, "-p").map(String::from).collect(),
+            flags,
         }
     }
 
@@ -73,8 +78,20 @@ impl Pytest {
     }
 }
 
+/// Whether pytest with `flags` runs the examples in the file called `name`.
+pub fn collects_doctests(flags: &[String], name: &str) -> bool {
+    if path::extension(name) == "py" {
+        return flags
+            .iter()
+            .any(|flag| matches!(&**flag, "--doctest-modules" | "--xdoctest" | "--doctest-plus"));
+    }
+    let mut globs = values_of(flags, "--doctest-glob").peekable();
+    let default = globs.peek().is_none().then_some("test*.txt");
+    globs.chain(default).any(|glob| fast_glob::glob_match(glob, name))
+}
+
 /// What follows each `flag`, as `flag value`, `flag=value` or, for a short one, `flagvalue`.
-fn values_of<'f>(flags: &'f [String], flag: &'f str) -> impl Iterator<Item = &'f str> {
+pub fn values_of<'f>(flags: &'f [String], flag: &'f str) -> impl Iterator<Item = &'f str> {
     flags.iter().enumerate().filter_map(move |(index, word)| match word.strip_prefix(flag)? {
         "" => flags.get(index + 1).map(String::as_str),
         rest => rest.strip_prefix('=').or((flag.len() == 2).then_some(rest)),

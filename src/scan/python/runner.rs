@@ -1,50 +1,87 @@
 //! Which runner a Python project uses, from where, and which files it takes for tests.
 
+use super::command::{Call, Runner};
 use super::facts::Facts;
+use super::project::Project;
 use super::projects::Projects;
-use crate::scan::FileId;
+use super::pytest::{self, Pytest};
+use crate::scan::{FileId, is_among};
 use crate::{conventions, path};
 
-/// A test runner for Python.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Runner {
-    /// The project configures pytest, has a `conftest.py` or lists pytest as a dependency.
-    Pytest,
-    /// `manage.py test`. The script is in the root.
-    Django,
-    /// Nothing speaks of another.
-    Unittest,
-}
-
-/// How a test file is run.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Run {
-    /// What runs it.
-    pub runner: Runner,
-    /// The folder to start the runner in.
-    pub root: String,
-}
+/// The script with which Django itself, and many other projects, run their tests.
+const SCRIPT: &str = "runtests.py";
+/// A project beneath one of these is there to be read, and nobody installs it to run its tests.
+const SHOWCASES: &str = "example examples sample samples demo demos doc docs templates benchmarks fixtures";
 
 impl Projects<'_> {
-    /// How the test file at `test` is run.
-    pub fn run_of(&self, test: &str) -> Run {
-        let nearest = self.above(test).find(|project| project.pytest.is_some() || project.is_installable);
-        let root = nearest.map_or("", |project| &project.folder);
-        let uses_pytest = self.conftests(test).next().is_some()
-            || self.above(test).any(|project| {
-                project.pytest.is_some()
-                    || project.mentions("pytest")
-                    || self.requires_pytest(&project.folder)
-            });
-        let (runner, root) = match self.manage_script(test) {
-            _ if uses_pytest => (Runner::Pytest, root),
-            Some(script) => (Runner::Django, path::parent(self.sources.path(script))),
-            None => (Runner::Unittest, root),
+    /// The call that runs `test`: the project's own, or else what its files speak for.
+    pub fn call_of(&self, test: &str) -> Call {
+        let project = self.running(test);
+        let root = project.map_or("", |project| &project.folder);
+        let around = || self.above(test);
+        let configures_pytest =
+            self.conftests(test).next().is_some() || around().any(|it| it.pytest.is_some());
+        let mentions_pytest = || around().any(|it| it.mentions("pytest") || self.requires_pytest(&it.folder));
+
+        let own = self.own_calls(test);
+        let is_module = path::extension(test) == "py" && !conventions::is_test_name(test);
+        let has_doctests = |call: &Call| pytest::collects_doctests(&call.flags, path::name(test));
+        let best = own.iter().min_by_key(|call| (!call.covers(test), is_module && !has_doctests(call)));
+        match best {
+            // Django's runner may be the only one that knows the settings.
+            Some(call) if call.runner == Runner::Pytest || !call.program.is_empty() => call.clone(),
+            _ if configures_pytest => Call::new(Runner::Pytest, root, &[]),
+            Some(call) if !self.needs_pytest(root) => call.clone(),
+            _ if mentions_pytest() => Call::new(Runner::Pytest, root, &[]),
+            _ => self.call_through_script(test).unwrap_or_else(|| {
+                Call::new(if self.needs_pytest(root) { Runner::Pytest } else { Runner::Unittest }, root, &[])
+            }),
+        }
+    }
+
+    /// The project from whose folder `test` is run.
+    pub(super) fn running(&self, test: &str) -> Option<&Project> {
+        let is_run = |it: &&Project| it.pytest.is_some() || it.is_installable || it.command.is_some();
+        let mut projects = self.above(test).filter(is_run);
+        let nearest = projects.next()?;
+        let shows = |outer: &&Project| {
+            let way = path::beneath(&nearest.folder, &outer.folder).unwrap_or_default();
+            way.split('/').any(|name| is_among(name, SHOWCASES))
         };
-        Run { runner, root: root.to_owned() }
+        projects.find(shows).or(Some(nearest))
+    }
+
+    /// The calls of the command that the project of `test` has for its tests.
+    pub fn own_calls(&self, test: &str) -> &[Call] {
+        self.running(test).and_then(|project| project.command.as_ref()).map_or(&[], |command| &command.calls)
+    }
+
+    fn call_through_script(&self, test: &str) -> Option<Call> {
+        let folder_of = |script| path::parent(self.sources.path(script));
+        if let Some(script) = self.manage_script(test) {
+            return Some(Call::new(Runner::Unittest, folder_of(script), &["manage.py", "test"]));
+        }
+        let folder = folder_of(self.files_above(test, SCRIPT).next()?);
+        Option::clone(&self.scripts.get(folder, || Call::through_script(self.sources, folder, SCRIPT)))
+    }
+
+    /// Whether any test beneath `folder` is written for pytest, and unittest would pass over it.
+    fn needs_pytest(&self, folder: &str) -> bool {
+        let is_test = |path| path::extension(path) == "py" && conventions::is_test_name(path);
+        let is_for_pytest = |text: String| {
+            let starts = ["def test", "async def test", "import pytest", "from pytest"];
+            let is_bare_class = |line: &str| line.starts_with("class Test") && !line.contains('(');
+            text.lines().any(|line| is_bare_class(line) || starts.iter().any(|start| line.starts_with(start)))
+        };
+        let tests = self.sources.beneath(folder).filter(|&file| is_test(self.sources.path(file)));
+        *self.pytest_needs.get(folder, || tests.filter_map(|file| self.sources.text(file)).any(is_for_pytest))
     }
 
     fn requires_pytest(&self, folder: &str) -> bool {
+        *self.pytest_requirements.get(folder, || self.lists_pytest(folder))
+    }
+
+    fn lists_pytest(&self, folder: &str) -> bool {
         let listed = path::join(folder, "requirements").unwrap_or_default();
         let is_list = |&file: &FileId| {
             let path = self.sources.path(file);
@@ -74,6 +111,8 @@ impl Projects<'_> {
         let by_unittest = name == "tests.py" || (name.starts_with("test") && !facts.declares_no_tests);
         if path::extension(name) != "py" || name == "conftest.py" {
             return false;
+        } else if self.own_calls(file).iter().any(|call| adds(call, file, facts)) {
+            return true;
         }
         let Some((project, pytest)) = self.above(file).find_map(|it| Some((it, it.pytest.as_ref()?))) else {
             // Names alone decide, so those that lie among data do not count.
@@ -86,9 +125,34 @@ impl Projects<'_> {
             None => by_pytest || (by_unittest && self.manage_script(file).is_some()),
         };
         let is_start = pytest.test_paths.iter().any(|start| start.trim_start_matches("./") == inside);
-        if !(is_named || is_start || (pytest.collects_doctests && facts.has_doctests)) {
-            return false;
-        }
+        let has_doctests = facts.has_doctests && pytest::collects_doctests(&pytest.flags, name);
+        (is_named || is_start || has_doctests) && self.visits(project, pytest, file)
+    }
+
+    /// Whether pytest runs the examples in `file`, which is no Python file, if it has any.
+    pub fn collects_as_text(&self, file: &str) -> bool {
+        let name = path::name(file);
+        let configured = self.above(file).find_map(|it| Some((it, it.pytest.as_ref()?)));
+        let options = configured.map_or(&[][..], |(_, pytest)| &pytest.flags);
+        // pytest takes a text file that it is given by name, whatever its globs say.
+        let is_given = |paths: &[String], folder: &str| {
+            matches!(path::extension(name), "txt" | "rst")
+                && paths.iter().any(|given| path::join(folder, given).is_some_and(|given| given == file))
+        };
+        let by_command = |call: &Call| {
+            let is_named = [&call.flags, options].iter().any(|flags| pytest::collects_doctests(flags, name));
+            call.runner == Runner::Pytest
+                && (is_given(&call.paths, &call.folder) || (is_named && call.covers(file)))
+        };
+        self.own_calls(file).iter().any(by_command)
+            || configured.is_some_and(|(project, pytest)| {
+                (pytest::collects_doctests(options, name) || is_given(&pytest.test_paths, &project.folder))
+                    && self.visits(project, pytest, file)
+            })
+    }
+
+    fn visits(&self, project: &Project, pytest: &Pytest, file: &str) -> bool {
+        let inside = path::beneath(file, &project.folder).unwrap_or(file);
         // A project inside the configured one is tested from its own folder too.
         let is_nested =
             self.above(file).take_while(|it| it.folder != project.folder).any(|it| it.is_installable);
@@ -98,4 +162,24 @@ impl Projects<'_> {
         };
         pytest.visits(inside, !is_nested && pytest.test_paths.iter().any(exists))
     }
+}
+
+/// Whether the arguments of the project's own `call` make a test of the Python file at `file`.
+fn adds(call: &Call, file: &str, facts: &Facts) -> bool {
+    let name = path::name(file);
+    let is_given =
+        call.paths.iter().any(|given| path::join(&call.folder, given).is_some_and(|given| given == file));
+    let is_found = match call.runner {
+        Runner::Pytest => {
+            (facts.has_doctests && pytest::collects_doctests(&call.flags, name))
+                || (!call.paths.is_empty() && conventions::is_test_name(file))
+        }
+        Runner::Unittest => {
+            let mut patterns =
+                ["-p", "--pattern"].into_iter().flat_map(|flag| pytest::values_of(&call.flags, flag));
+            !facts.declares_no_tests && patterns.any(|pattern| fast_glob::glob_match(pattern, name))
+        }
+        Runner::Other => false,
+    };
+    is_given || (is_found && call.covers(file))
 }

@@ -1,6 +1,7 @@
 //! What the runner loads for a test without the test saying so.
 
 use super::linker::Linker;
+use super::pytest;
 use crate::path;
 use crate::scan::Via;
 
@@ -19,9 +20,24 @@ impl Linker<'_, '_> {
     pub fn set_up_test(&mut self) {
         let (projects, test) = (self.python.projects(), self.resolver.path);
         projects.conftests(test).for_each(|conftest| self.links.to(conftest, Via::Setup, 0));
+        self.own_command();
         self.plugins();
         self.django_setup();
         self.snapshots();
+    }
+
+    fn own_command(&mut self) {
+        let (sources, test) = (self.python.sources, self.resolver.path);
+        let Some(command) = self.python.projects().running(test).and_then(|it| it.command.as_ref()) else {
+            return;
+        };
+        self.links.to(command.file, Via::Config, 0);
+        for call in &command.calls {
+            let script =
+                call.program.first().and_then(|script| sources.find(&path::join(&call.folder, script)?));
+            self.links.to_all(script, Via::Setup, 0);
+            pytest::values_of(&call.flags, "-p").for_each(|plugin| self.module(plugin, Via::Setup, 0));
+        }
     }
 
     fn plugins(&mut self) {

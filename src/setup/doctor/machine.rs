@@ -40,6 +40,13 @@ pub fn git(root: &Root) -> Finding {
 pub fn runners(project: &Project, survey: &Survey) -> Vec<Finding> {
     let site = Site { root: project.config.root.path().into(), ..Site::default() };
     let of_suite = |suite: &Suite| match suite.harness.find_runner(&site, &suite.tests) {
+        Ok(()) if suite.harness.is_coarse() => Finding::warning(
+            "runners",
+            format!(
+                "{suite}. That is the project's whole command, so results are coarser: the files pass or fail together."
+            ),
+            "To run single files, add a \"command\" with {file} to the \"runners\" setting.",
+        ),
         Ok(()) => Finding::ok("runners", format!("{suite}.")),
         Err(why) => Finding::problem("runners", format!("{suite} cannot run."), why),
     };
@@ -54,7 +61,7 @@ pub fn runners(project: &Project, survey: &Survey) -> Vec<Finding> {
     }
     if findings.is_empty() {
         let remedy = "If the project has tests, list them in probity-impact.json under \"tests\": { \"include\": [...] }.";
-        findings.push(Finding::warning(
+        findings.push(Finding::problem(
             "runners",
             "No test file was found, so no commit is held back.",
             remedy,

@@ -1,6 +1,7 @@
 //! Checks a set-up from the binary to the agent's hook, and gives each problem a remedy.
 
 mod installs;
+mod listings;
 mod machine;
 mod selection;
 mod wiring;
@@ -86,6 +87,7 @@ fn of_project(project: &Project) -> Result<Vec<Finding>> {
     let survey = Survey::of(project)?;
     Ok([
         runners(project, &survey),
+        listings::findings(&survey),
         installs::findings(project, &survey)?,
         selection::graphs(project, &survey)?,
         selection::imports(project)?,

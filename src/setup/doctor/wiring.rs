@@ -38,8 +38,8 @@ pub fn config(root: &Root) -> Finding {
     if config.imports_this_package() {
         Finding::ok("config", format!("{file} uses probity-impact."))
     } else {
-        let message = format!("{file} does not import probity-impact.");
-        Finding::warning(
+        let message = format!("{file} does not import probity-impact, so none of its rules applies.");
+        Finding::problem(
             "config",
             message,
             "Run `npx probity-impact init`, and add the lines that it prints.",

@@ -45,7 +45,8 @@ impl Runner for Bun {
     }
 
     fn reader<'j>(&self, job: &'j Job) -> Option<Box<dyn Reader + 'j>> {
-        let is_filtered = flags::has(job.harness.args.iter().map(String::as_str), FILTERS);
+        let only_excludes = job.harness.args.iter().any(|word| word.contains("(?!"));
+        let is_filtered = flags::has(job.harness.args.iter().map(String::as_str), FILTERS) && !only_excludes;
         Some(Box::new(report::Report::new(job, job.scratch.join(REPORT), is_filtered)))
     }
 }

@@ -2,13 +2,12 @@
 //! file is running, and stands in for the report when there is none.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use roxmltree::{Document, Node};
 
 use crate::runner::events::{Event, Reader};
 use crate::runner::process::Ending;
-use crate::runner::{Case, Failure, FailureKind, Job, Status};
+use crate::runner::{Case, Failure, FailureKind, Job, Status, junit};
 
 /// How many printed lines before a failure are kept as its message.
 const MESSAGE_LINES: usize = 40;
@@ -86,17 +85,14 @@ impl Reader for Report {
             let reason = "The test script filters tests by name. Remove the filter.".to_owned();
             events.push(Event::Filtered { file: None, reason });
         }
-        let xml = std::fs::read_to_string(&self.junit).unwrap_or_default();
-        // Messages may hold control characters, which XML does not allow.
-        let xml =
-            xml.replace(|character: char| character.is_control() && !character.is_ascii_whitespace(), "");
+        let xml = junit::text_of(&self.junit);
         let Some(report) = Document::parse(&xml).ok().filter(|_| matches!(ending, Ending::Exited(_))) else {
             return events.append(&mut self.printed);
         };
         for suite in report.root_element().children().filter(Node::is_element) {
             let file = suite.attribute("file").or(suite.attribute("name")).unwrap_or_default();
-            for node in suite.descendants().filter(|node| node.has_tag_name("testcase")) {
-                let case = reported_case(node);
+            for node in junit::cases_in(suite) {
+                let case = junit::case(node);
                 let late = case
                     .failure
                     .clone()
@@ -109,7 +105,7 @@ impl Reader for Report {
                     _ => Event::Case { file: file.to_owned(), stack: None, case },
                 });
             }
-            events.push(Event::End { file: file.to_owned(), ms: Some(milliseconds(suite)) });
+            events.push(Event::End { file: file.to_owned(), ms: Some(junit::milliseconds(suite)) });
         }
         events.push(Event::Done);
     }
@@ -120,39 +116,4 @@ fn blames_another(files: &[String], file: &str, message: &str) -> bool {
     let is_named =
         |file: &str| [' ', '(', '/'].iter().any(|before| message.contains(&format!("{before}{file}:")));
     !is_named(file) && files.iter().any(|other| is_named(other))
-}
-
-fn reported_case(node: Node) -> Case {
-    let child = |name| node.children().find(|child| child.has_tag_name(name));
-    let failure = child("failure").or_else(|| child("error")).map(|failure| {
-        let kind = match failure.attribute("type") {
-            Some("AssertionError") => FailureKind::Assertion,
-            Some("TimeoutError") => FailureKind::Timeout,
-            _ => FailureKind::Error,
-        };
-        Failure::new(kind, failure.text().or(failure.attribute("message")).unwrap_or("The test failed."))
-    });
-    let around = node.ancestors().filter(|around| around.has_tag_name("testsuite"));
-    let mut suites: Vec<_> = around.filter_map(|suite| suite.attribute("name").map(String::from)).collect();
-    // The outermost is the file.
-    suites.pop();
-    suites.reverse();
-    Case {
-        name: node.attribute("name").unwrap_or_default().to_owned(),
-        suites,
-        line: node.attribute("line").and_then(|line| line.parse().ok()),
-        status: match (&failure, child("skipped")) {
-            (Some(_), _) => Status::Failed,
-            (None, Some(_)) => Status::Skipped,
-            (None, None) => Status::Passed,
-        },
-        failure,
-        ms: milliseconds(node),
-    }
-}
-
-fn milliseconds(node: Node) -> u64 {
-    let time =
-        node.attribute("time").and_then(|seconds| Duration::try_from_secs_f64(seconds.parse().ok()?).ok());
-    time.and_then(|time| time.as_millis().try_into().ok()).unwrap_or(0)
 }

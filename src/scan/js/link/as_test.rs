@@ -22,6 +22,7 @@ impl Linker<'_> {
             return false;
         }
         let (verdict, takers) = verdict(folder, file, path, facts);
+        let verdict = self.sources.answers().listing_of(path).map(|_| true).or(verdict);
         if let Some(is_test) = verdict {
             links.set_is_test(is_test);
         }

@@ -4,14 +4,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 
-use super::script::is_among;
 use super::{Invocation, Suite};
 use crate::conventions::Language;
 use crate::path;
 use crate::scan::js::data;
 use crate::scan::js::resolve::Resolver;
 use crate::scan::js::syntax::{self, Load, SCRIPTS, Value};
-use crate::scan::{Base, FileId, Via};
+use crate::scan::{Base, FileId, Via, is_among};
 
 /// More modules than one config is put together from.
 const MAX_MODULES: usize = 24;
@@ -75,7 +74,10 @@ impl Config {
     pub fn govern(&self, resolver: &Resolver, settings: &Value, suite: &mut Suite) {
         let mut loaded = Vec::new();
         gather(settings, &|key| !is_among(key, NOT_LOADED), &mut loaded);
-        let setup: Vec<_> = loaded.into_iter().flat_map(|text| files_named(resolver, suite, text)).collect();
+        // Several runners take flags for Node, such as `--import=./setup.js`.
+        let values = loaded.iter().filter_map(|text| Some(text.split_once(['=', ' '])?.1));
+        let texts = loaded.iter().copied().chain(values);
+        let setup: Vec<_> = texts.flat_map(|text| files_named(resolver, suite, text)).collect();
         let strays = self.strays(resolver, suite);
         suite.needs.extend(setup.into_iter().chain(strays).map(|file| (file, Via::Setup)));
         suite.needs.extend(self.files.first().map(|&file| (file, Via::Config)));

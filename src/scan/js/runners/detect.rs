@@ -3,15 +3,11 @@
 
 use serde_json::Value as Json;
 
-pub use super::script::Step;
-use super::script::{is_among, steps};
+use super::flags::{NODE_VALUES, Takes};
+use super::script::steps;
 use crate::path;
+use crate::scan::{Step, is_among};
 
-/// The flags of Node that take a value.
-const NODE_VALUES: &str = "-r --require --import --loader --experimental-loader -C --conditions --env-file \
-    --env-file-if-exists --test-reporter --test-reporter-destination --test-name-pattern --test-skip-pattern \
-    --test-timeout --test-concurrency --test-shard --test-isolation --test-global-setup --test-coverage-include \
-    --test-coverage-exclude --tsconfig -P --project --disable-warning";
 /// Programs that run scripts as Node does.
 const NODES: &str = "node tsx ts-node babel-node";
 
@@ -40,38 +36,12 @@ impl Runner {
             Self::Mocha => (".mocharc", "cjs js mjs yaml yml jsonc json"),
             Self::Ava => ("ava.config", "js cjs mjs"),
             Self::Bun => ("bunfig", "toml"),
-            Self::Node | Self::Other => ("", ""),
+            Self::Node => ("node.config", "json"),
+            Self::Other => ("", ""),
         };
         stems
             .split_whitespace()
             .flat_map(move |stem| extensions.split(' ').map(move |extension| format!("{stem}.{extension}")))
-    }
-
-    fn takes_value(self, flag: &str) -> bool {
-        let flags = match self {
-            Self::Vitest => {
-                "-c --config -r --root --dir --project --workspace --reporter --outputFile --environment --pool --mode \
-                 -t --testNamePattern --exclude --shard --retry --bail --maxWorkers --minWorkers --testTimeout --hookTimeout"
-            }
-            Self::Jest => {
-                "-c --config --rootDir --roots --projects --selectProjects --preset --env --testEnvironment --testMatch \
-                 --testRegex --testPathPattern --testPathPatterns --testPathIgnorePatterns -t --testNamePattern -w \
-                 --maxWorkers --reporters --setupFiles --setupFilesAfterEnv --globalSetup --globalTeardown --testTimeout \
-                 --shard --outputFile --coverageDirectory --coverageReporters --collectCoverageFrom --modulePaths"
-            }
-            Self::Mocha => {
-                "--config --package --opts -r --require --import --loader --file --spec --ignore --exclude --extension \
-                 --compilers -R --reporter -O --reporter-option --reporter-options -t --timeout -s --slow -u --ui -g \
-                 --grep -f --fgrep -j --jobs -n --node-option --retries --global --globals --watch-files --watch-extensions"
-            }
-            Self::Ava => "--config -c --concurrency -m --match -T --timeout --node-arguments",
-            Self::Bun => {
-                "-r --preload -c --config -t --test-name-pattern --timeout --reporter --reporter-outfile --env-file"
-            }
-            Self::Node => NODE_VALUES,
-            Self::Other => "-r --require --import --loader -R --reporter -t --timeout -i --ignore",
-        };
-        is_among(flag, flags)
     }
 }
 
@@ -92,6 +62,8 @@ pub struct Invocation {
     pub paths: Vec<String>,
     /// The steps that its script runs first, `pretest` included.
     pub before: Vec<Step>,
+    /// The project's own script that starts the runner through its API, as in `node test.js`.
+    pub driver: Option<String>,
 }
 
 /// The runners that the package with `manifest` calls, those of its `test` script first. `has_file` says
@@ -102,9 +74,11 @@ pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocatio
         scripts.as_object().into_iter().flat_map(serde_json::Map::keys).filter(|name| *name != "test");
     let mut found: Vec<Invocation> = Vec::new();
     for name in std::iter::once("test").chain(others.map(String::as_str)) {
+        // An unknown runner's whole command has to be run, so a side script's only counts as a last resort.
+        let takes_unknown = name == "test" || (name.starts_with("test") && found.is_empty());
         let mut before = Vec::new();
         for step in steps(scripts, name) {
-            match Invocation::of(&step).filter(|call| name == "test" || call.runner != Runner::Other) {
+            match Invocation::of(&step).filter(|call| takes_unknown || call.runner != Runner::Other) {
                 Some(call) if found.iter().any(|known| known.step == step && known.runner == call.runner) => {
                 }
                 Some(call) => {
@@ -114,7 +88,8 @@ pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocatio
             }
         }
     }
-    let has_script = !found.is_empty();
+    let has_script =
+        found.iter().any(|call| call.runner != Runner::Other || call.script.as_deref() == Some("test"));
     for (runner, name) in
         [(Runner::Vitest, "vitest"), (Runner::Jest, "jest"), (Runner::Mocha, "mocha"), (Runner::Ava, "ava")]
     {
@@ -123,9 +98,11 @@ pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocatio
             || runner.config_names().filter(is_own).any(|config| has_file(&config));
         let is_installed =
             ["devDependencies", "dependencies"].iter().any(|key| manifest[key].get(name).is_some());
-        // A side script with a config of its own leaves the main config to be run by hand.
+        // A side script with a config or filter of its own leaves the rest to be run by hand.
         let is_aside = |call: &Invocation| {
-            call.script.as_deref() != Some("test") && !call.values("--config -c").is_empty()
+            let is_narrow = !call.paths.is_empty() && matches!(runner, Runner::Vitest | Runner::Jest);
+            call.script.as_deref() != Some("test")
+                && (is_narrow || !call.values("--config -c --project --selectProjects").is_empty())
         };
         if (has_config || (is_installed && !has_script))
             && found.iter().all(|call| call.runner != runner || is_aside(call))
@@ -138,7 +115,8 @@ pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocatio
 }
 
 impl Invocation {
-    fn of(step: &Step) -> Option<Self> {
+    /// The call that `step` makes, if it runs tests.
+    pub fn of(step: &Step) -> Option<Self> {
         let (mut program, mut words, mut node_flags) = (step.program(), step.words.get(1..)?, &[][..]);
         let is_node_test = is_among(program, NODES) && words.iter().any(|word| word == "--test");
         if is_among(program, NODES) && !is_node_test {
@@ -159,7 +137,13 @@ impl Invocation {
             ("mocha" | "_mocha" | "ts-mocha", _) => (Runner::Mocha, 0),
             ("ava", _) => (Runner::Ava, 0),
             ("bun", "test") => (Runner::Bun, 1),
-            ("tap" | "tape" | "uvu" | "borp" | "jasmine" | "lab" | "qunit", _) => (Runner::Other, 0),
+            (
+                "tap" | "tape" | "uvu" | "borp" | "jasmine" | "lab" | "qunit" | "wtr" | "web-test-runner",
+                _,
+            ) => (Runner::Other, 0),
+            ("playwright" | "deno" | "ng", "test") | ("karma", "start") | ("cypress", "run") => {
+                (Runner::Other, 1)
+            }
             (node, script)
                 if is_among(node, NODES) && (script.contains("test") || script.contains("spec")) =>
             {
@@ -176,6 +160,7 @@ impl Invocation {
             flags,
             paths,
             before,
+            driver: None,
         };
         call.extend(words[skipped..].iter().cloned());
         Some(call)
@@ -183,25 +168,31 @@ impl Invocation {
 
     /// Adds more of the runner's arguments.
     pub(super) fn extend(&mut self, words: impl IntoIterator<Item = String>) {
-        let mut words = words.into_iter().filter(|word| !is_among(word, "-- --test"));
-        while let Some(word) = words.next() {
+        let mut takes = Takes::Nothing;
+        for word in words {
             if word.starts_with('-') {
-                let value = self.runner.takes_value(&word).then(|| words.next()).flatten();
-                self.flags.extend(std::iter::once(word).chain(value));
-            } else if word.parse::<f64>().is_ok() || is_among(&word, "true false") {
+                takes = self.runner.takes(&word);
+                self.flags.extend(Some(word).filter(|word| !is_among(word, "-- --test")));
+            } else if takes.accepts(&word) {
                 self.flags.push(word);
+                takes = if takes == Takes::Many { takes } else { Takes::Nothing };
             } else {
                 self.paths.push(word);
+                takes = Takes::Nothing;
             }
         }
     }
 
     /// The values of the flags called any of `names`, whether written with a space or `=`.
     pub fn values(&self, names: &str) -> Vec<&str> {
-        let value_at = |(at, word): (usize, &'_ String)| match word.split_once('=') {
-            Some((name, _)) if is_among(name, names) => Some(&self.flags[at][name.len() + 1..]),
-            _ => is_among(word, names).then(|| self.flags.get(at + 1).map(String::as_str)).flatten(),
-        };
-        self.flags.iter().enumerate().filter_map(value_at).collect()
+        let mut values = Vec::new();
+        for flag in self.flags.chunk_by(|_, next| !next.starts_with('-')) {
+            let (name, joined) =
+                flag[0].split_once('=').map_or((&*flag[0], None), |(name, value)| (name, Some(value)));
+            if is_among(name, names) {
+                values.extend(joined.into_iter().chain(flag[1..].iter().map(String::as_str)));
+            }
+        }
+        values
     }
 }

@@ -1,17 +1,23 @@
 //! Jest's configs, presets and projects.
 
+use std::sync::Arc;
+
 use regress::Regex;
 
 use super::config::Config;
 use super::suite::Pattern;
 use super::{Invocation, Plan, Runner, Suite, Types};
 use crate::path;
-use crate::scan::Via;
-use crate::scan::js::resolve::Resolver;
+use crate::scan::js::data;
+use crate::scan::js::resolve::{Manifest, Resolver};
 use crate::scan::js::syntax::{ANCHOR, Value};
+use crate::scan::{Via, is_among};
 
 const TEST_MATCH: [&str; 2] = ["**/__tests__/**/*.?([mc])[jt]s?(x)", "**/?(*.)+(spec|test).?([mc])[jt]s?(x)"];
-const LIST_FLAGS: [&str; 5] = ["testMatch", "testRegex", "roots", "projects", "modulePaths"];
+const LIST_FLAGS: [&str; 6] =
+    ["testMatch", "testRegex", "testPathIgnorePatterns", "roots", "projects", "modulePaths"];
+/// These read only the file that they compile, or else put what they read into Jest's cache key.
+const CLOSED_TRANSFORMS: &str = "babel-jest ts-jest @swc/jest esbuild-jest";
 
 /// Adds the suites that `call` runs in `folder`.
 pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str) {
@@ -23,8 +29,7 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
     for key in LIST_FLAGS {
         let given = call.values(&format!("--{key}"));
         if !given.is_empty() {
-            // Such a flag takes all the words that follow it.
-            let values = given.into_iter().chain(call.paths.iter().map(String::as_str));
+            let values = given.into_iter();
             settings = settings.spread(Value::object([(
                 key,
                 Value::List(values.map(|text| Value::Text(text.into())).collect()),
@@ -42,22 +47,72 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
         main.needs.extend(resolver.resolve(folder, "./src/setupTests").ids().map(|file| (file, Via::Setup)));
     }
     let (projects, first) = (settings.get("projects"), plan.suites.len());
+    let (selected, ignored) = (call.values("--selectProjects"), call.values("--ignoreProjects"));
+    let mut add_project = |config: &Config, settings: &Value, root: &str| {
+        let mut suite = suite_of(resolver, config, settings, root);
+        let shown = settings.get("displayName");
+        let name = shown.get("name").or(shown);
+        let is_left_out =
+            |name| ignored.contains(&name) || !(selected.is_empty() || selected.contains(&name));
+        if name.text().is_some_and(is_left_out) {
+            suite.switch_off();
+        }
+        plan.push(suite, config);
+    };
     for project in projects.items() {
         if let Some(pattern) = project.text() {
             for (config, root) in Plan::projects(resolver, &main, pattern) {
-                plan.push(suite_of(resolver, &config, &config.value, &root), &config);
+                add_project(&config, &config.value, &root);
             }
         } else if project.entries().next().is_some() {
-            plan.push(suite_of(resolver, &config, project, &main.root), &config);
+            add_project(&config, project, &main.root);
         }
     }
     for suite in &mut plan.suites[first..] {
         suite.needs.extend(&main.needs);
     }
     if projects.is_known() && plan.suites.len() > first {
-        main.include.clear();
+        main.switch_off();
     }
     plan.push(main, &config);
+    for suite in &mut plan.suites[first..] {
+        suite.filters = filters(call, folder);
+    }
+}
+
+/// Jest looks for each as a regular expression in a file's path. None if the shell has a say in any.
+fn filters(call: &Invocation, folder: &str) -> Vec<Pattern> {
+    let given =
+        call.paths.iter().map(String::as_str).chain(call.values("--testPathPattern --testPathPatterns"));
+    let filter = |text: &str| {
+        let is_expanded = text.contains(['*', '`', '{']) || text.trim_end_matches('$').contains('$');
+        let source = if text.starts_with('.') { path::join(folder, text)? } else { text.to_owned() };
+        Pattern::search(&source).filter(|_| !is_expanded && !text.contains('^'))
+    };
+    given.map(filter).collect::<Option<_>>().unwrap_or_default()
+}
+
+/// Whether a Babel plugin, a macro or a transform of the project's own may inline another file.
+fn has_open_compiler(resolver: &Resolver, settings: &Value, folder: &str) -> bool {
+    let sources = resolver.sources();
+    let is_closed =
+        |transform: &Value| transform.texts().first().is_some_and(|name| is_among(name, CLOSED_TRANSFORMS));
+    let (transforms, preset) = (settings.get("transform"), settings.get("preset"));
+    let is_babel_config = |name: &str| name.starts_with("babel.config.") || name.starts_with(".babelrc");
+    let beside = data::upward(folder).flat_map(|folder| sources.children(folder));
+    let configs = beside.filter(|&file| is_babel_config(path::name(sources.path(file))));
+    let in_manifests = resolver.packages().above(folder).map(|manifest| manifest.json["babel"].to_string());
+    let mut babel = configs.filter_map(|file| sources.text(file)).chain(in_manifests);
+    let has_macros = |manifest: Arc<Manifest>| {
+        ["dependencies", "devDependencies"].iter().any(|key| manifest.json[key].to_string().contains("macro"))
+    };
+    settings.is_partial()
+        || resolver.packages().above(folder).any(has_macros)
+        || transforms.is_partial()
+        || !transforms.entries().all(|(_, transform)| is_closed(transform))
+        || preset.texts().iter().any(|name| !name.starts_with("ts-jest"))
+        || babel
+            .any(|text| ["plugins", "macros", "extends", "require("].iter().any(|sign| text.contains(sign)))
 }
 
 /// The config that Jest finds in `folder`.
@@ -115,6 +170,7 @@ fn suite_of(resolver: &Resolver, config: &Config, settings: &Value, folder: &str
     if resolver.packages().is_declared(folder, "ts-jest") {
         suite.types = Types::Checked;
     }
+    suite.has_open_compiler = has_open_compiler(resolver, settings, folder);
     suite.mocks_all = settings.get("automock").items().contains(&&Value::Bool(true));
     suite
 }

@@ -2,6 +2,7 @@
 
 mod config;
 pub mod detect;
+mod flags;
 mod jest;
 mod others;
 mod script;
@@ -12,13 +13,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use config::{Config, files_named};
-pub use detect::{Invocation, Runner, Step};
-pub use script::{is_among, steps};
+pub use detect::{Invocation, Runner};
+pub use script::steps;
 pub use suite::{Suite, Types};
 
 use super::data;
 use super::resolve::Resolver;
-use crate::scan::{FileId, Via};
+pub(super) use crate::scan::is_among;
+use crate::scan::{FileId, Sources, Step, Via};
 use crate::{conventions, path};
 
 /// Flags whose value is loaded before every test.
@@ -48,7 +50,11 @@ impl Plan {
         let (sources, mut plan) = (resolver.sources(), Self::default());
         let manifest = resolver.packages().at(folder);
         let json = manifest.as_ref().map_or(&serde_json::Value::Null, |manifest| &manifest.json);
-        let calls = detect::detect(json, &|name| data::first_in(sources, folder, [name]).is_some());
+        let mut calls = detect::detect(json, &|name| data::first_in(sources, folder, [name]).is_some());
+        for call in calls.iter_mut().filter(|call| call.script.is_some()) {
+            call.step.env.splice(..0, node_options(sources, folder));
+            others::look_into_script(resolver, call, folder);
+        }
         let mut read: Vec<&Invocation> = Vec::new();
         for call in &calls {
             let Some(start) = path::join(folder, &call.step.folder) else { continue };
@@ -82,8 +88,10 @@ impl Plan {
         {
             plan.suites.push(Suite::new(Runner::Other, folder));
         }
-        // While the manifest is broken, as by a merge, its runner may be any.
-        if manifest.is_some() && json.is_null() && !conventions::is_in_test_folder(&format!("{folder}/_")) {
+        // While the manifest is broken, as by a merge, or its script cannot be read, its runner may be any.
+        let is_unreadable =
+            json.is_null() || steps(&json["scripts"], "test").iter().any(|step| step.words.is_empty());
+        if manifest.is_some() && is_unreadable && !conventions::is_in_test_folder(&format!("{folder}/_")) {
             plan.suites.push(others::any(folder));
             return plan;
         }
@@ -122,6 +130,15 @@ impl Plan {
     }
 }
 
+/// What npm and pnpm put into `NODE_OPTIONS` for the scripts in `folder`.
+fn node_options(sources: &Sources, folder: &str) -> Option<(String, String)> {
+    let npmrc = data::upward(folder).find_map(|folder| data::first_in(sources, folder, [".npmrc"]))?;
+    let text = sources.text(npmrc)?;
+    let mut settings = text.lines().filter_map(|line| line.split_once('='));
+    let (_, options) = settings.rfind(|(key, _)| key.trim() == "node-options")?;
+    Some(("NODE_OPTIONS".into(), options.trim().trim_matches(['"', '\'']).to_owned()))
+}
+
 /// The parts of a call that can change its suites.
 fn gist(call: &Invocation) -> impl PartialEq {
     let is_idle = |flag: &&String| {
@@ -143,6 +160,9 @@ fn add_flags(resolver: &Resolver, call: &Invocation, suite: &mut Suite) {
         .chain(options)
         .collect();
     let all = Invocation { flags, ..call.clone() };
+    let driver = call.driver.iter().flat_map(|script| files_named(resolver, suite, script));
+    let driver: Vec<_> = driver.map(|file| (file, Via::Setup)).collect();
+    suite.needs.extend(driver);
     for text in all.values(LOADING_FLAGS) {
         let as_module = resolver.resolve(&suite.root, text);
         let is_root = call.runner == Runner::Vitest

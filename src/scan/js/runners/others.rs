@@ -1,13 +1,17 @@
 //! The runners that have one set of tests for each call: Mocha, AVA, Node, Bun and the rest.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::config::{Config, files_named};
-use super::script::is_among;
 use super::{Invocation, Plan, Runner, Suite, Types};
-use crate::scan::Via;
+use crate::path;
 use crate::scan::js::data;
 use crate::scan::js::glob::Glob;
 use crate::scan::js::resolve::{Resolver, is_output_name};
 use crate::scan::js::syntax::Value;
+use crate::scan::{Via, is_among};
 
 const NODE_TESTS: &str = "{**/*[._-]test,**/test-*,**/test,**/test/**/*}.?(c|m)[jt]s";
 const FIXTURES: &str = "**/{fixture,fixtures}/**";
@@ -23,7 +27,7 @@ const AVA_SUPPORT: [&str; 3] = [
 /// Adds the suite that `call` runs in `folder`.
 pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str) {
     let mut suite = Suite::new(call.runner, folder);
-    let file = Config::given(resolver, call, "--config", folder)
+    let file = Config::given(resolver, call, "--config --experimental-config-file", folder)
         .or_else(|| Config::in_folder(resolver, call.runner, folder));
     let mut config = file.unwrap_or_default();
     let key = match call.runner {
@@ -38,9 +42,14 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
     }
     config.govern(resolver, &config.value, &mut suite);
     match call.runner {
+        Runner::Mocha if call.driver.is_some() => {
+            suite.include(["**/*.{test,spec}.?(c|m)[jt]s", "{test,tests}/**/*.?(c|m)[jt]s"]);
+        }
         Runner::Mocha => mocha(resolver, call, &config.value, &mut suite),
         Runner::Ava => ava(call, &config.value, &mut suite),
         Runner::Bun => {
+            // An argument that starts with a dot is a path, whatever the file is called.
+            suite.include(call.paths.iter().map(String::as_str).filter(|given| given.starts_with("./")));
             suite.include([BUN_TESTS]);
             suite
                 .within
@@ -57,6 +66,22 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
         suite.types = Types::Stripped;
     }
     plan.push(suite, &config);
+}
+
+/// Turns `node test.js` into a call of Mocha, if that script loads Mocha and so starts it by hand.
+pub fn look_into_script(resolver: &Resolver, call: &mut Invocation, folder: &str) {
+    static LOADS_MOCHA: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)\bnew\s+Mocha\s*\(").expect("it is valid"));
+    let Some(script) =
+        call.paths.first().filter(|_| call.runner == Runner::Other && call.step.program() == "node")
+    else {
+        return;
+    };
+    let suite = Suite::new(call.runner, &path::join(folder, &call.step.folder).unwrap_or_default());
+    let text = files_named(resolver, &suite, script).first().and_then(|&file| resolver.sources().text(file));
+    if text.is_some_and(|text| LOADS_MOCHA.is_match(&text)) {
+        (call.runner, call.driver) = (Runner::Mocha, Some(call.paths.remove(0)));
+    }
 }
 
 /// What an unknown runner may take for tests in `folder`.
@@ -154,7 +179,7 @@ fn ava(call: &Invocation, config: &Value, suite: &mut Suite) {
 
 fn node(resolver: &Resolver, call: &Invocation, suite: &mut Suite) {
     let given: Vec<_> = call.paths.iter().map(String::as_str).collect();
-    let is_all_tests = |folder: &str| is_among(crate::path::name(folder.trim_end_matches('/')), "test tests");
+    let is_all_tests = |folder: &str| is_among(path::name(folder.trim_end_matches('/')), "test tests");
     include_given(resolver, suite, &given, &|folder| {
         if is_all_tests(folder) { "**/*.?(c|m)[jt]s" } else { NODE_TESTS }.into()
     });

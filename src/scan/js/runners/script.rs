@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use crate::path;
+use crate::scan::steps::{Step, assignment, is_among, steps_of};
 
 /// More than any script calls, and an end to those that call themselves.
 const MAX_SCRIPTS: usize = 64;
@@ -11,38 +12,14 @@ const WRAPPERS: &str =
     "cross-env env npx pnpx bunx exec dlx c8 nyc istanbul dotenv dotenvx env-cmd time xvfb-run glob";
 /// The programs that are looked for after a wrapper.
 const WRAPPED: &str = "node tsx ts-node babel-node bun npm pnpm yarn vitest jest mocha _mocha ava tap tape uvu borp \
-    jasmine lab qunit react-scripts craco";
-
-/// One program that a script runs, without the wrappers around it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Step {
-    /// Where it runs, from the package's folder.
-    pub folder: String,
-    /// The variables that the script sets for it.
-    pub env: Vec<(String, String)>,
-    /// The wrappers before it with their flags, such as `c8 --all` or `dotenv -e .env.test --`.
-    pub wrappers: Vec<String>,
-    /// Its name and arguments.
-    pub words: Vec<String>,
-}
-
-impl Step {
-    /// The program's name, without folder or extension.
-    pub fn program(&self) -> &str {
-        self.words.first().map_or("", |word| path::stem(word))
-    }
-}
+    jasmine lab qunit react-scripts craco playwright karma cypress wtr web-test-runner";
 
 /// The steps of the script `name` in order, with those of its `pre` script and of the scripts that it runs.
+/// A line that cannot be read gives a step without words.
 pub fn steps(scripts: &Json, name: &str) -> Vec<Step> {
     let mut reader = Reader { scripts, steps: Vec::new(), budget: MAX_SCRIPTS };
     reader.script(name, &Step::default());
     reader.steps
-}
-
-/// Whether `word` is in a list that is written as one text.
-pub fn is_among(word: &str, list: &str) -> bool {
-    list.split_whitespace().any(|known| known == word)
 }
 
 struct Reader<'a> {
@@ -65,18 +42,13 @@ impl Reader<'_> {
     fn line(&mut self, line: &str, outer: &Step) {
         let Some(left) = self.budget.checked_sub(1) else { return };
         self.budget = left;
-        let mut words = shlex::split(&line.replace("&&", " && ").replace("; ", " ; ")).unwrap_or_default();
-        words.extend(outer.words.iter().cloned());
-        let mut shell = Step { words: Vec::new(), ..outer.clone() };
-        for command in words.split(|word| is_among(word, "&& || ; | & then else do")) {
-            let end = command.iter().position(|word| word.trim_start_matches(['1', '2']).starts_with('>'));
-            match &command[..end.unwrap_or(command.len())] {
-                [cd, folder] if cd == "cd" => shell.folder = format!("{}{folder}/", shell.folder),
-                [export, rest @ ..] if export == "export" => {
-                    shell.env.extend(rest.iter().filter_map(|word| assignment(word)));
+        match steps_of(line, outer) {
+            Some(steps) => {
+                for mut step in steps {
+                    self.command(&std::mem::take(&mut step.words), step);
                 }
-                command => self.command(command, shell.clone()),
             }
+            None => self.steps.push(Step::default()),
         }
     }
 
@@ -154,10 +126,4 @@ impl Reader<'_> {
         }
         true
     }
-}
-
-fn assignment(word: &str) -> Option<(String, String)> {
-    let (name, value) = word.split_once('=')?;
-    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    is_name.then(|| (name.to_owned(), value.to_owned()))
 }

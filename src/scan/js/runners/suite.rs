@@ -17,6 +17,8 @@ pub struct Suite {
     pub exclude: Vec<Pattern>,
     /// The folders that it looks in, if not everywhere.
     pub within: Vec<Glob>,
+    /// The filters of its command line, of which a test must fit one if there are any.
+    pub filters: Vec<Pattern>,
     /// Source files that are tests if they hold any.
     pub in_source: Vec<Pattern>,
     /// `include` is the whole list, so names are no fallback.
@@ -29,6 +31,8 @@ pub struct Suite {
     /// Every import is given its manual mock.
     pub mocks_all: bool,
     pub types: Types,
+    /// Its compiler may read more than the file that it is given, which the runner's cache would not notice.
+    pub has_open_compiler: bool,
 }
 
 /// What a runner does with TypeScript's types.
@@ -50,6 +54,7 @@ impl Suite {
             include: Vec::new(),
             exclude: Vec::new(),
             within: Vec::new(),
+            filters: Vec::new(),
             in_source: Vec::new(),
             is_exact: false,
             needs: Vec::new(),
@@ -57,13 +62,16 @@ impl Suite {
             module_folders: Vec::new(),
             mocks_all: false,
             types: Types::Erased,
+            has_open_compiler: false,
         }
     }
 
     /// Whether it runs the file at `path`. `None` if that is left to the file's name.
     pub fn takes(&self, path: &str, has_inline_tests: bool) -> Option<bool> {
         let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(path));
-        if any(&self.include) || (has_inline_tests && any(&self.in_source)) {
+        if !self.filters.is_empty() && !any(&self.filters) {
+            Some(false)
+        } else if any(&self.include) || (has_inline_tests && any(&self.in_source)) {
             let is_within = self.within.is_empty() || self.within.iter().any(|folder| folder.covers(path));
             Some(is_within && !self.excludes(path))
         } else {
@@ -101,10 +109,22 @@ impl Suite {
         }
     }
 
+    /// Takes no test at all, as a project does that the command line leaves out.
+    pub fn switch_off(&mut self) {
+        self.include.clear();
+        self.in_source.clear();
+        self.is_exact = true;
+    }
+
     /// Includes the files that fit `globs`, and excludes those that fit one which starts with `!`.
     pub fn include<'t>(&mut self, globs: impl IntoIterator<Item = &'t str>) {
-        for text in globs {
+        let globs: Vec<_> = globs.into_iter().collect();
+        for (at, text) in globs.iter().enumerate() {
+            // In Jest the last glob that fits decides, so a later one may take files back.
+            let may_be_undone =
+                self.runner == Runner::Jest && globs[at..].iter().any(|later| !later.starts_with('!'));
             match text.strip_prefix('!') {
+                Some(_) if may_be_undone => {}
                 Some(text) => self.exclude([text]),
                 None => self.include.extend(self.glob(text).map(Pattern::Glob)),
             }
@@ -153,6 +173,11 @@ pub enum Pattern {
 }
 
 impl Pattern {
+    /// A regular expression that the runner looks for in a path, in any letter case.
+    pub fn search(source: &str) -> Option<Self> {
+        Regex::with_flags(source, "i").ok().map(Self::Regex)
+    }
+
     fn matches(&self, path: &str) -> bool {
         match self {
             Self::Glob(glob) => glob.matches(path),

@@ -1,14 +1,21 @@
 //! Vitest's configs and projects.
 
+use std::sync::Arc;
+
 use super::config::Config;
 use super::suite::Pattern;
-use super::{Invocation, Plan, Runner, Suite};
+use super::{Invocation, Plan, Runner, Suite, Types};
 use crate::path;
 use crate::scan::js::data;
-use crate::scan::js::resolve::Resolver;
+use crate::scan::js::resolve::{Manifest, Resolver};
 use crate::scan::js::syntax::Value;
 
 const INCLUDE: &str = "**/*.{test,spec}.?(c|m)[jt]s?(x)";
+const TYPE_TESTS: &str = "**/*.{test,spec}-d.?(c|m)[jt]s?(x)";
+/// Earlier versions also leave out `dist` and `cypress` by default.
+const FIRST_TO_EXCLUDE_LITTLE: u32 = 4;
+/// From this version on, an inline project extends the root config unless it says otherwise.
+const FIRST_TO_INHERIT: u32 = 5;
 
 /// Adds the suites that `call` runs in `folder`.
 pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str) {
@@ -32,23 +39,27 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
     let projects =
         workspace.as_ref().map_or_else(|| projects_of(&config.value), |workspace| workspace.value.clone());
 
-    let mut main = suite_of(resolver, &config, &config.value, root);
-    main.exclude(call.values("--exclude"));
+    let mut main = suite_of(resolver, call, &config, &config.value, root);
     main.within.extend(call.values("--dir").pop().and_then(|dir| main.glob(dir)));
     let first = plan.suites.len();
     for project in projects.items() {
         if let Some(pattern) = project.text() {
             for (config, root) in Plan::projects(resolver, &main, pattern) {
-                plan.push(suite_of(resolver, &config, &config.value, &root), &config);
+                plan.push(suite_of(resolver, call, &config, &config.value, &root), &config);
             }
         } else if project.entries().next().is_some() {
             let extends = project.get("extends");
             let named = extends.text().map(|name| Config::at(resolver, root, name));
-            let inherited = if extends == Value::Bool(true) { Some(&config) } else { named.as_ref() };
-            let settings =
-                inherited.map(|base| base.value.clone()).unwrap_or_default().merge(project.clone());
             plan.configs.extend(named.iter().flat_map(|named| &named.files));
-            plan.push(suite_of(resolver, listing, &settings, root), listing);
+            let bases = match (&extends, major_version(resolver, root)) {
+                (Value::Absent, None) => vec![None, Some(&config)],
+                (Value::Bool(true), _) | (Value::Absent, Some(FIRST_TO_INHERIT..)) => vec![Some(&config)],
+                _ => vec![named.as_ref()],
+            };
+            for base in bases {
+                let settings = base.map(|base| base.value.clone()).unwrap_or_default().merge(project.clone());
+                plan.push(suite_of(resolver, call, listing, &settings, root), listing);
+            }
         }
     }
     // The root config's global setup runs for every project.
@@ -58,7 +69,7 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
         suite.needs.extend(&shared.needs);
     }
     if projects.is_known() && plan.suites.len() > first {
-        main.include.clear();
+        main.switch_off();
         main.needs.clear();
     } else if projects != Value::Absent {
         main.include([INCLUDE]);
@@ -72,7 +83,39 @@ fn projects_of(config: &Value) -> Value {
     test.get("projects").or(test.get("workspace"))
 }
 
-fn suite_of(resolver: &Resolver, config: &Config, settings: &Value, folder: &str) -> Suite {
+/// That of the nearest dependency on Vitest, where it is spelled as a version.
+fn major_version(resolver: &Resolver, folder: &str) -> Option<u32> {
+    let version = |manifest: Arc<Manifest>| Some(manifest.dependency("vitest")?.to_owned());
+    let range = resolver.packages().above(folder).find_map(version)?;
+    range.trim_start_matches(['^', '~']).split('.').next()?.parse().ok()
+}
+
+/// Vitest looks for each in a file's path. None if the shell has a say in any.
+fn filters(call: &Invocation) -> Vec<Pattern> {
+    let filter = |text: &String| {
+        let is_plain = !text.contains(['*', '?', '{', '[', '$', '`', ':']) && !text.contains("..");
+        is_plain.then(|| Pattern::search(&regex::escape(text.trim_start_matches('.'))))?
+    };
+    call.paths.iter().map(filter).collect::<Option<_>>().unwrap_or_default()
+}
+
+/// Whether the `--project` flags of `call` surely leave out the project called `name`.
+fn leaves_out(call: &Invocation, name: &str) -> bool {
+    let patterns = call.values("--project");
+    // A browser's instances add to the name, as in `unit (chromium)`.
+    let may_fit = |pattern: &&str| {
+        pattern.contains(['$', ' ']) || fast_glob::glob_match(pattern.to_lowercase(), name.to_lowercase())
+    };
+    !patterns.is_empty() && !patterns.iter().any(may_fit)
+}
+
+fn suite_of(
+    resolver: &Resolver,
+    call: &Invocation,
+    config: &Config,
+    settings: &Value,
+    folder: &str,
+) -> Suite {
     let mut suite = Suite::new(Runner::Vitest, folder);
     let test = settings.get("test");
     let (root, dir) = (test.get("root").or(settings.get("root")), test.get("dir"));
@@ -94,7 +137,21 @@ fn suite_of(resolver: &Resolver, config: &Config, settings: &Value, folder: &str
     let root_folder = std::mem::replace(&mut suite.root, searched);
     let include = test.get("include");
     suite.include_or(&include, &[INCLUDE]);
-    suite.exclude(test.get("exclude").or(Value::Text("**/{dist,cypress}/**".into())).certain_texts());
+    let typecheck = test.get("typecheck");
+    if typecheck.get("enabled").items().contains(&&Value::Bool(true))
+        || call.flags.iter().any(|flag| flag.starts_with("--typecheck"))
+    {
+        suite.include_or(&typecheck.get("include"), &[TYPE_TESTS]);
+        suite.types = Types::Checked;
+    }
+    let exclude = test.get("exclude");
+    if exclude == Value::Absent
+        && major_version(resolver, folder).is_some_and(|major| major < FIRST_TO_EXCLUDE_LITTLE)
+    {
+        suite.exclude(["**/{dist,cypress}/**"]);
+    }
+    suite.exclude([exclude.certain_texts(), call.values("--exclude")].concat());
+    suite.filters = filters(call);
     suite.in_source = test
         .get("includeSource")
         .texts()
@@ -104,5 +161,9 @@ fn suite_of(resolver: &Resolver, config: &Config, settings: &Value, folder: &str
         .collect();
     suite.is_exact = [settings, &test, &include, &root, &dir].iter().all(|value| !value.is_partial());
     suite.root = root_folder;
+    let name = test.get("name");
+    if name.get("label").or(name).text().is_some_and(|name| leaves_out(call, name)) {
+        suite.switch_off();
+    }
     suite
 }

@@ -218,3 +218,47 @@ fn a_broken_manifest_loses_no_tests() {
     Sample::new(&[("package.json", "<<<<<<< HEAD"), ("test/a.js", "it('a', f)")])
         .assert_selects("package.json", &["test/a.js"]);
 }
+
+#[test]
+fn finds_the_tests_that_a_script_or_a_version_adds() {
+    let manifest = |script, vitest| {
+        serde_json::json!({ "scripts": { "test": script }, "devDependencies": { "vitest": vitest } })
+            .to_string()
+    };
+    let projects =
+        "export default { test: { include: ['checks/*.js'], projects: [{ test: { name: 'a' } }] } }";
+    let negated = r#"{ "testMatch": ["**/*.test.js", "!**/slow/**", "**/slow/a.test.js"] }"#;
+    for (script, vitest, config, test, is_run) in [
+        ("vitest", "^3.2.0", ("", ""), "src/cypress/a.test.js", false),
+        ("vitest", "^4.0.0", ("", ""), "src/cypress/a.test.js", true),
+        ("vitest", "catalog:", ("", ""), "src/cypress/a.test.js", true),
+        ("vitest", "^4.0.0", ("vitest.config.js", projects), "checks/a.js", false),
+        ("vitest", "^5.0.0", ("vitest.config.js", projects), "checks/a.js", true),
+        ("vitest", "^5.0.0", ("", ""), "src/a.test-d.ts", false),
+        ("vitest --typecheck", "^5.0.0", ("", ""), "src/a.test-d.ts", true),
+        ("jest", "", ("jest.config.json", negated), "slow/a.test.js", true),
+        ("bun test ./checks/a.ts", "", ("", ""), "checks/a.ts", true),
+        ("node make.js;node --test", "", ("", ""), "test/a.js", true),
+        ("node --test 'unclosed", "", ("", ""), "test/a.js", true),
+    ] {
+        let sample = Sample::new(&[("package.json", &manifest(script, vitest)), (test, "test('a', f)")]);
+        let sample = if config.0.is_empty() { sample } else { sample.with(&[config]) };
+        sample.assert_selects(test, if is_run { std::slice::from_ref(&test) } else { &[] });
+    }
+}
+
+#[test]
+fn a_flag_for_node_in_a_config_loads_its_file() {
+    for (script, name, text) in [
+        ("mocha", ".mocharc.json", r#"{ "node-option": ["import=./tools/a.js"] }"#),
+        ("ava", "ava.config.js", "export default { nodeArguments: ['--import=./tools/a.js'] }"),
+        ("vitest", "vitest.config.js", "export default { test: { execArgv: ['--import', './tools/a.js'] } }"),
+        ("node --test", "node.config.json", r#"{ "nodeOptions": { "import": ["./tools/a.js"] } }"#),
+        ("node --test", ".npmrc", "node-options = --import=./tools/a.js\r\n"),
+    ] {
+        let manifest = serde_json::json!({ "scripts": { "test": script } }).to_string();
+        Sample::new(&[("package.json", &manifest), (name, text), ("tools/a.js", ""), ("test/a.test.js", "")])
+            .with(&[("other/package.json", "{}"), ("other/b.js", "require('../tools/a.js')")])
+            .assert_selects("tools/a.js", &["test/a.test.js"]);
+    }
+}

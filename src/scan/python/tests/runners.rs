@@ -1,7 +1,7 @@
 //! Which files are tests, and what their runner loads for them.
 
 use super::{Sample, TEST, shop};
-use crate::scan::python::{Projects, Run, Runner};
+use crate::scan::python::{Projects, Runner};
 
 #[test]
 fn the_runner_decides_which_files_are_tests() {
@@ -116,10 +116,37 @@ fn knows_each_projects_runner_and_root() {
         ("api/tests/conftest.py", "", Runner::Pytest, ""),
         ("requirements/dev.txt", "pytest==8.4.2", Runner::Pytest, ""),
         ("api/tox.ini", "[pytest]", Runner::Pytest, "api"),
-        ("api/manage.py", "", Runner::Django, "api"),
+        ("api/manage.py", "", Runner::Unittest, "api"),
     ] {
         let run =
-            Sample::new(&[(file, text)]).with_sources(|it| Projects::new(it).run_of("api/tests/test_a.py"));
-        assert_eq!(run, Run { runner, root: root.into() }, "{file}");
+            Sample::new(&[(file, text)]).with_sources(|it| Projects::new(it).call_of("api/tests/test_a.py"));
+        assert_eq!((run.runner, &*run.folder), (runner, root), "{file}");
     }
+}
+
+#[test]
+fn a_text_file_with_doctests_is_a_test_where_pytest_is_told_so() {
+    let sample = Sample::new(&[
+        ("shop.py", ""),
+        ("test_shop.py", "import shop"),
+        ("README.md", "Try it:\n\n    >>> import shop\n    >>> shop.fee()\n    5"),
+        ("NOTES.md", "No examples."),
+    ]);
+    sample.assert_selects("shop.py", &["test_shop.py"]);
+    for config in [
+        ("pytest.ini", "[pytest]\naddopts = --doctest-glob=*.md"),
+        ("tox.ini", "[testenv]\ncommands = pytest --doctest-glob '*.md'"),
+    ] {
+        sample.clone().with(&[config]).assert_selects("shop.py", &["README.md", "test_shop.py"]);
+    }
+}
+
+#[test]
+fn paths_in_addopts_count_beside_testpaths() {
+    Sample::new(&[
+        ("pytest.ini", "[pytest]\ntestpaths = tests\naddopts = tests extra"),
+        ("tests/test_a.py", ""),
+    ])
+    .with(&[("extra/test_b.py", "")])
+    .assert_selects("extra/test_b.py", &["extra/test_b.py"]);
 }
