@@ -20,7 +20,12 @@ pub fn create_ignored_folder(folder: &Path) -> io::Result<()> {
     std::fs::create_dir_all(folder)?;
     let marker = folder.join(".gitignore");
     let is_ours = || folder.ends_with(crate::config::STATE_FOLDER);
-    if !marker.exists() && (is_ours() || folder.read_dir()?.next().is_none()) {
+    // A full disk leaves the marker empty.
+    let is_due = match marker.metadata() {
+        Ok(found) => found.len() == 0 && is_ours(),
+        Err(_) => is_ours() || folder.read_dir()?.next().is_none(),
+    };
+    if is_due {
         std::fs::write(marker, "*\n")?;
     }
     Ok(())
