@@ -51,7 +51,12 @@ impl Repo {
             staged
         } else {
             let working = self.survey(&index)?;
-            paths.extend(staged.diff(&working.tree).into_iter().chain(working.resized));
+            let is_hidden = |record: &Record| {
+                record.is_assumed_unchanged()
+                    || (record.skips_worktree() && !self.settings.notices_sparse_files)
+            };
+            let edited = staged.diff(&working.tree).into_iter().chain(working.resized);
+            paths.extend(edited.filter(|path| !index.get(path).is_some_and(is_hidden)));
             working.tree
         };
         paths.sort();

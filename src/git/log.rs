@@ -38,6 +38,23 @@ impl Repo {
         self.first_parents(&[format!("^{}", end(base)?), end(tip)?.to_string()])
     }
 
+    /// The message and the changed paths of each commit that `tip` has and `base` lacks.
+    pub fn messages_since(&self, base: &CommitId, tip: &CommitId) -> Result<Vec<(String, Vec<String>)>> {
+        let mut git = self.location()?.offline_git();
+        git.args(["log", "--no-show-signature", "--encoding=UTF-8", "--name-only", "--no-renames", "-z"]);
+        git.arg(format!("--relative={}", self.location()?.prefix));
+        let output = process::run(git.args(["--format=%x01%B", &format!("{base}..{tip}"), "--"]), b"")?;
+        let mut commits: Vec<(String, Vec<String>)> = Vec::new();
+        for field in process::fields(&output).map(disk::decode) {
+            match (field.strip_prefix('\u{1}'), commits.last_mut()) {
+                (Some(message), _) => commits.push((message.into(), Vec::new())),
+                (None, Some((_, paths))) => paths.push(field.trim_start_matches('\n').into()),
+                (None, None) => {}
+            }
+        }
+        Ok(commits)
+    }
+
     fn first_parents(&self, revisions: &[String]) -> Result<Vec<Commit>> {
         let mut git = self.location()?.offline_git();
         git.args(["log", "--first-parent", "--reverse", "--no-show-signature", "--encoding=UTF-8", "-z"]);

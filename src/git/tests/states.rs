@@ -37,8 +37,7 @@ changes! {
     a_folder_becomes_a_file: "", "rm -r dir; put dir" => ["dir", "dir/c"];
     an_empty_folder_is_nothing: "", "mkdir -p x/y" => [];
     a_file_in_a_folder_that_was_empty: "mkdir -p x/y", "put x/y/z" => ["x/y/z"];
-    assume_unchanged_hides_an_edit: "git update-index --assume-unchanged a", "put a edited" => [];
-    skip_worktree_hides_an_edit: "git update-index --skip-worktree a b", "put a edited; rm b" => [];
+    skip_worktree_hides_a_deletion: "git update-index --skip-worktree a b", "rm b" => [];
     a_file_put_back_outside_the_cone: "git sparse-checkout set other", "put dir/c edited" => ["dir/c"];
     crlf_that_was_committed_stays: "put w 'x\\r'; commit; git config core.autocrlf true", "touch w; put v 'y\\r'" => ["v"];
     crlf_that_was_committed_is_edited: "put w 'x\\r'; commit; put .gitattributes '* text=auto'; commit", "put w 'xy\\r'" => ["w"];
@@ -172,5 +171,18 @@ fn a_name_that_git_would_not_store_is_still_a_change() {
     sandbox.sh("put git~1");
     for repo in sandbox.repos() {
         assert_eq!(repo.changes(&Scope::default()).unwrap().paths, ["git~1"]);
+    }
+}
+
+#[test]
+fn an_edit_that_git_is_told_to_overlook_is_no_change_but_has_its_own_id() {
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let sandbox = start(&format!("git update-index {flag} a"));
+        sandbox.sh("printf edited > a");
+        for repo in sandbox.repos() {
+            let changes = repo.changes(&Scope::default()).unwrap();
+            assert!(changes.paths.is_empty());
+            assert_eq!(changes.after.get("a").unwrap().id, BlobId::of(b"edited"));
+        }
     }
 }

@@ -107,9 +107,7 @@ impl Identifier<'_> {
         let (settings, staged) = (&self.repo.settings, record.map(|record| &record.entry));
         let as_staged = || Ok(staged.cloned().map(Seen::from));
         let is_sparse = record.is_some_and(Record::skips_worktree);
-        if record.is_some_and(Record::is_assumed_unchanged) || (is_sparse && !settings.notices_sparse_files) {
-            return as_staged();
-        }
+        // Tests run on what is on disk, so a file is read even where git has been told not to look.
         let place = self.repo.on_disk(path);
         let is_cut_off = record.is_some() && self.found.cut_off.contains(path);
         let metadata = if is_cut_off { None } else { if_present(place.symlink_metadata(), &place)? };
