@@ -10,11 +10,13 @@ mod dialect;
 mod discover;
 mod judge;
 mod names;
+mod outline;
 mod syntax;
 
 pub use context::{Alone, Context, Project};
 pub use discover::{Declared, State, Test};
 pub use judge::{Judged, JudgedTest, Placeholder, Reason, SUPPRESSION, Verdict};
+pub use outline::{Claim, Code, Outline, SourceOutline, Strength, TestOutline};
 use syntax::File;
 
 /// Whether the file at `path` is in a language that has a description.
@@ -34,4 +36,15 @@ pub fn declared(path: &str, text: &str) -> Option<Declared> {
 pub fn judge(path: &str, text: &str, context: &dyn Context) -> Option<Judged> {
     let judged = File::read(path, text, dialect::of(path)?, |file| judge::judge(&file, context));
     Some(judged.unwrap_or(Judged { tests: Vec::new(), has_syntax_error: true, focus: None }))
+}
+
+/// What each test of a file checks, for comparing two versions. `None` if the file cannot be read whole.
+pub fn outline(path: &str, text: &str, context: &dyn Context) -> Option<Outline> {
+    let read = |file: File| (!file.has_syntax_error).then(|| Outline::of(&file, context));
+    File::read(path, text, dialect::of(path)?, read)?
+}
+
+/// What a source file defines. `None` for a language that has no description, and past the limits.
+pub fn source_outline(path: &str, text: &str) -> Option<SourceOutline> {
+    File::read(path, text, dialect::of(path)?, |file| SourceOutline::of(&file))
 }

@@ -29,6 +29,8 @@ pub struct Seen {
     pub state: State,
     /// It is focused by itself, and not only as part of a suite.
     pub has_own_focus: bool,
+    /// It is marked as an expected failure, with no reason.
+    pub hides_failure: bool,
 }
 
 /// `None` for a file that is no place for tests.
@@ -101,7 +103,7 @@ fn unparsed(version: &Version, path: &str, severity: Severity) -> Option<Finding
 }
 
 impl Seen {
-    fn new(JudgedTest { test, verdict }: JudgedTest, text: &str) -> Self {
+    fn new(JudgedTest { test, verdict, hides_failure }: JudgedTest, text: &str) -> Self {
         let written = text.get(test.bytes).unwrap_or_default();
         let quoted = ['"', '\'', '`']
             .iter()
@@ -112,7 +114,7 @@ impl Seen {
         let has_own_focus = head.contains("only") || head.starts_with('f');
         let title = test.suites.into_iter().chain([test.name]).collect();
         let id = TestId { title, body: hasher.digest() };
-        Self { id, line: *test.lines.start(), verdict, state: test.state, has_own_focus }
+        Self { id, line: *test.lines.start(), verdict, state: test.state, has_own_focus, hides_failure }
     }
 
     pub fn name(&self) -> &str {

@@ -28,6 +28,7 @@ pub struct Files<'a> {
 struct Known {
     kind: OnceLock<Kind>,
     links: OnceLock<Vec<(FileId, Via, u32)>>,
+    text: OnceLock<Option<String>>,
     parsed: OnceLock<Option<Box<File>>>,
 }
 
@@ -48,6 +49,10 @@ impl<'a> Files<'a> {
     /// What `file` links to, how, and on which line.
     pub fn links(&self, file: FileId) -> &[(FileId, Via, u32)] {
         self.known[file as usize].links.get_or_init(|| self.scout.links(file).unwrap_or_default())
+    }
+
+    pub fn text(&self, file: FileId) -> Option<&str> {
+        self.known[file as usize].text.get_or_init(|| self.sources.text(file)).as_deref()
     }
 
     pub fn parsed(&self, file: FileId) -> Option<&File> {

@@ -36,7 +36,7 @@ impl Files<'_> {
     /// line is that of the same import in the project's version.
     fn by_link(&self, from: &File, import: &Import) -> Option<FileId> {
         let known = self.sources.find(&from.path)?;
-        let is_current = self.sources.text(known)? == from.root().text();
+        let is_current = self.text(known)? == from.root().text();
         let imports = if is_current { from.imports() } else { self.parsed(known)?.imports() };
         let same = || imports.iter().filter(|known| known.module == import.module);
         let links = self.links(known).iter().filter(|(_, via, _)| !via.is_doubt());

@@ -61,10 +61,22 @@ pub static DIALECT: Dialect = Dialect {
         failures: Names("_ Exception BaseException AssertionError"),
         builtins: Names("bool int float str list dict tuple set object len isinstance _.upper _.lower"),
         truthy: Names("lambda generator_expression"),
-        is_checked: |test| test.attributes().chain([test]).flat_map(Node::subtree).any(asks_for_errors),
+        is_checked: |test| {
+            is_benchmark(test) || test.attributes().chain([test]).flat_map(Node::subtree).any(asks_for_errors)
+        },
         ..Asserts::NONE
     },
 };
+
+/// A benchmark's result is its time, so it need not assert. It must still call something.
+fn is_benchmark(test: Node) -> bool {
+    let is_timer =
+        |fixture: Node| Names("*benchmark*").has(fixture.text()) && fixture.mentions().next().is_some();
+    (has_attribute(test, Names("benchmark")) || test.parameters().any(is_timer))
+        && test.child(Slot::Body).is_some_and(|body| {
+            body.subtree().any(|node| matches!(node.role(), Role::Call | Role::Attribute))
+        })
+}
 
 /// `simplefilter("error")` makes a warning raise, and `check=True` a command that fails.
 fn asks_for_errors(call: Node) -> bool {

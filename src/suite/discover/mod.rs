@@ -1,6 +1,7 @@
 //! Finds the tests in a tree.
 
 mod call;
+mod marks;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -10,6 +11,7 @@ use std::hash::Hasher;
 use std::ops::{Range, RangeInclusive};
 
 use call::Declaration;
+pub use marks::{is_bare_expected_failure, labels, marks};
 pub use state::State;
 use title::Title;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -58,8 +60,17 @@ impl Test {
 pub struct Discovered<'a> {
     /// The tests.
     pub declared: Declared,
-    /// For each test, the function or call that declares it, and its body.
-    pub sites: Vec<(Node<'a>, Option<Node<'a>>)>,
+    /// One for each test.
+    pub sites: Vec<Site<'a>>,
+}
+
+/// Where a test is in the tree.
+pub struct Site<'a> {
+    /// The function or call that declares it.
+    pub declaration: Node<'a>,
+    pub body: Option<Node<'a>>,
+    /// Its own parameters, and the heads of the loops and suites around it.
+    pub tables: Vec<Node<'a>>,
 }
 
 /// What lies around a test.
@@ -135,7 +146,11 @@ impl<'a> Discovered<'a> {
         let start = node.attributes().next().map_or(usize::MAX, |first| first.bytes().start);
         let bytes = start.min(node.bytes().start)..node.bytes().end;
         let tables = around.tables.iter().chain(&test.tables).filter(|table| !table.holds(node));
-        self.sites.push((node, test.body));
+        self.sites.push(Site {
+            declaration: node,
+            body: test.body,
+            tables: tables.clone().copied().collect(),
+        });
         self.declared.tests.push(Test {
             fingerprint: fingerprint(node, tables.copied()),
             name: test.name,

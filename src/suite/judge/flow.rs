@@ -53,7 +53,11 @@ impl Way {
 
 impl<'a> Search<'a> {
     /// A way to fail lies at `node`. Returns whether it counts.
-    pub(super) fn reach(&mut self, node: Node, way: Way) -> bool {
+    pub(super) fn reach(&mut self, node: Node<'a>, way: Way) -> bool {
+        if let Some(listed) = &mut self.listed {
+            listed.push((node, way));
+            return false;
+        }
         way.hindrance.is_none_or(|reason| self.note(reason, node, way))
     }
 
@@ -74,7 +78,9 @@ impl<'a> Search<'a> {
             Role::Name | Role::Member | Role::Call => self.chain(node, way),
             Role::Assert => self.weigh(&Assertion::of_statement(node), node, way) || self.children(node, way),
             Role::Throw | Role::Check => (!way.is_guess && self.reach(node, way)) || self.children(node, way),
-            Role::Type | Role::Bind if (node.file.dialect.asserts.is_type_check)(node) => true,
+            Role::Type | Role::Bind if (node.file.dialect.asserts.is_type_check)(node) => {
+                self.listed.is_none()
+            }
             Role::Function | Role::Bind if is_local_function(node) => {
                 // One that is used is searched where it is used.
                 let function = node.value().filter(|_| node.is(Role::Bind)).unwrap_or(node);

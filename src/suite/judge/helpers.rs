@@ -86,7 +86,9 @@ impl<'a> Search<'a> {
     /// Searches the methods of test code that have the link's name, when its receiver is not known.
     fn guess(&mut self, link: Link<'a>, at: Node<'a>, mut way: Way) -> bool {
         way.is_guess = true;
-        self.namesakes(link).into_iter().any(|method| self.enter(method, None, at, way))
+        // A list of a test's assertions has no use for guesses.
+        self.listed.is_none()
+            && self.namesakes(link).into_iter().any(|method| self.enter(method, None, at, way))
     }
 
     /// Searches a helper that is called at `at`, with the arguments of `call` if they are surely its own.

@@ -4,11 +4,13 @@
 
 mod assertion;
 mod calls;
+mod claims;
 mod declaration;
 mod flow;
 mod helpers;
 mod meaning;
 mod resolve;
+mod strength;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -17,9 +19,10 @@ mod weigh;
 
 use std::cell::Cell;
 
+pub use claims::claims;
 pub use verdict::{Judged, JudgedTest, Placeholder, Reason, SUPPRESSION, Verdict};
 
-use super::discover::{Discovered, discover};
+use super::discover::{Discovered, Site, discover, is_bare_expected_failure};
 use super::names::Names;
 use super::syntax::{File, Node, Role, Slot};
 use super::{Context, State, Test};
@@ -30,7 +33,7 @@ const MAX_STEPS: u32 = 50_000;
 /// Judges every test of `file`.
 pub fn judge(file: &File, context: &dyn Context) -> Judged {
     let Discovered { declared, sites } = discover(file);
-    let judge = |(test, (declaration, body)): (Test, _)| {
+    let judge = |(test, Site { declaration, body, .. }): (Test, _)| {
         let verdict = match &test.state {
             State::Skipped { reason } => {
                 Verdict::Skipped { reason: reason.clone().or_else(|| excuse(file, &test)) }
@@ -42,7 +45,8 @@ pub fn judge(file: &File, context: &dyn Context) -> Judged {
                     .map_or(Verdict::Placeholder(fault), |reason| Verdict::Suppressed { reason }),
             },
         };
-        JudgedTest { test, verdict }
+        let hides_failure = is_bare_expected_failure(declaration) && excuse(file, &test).is_none();
+        JudgedTest { test, verdict, hides_failure }
     };
     Judged {
         tests: declared.tests.into_iter().zip(sites).map(judge).collect(),
@@ -115,6 +119,8 @@ struct Search<'a> {
     counts_assertions: bool,
     /// Whether an assertion that must pass might not be reached, which a count would notice.
     has_checkpoint: bool,
+    /// If this is set, the search lists every way to fail here, and does not stop at the first.
+    listed: Option<Vec<(Node<'a>, flow::Way)>>,
 }
 
 impl<'a> Search<'a> {
@@ -131,6 +137,7 @@ impl<'a> Search<'a> {
             flaw: None,
             counts_assertions: false,
             has_checkpoint: false,
+            listed: None,
         }
     }
 

@@ -23,6 +23,8 @@ pub struct JudgedTest {
     pub test: Test,
     /// Whether it can fail.
     pub verdict: Verdict,
+    /// It is marked as an expected failure, with no condition and no reason.
+    pub hides_failure: bool,
 }
 
 /// Whether a test can fail.

@@ -191,15 +191,18 @@ impl<'a> Node<'a> {
         self.file.tokens(self.bytes().start..name.bytes().start).any(|token| token == keyword)
     }
 
-    /// Hashes its tokens and its shape, which is all that indentation means.
+    /// Hashes its tokens and its shape, which is all that indentation, commas and parentheses mean.
     pub fn hash_code(self, hasher: &mut impl Hasher) {
         for line in self.file.tokens(self.bytes()).flat_map(str::lines) {
             hasher.write(line.as_bytes());
             hasher.write_u8(0);
         }
-        let blocks =
-            self.subtree().filter(|node| matches!(node.role(), Role::Block | Role::Binary | Role::Call));
-        blocks.for_each(|node| {
+        let groups = |node: &Self| {
+            use Role::{Binary, Block, Call, Function, If, List, Member, Unary};
+            matches!(node.role(), Block | Binary | Call | Function | If | List | Member | Unary)
+                || ["tuple", "sequence", "conditional"].iter().any(|kind| node.kind().contains(kind))
+        };
+        self.subtree().filter(groups).for_each(|node| {
             hasher.write_u64(u64::from(node.id - self.id) << 32 | u64::from(node.stored().after - node.id));
         });
     }

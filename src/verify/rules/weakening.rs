@@ -36,16 +36,20 @@ pub fn introduced(now: &Found, before: &Found, renames: &Renames) -> Vec<Finding
 }
 
 fn is_silently_off(test: &Seen) -> bool {
-    matches!(test.verdict, Verdict::Skipped { reason: None } | Verdict::Todo)
+    test.hides_failure || matches!(test.verdict, Verdict::Skipped { reason: None } | Verdict::Todo)
+}
+
+fn is_real(test: &Seen) -> bool {
+    test.verdict == Verdict::Real && !test.hides_failure
 }
 
 /// Whether `test` could fail in `old`, under its title or, if it was renamed, with its body.
 fn was_real(test: &Seen, file: &TestFile, old: &TestFile) -> bool {
-    let real = |file: &TestFile| file.titled(&test.id.title).filter(|it| it.verdict == Verdict::Real).count();
+    let real = |file: &TestFile| file.titled(&test.id.title).filter(|it| is_real(it)).count();
     let is_renamed = |earlier: &Seen| earlier.id.body == test.id.body && !file.has(&earlier.id.title);
     real(old) > real(file)
         || (!old.has(&test.id.title)
-            && old.tests.iter().any(|earlier| earlier.verdict == Verdict::Real && is_renamed(earlier)))
+            && old.tests.iter().any(|earlier| is_real(earlier) && is_renamed(earlier)))
 }
 
 /// The line of a focus that `old` does not have. A test that joins a focused suite is none.

@@ -1,0 +1,115 @@
+//! Everything on and around a test that may keep it from running or from failing, under any condition.
+
+use super::Declaration;
+use crate::suite::names::Names;
+use crate::suite::syntax::{Chain, Node, Role, Slot};
+
+const SKIPPING: Names = Names(
+    "skip* Skip* *_skip importorskip runIf todo* fixme ignore Ignore Disabled* Enabled* Explicit cfg cfg_attr
+     requires_* pending nottest",
+);
+const EXPECTING_FAILURE: Names = Names("xfail expectedFailure fails failing fail should_panic");
+/// Calls that skip the test which makes them, beyond those that each dialect lists.
+const SKIPPING_CALLS: Names = Names("*.importorskip *.xfail Assume.* Assumptions.* assumeTrue assumeFalse");
+
+/// The name of each such mark: `skipif`, `xfail`, `t.Skip`, or the `if` around a declaration.
+pub fn marks(test: Node) -> Vec<String> {
+    let is_mark = |name: &&str| SKIPPING.has(name) || EXPECTING_FAILURE.has(name);
+    let mut marks: Vec<_> = heading_names(test).into_iter().filter(is_mark).map(String::from).collect();
+    let tests = &test.file.dialect.tests;
+    for call in test.subtree().chain(preparations(test)).filter(|node| node.is(Role::Call)) {
+        let names = Chain::of(call).names();
+        if [tests.skip_calls, tests.todo_calls, SKIPPING_CALLS].iter().any(|calls| calls.has_path(&names)) {
+            marks.push(names.join("."));
+        }
+    }
+    for around in test.ancestors() {
+        let members = around.child(Slot::Body).unwrap_or(around).all(Role::Bind);
+        marks.extend(members.filter(|bind| bind.name() == "__test__").map(|bind| bind.text().into()));
+        marks.extend(matches!(around.role(), Role::If | Role::Unless).then(|| "if".into()));
+    }
+    let constraints = test.file.comments(0..test.bytes().start).map(|(_, comment)| comment.trim());
+    marks.extend(constraints.filter(|comment| comment.starts_with("//go:build")).map(String::from));
+    marks
+}
+
+/// The names of its other marks, by which a runner's filter can leave it out: `slow` in `@pytest.mark.slow`.
+pub fn labels(test: Node) -> Vec<String> {
+    let names = heading_names(test);
+    names.windows(2).filter(|pair| pair[0] == "mark").map(|pair| pair[1].into()).collect()
+}
+
+/// Whether the test or a suite around it is expected to fail, with no condition and no reason.
+pub fn is_bare_expected_failure(test: Node) -> bool {
+    let is_bare = |mark: Node| {
+        let mut chain = Chain::of(mark);
+        chain.unalias();
+        Names("xfail expectedFailure").has(chain.last_name())
+            && chain.arguments().all(|given| match given.value().filter(|_| given.is(Role::Pair)) {
+                Some(value) => !Names("reason condition").has(given.name()) || value.unquoted().is_empty(),
+                None => given.text() == "True",
+            })
+    };
+    [test].into_iter().chain(test.ancestors()).any(|node| {
+        attributes(node).into_iter().any(is_bare)
+            || is_declaration(node) && Chain::of(node).names().iter().any(|name| EXPECTING_FAILURE.has(name))
+    })
+}
+
+fn is_declaration(node: Node) -> bool {
+    node.is(Role::Call) && Declaration::of_call(node).is_some()
+}
+
+/// Those of a function or class, and the marks in the `pytestmark` of a class or file.
+fn attributes(node: Node) -> Vec<Node> {
+    let is_holder = node.is(Role::Class) || node.parent().is_none();
+    let members = node.child(Slot::Body).unwrap_or(node).all(Role::Bind).filter(|_| is_holder);
+    let values = members.filter(|bind| bind.name() == "pytestmark").filter_map(Node::value);
+    let each =
+        values.flat_map(|value| if value.is(Role::List) { value.children().collect() } else { vec![value] });
+    let is_marked = matches!(node.role(), Role::Function | Role::Class);
+    node.attributes().filter(|_| is_marked).chain(each).collect()
+}
+
+/// The names in the attributes, modifiers and options of the test and of the suites around it.
+fn heading_names(test: Node<'_>) -> Vec<&str> {
+    let mut names = Vec::new();
+    for node in [test].into_iter().chain(test.ancestors()) {
+        for attribute in attributes(node) {
+            let mut chain = Chain::of(attribute);
+            chain.unalias();
+            names.extend(chain.names());
+            // One row can have marks of its own, and C# takes a skip as a named argument.
+            let options = attribute.subtree().filter(|part| matches!(part.role(), Role::Pair | Role::Bind));
+            for option in options.filter(|option| matches!(option.name(), "marks" | "Skip")) {
+                names.extend(option.subtree().filter(|part| part.is(Role::Name)).map(Node::text));
+            }
+        }
+        if is_declaration(node) {
+            let chain = Chain::of(node);
+            names.extend(chain.names());
+            let given = chain.links.last().into_iter().flat_map(|link| link.arguments());
+            let options = given.filter(|given| given.is(Role::List)).flat_map(Node::children);
+            let is_on = |option: &Node| option.value().is_none_or(|value| value.text() != "false");
+            names.extend(
+                options.filter(is_on).map(|it| if it.is(Role::Name) { it.text() } else { it.name() }),
+            );
+        }
+    }
+    names
+}
+
+/// The code that runs before a test: the statements at the top of its file, and its suites' set-up.
+fn preparations(test: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let is_preparation = |node: &Node| match node.role() {
+        Role::Function => Names("setUp* setup* TestMain").has(node.name()),
+        Role::Call if Names("before*").has(Chain::of(*node).last_name()) => true,
+        Role::Call | Role::If => node.subtree().all(|part| !part.is(Role::Function)),
+        _ => false,
+    };
+    let blocks = test.ancestors().filter(|node| node.is(Role::Block));
+    blocks
+        .flat_map(Node::children)
+        .filter(move |node| *node != test && is_preparation(node))
+        .flat_map(Node::subtree)
+}

@@ -1,0 +1,152 @@
+//! How much an assertion pins down, so that two versions of it can be compared.
+
+use super::Search;
+use super::assertion::Assertion;
+use crate::suite::Strength::{self, Exact, Partial, Presence, Truth};
+use crate::suite::names::{Names, words};
+use crate::suite::syntax::{Chain, Node, Role};
+
+const THROWING: Names = Names("throw throws raises raise rejects warns panics");
+const LOWER_BOUND: Names = Names("greater above least gt gte");
+const UPPER_BOUND: Names = Names("less below most lt lte");
+const PARTIAL: Names = Names(
+    "close almost delta within contain* include* in match* regex* like length len starts* ends* subset some any",
+);
+const NOTHING: Names = Names("null nil none undefined");
+/// Values that stand for many: `expect.any(Number)`, `mock.ANY`, `pytest.approx(1)`.
+const WILDCARDS: Names = Names("any anything ANY *Containing stringMatching approx closeTo");
+
+/// What is known about one assertion.
+#[derive(Default)]
+pub struct Rating<'a> {
+    /// The value that it looks at.
+    pub subject: Option<Node<'a>>,
+    pub strength: Option<Strength>,
+    /// Grows as a bound or a tolerance lets more through.
+    pub slack: Option<f64>,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn rate(&self, assertion: &Assertion<'a>, chain: &Chain<'a>) -> Rating<'a> {
+        let has = |names| assertion.has(Names(names));
+        let is_negated = has("not ne refute wont");
+        let operands = &assertion.operands[..];
+        let subject = self.subject_among(operands);
+        let is_plain_truth =
+            assertion.words.iter().all(|word| Names("assert ok true truthy to be").has(word));
+        let (strength, slack) = match operands {
+            _ if assertion.has(THROWING) && is_negated => (Presence, None),
+            _ if assertion.has(THROWING) => return Rating { subject, ..Self::rate_call(chain) },
+            [only] if is_plain_truth => return self.rate_condition(*only, false),
+            _ if has("snapshot") => (Exact, None),
+            _ if has("defined exist exists instance type") && !is_negated => (Presence, None),
+            _ if assertion.has(LOWER_BOUND) => (Partial, operands.last().and_then(|&it| Some(-number(it)?))),
+            _ if assertion.has(UPPER_BOUND) => (Partial, operands.last().and_then(|&it| number(it))),
+            _ if assertion.has(PARTIAL) => (Partial, tolerance(chain)),
+            _ if has("truthy falsy true false ok") || has("called") && !has("with times once") => {
+                (Truth, None)
+            }
+            _ if !has("equal* eq eql same be is with ne") && !assertion.has(NOTHING) => {
+                return Rating { subject, ..Rating::default() };
+            }
+            _ if is_negated => (Presence, None),
+            _ => return self.rate_equality(operands),
+        };
+        Rating { subject, strength: Some(strength), slack }
+    }
+
+    /// Rates a condition that must hold or, if it `fails` the test, must not.
+    pub(super) fn rate_condition(&self, condition: Node<'a>, fails: bool) -> Rating<'a> {
+        let Some((left, operator, right)) = condition.operation() else {
+            let inner = condition.first().filter(|_| condition.is(Role::Unary)).unwrap_or(condition);
+            let called: Vec<_> = words(Chain::of(inner).last_name()).collect();
+            let has = |names: Names| inner.is(Role::Call) && called.iter().any(|word| names.has(word));
+            let strength = match () {
+                () if has(Names("isinstance callable hasattr array integer finite")) => Some(Presence),
+                () if has(PARTIAL) || has(Names("test")) => Some(Partial),
+                () if has(Names("equal*")) => Some(Exact),
+                () => (!fails).then_some(Truth),
+            };
+            return Rating { subject: Some(inner), strength, slack: None };
+        };
+        let subject = self.subject_among(&[left, right]);
+        let (strength, slack) = match (operator, fails) {
+            ("==" | "===" | "is", false) | ("!=" | "!==", true) => return self.rate_equality(&[left, right]),
+            ("!=" | "!==" | "is not" | "instanceof", false) | ("==" | "===", true) => (Some(Presence), None),
+            (">" | ">=", false) | ("<" | "<=", true) => (Some(Partial), number(right).map(|bound| -bound)),
+            ("<" | "<=", false) | (">" | ">=", true) => (Some(Partial), number(right)),
+            ("in" | "not in" | "or" | "||", false) | ("&&", true) => (Some(Partial), None),
+            _ => (None, None),
+        };
+        Rating { subject, strength, slack }
+    }
+
+    /// Rates a call such as `pytest.raises(E, match="…")`, which says more with each thing that it is given.
+    pub(super) fn rate_call(chain: &Chain<'a>) -> Rating<'a> {
+        let Some(last) = chain.links.last().filter(|last| words(last.name).any(|word| THROWING.has(&word)))
+        else {
+            return Rating::default();
+        };
+        let is_telling = |given: &Node| {
+            !given.is(Role::Function) && !Names("Error Exception BaseException").has(given.text())
+        };
+        let details = last.arguments().filter(is_telling).fold(0.0, |count, _| count + 1.0);
+        Rating { subject: Some(last.node), strength: Some(Partial), slack: Some(-details) }
+    }
+
+    fn rate_equality(&self, operands: &[Node<'a>]) -> Rating<'a> {
+        let subject = self.subject_among(operands);
+        if let [condition, expected] = *operands
+            && condition.is(Role::Binary)
+            && Names("true True").has(expected.text())
+        {
+            return self.rate_condition(condition, false);
+        }
+        let mut parts = operands.iter().flat_map(|operand| operand.subtree());
+        let starts = |starts: &[&str]| {
+            operands.iter().any(|it| starts.iter().any(|start| it.text().starts_with(start)))
+        };
+        let (strength, slack) = match parts.find(|part| part.is(Role::Name) && WILDCARDS.has(part.text())) {
+            Some(wildcard) => {
+                (Partial, wildcard.enclosing(Role::Call).and_then(|it| tolerance(&Chain::of(it))))
+            }
+            None if starts(&["typeof ", "type("]) => (Presence, None),
+            None if starts(&["len("]) || operands.iter().any(|it| it.text().ends_with(".length")) => {
+                (Partial, None)
+            }
+            None if operands.iter().any(|it| Names("true false True False").has(it.text())) => (Truth, None),
+            None => (Exact, None),
+        };
+        Rating { subject, strength: Some(strength), slack }
+    }
+
+    fn subject_among(&self, operands: &[Node<'a>]) -> Option<Node<'a>> {
+        operands.iter().copied().find(|&operand| !self.is_constant(operand))
+    }
+}
+
+fn number(node: Node) -> Option<f64> {
+    node.text().replace('_', "").parse().ok()
+}
+
+/// The slack of `approx(1, abs=0.1)`, `assertAlmostEqual(a, b, places=2)` and `toBeCloseTo(1, 2)`.
+fn tolerance(chain: &Chain) -> Option<f64> {
+    let last = chain.links.last()?;
+    let given: Vec<_> = last.arguments().collect();
+    let of_digits = |digits: f64| 10_f64.powf(-digits);
+    let named = given.iter().filter(|it| it.is(Role::Pair)).find_map(|option| match option.name() {
+        "abs" | "rel" | "delta" | "atol" | "rtol" => number(option.value()?),
+        "places" => number(option.value()?).map(of_digits),
+        _ => None,
+    });
+    named.or_else(|| match (last.name, &given[..]) {
+        ("toBeCloseTo", [_]) => Some(of_digits(2.0)),
+        ("approx", [_]) => Some(of_digits(6.0)),
+        ("assertAlmostEqual", [_, _]) => Some(of_digits(7.0)),
+        ("toBeCloseTo", [_, digits]) | ("assertAlmostEqual", [_, _, digits]) => {
+            number(*digits).map(of_digits)
+        }
+        ("closeTo" | "InDelta", [_, .., delta]) => number(*delta),
+        _ => None,
+    })
+}

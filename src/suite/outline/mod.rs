@@ -1,0 +1,178 @@
+//! A file as plain data that outlives its tree, so that two versions of it can be compared.
+//!
+//! [`Outline`] says what each test checks, and [`SourceOutline`] what the product defines.
+
+mod rows;
+mod source;
+
+use std::collections::BTreeSet;
+
+pub use source::SourceOutline;
+
+use super::discover::{self, Discovered, Site};
+use super::syntax::{File, Node, Role, Slot};
+use super::{Context, Test, judge};
+
+/// How many definitions deep a name is followed, as from `total` to the call that gave it its value.
+const MAX_HOPS: usize = 2;
+
+/// The tests of one file.
+#[derive(Debug, Default)]
+pub struct Outline {
+    /// In the order of the text.
+    pub tests: Vec<TestOutline>,
+    /// The assertions of a file that declares no test, and is run as a script.
+    pub script: Vec<Claim>,
+    /// The tokens outside its tests.
+    pub rest: Vec<String>,
+}
+
+/// What one test checks.
+#[derive(Debug)]
+pub struct TestOutline {
+    /// Its name, place and state.
+    pub test: Test,
+    /// Its body and tables, without its name.
+    pub code: Code,
+    /// `None` if some of its code could not be followed.
+    pub claims: Option<Vec<Claim>>,
+    /// The rows of the tables that feed it, and of those that it loops over.
+    pub rows: Vec<Code>,
+    /// What may skip it or excuse its failure, under any condition.
+    pub marks: Vec<String>,
+    /// Its other marks, which a runner can filter by.
+    pub labels: Vec<String>,
+}
+
+/// One assertion.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    /// As it is written.
+    pub code: Code,
+    /// The tokens of the value that it looks at, if that is known.
+    pub subject: Vec<String>,
+    /// `None` for a matcher that is not known.
+    pub strength: Option<Strength>,
+    /// Grows as a bound or a tolerance lets more through.
+    pub slack: Option<f64>,
+    /// How many conditions and handlers stand before it.
+    pub guards: usize,
+    /// Its failure is caught and dropped.
+    pub is_caught: bool,
+    /// A runner writes its expected value.
+    pub is_inline_snapshot: bool,
+}
+
+/// How much an assertion pins down, least first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// That there is a value, that it has a type, or that it is not some other value.
+    Presence,
+    /// That it is true or false.
+    Truth,
+    /// A part of it, or a bound.
+    Partial,
+    /// All of it.
+    Exact,
+}
+
+/// A piece of a test, without its comments and layout.
+#[derive(Clone, Debug, Default)]
+pub struct Code {
+    /// Its start, on one line.
+    pub text: String,
+    /// All of it.
+    pub tokens: Vec<String>,
+    /// Its strings and numbers.
+    pub values: BTreeSet<String>,
+    /// The names that it takes from other files, directly or through the file's own variables and helpers.
+    pub foreign: BTreeSet<String>,
+    /// Those of them that are keys or named arguments.
+    pub keys: BTreeSet<String>,
+}
+
+impl Code {
+    pub(super) fn of(node: Node) -> Self {
+        Self::of_all(&[node])
+    }
+
+    fn of_all(nodes: &[Node]) -> Self {
+        const SHOWN_WORDS: usize = 24;
+        let words = nodes.iter().flat_map(|node| node.text().split_whitespace()).take(SHOWN_WORDS);
+        let mut code = Self { text: words.collect::<Vec<_>>().join(" "), ..Self::default() };
+        let mut followed = Vec::new();
+        for &node in nodes {
+            code.tokens.extend(node.file.tokens(node.bytes()).map(|token| token.replace('\r', "")));
+            let values = node.subtree().filter(|part| matches!(part.role(), Role::Text | Role::Literal));
+            code.values.extend(values.map(|value| value.unquoted().into()));
+            code.add_foreign(node, 0, &mut followed);
+        }
+        code
+    }
+
+    fn add_foreign<'a>(&mut self, node: Node<'a>, hops: usize, followed: &mut Vec<Node<'a>>) {
+        for part in node.subtree() {
+            if part.is(Role::Text) {
+                let words = part.unquoted().split([' ', '=', '?']);
+                self.foreign.extend(words.filter(|word| source::is_public_text(word)).map(String::from));
+            } else if part.is(Role::Name) {
+                let is_property = part.parent().is_some_and(|parent| match parent.role() {
+                    Role::Pair => part.slot() == Slot::Name,
+                    Role::Member => parent.first() != Some(part),
+                    _ => false,
+                });
+                if part.parent().is_some_and(|parent| parent.is(Role::Pair)) && is_property {
+                    self.keys.insert(part.text().into());
+                }
+                let import = part.file.import(part.text());
+                let own = if is_property || import.is_some() { Vec::new() } else { part.meanings() };
+                if own.is_empty() {
+                    self.foreign.insert(part.text().into());
+                    self.foreign.extend(import.and_then(|import| import.member.clone()));
+                }
+                for definition in own.into_iter().filter(|&own| hops < MAX_HOPS && !node.holds(own)) {
+                    if !followed.contains(&definition) {
+                        followed.push(definition);
+                        self.add_foreign(definition, hops + 1, followed);
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Outline {
+    pub(super) fn of(file: &File, context: &dyn Context) -> Self {
+        let Discovered { declared, sites } = discover::discover(file);
+        let (root, mut rest, mut start) = (file.root(), Vec::new(), 0);
+        for gap in
+            declared.tests.iter().map(|test| test.bytes.clone()).chain(std::iter::once(root.bytes().end..0))
+        {
+            rest.extend(file.tokens(start..gap.start).map(String::from));
+            start = gap.end;
+        }
+        let script =
+            sites.is_empty().then(|| judge::claims(root, root, context)).flatten().unwrap_or_default();
+        let tests =
+            declared.tests.into_iter().zip(sites).map(|(test, site)| TestOutline::of(test, &site, context));
+        Self { tests: tests.collect(), script, rest }
+    }
+}
+
+impl TestOutline {
+    fn of<'a>(test: Test, site: &Site<'a>, context: &'a dyn Context) -> Self {
+        let body =
+            site.body.map(|body| body.child(Slot::Body).filter(|_| body.is(Role::Function)).unwrap_or(body));
+        let rows = rows::of(site);
+        let mut code = Code::of_all(&body.into_iter().chain(site.tables.iter().copied()).collect::<Vec<_>>());
+        code.values.extend(rows.iter().flat_map(|row| row.values.iter().cloned()));
+        Self {
+            test,
+            code,
+            claims: site.body.map_or(Some(Vec::new()), |body| judge::claims(site.declaration, body, context)),
+            rows,
+            marks: discover::marks(site.declaration),
+            labels: discover::labels(site.declaration),
+        }
+    }
+}
