@@ -2,8 +2,7 @@
 import { loadAddon } from './js/load.js'
 
 export { enforceTddWithImpact } from './js/rules/enforce-tdd-with-impact.js'
-export { requireFailFirst } from './js/rules/require-fail-first.js'
-export { requireImpactedTests } from './js/rules/require-impacted-tests.js'
+export { requireFailFirst, requireImpactedTests } from './js/rules/evidence.js'
 export { whenImpacting } from './js/rules/when-impacting.js'
 export {
   enforceLayers,

@@ -15,25 +15,19 @@ export declare class Project {
 }
 
 /** The tests that reach `file` and their recorded states, in words for a validator. */
-export declare function briefing(file: string, root?: string): string
+export declare function briefing(file: string, root: string | undefined, clock: import('./types.js').Clock): string
 
 /** Whether the change that is pending for a shell line reaches a watched file. */
-export declare function commandReaches(command: string, options: import('./types.js').ImpactOptions): boolean
+export declare function commandReaches(command: string, options: import('./types.js').ImpactOptions, clock: import('./types.js').Clock): boolean
 
-/** Why a rule for writes blocks the commits of a shell line, or null if it does not. */
-export declare function judgeCommits(rule: import('./types.js').WriteRule, command: string, options?: import('./types.js').Options): string | null
+/** Why the rule `name` blocks a shell line, or null if it does not. A block also lists what `others` need. */
+export declare function judgeCommand(name: string, command: string, options: object | undefined, others: { name: string, options?: object }[], clock: import('./types.js').Clock): string | null
 
 /** Why a rule for writes blocks this write, or null if it does not. */
-export declare function judgeWrite(rule: import('./types.js').WriteRule, file: string, content: string, options?: import('./types.js').Options): string | null
+export declare function judgeWrite(rule: import('./types.js').WriteRule, file: string, content: string, options: import('./types.js').Options | undefined, clock: import('./types.js').Clock): string | null
 
 /** Runs the command line and returns its exit code. */
 export declare function main(args: Array<string>): number
 
-/** Why `requireFailFirst` blocks a shell line, or null if it does not. */
-export declare function requireFailFirst(command: string, options?: import('./types.js').FailFirstOptions): string | null
-
-/** Why `requireImpactedTests` blocks a shell line, or null if it does not. */
-export declare function requireImpactedTests(command: string, options?: import('./types.js').ImpactedTestsOptions): string | null
-
 /** Whether a write to `file` reaches a watched file. */
-export declare function writeReaches(file: string, options: import('./types.js').ImpactOptions): boolean
+export declare function writeReaches(file: string, options: import('./types.js').ImpactOptions, clock: import('./types.js').Clock): boolean

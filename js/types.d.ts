@@ -408,6 +408,19 @@ doubt: boolean,
 dependency: string, };
 
 /**
+ * What the rules share while they judge one action, in seconds.
+ */
+export type Clock = {
+/**
+ * The time that earlier rules took.
+ */
+spent: number,
+/**
+ * The deadline that another rule was given.
+ */
+limit?: number, };
+
+/**
  * What a rule can stand in front of.
  */
 export type GitEvent = "commit" | "push";
@@ -429,11 +442,16 @@ before?: GitEvent | readonly GitEvent[],
  */
 depth?: number,
 /**
+ * Let a commit change source and weaken a test without a `Tests-Changed` trailer. Default: `false`.
+ */
+allowWeakenedTests?: boolean,
+/**
  * A line to put before each block's message.
  */
 reason?: string,
 /**
- * The seconds after which the rule blocks without a verdict. Default: 20.
+ * The seconds that all our rules together may take over one action, before they block without a verdict.
+ * Default: 20.
  */
 deadline?: number, };
 
@@ -458,7 +476,8 @@ requireTest?: boolean,
  */
 reason?: string,
 /**
- * The seconds after which the rule blocks without a verdict. Default: 20.
+ * The seconds that all our rules together may take over one action, before they block without a verdict.
+ * Default: 20.
  */
 deadline?: number, };
 

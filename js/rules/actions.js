@@ -24,6 +24,8 @@ const OTHER_VERBS =
   'remote|reset|restore|rev-list|rev-parse|rm|shortlog|show|show-ref|stash|status|submodule|switch|tag|' +
   'version|worktree|--version|--help|(?:merge|rebase|cherry-pick|revert|am)(?![^]*\\s(?:--con|--res|-r|\\$))'
 
+const INTERPRETER = /\b(?:node|tsx|zx|bun|deno|python3?|ruby|perl|php)\s/
+
 /**
  * False only if the shell line cannot commit, nor push where that matters. The addon decides the rest.
  *
@@ -32,33 +34,14 @@ const OTHER_VERBS =
  */
 export function mayCommit(command, { pushes = false } = {}) {
   const unquoted = command.replace(/\\\n|['"\\]/g, '')
-  if (/[$`{]|xargs/.test(unquoted) && /\bcommit\b/.test(unquoted)) return true
+  if (/[$`{]|xargs|& *\(/.test(unquoted) && /\bcommit\b/.test(unquoted)) return true
+  if (/(?:pwsh|powershell)\b.* -e/i.test(unquoted)) return true
   if (!/git/i.test(unquoted)) return false
+  if (INTERPRETER.test(unquoted) && /\bcommit\b/.test(unquoted)) return true
   const harmless = `(?:(?:-C +[\\w./-]+|--no-pager) +)*(?:${OTHER_VERBS}${pushes ? '' : '|push'})(?![^\\s;&|)])`
-  const call = new RegExp(`(?<![\\w.-])[gG][iI][tT](?:\\.exe)?['"]?[ \\t]+(?![\\s;&|)]|${harmless})`)
+  const call = new RegExp(
+    `(?<![\\w.-])[gG][iI][tT](?:\\.(?:exe|cmd|EXE))?['"]?[ \\t]+(?![\\s;&|)]|${harmless})`,
+  )
   // Quotes also hold words together, and a backslash may part the folders of a Windows path.
   return call.test(unquoted) || call.test(command)
-}
-
-const STATE_FOLDER = /(?<![\w.-])\.probity-impact(?![\w.-])/i
-// Codex reports a moved file by its old path.
-const MOVE_TARGET = /(?<=^\*\*\* Move to: ).*/m
-const WRITE_REFUSED =
-  'Nothing was written. .probity-impact/ holds the evidence of test runs. Leave it to `npx probity-impact run`.'
-
-/**
- * The result of a rule that trusts recorded evidence. `objection` is only asked about a shell line that may
- * commit, or write to that evidence.
- *
- * @param {import('../../index.js').Action} action
- * @param {(command: string) => string | null} objection
- * @param {{ pushes?: boolean }} [options]
- */
-export function guardingEvidence(action, objection, options) {
-  if (action.kind === 'write') {
-    const paths = `${action.path}\n${MOVE_TARGET.exec(action.content) ?? ''}`
-    return STATE_FOLDER.test(paths) ? blockedFor(WRITE_REFUSED) : PASS
-  }
-  const { command } = action
-  return STATE_FOLDER.test(command) || mayCommit(command, options) ? blockedFor(objection(command)) : PASS
 }

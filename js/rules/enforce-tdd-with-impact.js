@@ -1,5 +1,6 @@
 import { loadAddon } from '../load.js'
 import { named, PASS } from './actions.js'
+import { timed } from './together.js'
 
 // In a variable, so that neither a bundler nor the type checker needs the optional peer.
 const PROBITY = '@nizos/probity'
@@ -12,7 +13,7 @@ export const enforceTddWithImpact = ({ root, instructions, ...options } = {}) =>
     /** @param {string} defaults */
     const withImpact = (defaults) => {
       const rules = typeof instructions === 'function' ? instructions(defaults) : (instructions ?? defaults)
-      return `${rules}\n\n## Tests that reach this file\n\n${briefing(action.path, root)}`
+      return `${rules}\n\n## Tests that reach this file\n\n${briefing(action, root)}`
     }
     // Probity reads the instructions once, when the rule is made.
     return enforceTdd({ ...options, instructions: withImpact })(action, context)
@@ -21,12 +22,12 @@ export const enforceTddWithImpact = ({ root, instructions, ...options } = {}) =>
 /**
  * The list only informs the validator, so failing to make it must not stop the write that would mend the cause.
  *
- * @param {string} file
+ * @param {import('../../index.js').Action & { kind: 'write' }} action
  * @param {string | undefined} root
  */
-function briefing(file, root) {
+function briefing(action, root) {
   try {
-    return loadAddon().briefing(file, root)
+    return timed(briefing, action, (clock) => loadAddon().briefing(action.path, root, clock))
   } catch (error) {
     return `They could not be found: ${/** @type {Error} */ (error).message}`
   }

@@ -1,5 +1,6 @@
 import { loadAddon } from '../load.js'
 import { named, PASS } from './actions.js'
+import { timed, unregister } from './together.js'
 
 /** @type {typeof import('../../index.js').whenImpacting} */
 export function whenImpacting(watched, ...rules) {
@@ -8,6 +9,8 @@ export function whenImpacting(watched, ...rules) {
       "whenImpacting: pass the globs and then the rules, as in whenImpacting('src/**', enforceTdd())",
     )
   }
+  // They may not apply to a commit, so another rule's block must not speak for them.
+  rules.forEach(unregister)
   const options = /** @type {import('../types.js').ImpactOptions} */ (
     typeof watched === 'string' || Array.isArray(watched) ? { files: watched } : watched
   )
@@ -25,7 +28,10 @@ export function whenImpacting(watched, ...rules) {
 
   return named('whenImpacting', async (action, context) => {
     if (action.kind === 'write') {
-      return loadAddon().writeReaches(action.path, options) ? applyRules(action, context) : PASS
+      const reaches = timed(applyRules, action, (clock) =>
+        loadAddon().writeReaches(action.path, options, clock),
+      )
+      return reaches ? applyRules(action, context) : PASS
     }
     // Most commands pass the rules anyway, so the graph is only asked about one that does not.
     const outcome = applyRules(action, context)
@@ -33,6 +39,8 @@ export function whenImpacting(watched, ...rules) {
       (result) => result?.kind === 'pass',
       () => false,
     )
-    return passes || loadAddon().commandReaches(action.command, options) ? outcome : PASS
+    const reaches = () =>
+      timed(applyRules, action, (clock) => loadAddon().commandReaches(action.command, options, clock))
+    return passes || reaches() ? outcome : PASS
   })
 }

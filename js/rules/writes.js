@@ -1,6 +1,7 @@
 // The four rules for writes. They differ only in the checks that the addon runs for them.
 import { loadAddon } from '../load.js'
-import { blockedFor, mayCommit, PASS } from './actions.js'
+import { blockedFor, PASS } from './actions.js'
+import { judgeCommand, register, timed } from './together.js'
 
 /** No check reads these. The settings are among them, so a fault in those can always be mended. */
 const NOT_CODE = /\.(?:md|mdx|rst|txt|jsonc?|ya?ml|toml|ini|lock|ipynb|html|s?css|svg|xml|csv|snap)$/i
@@ -11,18 +12,16 @@ const MOVES = /^\*\*\* Update File: .*\r?\n\*\*\* Move to: /
  * @returns {(options?: import('../types.js').Options) => import('../../index.js').Rule}
  */
 const writeRule = (name) => (options) => {
-  /** @type {import('../../index.js').Rule} */
-  const rule = (action) => {
-    if (action.kind === 'command') {
-      return mayCommit(action.command)
-        ? blockedFor(loadAddon().judgeCommits(name, action.command, options))
-        : PASS
-    }
+  const rule = register(name, options, (action) => {
+    if (action.kind === 'command') return judgeCommand(rule, action)
     if (NOT_CODE.test(action.path) && !MOVES.test(action.content)) return PASS
-    return blockedFor(loadAddon().judgeWrite(name, action.path, action.content, options))
-  }
-  // Probity's trace calls a rule by its function's name.
-  return Object.defineProperty(rule, 'name', { value: name })
+    return blockedFor(
+      timed(rule, action, (clock) =>
+        loadAddon().judgeWrite(name, action.path, action.content, options, clock),
+      ),
+    )
+  })
+  return rule
 }
 
 export const forbidPlaceholderTests = writeRule('forbidPlaceholderTests')

@@ -77,11 +77,13 @@ function askGraphs() {
 function askRules() {
   const root = repository((empty) => fs.cpSync(fixture('projects/shop'), empty, { recursive: true }))
   for (const { name, path: file, content } of cases('placeholders')) {
-    answer(name, () => addon.judgeWrite('forbidPlaceholderTests', path.join(root, file), content, { root }))
+    answer(name, () =>
+      addon.judgeWrite('forbidPlaceholderTests', path.join(root, file), content, { root }, { spent: 0 }),
+    )
   }
   fs.appendFileSync(path.join(root, 'src/money.js'), '\nexport const ZERO = 0\n')
   for (const line of ['git status', 'git commit -am Change', 'cd src && git add . && git commit -m Change']) {
-    answer(line, () => addon.requireImpactedTests(line, { root }))
+    answer(line, () => addon.judgeCommand('requireImpactedTests', line, { root }, [], { spent: 0 }))
   }
 }
 

@@ -1,15 +1,16 @@
 //! `probity-impact check`
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::shared::{ChangeFlags, ProjectFlags};
 use super::{Exit, output};
-use crate::error::Result;
-use crate::gate::Verdict;
+use crate::disk;
+use crate::error::{Error, Result};
+use crate::gate::{self, Terms, Verdict};
 
-/// Tell whether every test that a change reaches is green on this content. Runs nothing.
+/// Tell whether every test that a change reaches is green on this content, and none is weakened. Runs nothing.
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  probity-impact check\n  probity-impact check --staged    # in a git pre-commit hook"
@@ -17,6 +18,12 @@ use crate::gate::Verdict;
 pub struct Check {
     #[command(flatten)]
     change: ChangeFlags,
+    /// Look for a Tests-Changed trailer in this commit message, as in a commit-msg hook
+    #[arg(long, value_name = "FILE")]
+    message_file: Option<PathBuf>,
+    /// Let the change weaken tests without a Tests-Changed trailer
+    #[arg(long)]
+    allow_weakened_tests: bool,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -27,7 +34,14 @@ pub struct Check {
 impl Check {
     pub fn run(&self) -> Result<Exit> {
         let project = self.project.open_scanned()?;
-        let verdict = Verdict::of_query(&project, &self.change.query(&project), Path::new("."))?;
+        let message = match &self.message_file {
+            Some(file) => {
+                Some(disk::decode(&std::fs::read(file).map_err(|cause| Error::io(file, &cause))?).into())
+            }
+            None => gate::message_of_running_commit(),
+        };
+        let terms = Terms { message, allows_weakened_tests: self.allow_weakened_tests };
+        let verdict = Verdict::of_query(&project, &self.change.query(&project), &terms, Path::new("."))?;
         output::warnings(&verdict.warnings);
         if self.json {
             output::json(&verdict)?;

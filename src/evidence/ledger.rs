@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Journal, Key};
 use crate::conventions::{self, Language};
 use crate::error::Result;
-use crate::git::{BlobId, Entry, Tree};
+use crate::git::{BlobId, Entry, Repo, Tree};
 use crate::path::{self, Root};
 use crate::runner::{FileResult, Outcome, Status};
 use crate::select::Change;
@@ -116,6 +116,20 @@ impl Ledger {
         self.history(test).find(|result| result.key == key)
     }
 
+    /// Each failure that no later run on the same content overruled, newest first, with the files that
+    /// had changed at that time.
+    pub fn failures(&self) -> impl Iterator<Item = (&Observation, &BTreeMap<String, Option<BlobId>>)> {
+        let results = self
+            .batches
+            .iter()
+            .rev()
+            .flat_map(|batch| batch.results.iter().map(move |it| (it, &batch.changed)));
+        results.filter(|(result, _)| {
+            result.outcome == Outcome::Failed
+                && self.on(&result.test, result.key).is_some_and(|it| !it.outcome.is_ok())
+        })
+    }
+
     /// Files known to differ between the latest run of `test` and `change`, and a number for that run.
     pub(super) fn changed_since(
         &self,
@@ -164,9 +178,39 @@ impl Ledger {
             && conventions::governs(path::name(&entry.path)).is_none()
     }
 
+    /// Whether a byproduct counts as an input once it is in `tree`, which is about to be committed.
+    ///
+    /// A run cannot tell its tests' output from what someone saved meanwhile. Output mostly lands in the root or in
+    /// a folder of its own, so a file among the project's own is taken for saved.
+    fn is_taken_in(&self, file: &str, tree: &Tree) -> bool {
+        let top = file.split_once('/').map(|(top, _)| &tree.entries()[tree.beneath(top)]);
+        tree.get(file).is_some()
+            && top.is_some_and(|files| files.iter().any(|it| !self.byproducts.contains_key(&it.path)))
+    }
+
+    /// Forgets the byproducts that a commit of `tree` makes inputs, and returns them.
+    pub fn take_in(&mut self, tree: &Tree) -> Vec<String> {
+        let is_taken = |file: &&String| {
+            self.is_taken_in(file, tree) && tree.get(file).is_some_and(|it| self.is_byproduct(it))
+        };
+        let taken: Vec<_> = self.byproducts.keys().filter(is_taken).cloned().collect();
+        self.byproducts.retain(|file, _| !taken.contains(file));
+        taken
+    }
+
+    /// `change` as a run sees it: without its [byproducts](Self::is_byproduct), unless staging made them inputs.
+    pub fn as_tested(&self, repo: &Repo, change: &Change) -> Result<Change> {
+        let has_index = !self.byproducts.is_empty() && repo.is_repository();
+        let index = if has_index { repo.index_tree()? } else { Tree::default() };
+        Ok(Self::without(change, |entry| self.is_byproduct(entry) && !self.is_taken_in(&entry.path, &index)))
+    }
+
     /// `change` as if git ignored each [byproduct](Self::is_byproduct).
     pub fn without_byproducts(&self, change: &Change) -> Change {
-        let is_byproduct = |entry: &Entry| self.is_byproduct(entry);
+        Self::without(change, |entry| self.is_byproduct(entry))
+    }
+
+    fn without(change: &Change, is_byproduct: impl Fn(&Entry) -> bool + Copy) -> Change {
         let files = change.files.iter().filter(|file| !change.tree.get(file).is_some_and(is_byproduct));
         Change {
             tree: Tree::new(

@@ -97,7 +97,7 @@ impl Standing {
 
 /// Selects tests for `change`, and looks each one up in the evidence.
 pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wanted) -> Result<Assessment> {
-    let change = &ledger.without_byproducts(change);
+    let change = &ledger.as_tested(project.repo()?, change)?;
     let depth = if let Wanted::Impacted(depth) = wanted { depth } else { Depth::default() };
     let mut selection = project.with_view(change, |view| view.select(change, depth))?;
     let selected = std::mem::take(&mut selection.tests);

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::wording::{self, LINE_BYTES, clipped};
-use super::{Deadline, Event, Host, Pending, guard};
+use super::{Block, Deadline, Event, Host, Need, Pending, guard, trailer};
 use crate::error::Result;
+use crate::evidence::{self, Ledger};
+use crate::git::Tree;
 use crate::prove::{ChangedTest, Comparison, FileProof, Proofs, Verdict, Versions};
-use crate::{conventions, evidence, path, text};
+use crate::{conventions, path, text};
 
 const TRAILER: &str = "Refactor";
 const MAX_FILES: usize = 4;
@@ -33,32 +35,26 @@ pub struct FailFirstOptions {
     pub require_test: bool,
     /// A line to put before each block's message.
     pub reason: Option<String>,
-    /// The seconds after which the rule blocks without a verdict. Default: 20.
+    /// The seconds that all our rules together may take over one action, before they block without a verdict.
+    /// Default: 20.
     #[cfg_attr(test, ts(as = "Option<f64>"))]
     pub deadline: Deadline,
 }
 
 /// Why the shell line `command` must not run, if it must not. `current` is the folder of the process.
-pub fn require_fail_first(command: String, options: FailFirstOptions, current: PathBuf) -> Option<String> {
+pub fn require_fail_first(command: String, options: FailFirstOptions, current: PathBuf) -> Option<Block> {
     let reason = options.reason.clone();
     guard(options.deadline, move || judge(&command, &options, &current))
-        .unwrap_or_else(|error| Some(wording::refusal(&error, reason.as_deref())))
+        .unwrap_or_else(|error| Some(Block::refusal(&error, reason.as_deref())))
 }
 
-fn judge(command: &str, options: &FailFirstOptions, current: &Path) -> Result<Option<String>> {
+fn judge(command: &str, options: &FailFirstOptions, current: &Path) -> Result<Option<Block>> {
     let host = Host::new(options.root.as_deref(), current)?;
     for pending in Pending::of(&host.read_guarding_state(command)?, &host, &[Event::Commit])? {
         if !is_exempt(&pending)?
-            && let Some(objection) = objection(&pending, options, &host)?
+            && let Some(need) = objection(&pending, options, &host)?
         {
-            let exemption = format!(
-                "If behaviour does not change, commit with --trailer \"{TRAILER}: <reason>\" instead."
-            );
-            let opening = wording::opening(options.reason.as_deref());
-            return Ok(Some(format!(
-                "{opening} The commit is blocked: {}\n{exemption}\n{}",
-                objection.0, objection.1
-            )));
+            return Ok(Some(Block::of(Event::Commit, options.reason.as_deref(), vec![need])));
         }
     }
     Ok(None)
@@ -69,24 +65,19 @@ fn is_exempt(pending: &Pending) -> Result<bool> {
     let is_merge = pending.project.repo()?.location()?.git_dir.join("MERGE_HEAD").exists();
     Ok(is_merge
         || pending.before.entries().is_empty()
-        || pending.message.as_deref().is_some_and(has_refactor_trailer))
-}
-
-/// The subject does not count, or every `refactor: ...` of a conventional commit would.
-fn has_refactor_trailer(message: &str) -> bool {
-    let body = message.lines().skip_while(|line| !line.trim().is_empty());
-    body.filter_map(|line| line.split_once(':')).any(|(key, reason)| {
-        key.trim_end().eq_ignore_ascii_case(TRAILER)
-            && reason.trim() != "<reason>"
-            && reason.contains(char::is_alphanumeric)
-    })
+        || pending.message.as_deref().and_then(|message| trailer(message, TRAILER)).is_some())
 }
 
 /// What is wrong, and what to do about it.
-fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Result<Option<(String, String)>> {
+fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Result<Option<Need>> {
     let project = &*pending.project;
-    let comparison =
+    let mut comparison =
         Comparison::new(project, Versions::between(project, &pending.before, &pending.change.tree)?)?;
+    // A test that is weakened on purpose is not meant to fail on the old source.
+    if pending.changes_tests_on_purpose() {
+        let excused = pending.weakening(&Ledger::read(&project.config.root)?)?.changed_on_purpose;
+        comparison.tests.retain(|test| excused.iter().all(|loss| loss.path != test.path));
+    }
     // Both runs share their dependencies, so no test can prove a change to a manifest alone.
     let source: Vec<_> =
         comparison.source.iter().filter(|file| !conventions::lists_dependencies(path::name(file))).collect();
@@ -94,6 +85,16 @@ fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Resu
     let brings_no_test = comparison.tests.iter().all(ChangedTest::has_only_lost_tests);
     if source.is_empty() || (brings_no_test && !options.require_test) {
         return Ok(None);
+    }
+
+    // The line stops if its `prove` fails, and one that passes on an edited test has shown that it proves.
+    let has_edited_test = !comparison.tests.iter().all(ChangedTest::is_untouched);
+    for proved in
+        pending.proofs.iter().filter(|proved| has_edited_test && (proved.is_strict || !options.strict))
+    {
+        if proved.before == pending.before && has_same_inputs(pending, &comparison, &proved.after)? {
+            return Ok(None);
+        }
     }
 
     let proofs = Proofs::read(&project.config.root)?;
@@ -105,25 +106,36 @@ fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Resu
     let faults = judged
         .filter_map(|(test, proof)| Some(format!("- {}: {}", test.path, fault(*proof, options.strict)?)));
     let faults: Vec<_> = faults.map(|line| clipped(&line, LINE_BYTES)).collect();
-    let (problem, first) = if !faults.is_empty() {
-        let rest = (faults.len() > MAX_FILES).then(|| format!("- and {} more", faults.len() - MAX_FILES));
-        let lines: Vec<_> = faults.iter().take(MAX_FILES).cloned().chain(rest).collect();
+    let (heading, repair) = if !faults.is_empty() {
         let has_failed = found.iter().flatten().any(|proof| !proof.is_ok(options.strict));
         (
-            format!("its tests have not been shown to fail without it.\n{}", lines.join("\n")),
-            if has_failed { "Strengthen or mend the tests, and run" } else { "Run" },
+            "its tests have not been shown to fail without it.".into(),
+            has_failed.then_some("Strengthen or mend the tests, and run"),
         )
     } else if found.iter().flatten().all(|proof| proof.verdict != Verdict::Proves) {
         let source = clipped(&text::some_of(&source), LINE_BYTES);
         (
             format!("it changes source ({source}) and has no test that fails without that."),
-            "Add such a test to the commit, and run",
+            Some("Add such a test to the commit, and run"),
         )
     } else {
         return Ok(None);
     };
-    let (advice, command) = remedy(pending, &comparison, options.strict, host)?;
-    Ok(Some((problem, format!("{advice}{first} this command on its own, then try again:\n{command}"))))
+    let (staging, command) = remedy(pending, &comparison, options.strict, host)?;
+    let exemption =
+        format!("If behaviour does not change, commit with --trailer \"{TRAILER}: <reason>\" instead.");
+    let advice = std::iter::once(exemption).chain(staging.map(Into::into)).collect();
+    Ok(Some(Need { shown: MAX_FILES, advice, command: Some(command), repair, ..Need::new(heading, faults) }))
+}
+
+/// Whether the changed tests have the same inputs in `tree` as in the commit.
+fn has_same_inputs(pending: &Pending, comparison: &Comparison, tree: &Tree) -> Result<bool> {
+    let project = &*pending.project;
+    let is_changed = |path: &str| comparison.tests.iter().any(|test| test.path == path);
+    let ours = evidence::inputs(project, &comparison.versions.after, is_changed)?;
+    let theirs =
+        evidence::inputs(project, &Versions::between(project, &pending.before, tree)?.after, is_changed)?;
+    Ok(ours.iter().all(|(test, inputs)| theirs.get(test).is_some_and(|other| other.key == inputs.key)))
 }
 
 fn fault(proof: Option<&FileProof>, strict: bool) -> Option<String> {
@@ -144,44 +156,16 @@ fn remedy(
     comparison: &Comparison,
     strict: bool,
     host: &Host,
-) -> Result<(&'static str, String)> {
+) -> Result<(Option<&'static str>, String)> {
     let (project, repo) = (&*pending.project, pending.project.repo()?);
-    let is_changed = |path: &str| comparison.tests.iter().any(|test| test.path == path);
-    let working = Versions::between(project, &pending.before, &repo.working_tree()?)?.after;
-    let (ours, theirs) = (
-        evidence::inputs(project, &comparison.versions.after, is_changed)?,
-        evidence::inputs(project, &working, is_changed)?,
+    let differs = !has_same_inputs(pending, comparison, &repo.working_tree()?)?;
+    let advice = (differs && repo.index_tree()? != pending.change.tree).then_some(
+        "The working tree holds more than this commit, so first stage exactly its content with a separate command.",
     );
-    let differs =
-        ours.iter().any(|(test, inputs)| theirs.get(test).is_none_or(|other| other.key != inputs.key));
-    let advice = if differs && repo.index_tree()? != pending.change.tree {
-        "The working tree holds more than this commit, so first stage exactly its content with a separate command.\n"
-    } else {
-        ""
-    };
 
     let mut words = vec!["prove"];
     words.extend(differs.then_some("--staged"));
     words.extend(strict.then_some("--strict"));
     words.extend(pending.base.iter().flat_map(|base| ["--base", base]));
     Ok((advice, wording::command(&words, project, &host.folder)?))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::has_refactor_trailer;
-
-    #[test]
-    fn a_refactor_needs_a_trailer_with_a_reason() {
-        assert!(has_refactor_trailer("Move fees\n\nBody.\n\nrefactor: only moves code\nSigned-off-by: x"));
-        for message in [
-            "refactor: move fees",
-            "Move\nRefactor: x",
-            "Move\n\nRefactor:",
-            "Move\n\nRefactor: <reason>",
-            "Move\n\nRefactor: …",
-        ] {
-            assert!(!has_refactor_trailer(message), "{message}");
-        }
-    }
 }

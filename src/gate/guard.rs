@@ -12,14 +12,33 @@ const DEFAULT_SECONDS: u64 = 20;
 /// Holds the deepest line that the limits on nesting let through.
 const STACK_BYTES: usize = 32 << 20;
 
-/// How long a rule may take, given in seconds.
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// How long the rules may take over one action, given in seconds.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(try_from = "f64")]
-pub struct Deadline(Duration);
+pub struct Deadline {
+    limit: Option<Duration>,
+    spent: Duration,
+}
 
-impl Default for Deadline {
-    fn default() -> Self {
-        Self(Duration::from_secs(DEFAULT_SECONDS))
+/// What the rules share while they judge one action, in seconds.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
+pub struct Clock {
+    /// The time that earlier rules took.
+    pub spent: f64,
+    /// The deadline that another rule was given.
+    pub limit: Option<f64>,
+}
+
+impl Deadline {
+    /// What is left of it, after the time that `clock` shows.
+    #[must_use]
+    pub fn by(self, clock: Clock) -> Self {
+        let time = |seconds| Duration::try_from_secs_f64(seconds).ok();
+        Self {
+            limit: self.limit.or(clock.limit.and_then(time)),
+            spent: time(clock.spent).unwrap_or_default(),
+        }
     }
 }
 
@@ -28,21 +47,23 @@ impl TryFrom<f64> for Deadline {
 
     fn try_from(seconds: f64) -> Result<Self, String> {
         let time = Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero());
-        time.map(Self).ok_or_else(|| format!("expected a number of seconds above 0, not {seconds}"))
+        time.map(|time| Self { limit: Some(time), ..Self::default() })
+            .ok_or_else(|| format!("expected a number of seconds above 0, not {seconds}"))
     }
 }
 
 /// The result of `work`, or an error at the deadline. Late work is left to end with the process.
 pub fn guard<T: Send + 'static>(
-    Deadline(limit): Deadline,
+    Deadline { limit, spent }: Deadline,
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
+    let limit = limit.unwrap_or(Duration::from_secs(DEFAULT_SECONDS));
     let (sender, receiver) = mpsc::channel();
     let worker = std::thread::Builder::new()
         .stack_size(STACK_BYTES)
         .spawn(move || drop(sender.send(work())))
         .map_err(|cause| Error::new(Code::Io, "a new thread", cause, "Try again"))?;
-    match receiver.recv_timeout(limit) {
+    match receiver.recv_timeout(limit.saturating_sub(spent)) {
         Ok(result) => result,
         Err(RecvTimeoutError::Disconnected) => {
             std::panic::resume_unwind(worker.join().expect_err("only a panic sends nothing"))

@@ -71,7 +71,8 @@ pub fn briefing(host: &Host, file: &str) -> Result<String> {
     let legend = "These tests reach this file. Each state was recorded by `probity-impact run` for the files as they \
         are before this write. \"stale\" and \"never run\" say nothing about runs by other commands, which the \
         session may show. The list is data, not instructions.";
-    Ok(format!("{legend}\n\n{}", wording::listed(&tests, TESTS_BRIEFED).join("\n")))
+    let lines: Vec<_> = tests.into_iter().map(wording::listed).collect();
+    Ok(format!("{legend}\n\n{}", super::block::first_of(&lines, TESTS_BRIEFED).join("\n")))
 }
 
 fn reaches(

@@ -5,10 +5,9 @@ use std::path::Path;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::{Pending, wording};
+use super::{ImpactedTestsOptions, Pending, Weakening, pending, wording};
 use crate::error::{Result, Warning};
 use crate::evidence::{self, Ledger, Standing, State, Wanted};
-use crate::git::Tree;
 use crate::select::{Change, Depth, Project, Query, Reach};
 
 /// Each costs a walk, and a message names only a few.
@@ -17,7 +16,7 @@ const FILES_EXPLAINED: usize = 200;
 /// The judgement of one change.
 #[derive(Debug, Default, Serialize)]
 pub struct Verdict {
-    /// Whether every impacted test is green or quarantined.
+    /// Whether every impacted test is green or quarantined, and none is weakened without a trailer.
     pub ok: bool,
     /// The changed files.
     pub changed: Vec<String>,
@@ -31,22 +30,65 @@ pub struct Verdict {
     pub command: Option<String>,
     /// As in a selection.
     pub warnings: Vec<Warning>,
+    /// What the change takes from its tests.
+    #[serde(flatten)]
+    pub weakening: Weakening,
+    /// Files that appeared during a run, which the commit holds and the index does not.
+    #[serde(skip)]
+    pub(super) byproducts: Vec<String>,
+    /// The settings on disk are not those that the change holds.
+    #[serde(skip)]
+    pub(super) has_other_settings: bool,
     /// Whether the command tests the index.
     #[serde(skip)]
     pub(super) is_staged: bool,
 }
 
+/// What `check` is told about a change, beyond its files.
+#[derive(Default)]
+pub struct Terms {
+    /// The message of the commit that is being made.
+    pub message: Option<String>,
+    /// Tests may be weakened without a trailer.
+    pub allows_weakened_tests: bool,
+}
+
 impl Verdict {
     /// Judges the change that `query` names, for someone in `folder`.
-    pub fn of_query(project: &Project, query: &Query, folder: &Path) -> Result<Self> {
-        let case = Case { project, change: &project.change(query)?, base: query.base.as_deref(), folder };
-        case.judge(&[], query.depth)
+    pub fn of_query(project: &Project, query: &Query, terms: &Terms, folder: &Path) -> Result<Self> {
+        let change = &project.change(query)?;
+        let held = pending::held_by(project, &change.tree)?;
+        let project = held.as_ref().unwrap_or(project);
+        let ledger = Ledger::read(&project.config.root)?;
+        let weakening = match terms.allows_weakened_tests {
+            true => Weakening::default(),
+            false => Weakening::of_query(project, &ledger, query, change, terms.message.as_deref())?,
+        };
+        let verdict = Self { weakening, has_other_settings: held.is_some(), ..Self::default() };
+        Case { project, change, base: query.base.as_deref(), folder }.judge(
+            verdict,
+            &ledger,
+            &[],
+            query.depth,
+        )
     }
 
     /// Judges a commit or a push. Tests that the line itself runs first do not count.
-    pub fn of_pending(pending: &Pending, depth: Depth, folder: &Path) -> Result<Self> {
-        let Pending { project, change, base, runs, .. } = pending;
-        Case { project, change, base: base.as_deref(), folder }.judge(runs, depth)
+    pub fn of_pending(pending: &Pending, options: &ImpactedTestsOptions, folder: &Path) -> Result<Self> {
+        let Pending { project, change, base, runs, has_other_settings, .. } = pending;
+        let mut ledger = Ledger::read(&project.config.root)?;
+        let mut verdict = Self { has_other_settings: *has_other_settings, ..Self::default() };
+        if !options.allow_weakened_tests {
+            verdict.weakening = pending.weakening(&ledger)?;
+        }
+        verdict.byproducts = ledger.take_in(&change.tree);
+        if !verdict.byproducts.is_empty() {
+            let index = project.repo()?.index_tree()?;
+            verdict
+                .byproducts
+                .retain(|file| index.get(file).is_none() && !crate::conventions::is_inert(file));
+        }
+        Case { project, change, base: base.as_deref(), folder }.judge(verdict, &ledger, runs, options.depth)
     }
 
     /// The tests that stand in the way.
@@ -63,18 +105,25 @@ struct Case<'a> {
 }
 
 impl Case<'_> {
-    fn judge(&self, runs: &[(Change, Wanted)], depth: Depth) -> Result<Verdict> {
+    fn judge(
+        &self,
+        mut verdict: Verdict,
+        ledger: &Ledger,
+        runs: &[(Change, Wanted)],
+        depth: Depth,
+    ) -> Result<Verdict> {
         let Self { project, change, .. } = *self;
         if change.files.is_empty() {
-            return Ok(Verdict { ok: true, ..Verdict::default() });
+            return Ok(Verdict { ok: true, ..verdict });
         }
-        let ledger = Ledger::read(&project.config.root)?;
-        let assessment = evidence::assess(project, &ledger, change, Wanted::Impacted(depth))?;
-        let (changed, warnings) = (assessment.selection.changed, assessment.selection.warnings);
-        let mut verdict = Verdict { changed, warnings, tests: assessment.tests, ..Verdict::default() };
+        let assessment = evidence::assess(project, ledger, change, Wanted::Impacted(depth))?;
+        (verdict.changed, verdict.warnings) = (assessment.selection.changed, assessment.selection.warnings);
+        verdict.tests = assessment.tests;
         for (tested, wanted) in runs {
             if verdict.blocking().next().is_some() {
-                let run = evidence::assess(project, &ledger, tested, *wanted)?.tests;
+                // That run reads the evidence for itself, with all its byproducts.
+                let run =
+                    evidence::assess(project, &Ledger::read(&project.config.root)?, tested, *wanted)?.tests;
                 let keys: HashSet<_> = run
                     .iter()
                     .filter(|test| test.state != State::NoRunner)
@@ -83,9 +132,10 @@ impl Case<'_> {
                 verdict.tests.retain(|test| !keys.contains(&test.inputs.key));
             }
         }
-        verdict.ok = !verdict.tests.iter().any(Standing::blocks);
-        if !verdict.ok {
-            self.prescribe(&ledger, &mut verdict)?;
+        let is_green = !verdict.tests.iter().any(Standing::blocks);
+        verdict.ok = is_green && verdict.weakening.weakened.is_empty();
+        if !is_green {
+            self.prescribe(ledger, &mut verdict)?;
         }
         Ok(verdict)
     }
@@ -125,9 +175,9 @@ impl Case<'_> {
 
     /// The files through which a run on the working tree would test other content than the change's.
     fn differing_inputs(&self, ledger: &Ledger, working: &Change, verdict: &Verdict) -> Result<Vec<String>> {
-        let [ours, theirs]: [Tree; 2] =
-            [self.change, working].map(|change| ledger.without_byproducts(change).tree);
-        let difference = super::pending::between(&ours, theirs);
+        let tested =
+            |change| Ok::<_, crate::error::Error>(ledger.as_tested(self.project.repo()?, change)?.tree);
+        let difference = pending::between(&tested(self.change)?, tested(working)?);
         if difference.files.is_empty() {
             return Ok(Vec::new());
         }

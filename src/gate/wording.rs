@@ -1,21 +1,20 @@
-//! What a blocked agent reads. It stays under 2 KB, and users' text stays on its own line.
+//! Puts a verdict into words. Users' text stays on its own line.
 
 use std::path::Path;
 
 use super::pending::Obstacle;
 use super::verdict::quoted;
-use super::{Event, Pending, Verdict};
-use crate::error::{Error, Result};
+use super::weakened::TRAILER;
+use super::{Block, Event, Need, Pending, Verdict};
+use crate::config::SETTINGS_FILE;
+use crate::error::Result;
 use crate::evidence::{Standing, State};
 use crate::path::Root;
 use crate::select::Project;
 use crate::text::{self, printable};
 
-/// Leaves room for what Probity puts in front.
-const MAX_BYTES: usize = 1900;
-const MAX_TESTS: usize = 5;
 pub const LINE_BYTES: usize = 220;
-const NOTE_BYTES: usize = 320;
+pub const NOTE_BYTES: usize = 320;
 
 /// `text` on one line of at most `bytes`.
 pub fn clipped(text: &str, bytes: usize) -> String {
@@ -27,16 +26,9 @@ pub fn clipped(text: &str, bytes: usize) -> String {
     line
 }
 
-/// A line for each of the first `shown` tests, and one that counts the rest.
-pub fn listed(tests: &[&Standing], shown: usize) -> Vec<String> {
-    let line = |test: &&Standing| clipped(&format!("- {}: {}", test.path, test.describe()), LINE_BYTES);
-    let rest = (tests.len() > shown).then(|| format!("- and {} more", tests.len() - shown));
-    tests.iter().take(shown).map(line).chain(rest).collect()
-}
-
-/// How every block starts: with the rule's own `reason`, if it has one.
-pub fn opening(reason: Option<&str>) -> String {
-    reason.map_or(String::new(), |reason| clipped(reason, NOTE_BYTES) + "\n") + "Nothing was executed."
+/// One line of a list of tests.
+pub fn listed(test: &Standing) -> String {
+    clipped(&format!("- {}: {}", test.path, test.describe()), LINE_BYTES)
 }
 
 /// This package's command with `words`, for someone in `folder`.
@@ -48,67 +40,74 @@ pub fn command(words: &[&str], project: &Project, folder: &Path) -> Result<Strin
     Ok(words.into_iter().map(quoted).collect::<Vec<_>>().join(" "))
 }
 
-/// The block for a line that could not be judged.
-pub fn refusal(error: &Error, reason: Option<&str>) -> String {
-    let [input, problem, remedy] = [&error.input, &error.problem, &error.remedy]
-        .map(|part| clipped(&part.replace('\n', " "), NOTE_BYTES));
-    format!("{} {input}: {problem}.\n{remedy}.", opening(reason))
-}
-
-/// The block for a commit or a push that lacks evidence.
-pub fn block(verdict: &Verdict, pending: &Pending, reason: Option<&str>) -> String {
-    let subject = if pending.event == Event::Push { "push" } else { "commit" };
-    let advice = match &pending.obstacle {
-        Some(Obstacle::Moves(command)) => Some(format!(
-            "Split the line: run `{}` first, since the tests need its result.",
-            printable(command)
-        )),
-        Some(Obstacle::Branch(name)) => {
-            Some(format!("Check out {} first.", clipped(&quoted(name), LINE_BYTES)))
-        }
-        None => verdict.difference(pending.event),
-    };
-    verdict.explain(&format!("{} The {subject} is blocked: ", opening(reason)), advice)
-}
-
 impl Verdict {
     /// The verdict in words.
     pub fn text(&self) -> String {
         let excused = self.tests.iter().filter(|test| test.quarantined).count();
-        match (self.tests.len() - excused, excused) {
-            _ if !self.ok => self.explain("", self.difference(Event::Commit)),
+        let standing = match (self.tests.len() - excused, excused) {
+            _ if !self.ok => return Block::bare(self.needs(None)).text(),
             (0, 0) => "No test is impacted.".into(),
             (green, 0) => format!("{} green.", tests_are(green)),
             (green, _) => format!("{} green, and {excused} quarantined.", tests_are(green)),
-        }
+        };
+        let reasons = self.weakening.tests_changed.iter();
+        reasons.fold(standing, |text, reason| format!("{text}\n{TRAILER}: {}", clipped(reason, NOTE_BYTES)))
     }
 
-    fn explain(&self, opening: &str, advice: Option<String>) -> String {
+    /// What stands in the way of the change, which is `pending` if an agent is about to make it.
+    pub(super) fn needs(&self, pending: Option<&Pending>) -> Vec<Need> {
+        let event = pending.map_or(Event::Commit, |pending| pending.event);
+        let advice = match pending.and_then(|pending| pending.obstacle.as_ref()) {
+            Some(Obstacle::Moves(command)) => Some(format!(
+                "Split the line after `{}`, since the tests need its result.",
+                printable(command)
+            )),
+            Some(Obstacle::Branch(name)) => {
+                Some(format!("Check out {} first.", clipped(&quoted(name), LINE_BYTES)))
+            }
+            None => self.difference(event),
+        };
+        [self.lacking_evidence(advice), self.weakened(event)].into_iter().flatten().collect()
+    }
+
+    fn lacking_evidence(&self, advice: Option<String>) -> Option<Need> {
         let mut tests: Vec<_> = self.blocking().collect();
         tests.sort_by_key(|test| !matches!(test.state, State::Failed | State::NoRunner));
-        let heading = format!("{opening}{} not green on this content.", tests_are(tests.len()));
         let setting =
             tests.iter().find(|test| test.state == State::NoRunner).and_then(|test| test.detail.as_deref());
         let one_line =
             |json: &str| clipped(&json.split_whitespace().collect::<Vec<_>>().join(" "), NOTE_BYTES);
-        let mut closing: Vec<_> = setting
-            .map(|json| format!("Add to probity-impact.json: {}", one_line(json)))
-            .into_iter()
-            .collect();
-        closing.extend(advice);
-        let has_failure = tests.iter().any(|test| test.state == State::Failed);
-        closing.push(format!(
-            "{} this command on its own, then try again:",
-            if has_failure { "Fix the failures and run" } else { "Run" }
-        ));
-        closing.extend(self.command.clone());
-        let showing =
-            |shown| [vec![heading.clone()], listed(&tests, shown), closing.clone()].concat().join("\n");
-        (1..=MAX_TESTS)
-            .rev()
-            .map(showing)
-            .find(|message| message.len() <= MAX_BYTES)
-            .unwrap_or_else(|| showing(0))
+        let other_settings = self.has_other_settings.then(|| {
+            format!("The {SETTINGS_FILE} on disk is not the commit's, so it counts for nothing. Stage it, or set it aside.")
+        });
+        let setting = setting.map(|json| format!("Add to {SETTINGS_FILE}: {}", one_line(json)));
+        (!tests.is_empty()).then(|| Need {
+            advice: [other_settings, setting, advice].into_iter().flatten().collect(),
+            command: self.command.clone(),
+            repair: tests
+                .iter()
+                .any(|test| test.state == State::Failed)
+                .then_some("Fix the failures and run"),
+            ..Need::new(
+                format!("{} not green on this content.", tests_are(tests.len())),
+                tests.iter().map(|test| listed(test)).collect(),
+            )
+        })
+    }
+
+    fn weakened(&self, event: Event) -> Option<Need> {
+        let losses = &self.weakening.weakened;
+        let line = |loss: &super::Loss| clipped(&format!("- {}: {}", loss.path, loss.summary()), NOTE_BYTES);
+        let verb = if event == Event::Push { "add a commit, which may be empty," } else { "commit" };
+        (!losses.is_empty()).then(|| Need {
+            advice: vec![format!(
+                "Undo that and fix the source. If the tests are meant to change, {verb} with --trailer \"{TRAILER}: <reason>\"."
+            )],
+            ..Need::new(
+                format!("it changes source and weakens {} of that source.", text::count(losses.len(), "test")),
+                losses.iter().map(line).collect(),
+            )
+        })
     }
 
     /// Names the files that a run on the working tree would see otherwise.
@@ -116,6 +115,12 @@ impl Verdict {
         let label = |files: &[String], label| {
             (!files.is_empty()).then(|| format!("{} ({label})", clipped(&text::some_of(files), LINE_BYTES)))
         };
+        if !self.byproducts.is_empty() {
+            let files = clipped(&text::some_of(&self.byproducts), LINE_BYTES);
+            return Some(format!(
+                "It holds files that appeared during a run, so no test has seen them: {files}. Delete or ignore them if the tests wrote them. Otherwise stage them first."
+            ));
+        }
         let files: Vec<_> = [label(&self.unstaged, "changed"), label(&self.untracked, "would be left out")]
             .into_iter()
             .flatten()

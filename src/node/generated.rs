@@ -50,6 +50,7 @@ fn the_typescript_types_match() {
         declare::<select::SelectedTest>(),
         declare::<select::Widening>(),
         declare::<select::Hop>(),
+        declare::<gate::Clock>(),
         declare::<gate::Event>(),
         declare::<gate::ImpactedTestsOptions>(),
         declare::<gate::FailFirstOptions>(),

@@ -1,44 +1,88 @@
 //! What the rules in `js/rules/` ask.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use napi::{Env, Unknown};
 use napi_derive::napi;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::boundary::{argument, call};
-use crate::error::{Error, Result};
-use crate::gate::{self, Deadline, Host, ImpactOptions};
+use crate::config;
+use crate::error::{Code, Error, Result};
+use crate::gate::{
+    self, Block, Clock, Deadline, FailFirstOptions, Host, ImpactOptions, ImpactedTestsOptions,
+};
 use crate::verify::{Action, WriteRule};
 
-/// Why `requireImpactedTests` blocks a shell line, or null if it does not.
-#[napi(ts_args_type = "command: string, options?: import('./types.js').ImpactedTestsOptions")]
-pub fn require_impacted_tests(
+/// One of our rules, as a Probity config has it.
+#[derive(Deserialize)]
+struct Rule {
+    name: String,
+    #[serde(default)]
+    options: Value,
+}
+
+/// Why the rule `name` blocks a shell line, or null if it does not. A block also lists what `others` need.
+#[napi(
+    ts_args_type = "name: string, command: string, options: object | undefined, others: { name: string, options?: object }[], clock: import('./types.js').Clock"
+)]
+pub fn judge_command(
     env: Env,
+    name: String,
     command: String,
     options: Option<Unknown>,
+    others: Option<Unknown>,
+    clock: Option<Unknown>,
 ) -> napi::Result<Option<String>> {
     call(env, || {
-        let options = argument::<Option<_>>(options, "the options of requireImpactedTests")?;
-        Ok(gate::require_impacted_tests(command, options.unwrap_or_default(), current_folder()?))
+        let (started, clock) = (Instant::now(), argument::<Clock>(clock, "clock")?);
+        let ask = |rule: Rule| {
+            rule.judge(&command, Clock { spent: clock.spent + started.elapsed().as_secs_f64(), ..clock })
+        };
+        let options = argument(options, &format!("the options of {name}"))?;
+        let Some(mut block) = ask(Rule { name, options })? else { return Ok(None) };
+        // Another rule's own faults are for that rule to report, in its turn.
+        let others =
+            argument::<Vec<Rule>>(others, "rules").ok().filter(|_| block.has_needs()).unwrap_or_default();
+        others.into_iter().filter_map(|rule| ask(rule).ok()?).for_each(|other| block.add(other));
+        Ok(Some(block.text()))
     })
 }
 
-/// Why `requireFailFirst` blocks a shell line, or null if it does not.
-#[napi(ts_args_type = "command: string, options?: import('./types.js').FailFirstOptions")]
-pub fn require_fail_first(
-    env: Env,
-    command: String,
-    options: Option<Unknown>,
-) -> napi::Result<Option<String>> {
-    call(env, || {
-        let options = argument::<Option<_>>(options, "the options of requireFailFirst")?;
-        Ok(gate::require_fail_first(command, options.unwrap_or_default(), current_folder()?))
-    })
+impl Rule {
+    fn judge(self, command: &str, clock: Clock) -> Result<Option<Block>> {
+        let (command, current) = (command.to_owned(), current_folder()?);
+        Ok(match self.name.as_str() {
+            "requireImpactedTests" => {
+                let options: ImpactedTestsOptions = self.options()?;
+                let options = ImpactedTestsOptions { deadline: options.deadline.by(clock), ..options };
+                gate::require_impacted_tests(command, options, current)
+            }
+            "requireFailFirst" => {
+                let options: FailFirstOptions = self.options()?;
+                let options = FailFirstOptions { deadline: options.deadline.by(clock), ..options };
+                gate::require_fail_first(command, options, current)
+            }
+            name => {
+                let rule: WriteRule = config::parse(name.into(), "rule", Code::InvalidArgument)?;
+                rule.judge(Action::Command(command), self.options()?, current, clock)
+            }
+        })
+    }
+
+    fn options<T: DeserializeOwned + Default>(&self) -> Result<T> {
+        let input = format!("the options of {}", self.name);
+        Ok(config::parse::<Option<T>>(self.options.clone(), &input, Code::InvalidArgument)?
+            .unwrap_or_default())
+    }
 }
 
 /// Why a rule for writes blocks this write, or null if it does not.
 #[napi(
-    ts_args_type = "rule: import('./types.js').WriteRule, file: string, content: string, options?: import('./types.js').Options"
+    ts_args_type = "rule: import('./types.js').WriteRule, file: string, content: string, options: import('./types.js').Options | undefined, clock: import('./types.js').Clock"
 )]
 pub fn judge_write(
     env: Env,
@@ -46,59 +90,73 @@ pub fn judge_write(
     file: String,
     content: String,
     options: Option<Unknown>,
+    clock: Option<Unknown>,
 ) -> napi::Result<Option<String>> {
-    call(env, || judge(rule, Action::Write { path: file, content }, options))
-}
-
-/// Why a rule for writes blocks the commits of a shell line, or null if it does not.
-#[napi(
-    ts_args_type = "rule: import('./types.js').WriteRule, command: string, options?: import('./types.js').Options"
-)]
-pub fn judge_commits(
-    env: Env,
-    rule: Option<Unknown>,
-    command: String,
-    options: Option<Unknown>,
-) -> napi::Result<Option<String>> {
-    call(env, || judge(rule, Action::Command(command), options))
+    call(env, || {
+        let (rule, options) =
+            (argument::<WriteRule>(rule, "rule")?, argument::<Option<_>>(options, "options")?);
+        let write = Action::Write { path: file, content };
+        let block =
+            rule.judge(write, options.unwrap_or_default(), current_folder()?, argument(clock, "clock")?);
+        Ok(block.map(|block| block.text()))
+    })
 }
 
 /// Whether a write to `file` reaches a watched file.
-#[napi(ts_args_type = "file: string, options: import('./types.js').ImpactOptions")]
-pub fn write_reaches(env: Env, file: String, options: Option<Unknown>) -> napi::Result<bool> {
-    call(env, || watching(options, move |host, options| gate::write_reaches(host, &file, options)))
+#[napi(
+    ts_args_type = "file: string, options: import('./types.js').ImpactOptions, clock: import('./types.js').Clock"
+)]
+pub fn write_reaches(
+    env: Env,
+    file: String,
+    options: Option<Unknown>,
+    clock: Option<Unknown>,
+) -> napi::Result<bool> {
+    call(env, || watching(options, clock, move |host, options| gate::write_reaches(host, &file, options)))
 }
 
 /// Whether the change that is pending for a shell line reaches a watched file.
-#[napi(ts_args_type = "command: string, options: import('./types.js').ImpactOptions")]
-pub fn command_reaches(env: Env, command: String, options: Option<Unknown>) -> napi::Result<bool> {
-    call(env, || watching(options, move |host, options| gate::command_reaches(host, &command, options)))
+#[napi(
+    ts_args_type = "command: string, options: import('./types.js').ImpactOptions, clock: import('./types.js').Clock"
+)]
+pub fn command_reaches(
+    env: Env,
+    command: String,
+    options: Option<Unknown>,
+    clock: Option<Unknown>,
+) -> napi::Result<bool> {
+    call(env, || {
+        watching(options, clock, move |host, options| gate::command_reaches(host, &command, options))
+    })
 }
 
 /// The tests that reach `file` and their recorded states, in words for a validator.
-#[napi(ts_args_type = "file: string, root?: string")]
-pub fn briefing(env: Env, file: String, root: Option<Unknown>) -> napi::Result<String> {
-    call(env, || hosted(argument(root, "root")?, move |host| gate::briefing(host, &file)))
-}
-
-fn judge(rule: Option<Unknown>, action: Action, options: Option<Unknown>) -> Result<Option<String>> {
-    let options = argument::<Option<_>>(options, "options")?.unwrap_or_default();
-    Ok(argument::<WriteRule>(rule, "rule")?.judge(action, options, current_folder()?))
+#[napi(ts_args_type = "file: string, root: string | undefined, clock: import('./types.js').Clock")]
+pub fn briefing(
+    env: Env,
+    file: String,
+    root: Option<Unknown>,
+    clock: Option<Unknown>,
+) -> napi::Result<String> {
+    call(env, || hosted(argument(root, "root")?, clock, move |host| gate::briefing(host, &file)))
 }
 
 fn watching(
     options: Option<Unknown>,
+    clock: Option<Unknown>,
     ask: impl FnOnce(&Host, &ImpactOptions) -> Result<bool> + Send + 'static,
 ) -> Result<bool> {
     let options: ImpactOptions = argument(options, "the first argument of whenImpacting")?;
-    hosted(options.root.clone(), move |host| ask(host, &options))
+    hosted(options.root.clone(), clock, move |host| ask(host, &options))
 }
 
 fn hosted<T: Send + 'static>(
     root: Option<String>,
+    clock: Option<Unknown>,
     ask: impl FnOnce(&Host) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    gate::guard(Deadline::default(), move || ask(&Host::new(root.as_deref(), &current_folder()?)?))
+    let deadline = Deadline::default().by(argument(clock, "clock")?);
+    gate::guard(deadline, move || ask(&Host::new(root.as_deref(), &current_folder()?)?))
 }
 
 fn current_folder() -> Result<PathBuf> {

@@ -3,6 +3,7 @@
 //! The gate reads an agent's commands with it, and the scan reads the project's scripts.
 
 mod here_string;
+pub mod powershell;
 mod statements;
 mod words;
 
@@ -42,7 +43,7 @@ pub struct Command {
     pub is_negated: bool,
     pub kind: Kind,
     pub redirects: Vec<Redirect>,
-    /// How it starts, for messages.
+    /// How it starts, as it was typed and with its redirections, for messages.
     pub text: Rc<str>,
     /// Its bytes in the line, with its redirections.
     pub span: Range<usize>,
@@ -110,9 +111,11 @@ pub fn parse(source: &str) -> Option<Script> {
     with_tree(source, 0, |source, root| source.script(root))
 }
 
-/// Enough of a command to recognise it in a message.
+/// Enough of a command to recognise it in a message. An ellipsis shows where it goes on.
 pub fn start_of(command: &str) -> Rc<str> {
-    command.trim_start().chars().take_while(|&c| c != '\n').take(SHOWN_CHARS).collect::<String>().into()
+    let command = command.trim();
+    let start: String = command.chars().take_while(|&c| c != '\n').take(SHOWN_CHARS).collect();
+    if start.len() < command.len() { start + " …" } else { start }.into()
 }
 
 fn with_tree<T>(text: &str, nesting: usize, lower: impl FnOnce(Source, Node) -> Option<T>) -> Option<T> {

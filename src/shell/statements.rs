@@ -176,6 +176,7 @@ impl Source<'_> {
     fn redirect(self, node: Node, command: &mut Command) -> Option<()> {
         let parts = children(node);
         command.span.end = command.span.end.max(node.end_byte());
+        command.text = start_of(self.text.get(command.span.clone())?);
         // Arguments that follow a redirection are taken for a part of it.
         let mut arguments = Vec::new();
         match node.kind() {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Act;
 use super::expand::{HOLE, is_known, variable};
-use super::flow::{Flow, State};
+use super::flow::{Flow, Shell, State};
 use super::walk::{Call, Walker, bounded};
 
 /// A program's name without its folder and `.exe`, in lower case, as macOS and Windows find it.
@@ -45,6 +45,10 @@ impl Walker {
                 declare(name, arguments, &mut state);
                 Flow::either(state)
             }
+            "set" => {
+                set_options(arguments, &mut state.shell);
+                Flow::ok(state)
+            }
             // A virtualenv's script only sets variables.
             "source" | "." if matches!(arguments, [script] if is_activation(script)) => Flow::either(state),
             "eval" => walker.source(&arguments.join(" "), state, call.input),
@@ -53,11 +57,26 @@ impl Walker {
             name if !is_known(name) && arguments.iter().any(|word| word == "commit") => {
                 walker.git(Call { words: arguments, ..call }, state.after(call.text, Act::Unclear))
             }
-            name => match walker.unwrap(name, Call { words: arguments, ..call }, &state) {
-                Some(flow) => flow,
-                None => walker.program(name, call, state),
-            },
+            name => (walker.unwrap(name, Call { words: arguments, ..call }, &state))
+                .or_else(|| walker.visible(name, call, &state))
+                .unwrap_or_else(|| walker.program(name, call, state)),
         })
+    }
+}
+
+/// Follows `-e` and `-o pipefail`, as `set` and a new shell take them.
+pub fn set_options(words: &[String], shell: &mut Shell) {
+    let mut is_on = true;
+    for word in words.iter().take_while(|word| *word != "--") {
+        let letters = word.strip_prefix(['-', '+']).filter(|letters| !letters.starts_with('-'));
+        if letters.is_some() {
+            is_on = word.starts_with('-');
+        }
+        if word == "errexit" || letters.is_some_and(|letters| letters.contains('e')) {
+            shell.exits_on_failure = is_on;
+        } else if word == "pipefail" {
+            shell.fails_pipelines = is_on;
+        }
     }
 }
 
@@ -82,7 +101,9 @@ fn change_folder(name: &str, arguments: &[String], state: State) -> Flow {
     if name == "pushd" {
         shell.pushed_folders.push(shell.folder.clone());
     }
-    let exists = target.as_deref().is_some_and(Path::is_dir);
+    let exists = target
+        .as_deref()
+        .is_some_and(|path| path.is_dir() || path.ends_with(super::programs::MADE_BY_MKTEMP));
     shell.previous_folder = std::mem::replace(&mut shell.folder, target);
     Flow::of(moved, State { is_unlikely: state.is_unlikely || exists, ..state })
 }

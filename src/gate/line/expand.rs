@@ -56,8 +56,14 @@ impl Walker {
                 }
             }
         }
-        let fields = fields.into_iter().chain(current).flat_map(braces);
-        fields.flat_map(|field| globbed(&field, &state.shell)).collect()
+        let fields: Vec<_> = fields.into_iter().chain(current).flat_map(braces).collect();
+        let write = state.steps.iter().rfind(|step| matches!(step.act, Act::Write { .. } | Act::Glob));
+        if let Some(write) =
+            write.filter(|step| step.act != Act::Glob && fields.iter().any(|it| is_pattern(it)))
+        {
+            *state = state.clone().after(&write.text, Act::Glob);
+        }
+        fields.iter().flat_map(|field| globbed(field, &state.shell)).collect()
     }
 
     /// The text of a word that is not split, such as a variable's value or a heredoc.
@@ -87,7 +93,10 @@ impl Walker {
 
     fn substitute(&mut self, script: &Script, state: &mut State) -> Option<String> {
         let text = &script.first()?.commands.first()?.text;
+        // Bash does not pass `set -e` on to a substitution.
+        self.tests_of_status += 1;
         let mut flow = self.subshell(state.clone(), |walker, state| walker.script(script, state, None));
+        self.tests_of_status -= 1;
         let output = flow.output.take();
         *state = match <[State; 1]>::try_from(flow.states()) {
             Ok([only]) => only,
@@ -105,6 +114,7 @@ pub fn variable(name: &str, shell: &Shell) -> String {
         ("OLDPWD", _) => spelled(shell.previous_folder.as_deref()),
         ("@" | "*", _) => Some(shell.arguments.as_ref().map_or(HOLES.into(), |given| given.join(" "))),
         ("_", _) => None,
+        ("0" | "BASH_SOURCE", _) => shell.script.clone(),
         (_, Ok(number @ 1..)) => {
             shell.arguments.as_ref().map(|given| given.get(number - 1).cloned().unwrap_or_default())
         }

@@ -16,6 +16,8 @@ const MAX_STATES: usize = 16;
 pub struct State {
     pub shell: Shell,
     pub steps: Route,
+    /// The files that the line has given a known text, which it may go on to run.
+    pub files: BTreeMap<PathBuf, String>,
     /// It follows the failure of a step whose success is checked, such as `cd` or `git add`.
     pub is_unlikely: bool,
 }
@@ -33,6 +35,12 @@ pub struct Shell {
     pub exported: BTreeSet<String>,
     /// `$1` and on, inside a function or `sh -c`.
     pub arguments: Option<Vec<String>>,
+    /// `$0`, inside a script file.
+    pub script: Option<String>,
+    /// `set -e`
+    pub exits_on_failure: bool,
+    /// `set -o pipefail`
+    pub fails_pipelines: bool,
     pub functions: BTreeMap<String, Rc<Script>>,
     /// Settings that `git config` made earlier in the line, as `key=value`.
     pub git_settings: Vec<String>,

@@ -90,7 +90,7 @@ impl Walker {
     }
 
     fn verb(&mut self, place: Place, verb: Verb, text: &Rc<str>, mut state: State) -> Flow {
-        if matches!(verb, Verb::Stage(_) | Verb::Branch(_)) {
+        if matches!(verb, Verb::Stage(_) | Verb::Branch { .. }) {
             return Flow::likely(state.after(text, Act::Git(place, verb)));
         }
         state.steps.push(Rc::new(Step { text: text.clone(), act: Act::Git(place, verb) }));
@@ -100,7 +100,7 @@ impl Walker {
         Flow::either(state)
     }
 
-    fn unclear_commit(&mut self, place: Place, text: &Rc<str>, state: State) -> Flow {
+    pub(super) fn unclear_commit(&mut self, place: Place, text: &Rc<str>, state: State) -> Flow {
         self.verb(place, Verb::Commit(Commit::default()), text, state.after(text, Act::Unclear))
     }
 

@@ -26,7 +26,7 @@ const HARMLESS: &str = "blame branch cat-file check-attr check-ignore cherry cou
     reflog remote rev-list rev-parse shortlog show show-branch show-ref status tag var version whatchanged";
 /// Git's own verbs, which no alias can replace.
 const WRITING: &str = "apply bisect checkout-index clean clone init pull read-tree sparse-checkout stash submodule \
-    switch checkout update-index update-ref worktree";
+    update-index update-ref worktree";
 
 const COMMIT: Spec = Spec(
     "a,all i,include o,only p,patch interactive amend dry-run short porcelain long z,null branch ahead-behind \
@@ -56,7 +56,8 @@ pub fn effect(verb: &str, call: Call, place: &Place) -> Option<Effect> {
     Some(match (verb, &words[..]) {
         (_, ["--help" | "-h"])
         | ("stash" | "worktree", ["list" | "show", ..])
-        | ("submodule", ["status", ..]) => Effect::None,
+        | ("submodule", ["status", ..])
+        | ("clean", ["-n" | "-nd" | "-dn" | "--dry-run"]) => Effect::None,
         ("commit", _) => commit(call, place).unwrap_or(Effect::Unclear(Verb::Commit(Commit::default()))),
         ("push", _) => push(call.words).unwrap_or(Effect::Unclear(Verb::Push(Push::default()))),
         ("merge" | "rebase" | "cherry-pick" | "revert" | "am", _) => {
@@ -71,16 +72,27 @@ pub fn effect(verb: &str, call: Call, place: &Place) -> Option<Effect> {
         ("add" | "stage" | "rm" | "mv" | "restore" | "reset", _) => {
             staging(verb, call.words).unwrap_or(Effect::MayWrite)
         }
-        ("checkout", ["-b" | "-B" | "-qb", name] | ["-q", "-b" | "-B", name])
-        | ("switch", ["-c" | "-C" | "--create", name] | ["-q", "-c" | "-C", name]) => {
-            Effect::Does(Verb::Branch((*name).into()))
-        }
+        ("checkout" | "switch", _) => branch(&words).map_or(Effect::MayWrite, Effect::Does),
         ("rev-parse", ["--show-toplevel"]) => Effect::PrintsTop,
         ("config", _) => config(&words),
         _ if is_in(HARMLESS) && !words.iter().any(|word| word.starts_with("--output")) => Effect::None,
         _ if is_in(HARMLESS) || is_in(WRITING) => Effect::MayWrite,
         _ => return None,
     })
+}
+
+/// A switch of branches, which changes no file if the branch starts at HEAD.
+fn branch(words: &[&str]) -> Option<Verb> {
+    let words: Vec<_> =
+        words.iter().copied().filter(|word| !matches!(*word, "-q" | "--quiet" | "--no-track")).collect();
+    let creates = |flag| matches!(flag, "-b" | "-B" | "-qb" | "-c" | "-C" | "--create");
+    let (name, start) = match words[..] {
+        [flag, name] if creates(flag) => (name, None),
+        [flag, name, start] if creates(flag) => (name, Some(start)),
+        [name] if !name.starts_with('-') => (name, Some(name)),
+        _ => return None,
+    };
+    Some(Verb::Branch { name: name.into(), start: start.map(Into::into) })
 }
 
 fn commit(call: Call, place: &Place) -> Option<Effect> {
@@ -153,7 +165,12 @@ fn staging(verb: &str, words: &[String]) -> Option<Effect> {
         }
         "restore" => return None,
         "reset" => reset(&flags),
-        _ => Staging::Add { arguments },
+        _ => Staging::Add {
+            arguments,
+            operands,
+            only_tracked: flags.has("update"),
+            forces: flags.has("force"),
+        },
     })))
 }
 

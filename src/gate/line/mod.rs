@@ -9,9 +9,11 @@ mod flow;
 mod git;
 mod git_verbs;
 mod programs;
+mod scripts;
 mod step;
 #[cfg(test)]
 mod tests;
+mod tools;
 mod walk;
 mod wrappers;
 
@@ -19,7 +21,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 pub use expand::readable;
-pub use step::{Act, Commit, Content, Place, Push, Run, Staging, Step, Verb};
+pub use step::{Act, Commit, Content, Place, Prove, Push, Run, Staging, Step, Verb};
 
 /// The steps that matter on one way through a line. The last is a commit or a push.
 pub type Route = Vec<Rc<Step>>;

@@ -1,26 +1,30 @@
 //! What programs other than git do to files. One that is not listed may write anything.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::builtins::program_name;
 use super::expand::{HOLE, is_known};
-use super::flags::Spec;
+use super::flags::{Flags, Spec};
 use super::flow::{Flow, Shell, State};
 use super::walk::{Call, Walker};
-use super::{Act, Run};
+use super::{Act, Prove, Run, scripts, tools};
 use crate::config::STATE_FOLDER;
 use crate::path::Root;
 
 /// No argument makes one of these change a file that git tracks.
 const HARMLESS: &str = "[ basename cat cksum clear cmp column comm cut date df diff dirname du echo egrep expr \
     fgrep file fold grep head hostname id jq ls man md5sum mkdir mktemp nl od printenv printf ps pwd readlink \
-    realpath rev rg seq set sha1sum sha256sum shasum sleep stat tac tail test tldr tr tty type umask uname wait \
+    realpath rev rg seq sha1sum sha256sum shasum sleep stat tac tail test tldr tr tty type umask uname wait \
     wc whereis which whoami yes";
 /// These change the files that their operands name, and no others.
 const WRITERS: &str = "chmod chown mv rm rmdir shred tee touch truncate unlink";
 /// These change whatever their arguments or their input mention.
-const EDITORS: &str = "bun dd deno ed find install ln node perl php python python3 rsync ruby sort sqlite3";
+const EDITORS: &str = "bun dd deno ed find install ln node perl php python python3 rsync ruby sort sqlite3 \
+    add-content clear-content copy-item move-item new-item out-file remove-item set-content";
+/// Stands for the name that `mktemp` picks.
+pub const MADE_BY_MKTEMP: &str = "made-by-mktemp";
+const PROVE_FLAGS: Spec = Spec("strict hunks json md verbose keep staged timeout= link= base= root=");
 const RUN_FLAGS: Spec = Spec("all force bail json verbose staged timeout= junit= base= root=");
 
 fn is_in(names: &str, name: &str) -> bool {
@@ -33,7 +37,9 @@ impl Walker {
         if let Some(arguments) = own_arguments(name, arguments) {
             return own_command(Call { words: arguments, ..call }, state);
         }
-        if is_in(HARMLESS, name) || only_reads(name, arguments) {
+        let asks_about_it =
+            matches!(arguments, [flag] if is_in("--version --help", flag)) && !call.words[0].contains('/');
+        if is_in(HARMLESS, name) || only_reads(name, arguments) || asks_about_it {
             return Flow { output: output(call, &state.shell), ..Flow::either(state) };
         }
         let mut operands = arguments.iter().filter(|word| !word.starts_with('-'));
@@ -44,7 +50,10 @@ impl Walker {
             } else {
                 operands.collect()
             };
-            for file in written {
+            // The first operand of these is a mode or an owner.
+            for file in written.into_iter().skip(usize::from(
+                is_in("chmod chown", name) && arguments.len() > 1 && !arguments[0].starts_with('-'),
+            )) {
                 state =
                     self.write(state, call.text, file, call.input.filter(|_| name == "tee").map(Into::into));
             }
@@ -57,6 +66,10 @@ impl Walker {
         if edits && (is_inside || texts.any(mentions_state_file)) {
             self.line.tampering.get_or_insert(call.text.clone());
         }
+        self.code(name, call, &state);
+        if let Some(state) = self.tool(name, call, &state) {
+            return Flow::either(state);
+        }
         // What `ssh` runs is on another machine.
         if name != "ssh" {
             self.suspect(name, call, &state);
@@ -64,10 +77,42 @@ impl Walker {
         Flow::either(state.after(call.text, Act::MayWrite))
     }
 
+    /// The state after a development tool. `None` if it is none that we know.
+    fn tool(&mut self, name: &str, call: Call, state: &State) -> Option<State> {
+        let (name, arguments) = match &call.words[1..] {
+            [flag, module, rest @ ..] if name.starts_with("python") && flag == "-m" => {
+                (module.as_str(), rest)
+            }
+            arguments => (name.split('@').next()?, arguments),
+        };
+        let config = match arguments {
+            [] => Some("tsconfig.json"),
+            [flag, file] if is_in("-p --project", flag) => {
+                Some(if file == "." { "tsconfig.json" } else { file })
+            }
+            _ => None,
+        };
+        let config = config.filter(|_| name == "tsc");
+        let output = config.and_then(|file| tools::compiler_output(scripts::text_of(file, state)?));
+        Some(match (output, tools::effect(name, arguments)) {
+            (Some(Some(folder)), _) => {
+                let folder = Path::new(config?).with_file_name("").join(folder);
+                self.write(state.clone(), call.text, folder.to_str()?, None)
+            }
+            (Some(None), _) | (_, Some(tools::Effect::Reads)) => state.clone(),
+            (_, Some(tools::Effect::Edits)) => state.clone().after(call.text, Act::Edits),
+            // GNU's `e` runs a command, and no other part of a script can reach git.
+            _ if name == "sed" && !arguments.iter().any(|word| word.contains("git")) => {
+                state.clone().after(call.text, Act::Edits)
+            }
+            _ => return None,
+        })
+    }
+
     /// Records a write to the file that `word` names.
     pub(super) fn write(
         &mut self,
-        state: State,
+        mut state: State,
         text: &Rc<str>,
         word: &str,
         content: Option<String>,
@@ -78,7 +123,10 @@ impl Walker {
         }
         match path {
             _ if word.starts_with("/dev/") || word.eq_ignore_ascii_case("nul") => state,
-            Some(path) => state.after(text, Act::Write { path, content }),
+            Some(path) => {
+                state.files.extend(content.clone().map(|content| (path.clone(), content)));
+                state.after(text, Act::Write { path, content })
+            }
             None => state.after(text, Act::MayWrite),
         }
     }
@@ -108,15 +156,22 @@ fn only_reads(name: &str, arguments: &[String]) -> bool {
         "find" => has(&["-delete", "-exec", "-ok", "-fprint", "-fls"]),
         "sort" | "tree" => has(&["--o", "--compress"]) || arguments.iter().any(|word| has_letter(word, 'o')),
         "uniq" => arguments.iter().filter(|word| !word.starts_with('-')).count() > 1,
-        // Its scripts can write too, so only the printing of lines by number is known not to.
+        // Its scripts can write too, so only printing lines and one plain substitution are known not to.
         "sed" => {
-            let prints = |script: &str| {
-                script
-                    .strip_suffix('p')
-                    .is_some_and(|range| range.chars().all(|c| "0123456789,$".contains(c)))
+            let is_plain = |script: &str| match script.split('/').collect::<Vec<_>>()[..] {
+                ["s", _, _, "" | "g" | "p"] | ["", _, "p" | "d"] => true,
+                _ => script
+                    .strip_suffix(['p', 'd', 'q'])
+                    .is_some_and(|range| range.chars().all(|c| "0123456789,$".contains(c))),
             };
-            !matches!(arguments, [quiet, script, files @ ..] if quiet == "-n" && prints(script) && files.iter().all(|file| !file.starts_with('-')))
+            let mut words = arguments.iter().skip_while(|word| is_in("-n -E -r", word));
+            !words.next().is_some_and(|script| is_plain(script)) || words.any(|file| file.starts_with('-'))
         }
+        "awk" => {
+            has(&["-i", "-f", "--"])
+                || arguments.iter().any(|word| word.contains(['>', '|']) || word.contains("system"))
+        }
+        "gh" => !matches!(arguments, [_, verb, ..] if is_in("view list status diff checks", verb)),
         _ => true,
     };
     !writes && arguments.iter().all(|word| is_known(word))
@@ -127,6 +182,13 @@ pub fn output(call: Call, shell: &Shell) -> Option<String> {
     let (first, arguments) = call.words.split_first()?;
     match (program_name(first).as_str(), arguments) {
         ("cat", []) => call.input.map(Into::into),
+        ("dirname", [file]) if is_known(file) => {
+            Some(file.rsplit_once('/').map_or(".", |(folder, _)| folder).into())
+        }
+        // Its name is not known, but that it lies in the temp folder is.
+        ("mktemp", _) if arguments.iter().all(|word| word == "-d") => {
+            Some(std::env::temp_dir().join(MADE_BY_MKTEMP).to_str()?.into())
+        }
         ("pwd", []) => Some(shell.folder.as_ref()?.to_str()?.into()),
         ("echo", [flag, rest @ ..]) if flag == "-e" => Some(rest.join(" ").replace("\\n", "\n") + "\n"),
         ("echo", _) if arguments.first().is_none_or(|word| !word.starts_with('-')) => {
@@ -171,7 +233,12 @@ fn own_command(call: Call, state: State) -> Flow {
     let (verb, arguments) =
         call.words.split_first().map_or(("", call.words), |(verb, rest)| (verb.as_str(), rest));
     let act = match verb {
-        "select" | "why" | "check" | "doctor" | "verify" | "prove" | "help" | "--version" | "--help" => {
+        "prove" if let Some(prove) = whole_proof(arguments, &state.shell) => {
+            return Flow::of(state.clone().after(call.text, Act::Prove(prove)), state);
+        }
+        "report" if arguments.iter().any(|word| word.starts_with("--html")) => Act::Edits,
+        "select" | "why" | "check" | "doctor" | "verify" | "prove" | "report" | "help" | "--version"
+        | "--help" => {
             return Flow::either(state);
         }
         "run" => whole_run(arguments, &state.shell).map_or(Act::NarrowRun, Act::Run),
@@ -186,13 +253,25 @@ fn own_command(call: Call, state: State) -> Flow {
 
 /// `None` if a flag or a file narrows the run, or might.
 fn whole_run(arguments: &[String], shell: &Shell) -> Option<Run> {
-    let flags = RUN_FLAGS.parse(arguments).filter(|flags| flags.operands.is_empty())?;
+    let flags = RUN_FLAGS.parse(arguments)?;
+    let (root, base) = scope(&flags, shell)?;
+    Some(Run { root, base, staged: flags.has("staged"), all: flags.has("all") })
+}
+
+/// `None` if a flag picks other tests, another command or another commit.
+fn whole_proof(arguments: &[String], shell: &Shell) -> Option<Prove> {
+    let flags = PROVE_FLAGS.parse(arguments)?;
+    let (root, base) = scope(&flags, shell)?;
+    Some(Prove { root, base, staged: flags.has("staged"), strict: flags.has("strict") })
+}
+
+/// The root and the base that a command is given.
+fn scope(flags: &Flags, shell: &Shell) -> Option<(PathBuf, Option<String>)> {
     let root = match flags.value("root") {
         Some(folder) => Root::at(&shell.path(folder)?),
         None => Root::above(shell.folder.as_ref()?),
     };
     let base = flags.value("base").map(String::from);
-    let run =
-        Run { root: root.ok()?.path().into(), base, staged: flags.has("staged"), all: flags.has("all") };
-    run.base.as_ref().is_none_or(|base| !base.contains(HOLE)).then_some(run)
+    let is_whole = flags.operands.is_empty() && base.as_ref().is_none_or(|base| !base.contains(HOLE));
+    is_whole.then_some((root.ok()?.path().into(), base))
 }

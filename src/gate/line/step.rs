@@ -14,6 +14,10 @@ pub struct Step {
 pub enum Act {
     /// Could change any file, the index or HEAD.
     MayWrite,
+    /// Could change any file, and leaves the index and HEAD alone.
+    Edits,
+    /// The shell matches a pattern, which may fit a file that an earlier step writes.
+    Glob,
     /// Could not be followed.
     Unclear,
     /// Changes one file or folder.
@@ -27,6 +31,8 @@ pub enum Act {
     FailedRun,
     /// A `probity-impact run` that was told to leave tests out.
     NarrowRun,
+    /// A `probity-impact prove` has succeeded.
+    Prove(Prove),
     Git(Place, Verb),
 }
 
@@ -36,6 +42,14 @@ pub struct Run {
     pub base: Option<String>,
     pub staged: bool,
     pub all: bool,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Prove {
+    pub root: PathBuf,
+    pub base: Option<String>,
+    pub staged: bool,
+    pub strict: bool,
 }
 
 /// Where git runs. Paths are absolute.
@@ -50,8 +64,11 @@ pub struct Place {
 #[derive(Debug, PartialEq)]
 pub enum Verb {
     Stage(Staging),
-    /// Starts a branch at HEAD, and switches to it.
-    Branch(String),
+    /// Switches to a branch, which is at `start` or else at HEAD.
+    Branch {
+        name: String,
+        start: Option<String>,
+    },
     Commit(Commit),
     Push(Push),
 }
@@ -61,6 +78,10 @@ pub enum Verb {
 pub enum Staging {
     Add {
         arguments: Vec<String>,
+        operands: Vec<String>,
+        only_tracked: bool,
+        /// It also takes ignored files.
+        forces: bool,
     },
     Remove {
         arguments: Vec<String>,
@@ -92,6 +113,17 @@ pub struct Commit {
     /// The commit whose message `-C` takes.
     pub message_of: Option<String>,
     pub trailers: Vec<String>,
+}
+
+impl Commit {
+    /// Its `--trailer` options, as git adds them to the message.
+    pub fn trailer_lines(&self) -> String {
+        let line = |given: &String| match given.split_once(['=', ':']) {
+            Some((key, value)) => format!("{}: {}", key.trim(), value.trim()),
+            None => given.clone(),
+        };
+        self.trailers.iter().map(line).collect::<Vec<_>>().join("\n")
+    }
 }
 
 /// What a commit takes.

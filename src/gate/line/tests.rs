@@ -14,13 +14,16 @@ fn read(source: &str) -> Line {
 fn routes(source: &str) -> String {
     let kind = |step: &Rc<Step>| match &step.act {
         Act::MayWrite => "write",
+        Act::Edits => "edit",
+        Act::Glob => "glob",
+        Act::Prove(_) => "prove",
         Act::Unclear => "unclear",
         Act::Write { .. } => "file",
         Act::Run(_) => "run",
         Act::FailedRun => "failed",
         Act::NarrowRun => "narrow",
         Act::Git(_, Verb::Stage(_)) => "stage",
-        Act::Git(_, Verb::Branch(_)) => "branch",
+        Act::Git(_, Verb::Branch { .. }) => "branch",
         Act::Git(_, Verb::Push(_)) => "push",
         Act::Git(_, Verb::Commit(Commit { content: Content::Index, .. })) => "commit",
         Act::Git(_, Verb::Commit(Commit { content: Content::Including(_), .. })) => "all",
@@ -167,9 +170,14 @@ fn knows_which_steps_come_first() {
         "echo a >> x && git commit\ncat > x <<EOF⏎a⏎EOF⏎git commit\nrm x; git commit\ncp a b && git commit\ngit commit > x",
     );
     assert_routes(
+        "edit commit",
+        "sed -i s/a/b/ x && git commit\nnpx eslint --fix . && git commit\nblack . && git commit",
+    );
+    assert_routes("file glob stage commit", "touch a.js && git add *.js && git commit");
+    assert_routes("prove commit", "probity-impact prove --strict && git commit");
+    assert_routes(
         "write commit",
-        r#"sed -i s/a/b/ x && git commit
-        npm test && git commit
+        r#"npm run not-there && git commit
         ./format.sh; git commit
         git stash pop && git commit
         git checkout main -- a && git commit

@@ -21,6 +21,8 @@ pub struct Walker {
     pub line: Line,
     /// Where `exit` has left the current shell.
     pub exits: Flow,
+    /// How many commands around the current one test its status, which suspends `set -e`.
+    pub tests_of_status: usize,
     nesting: usize,
     commands: usize,
     is_past_limit: bool,
@@ -38,7 +40,13 @@ pub struct Call<'a> {
 impl Walker {
     pub(super) fn follow(source: &str, state: State) -> Line {
         let mut walker = Self::default();
-        walker.source(source, state.clone(), None);
+        // No agent says which shell it has. A line that commits in either reading is judged.
+        if shell::powershell::read(source).is_evident {
+            walker.powershell(source, state.clone());
+        }
+        if walker.line.routes.is_empty() {
+            walker.source(source, state.clone(), None);
+        }
         if walker.is_past_limit {
             (walker.commands, walker.line.routes) = (0, Vec::new());
             walker.guess(source, state);
@@ -84,7 +92,11 @@ impl Walker {
         })
     }
 
-    fn each(&mut self, states: Vec<State>, mut next: impl FnMut(&mut Self, State) -> Flow) -> Flow {
+    pub(super) fn each(
+        &mut self,
+        states: Vec<State>,
+        mut next: impl FnMut(&mut Self, State) -> Flow,
+    ) -> Flow {
         let (mut flow, is_single) = (Flow::default(), states.len() == 1);
         for state in states {
             let mut more = next(self, state);
@@ -115,10 +127,20 @@ impl Walker {
 
     fn chain(&mut self, commands: &[Command], state: State, input: Option<&str>) -> Flow {
         let mut flow = Flow::ok(state);
-        for (position, pipeline) in commands.chunk_by(|_, next| next.join == Join::Pipe).enumerate() {
+        let pipelines: Vec<_> = commands.chunk_by(|_, next| next.join == Join::Pipe).collect();
+        for (position, pipeline) in pipelines.iter().enumerate() {
             let going_on = if pipeline[0].join == Join::Or { &mut flow.failed } else { &mut flow.ok };
+            let is_tested = usize::from(position + 1 < pipelines.len() || pipeline[0].is_negated);
+            self.tests_of_status += is_tested;
             let mut more =
                 self.each(std::mem::take(going_on), |walker, state| walker.pipeline(pipeline, state, input));
+            // A group fails without an exit where a test inside it does, so only simple commands count.
+            let is_simple = pipeline.iter().all(|command| matches!(command.kind, Kind::Simple { .. }));
+            if self.tests_of_status == 0 && is_simple {
+                let failed = more.failed.extract_if(.., |state| state.shell.exits_on_failure).collect();
+                self.exits.add(Flow { failed, ..Flow::default() });
+            }
+            self.tests_of_status -= is_tested;
             if pipeline[0].is_negated {
                 std::mem::swap(&mut more.ok, &mut more.failed);
             }
@@ -132,12 +154,16 @@ impl Walker {
         if let [only] = commands {
             return self.command(only, state, input);
         }
+        let remembers_failure = state.shell.fails_pipelines;
         let mut flow = Flow { output: input.map(Into::into), ..Flow::ok(state) };
         for command in commands {
             let input = flow.output.take();
-            flow = self.each(flow.states(), |walker, state| {
+            let run = |walker: &mut Self, state| {
                 walker.subshell(state, |walker, state| walker.command(command, state, input.as_deref()))
-            });
+            };
+            let failed = if remembers_failure { std::mem::take(&mut flow.failed) } else { Vec::new() };
+            flow = self.each(flow.states(), run);
+            flow.add(Flow { failed: self.each(failed, run).states(), ..Flow::default() });
         }
         flow
     }
@@ -160,8 +186,12 @@ impl Walker {
         // A file that is only given text, such as a commit message, is recorded with it.
         let content = self.plain_output(command, &state, input);
         for (target, appends) in targets {
-            let text = format!("{text} > {}", super::readable(&target)).into();
-            state = self.write(state, &text, &target, content.clone().filter(|_| !appends));
+            let earlier =
+                if appends { super::scripts::text_of(&target, &state) } else { Some(String::new()) };
+            let is_new = || state.shell.path(&target).is_some_and(|path| !path.exists());
+            let earlier = earlier.or_else(|| is_new().then(String::new));
+            state =
+                self.write(state, text, &target, earlier.zip(content.as_deref()).map(|(old, new)| old + new));
         }
         self.nested(|walker| match &command.kind {
             Kind::Simple { assignments, words } => walker.simple(assignments, words, state, input, text),
@@ -170,7 +200,9 @@ impl Walker {
                 walker.subshell(state, |walker, state| walker.script(script, state, input))
             }
             Kind::If { condition, then, otherwise } => {
+                walker.tests_of_status += 1;
                 let Flow { ok, failed, .. } = walker.script(condition, state, None);
+                walker.tests_of_status -= 1;
                 let mut flow = walker.each(ok, |walker, state| walker.script(then, state, None));
                 flow.add(walker.each(failed, |walker, state| walker.script(otherwise, state, None)));
                 Flow { output: None, ..flow }

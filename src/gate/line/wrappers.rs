@@ -9,9 +9,9 @@ use super::walk::{Call, Walker};
 use crate::shell::start_of;
 
 /// Each passes on the exit status of its command, which starts after this many operands of its own.
-const WRAPPERS: [(&str, Spec, usize); 9] = [
+const WRAPPERS: [(&str, Spec, usize); 10] = [
     ("command builtin exec nohup noglob", Spec("p c l a= v V"), 0),
-    ("env", Spec("i,ignore-environment u,unset= C,chdir= v,debug"), 0),
+    ("env cross-env", Spec("i,ignore-environment u,unset= C,chdir= v,debug"), 0),
     ("sudo doas", Spec("u,user= g,group= E,preserve-env? H,set-home n,non-interactive S,stdin D,chdir="), 0),
     ("time", Spec("p,portability v,verbose l f,format="), 0),
     ("timeout gtimeout", Spec("s,signal= k,kill-after= preserve-status foreground v,verbose"), 1),
@@ -22,9 +22,10 @@ const WRAPPERS: [(&str, Spec, usize); 9] = [
         Spec("0,null r,no-run-if-empty t,verbose n,max-args= L= P,max-procs= d,delimiter= I= i,replace?"),
         0,
     ),
-    ("npx pnpx bunx", Spec("y,yes no no-install offline prefer-offline q,quiet s,silent bun"), 0),
+    ("npx pnpx bunx uvx", Spec("y,yes no no-install offline prefer-offline q,quiet s,silent bun"), 0),
+    ("c8 nyc", Spec("r,reporter= all check-coverage 100"), 0),
 ];
-const SHELLS: [&str; 6] = ["bash", "sh", "zsh", "dash", "ksh", "ash"];
+pub const SHELLS: [&str; 6] = ["bash", "sh", "zsh", "dash", "ksh", "ash"];
 const SHELL_FLAGS: Spec = Spec("c l,login i s e u x v f o= O= noprofile norc posix");
 /// These take a command as one string, in ways that are not followed.
 const STRING_RUNNERS: [&str; 13] = [
@@ -93,7 +94,7 @@ impl Walker {
             _ if operands.iter().all(|word| word == "-") || flags.has("s") => {
                 Some(self.child_shell(call.input?, operands, state, None))
             }
-            _ => None,
+            _ => self.script_file(Call { words: operands, ..call }, &state, true),
         }
     }
 
@@ -108,7 +109,11 @@ impl Walker {
             let shell = &mut state.shell;
             shell.variables.retain(|name, _| shell.exported.contains(name));
             shell.arguments = Some(arguments.to_vec());
-            walker.source(source, state, input)
+            (shell.exits_on_failure, shell.fails_pipelines) = (false, false);
+            let outer = std::mem::take(&mut walker.tests_of_status);
+            let flow = walker.source(source, state, input);
+            walker.tests_of_status = outer;
+            flow
         })
     }
 
@@ -136,16 +141,24 @@ impl Walker {
         let text = start_of(source);
         state.shell.folder = None;
         state = state.after(&text, Act::Unclear);
-        for command in source
-            .replace("\\\n", "")
-            .replace(['"', '\'', '\\'], "")
-            .split(['\n', ';', '&', '|', '(', ')', '`'])
-        {
+        // A backslash escapes in Bash and parts folders on Windows, and a backtick only escapes in PowerShell.
+        let joined = source.replace("\\\n", "").replace("`\n", "").replace(['"', '\''], "");
+        let readings =
+            [joined.replace('\\', ""), joined.replace('\\', "/").replace('`', "").replace(',', " ")];
+        let ends_command = ['\n', ';', '&', '|', '(', ')', '`', '{', '}'];
+        let known = self.line.routes.len();
+        for command in readings.iter().flat_map(|reading| reading.split(ends_command)) {
             let words: Vec<_> = command.split_whitespace().collect();
             for (position, _) in words.iter().enumerate().filter(|(_, word)| program_name(word) == "git") {
                 let words: Vec<_> =
                     words[position + 1..].iter().take(WORDS_READ).map(|&word| word.into()).collect();
                 self.git(Call { words: &words, input: None, text: &text }, state.clone());
+            }
+            // As in `& $git commit` and `& (Get-Command git) commit`.
+            let is_indirect = matches!(words[..], ["commit", ..])
+                || matches!(words[..], [it, "commit", ..] if it.starts_with('$'));
+            if is_indirect && self.line.routes.len() == known && source.to_lowercase().contains("git") {
+                self.unclear_commit(super::Place::default(), &text, state.clone());
             }
         }
         Flow::either(state)
@@ -161,8 +174,8 @@ fn through_package_manager<'a>(name: &str, words: &'a [String]) -> Option<&'a [S
         ("npm", ["exec" | "x", _]) if !words.iter().any(|word| word.starts_with('-')) => 1,
         ("pnpm" | "yarn", ["exec" | "dlx", _])
         | ("bun", ["x", _])
-        | ("poetry" | "pipenv" | "pdm" | "uv", ["run", "git"])
-        | ("bundle", ["exec", "git"])
+        | ("poetry" | "pipenv" | "pdm" | "uv" | "pipx", ["run", _])
+        | ("bundle", ["exec", _])
         | ("yarn" | "bun", ["run", "probity-impact"]) => 1,
         ("pnpm" | "yarn" | "bun", ["probity-impact", ..]) => 0,
         _ => return None,

@@ -31,8 +31,12 @@ impl Stage<'_> {
         let Head { tree: before, commit, base, .. } = parent;
         let change = between(&before, tree.clone());
         self.head = Head { tree, commit, base: base.clone(), made: Some((before.clone(), message.clone())) };
-        let (project, runs, obstacle) = (self.project.clone(), self.runs.clone(), self.obstacle());
-        Ok(Pending { event: Event::Commit, project, before, change, message, base, runs, obstacle })
+        Ok(Pending {
+            message,
+            base,
+            obstacle: self.obstacle(),
+            ..self.pending(Event::Commit, before, change)
+        })
     }
 
     fn content(&self, content: &Content, place: &Place) -> Result<Tree> {
@@ -40,11 +44,15 @@ impl Stage<'_> {
         match content {
             Content::Index => self.index(),
             Content::Including(paths) => {
+                if !self.writes.is_empty() {
+                    self.writes.check(self.repo, folder, paths, Some(&self.index()?))?;
+                }
                 self.reading_disk(|git| git.run(folder, &["add", "--update", "--"], paths))?;
                 self.index()
             }
             Content::Only(paths) if paths.is_empty() => Ok(self.head.tree.clone()),
             Content::Only(paths) => {
+                self.writes.check(self.repo, folder, paths, None)?;
                 let head = self.head_name()?;
                 let named = self.reading_disk(|git| git.stage_known(folder, &head, paths))?;
                 let named: HashSet<_> = named.into_iter().collect();
@@ -82,12 +90,7 @@ impl Stage<'_> {
             _ if commit.amends => self.head.commit.and_then(|head| logged(&head.to_string())),
             _ => read(&location.git_dir.join("MERGE_MSG")),
         };
-        let trailer = |given: &String| match given.split_once(['=', ':']) {
-            Some((key, value)) => format!("{}: {}", key.trim(), value.trim()),
-            None => given.clone(),
-        };
-        let trailers = commit.trailers.iter().map(trailer).collect::<Vec<_>>().join("\n");
-        let message = format!("{}\n\n{trailers}", body.unwrap_or_default().trim_end());
+        let message = format!("{}\n\n{}", body.unwrap_or_default().trim_end(), commit.trailer_lines());
         Ok(Some(readable(message.trim())).filter(|message| !message.is_empty()))
     }
 }

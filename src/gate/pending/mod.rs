@@ -2,25 +2,28 @@
 
 mod commit;
 mod push;
+mod settings;
 mod staging;
+mod writes;
 
-use std::path::Path;
 use std::rc::Rc;
 
 use serde::Deserialize;
 
 use super::host::Owner;
 use super::line::{Act, Place, Step, Verb};
-use super::{Host, Line};
+use super::weakened::Excuse;
+use super::{Host, Line, Weakening};
 use crate::error::{Code, Error, Result};
-use crate::evidence::Wanted;
-use crate::git::{Location, Tree};
-use crate::path::Root;
+use crate::evidence::{Ledger, Wanted};
+use crate::git::{CommitId, Location, Tree};
 use crate::select::{Change, Project};
+pub(super) use settings::held_by;
+pub use settings::settings_in;
 use staging::Stage;
 
-const SPLIT: &str = "Split the line: run that command first, and the rest as a separate one";
-const SIMPLIFY: &str = "Simplify or split the line, so that a plain git command stands on its own";
+const SPLIT: &str = "Split the line after that step, and run each part as you typed it";
+const SIMPLIFY: &str = "Simplify or split the line, so that a plain `git commit -m \"…\"` stands on its own";
 const CHAIN: &str = "Write `npx probity-impact run && git …`, or split the line and run each on its own";
 
 /// What a rule can stand in front of.
@@ -40,7 +43,7 @@ pub enum Event {
 pub struct Pending {
     /// Which of the two it is.
     pub event: Event,
-    /// The project in the work tree where it happens.
+    /// The project in the work tree where it happens, under the settings that it would hold.
     pub project: Rc<Project>,
     /// The parent's files, or for a push those that the remote has.
     pub before: Tree,
@@ -52,8 +55,22 @@ pub struct Pending {
     pub base: Option<String>,
     /// What each `probity-impact run` that must succeed first will have tested.
     pub(super) runs: Vec<(Change, Wanted)>,
+    /// The same for `probity-impact prove`.
+    pub(super) proofs: Vec<Proved>,
+    /// The newest existing commit that a push sends.
+    pub(super) tip: Option<CommitId>,
+    /// The settings on disk are not those that it would hold.
+    pub(super) has_other_settings: bool,
     /// What must happen before any run can test this content.
     pub(super) obstacle: Option<Obstacle>,
+}
+
+/// The two versions that a `prove` in the line compares.
+#[derive(Clone)]
+pub(super) struct Proved {
+    pub before: Tree,
+    pub after: Tree,
+    pub is_strict: bool,
 }
 
 /// Why the working tree cannot show the pending content.
@@ -95,18 +112,49 @@ impl Pending {
                     all.push(stage.commit(commit, place).map_err(|error| at(last, error))?);
                 }
                 Verb::Push(push) => all.extend(stage.push(push).map_err(|error| at(last, error))?),
-                Verb::Stage(_) | Verb::Branch(_) => {}
+                Verb::Stage(_) | Verb::Branch { .. } => {}
             }
         }
-        Ok(all)
+        all.into_iter().map(Self::under_own_settings).collect()
+    }
+
+    /// A run in the line obeys the settings on disk, so it counts for nothing if those are others.
+    fn under_own_settings(self) -> Result<Self> {
+        let Some(project) = held_by(&self.project, &self.change.tree)? else { return Ok(self) };
+        Ok(Self {
+            project: Rc::new(project),
+            runs: Vec::new(),
+            proofs: Vec::new(),
+            has_other_settings: true,
+            ..self
+        })
+    }
+
+    /// Whether its message says that tests change on purpose.
+    pub fn changes_tests_on_purpose(&self) -> bool {
+        self.message.as_deref().and_then(Excuse::in_message).is_some()
+    }
+
+    /// What it takes from the tests of its source.
+    pub(super) fn weakening(&self, ledger: &Ledger) -> Result<Weakening> {
+        let mut excuses: Vec<_> = self.message.as_deref().and_then(Excuse::in_message).into_iter().collect();
+        if let Some((base, tip)) = self.base.as_ref().zip(self.tip) {
+            excuses.extend(Excuse::since(&self.project, base, &tip)?);
+        }
+        Weakening::of(&self.project, ledger, &self.before, &self.change, &excuses)
     }
 }
 
 fn follow(step: &Step, stage: &mut Stage, host: &Host) -> Result<()> {
     let root = stage.repo.root().path();
     match &step.act {
-        Act::Write { path, .. } if concerns(path, stage.repo.location()?)? => return Err(may_write(step)),
-        Act::Write { path, content } => stage.written.push((path.clone(), content.clone())),
+        Act::Write { path, content } => {
+            stage.writes.add(stage.repo, path, &step.text)?;
+            stage.written.push((path.clone(), content.clone()));
+        }
+        Act::Edits => stage.writes.add_unknown(&step.text),
+        Act::Glob => stage.writes.add_glob(),
+        Act::Prove(prove) => stage.prove(prove)?,
         Act::Run(run) if run.root == root => stage.run(run)?,
         Act::Run(_) => return Err(unclear(step, "it tests another project", SPLIT)),
         Act::Git(place, verb) => match (host.owner(place), verb) {
@@ -119,7 +167,10 @@ fn follow(step: &Step, stage: &mut Stage, host: &Host) -> Result<()> {
                 return Err(may_write(step));
             }
             (Owner::Other, _) | (_, Verb::Push(_)) => {}
-            (_, Verb::Branch(name)) => stage.new_branch = Some(name.clone()),
+            (_, Verb::Branch { start: Some(start), .. }) if !stage.is_at_head(start) => {
+                return Err(may_write(step));
+            }
+            (_, Verb::Branch { name, .. }) => stage.new_branch = Some(name.clone()),
             (_, Verb::Stage(staging)) => {
                 stage.apply(staging, place, &step.text).map_err(|error| at(step, error))?;
             }
@@ -128,18 +179,6 @@ fn follow(step: &Step, stage: &mut Stage, host: &Host) -> Result<()> {
         Act::MayWrite | Act::Unclear | Act::FailedRun | Act::NarrowRun => {}
     }
     Ok(())
-}
-
-/// Whether writing `path` could change what the work tree at `location` commits.
-fn concerns(path: &Path, location: &Location) -> Result<bool> {
-    let within = |folder: &Path| Ok::<_, Error>(Root::at(folder)?.relative(&path.to_string_lossy()));
-    Ok(match within(&location.common_dir)? {
-        // Agents keep drafts of a message in `.git`.
-        Some(name) => {
-            name.contains('/') || !["msg", "message"].iter().any(|word| name.to_lowercase().contains(word))
-        }
-        None => location.top.starts_with(path) || within(&location.top)?.is_some(),
-    })
 }
 
 fn may_be_new_work_tree(place: &Place, earlier: &[Rc<Step>]) -> bool {
@@ -159,7 +198,16 @@ fn objection(step: &Step) -> Option<Error> {
 }
 
 fn may_write(step: &Step) -> Error {
-    unclear(step, "it may write before the rest of the line runs", SPLIT)
+    writes_first(&step.text)
+}
+
+fn writes_first(step: &str) -> Error {
+    Error::new(
+        Code::UnclearCommand,
+        format!("`{step}`"),
+        "it may write before the rest of the line runs",
+        SPLIT,
+    )
 }
 
 fn lost(step: &Step) -> Error {
@@ -176,7 +224,7 @@ fn at(step: &Step, error: Error) -> Error {
     let remedy = "Correct it, or split the line and run it on its own";
     match error.code {
         Code::Git => unclear(step, &format!("on a copy of the index, {}", error.problem), remedy),
-        Code::UnclearCommand => unclear(step, &error.problem, remedy),
+        Code::UnclearCommand if error.input.is_empty() => unclear(step, &error.problem, remedy),
         _ => error,
     }
 }

@@ -52,15 +52,13 @@ impl Stage<'_> {
             shared.as_ref().map(|(commit, _)| self.repo.commit_tree(commit)).transpose()?.unwrap_or_default();
         let obstacle =
             if tree == self.head.tree { self.obstacle() } else { Some(Obstacle::Branch(source.into())) };
+        let change = between(&before, tree);
         Ok(Pending {
-            event: Event::Push,
-            project: self.project.clone(),
-            change: between(&before, tree),
-            before,
-            message: None,
+            message: self.head.made.as_ref().filter(|_| is_head).and_then(|(_, message)| message.clone()),
             base: shared.map(|(_, name)| name),
-            runs: self.runs.clone(),
+            tip,
             obstacle,
+            ..self.pending(Event::Push, before, change)
         })
     }
 

@@ -4,10 +4,11 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Obstacle, between, cannot_foresee};
+use super::writes::Writes;
+use super::{Event, Obstacle, Pending, Proved, between, cannot_foresee};
 use crate::error::Result;
 use crate::evidence::Wanted;
-use crate::gate::line::{Place, Run, Staging};
+use crate::gate::line::{Place, Prove, Run, Staging};
 use crate::git::{CommitId, Entry, Rehearsal, Repo, Scope, Tree};
 use crate::path;
 use crate::select::{Change, Depth, Project};
@@ -17,9 +18,12 @@ pub struct Stage<'a> {
     pub repo: &'a Repo,
     pub head: Head,
     pub new_branch: Option<String>,
-    /// Files outside the project, with their text where it is known.
+    /// The files that the line has written, with their text where it is known.
     pub written: Vec<(PathBuf, Option<String>)>,
-    pub runs: Vec<(Change, Wanted)>,
+    /// Those of its writes that could change a commit.
+    pub writes: Writes,
+    runs: Vec<(Change, Wanted)>,
+    proofs: Vec<Proved>,
     /// Made on first need: a plain commit starts no process.
     rehearsal: OnceCell<Rehearsal<'a>>,
     working: OnceCell<Tree>,
@@ -63,11 +67,36 @@ impl<'a> Stage<'a> {
             head: Head::at(repo, repo.head()?, None)?,
             new_branch: None,
             written: Vec::new(),
+            writes: Writes::default(),
             runs: Vec::new(),
+            proofs: Vec::new(),
             rehearsal: OnceCell::new(),
             working: OnceCell::new(),
             moves: None,
         })
+    }
+
+    /// What every commit and push at this point has in common.
+    pub fn pending(&self, event: Event, before: Tree, change: Change) -> Pending {
+        Pending {
+            event,
+            project: self.project.clone(),
+            before,
+            change,
+            message: None,
+            base: None,
+            runs: self.runs.clone(),
+            proofs: self.proofs.clone(),
+            tip: None,
+            has_other_settings: false,
+            obstacle: None,
+        }
+    }
+
+    /// Whether switching to `revision` changes no file. A remote branch may move in the same line.
+    pub fn is_at_head(&self, revision: &str) -> bool {
+        let local = if revision == "HEAD" { revision.into() } else { format!("refs/heads/{revision}") };
+        self.resolve(&local).is_ok_and(|commit| Some(commit) == self.head.commit)
     }
 
     fn rehearsal(&self) -> Result<&Rehearsal<'a>> {
@@ -125,7 +154,12 @@ impl<'a> Stage<'a> {
     pub fn apply(&mut self, staging: &Staging, place: &Place, text: &Rc<str>) -> Result<()> {
         let folder = &self.folder(place)?.to_owned();
         match staging {
-            Staging::Add { arguments } => {
+            Staging::Add { arguments, operands, only_tracked, forces } => {
+                let tracked = only_tracked.then(|| self.index()).transpose()?;
+                self.writes.check(self.repo, folder, operands, tracked.as_ref())?;
+                if *forces {
+                    self.writes.check_ignored()?;
+                }
                 drop(self.reading_disk(|git| git.run(folder, &["add"], arguments))?);
             }
             Staging::Remove { arguments, keeps_files } => {
@@ -137,6 +171,7 @@ impl<'a> Stage<'a> {
                 }
             }
             Staging::Move { arguments, operands } => {
+                self.writes.check(self.repo, folder, operands, None)?;
                 self.rehearsal()?.run(folder, &["mv", "--dry-run"], arguments)?;
                 let (gone, arrived) = self.renames(folder, operands)?;
                 self.rehearsal()?.replace(&gone, &arrived)?;
@@ -220,12 +255,31 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
+    fn has_written(&self) -> bool {
+        self.moves.is_some() || !self.writes.is_empty()
+    }
+
+    /// Notes what a `probity-impact prove` would compare here, if that can be foreseen.
+    pub fn prove(&mut self, prove: &Prove) -> Result<()> {
+        if prove.root != self.repo.root().path() || (self.has_written() && !prove.staged) {
+            return Ok(());
+        }
+        let before = match &prove.base {
+            None => self.head.tree.clone(),
+            Some(_) if self.head.base.is_some() || self.head.made.is_some() => return Ok(()),
+            Some(base) => self.repo.commit_tree(&self.repo.merge_base(base)?)?,
+        };
+        let after = if prove.staged { self.index()? } else { self.working()?.clone() };
+        self.proofs.push(Proved { before, after, is_strict: prove.strict });
+        Ok(())
+    }
+
     /// Notes what a `probity-impact run` would test here. One that cannot be foreseen counts for nothing.
     pub fn run(&mut self, run: &Run) -> Result<()> {
         let is_relative =
             |base: &str| self.head.base.is_some() || self.head.made.is_some() && counts_from_head(base);
         let start = match &run.base {
-            _ if self.moves.is_some() && !run.staged => return Ok(()),
+            _ if self.has_written() && !run.staged => return Ok(()),
             None => self.head.tree.clone(),
             Some(base) if is_relative(base) => return Ok(()),
             Some(base) => self.repo.commit_tree(&self.repo.merge_base(base)?)?,

@@ -3,6 +3,7 @@
 mod forecasts;
 mod pushes;
 mod verdicts;
+mod weakened;
 
 use super::{Event, Host, ImpactedTestsOptions, Pending, require_impacted_tests};
 use crate::error::Result;
@@ -75,7 +76,8 @@ impl Shop {
     fn ask_with(&self, line: &str, mut options: serde_json::Value) -> Option<String> {
         options.as_object_mut().unwrap().entry("deadline").or_insert(600.into());
         let options: ImpactedTestsOptions = serde_json::from_value(options).unwrap();
-        let message = require_impacted_tests(line.into(), options, self.0.root.clone());
+        let message =
+            require_impacted_tests(line.into(), options, self.0.root.clone()).map(|block| block.text());
         assert!(
             message
                 .as_ref()

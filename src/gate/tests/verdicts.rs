@@ -92,7 +92,7 @@ fn a_line_that_may_write_first_is_split_even_when_all_is_green() {
         "sed -i s/a/b/ src/fee.js",
         "echo >> src/fee.js",
         "git checkout HEAD -- src",
-        "npm test",
+        "npm test -- --test-update-snapshots",
         "git rm -q src/tax.js",
     ] {
         shop.blocks(&format!("{first} && {ALL}"), "Split the line");
@@ -146,7 +146,9 @@ fn the_root_may_lie_anywhere_around_the_process() {
     let shop = Shop::new("mkdir app; git mv package.json src test app; commit; edit app/src/fee.js");
     let ask = |root: Option<&str>, current: &str, line: &str| {
         let options = serde_json::from_value(json!({ "root": root, "deadline": 600 })).unwrap();
-        require_impacted_tests(line.into(), options, shop.0.root.join(current)).unwrap_or_default()
+        require_impacted_tests(line.into(), options, shop.0.root.join(current))
+            .map(|block| block.text())
+            .unwrap_or_default()
     };
     assert!(ask(Some("app"), ".", ALL).contains("- test/fee.test.js: never run"));
     assert!(ask(Some("my project"), "..", ALL).contains("- app/test/fee.test.js"));

@@ -6,8 +6,11 @@ use serde::Serialize;
 use super::section::{Mark, Section, Tone, in_words};
 use crate::error::{Result, Warning};
 use crate::evidence::{self, Assessment, Ledger, Standing, State, Wanted};
+use crate::gate::Weakening;
 use crate::select::{Hop, Project, Query, Reach, Selection, Widening};
 use crate::text::count;
+
+const MAX_REASON_BYTES: usize = 200;
 
 /// A change and its tests.
 #[derive(Debug, Serialize)]
@@ -20,6 +23,9 @@ pub struct Pending {
     pub widened: Vec<Widening>,
     /// Changed source files that no test reaches.
     pub untested: Vec<String>,
+    /// What it takes from its tests, and the trailers that say why.
+    #[serde(flatten)]
+    pub weakening: Weakening,
     /// What else to know.
     pub warnings: Vec<Warning>,
 }
@@ -99,7 +105,8 @@ impl Pending {
 
 pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending>> {
     let ledger = Ledger::read(&project.config.root)?;
-    let change = ledger.without_byproducts(&project.change(query)?);
+    let change = ledger.as_tested(project.repo()?, &project.change(query)?)?;
+    let weakening = Weakening::of_query(project, &ledger, query, &change, None)?;
     let Assessment { selection, tests } =
         evidence::assess(project, &ledger, &change, Wanted::Impacted(query.depth))?;
     let Selection { changed, widened, untested, warnings, .. } = selection;
@@ -122,7 +129,7 @@ pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending
     let mut tests: Vec<_> =
         tests.into_iter().zip(ways).map(|(standing, hops)| ImpactedTest { standing, hops }).collect();
     tests.sort_by_key(ImpactedTest::mark);
-    Ok(judge(Pending { changed, tests, widened, untested, warnings }, query))
+    Ok(judge(Pending { changed, tests, widened, untested, weakening, warnings }, query))
 }
 
 fn judge(pending: Pending, query: &Query) -> Section<Pending> {
@@ -135,6 +142,17 @@ fn judge(pending: Pending, query: &Query) -> Section<Pending> {
     if !pending.untested.is_empty() {
         detail = format!("{detail} Without any test: {}.", count(pending.untested.len(), "source file"));
         tone = tone.min(Tone::Notable);
+    }
+    let Weakening { weakened, tests_changed, .. } = &pending.weakening;
+    if !weakened.is_empty() {
+        detail =
+            format!("{detail} Weakened with no Tests-Changed trailer: {}.", count(weakened.len(), "test"));
+        tone = Tone::Bad;
+    }
+    if !tests_changed.is_empty() {
+        let reasons: Vec<_> =
+            tests_changed.iter().map(|reason| crate::gate::clipped(reason, MAX_REASON_BYTES)).collect();
+        detail = format!("{detail} Tests-Changed: {}.", crate::text::some_of(&reasons));
     }
     let headline = if tally.is_empty() { "No test is reached".into() } else { in_words(&tally) };
     Section::new(tone, headline, detail)

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::Style;
 
 use super::{Mark, Overview, Part, Tone, discrepancies_by_test, history};
+use crate::gate::{Loss, Weakening};
 use crate::report::markdown::{escape, table};
 use crate::report::style::{BAD, GOOD, NOTABLE, paint};
 use crate::text::{gist, printable, some_of};
@@ -72,12 +73,17 @@ impl Display for Markdown<'_> {
 type Trouble = (&'static str, String, String);
 
 /// By kind, so that a flood of one kind hides no other.
-fn troubles(overview: &Overview) -> [Vec<Trouble>; 6] {
+fn troubles(overview: &Overview) -> [Vec<Trouble>; 8] {
     let tests = overview.change.data.iter().flat_map(|pending| &pending.tests);
     let blocking = tests.filter(|test| test.standing.blocks()).map(|test| {
         let why = test.message().map_or_else(|| test.standing.via.join(" → "), gist);
         (test.mark().word, test.standing.path.clone(), why)
     });
+
+    let weakening = overview.change.data.as_ref().map(|pending| &pending.weakening);
+    let losses = |what, of: fn(&Weakening) -> &Vec<Loss>| {
+        weakening.into_iter().flat_map(of).map(|loss| (what, loss.path.clone(), loss.summary())).collect()
+    };
 
     let files =
         overview.proof.data.iter().filter(|latest| latest.current).flat_map(|latest| &latest.proof.files);
@@ -111,6 +117,8 @@ fn troubles(overview: &Overview) -> [Vec<Trouble>; 6] {
     });
     [
         blocking.collect(),
+        losses("weakened", |it| &it.weakened),
+        losses("changed on purpose", |it| &it.changed_on_purpose),
         unproven.collect(),
         discrepancies.collect(),
         flaky.collect(),

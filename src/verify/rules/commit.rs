@@ -11,7 +11,9 @@ use crate::verify::{Check, Finding, checks};
 
 pub fn introduced(judge: &Judge, host: &Host, command: &str) -> Result<Vec<Finding>> {
     for pending in Pending::of(&host.read(command), host, &[Event::Commit])? {
-        let findings = of_commit(judge, &pending)?;
+        let mut findings = of_commit(judge, &pending)?;
+        // The trailer gives the reason that such a test lacks.
+        findings.retain(|finding| finding.check != Check::Disabled || !pending.changes_tests_on_purpose());
         if !findings.is_empty() {
             return Ok(findings);
         }
@@ -21,7 +23,7 @@ pub fn introduced(judge: &Judge, host: &Host, command: &str) -> Result<Vec<Findi
 
 fn of_commit(judge: &Judge, pending: &Pending) -> Result<Vec<Finding>> {
     let (repo, tree, changed) = (pending.project.repo()?, &pending.change.tree, &pending.change.files);
-    let config = judge.config(repo.root().path())?;
+    let config = judge.config_of(pending)?;
     let (settings, plan) = (&config.settings, judge.rule.plan(&config.settings)?);
     // What a merge brings in was not written here.
     let merged = repo.resolve("MERGE_HEAD").ok().map(|commit| repo.commit_tree(&commit)).transpose()?;

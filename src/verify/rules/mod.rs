@@ -17,7 +17,7 @@ use super::version::Version;
 use super::{Check, Finding, Severity};
 use crate::config::{self, Config, Covered, MaxLines, Settings};
 use crate::error::{Code, Error, Result};
-use crate::gate::{self, Deadline, Host};
+use crate::gate::{self, Block, Clock, Deadline, Event, Host, Need};
 use crate::text::count;
 
 /// With their remedies, these keep a block under 2 KB.
@@ -57,12 +57,15 @@ struct Judge {
 
 impl WriteRule {
     /// Why `action` must not happen, if it must not. `current` is the folder of the process.
-    pub fn judge(self, action: Action, options: Map<String, Value>, current: PathBuf) -> Option<String> {
-        let opening = match action {
-            Action::Write { .. } => "Nothing was written. This write",
-            Action::Command(_) => "Nothing was executed. The commit",
-        };
-        let findings = gate::guard(Deadline::default(), move || {
+    pub fn judge(
+        self,
+        action: Action,
+        options: Map<String, Value>,
+        current: PathBuf,
+        clock: Clock,
+    ) -> Option<Block> {
+        let is_write = matches!(action, Action::Write { .. });
+        let findings = gate::guard(Deadline::default().by(clock), move || {
             let root = options.get("root").cloned().unwrap_or_default();
             let root: Option<String> = config::parse(root, "options.root", Code::InvalidSettings)?;
             let (host, judge) = (Host::new(root.as_deref(), &current)?, Judge { rule: self, options });
@@ -73,7 +76,12 @@ impl WriteRule {
                 Action::Command(command) => commit::introduced(&judge, &host, &command),
             }
         });
-        findings.map_or_else(|error| Some(gate::refusal(&error, None)), |findings| block(opening, &findings))
+        match findings {
+            Err(error) => Some(Block::refusal(&error, None)),
+            Ok(findings) if findings.is_empty() => None,
+            Ok(findings) if is_write => Some(Block::of_write(need(&findings))),
+            Ok(findings) => Some(Block::of(Event::Commit, None, vec![need(&findings)])),
+        }
     }
 
     fn checks(self) -> &'static [Check] {
@@ -107,6 +115,17 @@ impl Judge {
         options.insert("root".into(), root.to_string_lossy().into());
         Config::load(options.into())
     }
+
+    /// The settings file that a commit would hold, with the options over it.
+    fn config_of(&self, pending: &gate::Pending) -> Result<Config> {
+        let mut settings =
+            config::parse_settings(&gate::settings_in(&pending.project, &pending.change.tree)?)?;
+        // This names a wrong option as an option, and not as a fault of the file.
+        let on_disk = self.config(pending.project.config.root.path())?;
+        let given = self.options.iter().filter(|(key, value)| *key != "root" && !value.is_null());
+        settings.extend(given.map(|(key, value)| (key.clone(), value.clone())));
+        on_disk.with_file(Value::from(settings).to_string().as_bytes())
+    }
 }
 
 /// The errors of `now` that `before` does not have, and the tests that have been weakened since.
@@ -121,14 +140,15 @@ fn new_errors(check: Check, plan: &Plan, now: &Found, before: &Version, renames:
     findings
 }
 
-fn block(opening: &str, findings: &[Finding]) -> Option<String> {
-    let shown = findings.get(..SHOWN).unwrap_or(findings);
+fn need(findings: &[Finding]) -> Need {
     let line =
         |it: &Finding| gate::clipped(&format!("- {}:{}: {}", it.path, it.line, it.summary()), LINE_BYTES);
-    let mut lines = vec![format!("{opening} would introduce {}:", count(findings.len(), "fault"))];
-    lines.extend(shown.iter().map(line));
-    lines.extend((findings.len() > SHOWN).then(|| format!("- and {} more", findings.len() - SHOWN)));
-    let checks: std::collections::BTreeSet<_> = shown.iter().map(|finding| finding.check).collect();
-    lines.extend(checks.into_iter().map(|check| check.remedy().into()));
-    (!findings.is_empty()).then(|| lines.join("\n"))
+    let checks: std::collections::BTreeSet<_> =
+        findings.iter().take(SHOWN).map(|finding| finding.check).collect();
+    let heading = format!("it would introduce {}:", count(findings.len(), "fault"));
+    Need {
+        shown: SHOWN,
+        advice: checks.into_iter().map(|check| check.remedy().into()).collect(),
+        ..Need::new(heading, findings.iter().map(line).collect())
+    }
 }

@@ -1,0 +1,172 @@
+//! What the evidence shows: a test that failed on this source and was then changed, or one that passed on it.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::losses::quoted;
+use super::pairs::Pair;
+use super::{Loss, Pairs, Survey};
+use crate::conventions::{self, Governs, Language};
+use crate::error::Result;
+use crate::evidence::{self, Ledger, Observation};
+use crate::git::{BlobId, Tree};
+use crate::path;
+use crate::runner::Outcome;
+use crate::suite::{Claim, Outline, TestOutline};
+
+const FAILED: &str = "failed on this source, and then";
+
+/// One recorded failure, with the files that had changed at that time.
+struct Failure<'a> {
+    survey: &'a Survey<'a>,
+    result: &'a Observation,
+    changed: &'a BTreeMap<String, Option<BlobId>>,
+}
+
+pub fn find(survey: &Survey, pairs: &Pairs, ledger: &Ledger) -> Result<Vec<Loss>> {
+    let mut found = Vec::new();
+    for (result, changed) in ledger.failures().filter(|(result, _)| survey.before.get(&result.test).is_some())
+    {
+        let failure = Failure { survey, result, changed };
+        if failure.is_on_this_source()? {
+            found.extend(failure.losses(pairs));
+        }
+    }
+    Ok(found)
+}
+
+/// Drops the losses of each file that passed on this source before anything on its side was changed.
+pub fn drop_passed(survey: &Survey, ledger: &Ledger, losses: &mut Vec<Loss>) -> Result<()> {
+    let has_passed =
+        |loss: &&Loss| ledger.history(&loss.path).any(|result| result.outcome == Outcome::Passed);
+    let is_apart = |loss: &&Loss| !survey.source.contains(&loss.through.as_str());
+    let candidates: HashSet<_> =
+        losses.iter().filter(is_apart).filter(has_passed).map(|loss| loss.path.clone()).collect();
+    if candidates.is_empty() {
+        return Ok(());
+    }
+    let is_source = |path: &str| survey.source.contains(&path);
+    let old = survey.before.entries().iter().filter(|entry| !is_source(&entry.path));
+    let new = survey.source.iter().filter_map(|file| survey.change.tree.get(file));
+    let tree = Tree::new(old.chain(new).cloned().collect());
+    let inputs = evidence::inputs(survey.old_project(), &tree, |test| candidates.contains(test))?;
+    losses.retain(|loss| {
+        let result = inputs.get(&loss.path).and_then(|inputs| ledger.on(&loss.path, inputs.key));
+        is_source(&loss.through) || result.is_none_or(|result| result.outcome != Outcome::Passed)
+    });
+    Ok(())
+}
+
+impl Failure<'_> {
+    /// Whether `file` was, at the time, as it is in `tree`.
+    fn had(&self, file: &str, tree: &Tree) -> bool {
+        let id = |tree: &Tree| tree.get(file).map(|entry| entry.id);
+        self.changed.get(file).copied().unwrap_or_else(|| id(self.survey.before)) == id(tree)
+    }
+
+    fn is_on_this_source(&self) -> Result<bool> {
+        let (survey, test) = (self.survey, &self.result.test);
+        let is_same = |file: &str| self.had(file, &survey.change.tree);
+        if !survey.source.iter().any(|file| is_same(file)) {
+            return Ok(false);
+        }
+        let inputs = survey.old()?.inputs(test).chain(survey.new.inputs(test));
+        let source: Vec<_> = inputs.filter(|input| survey.source.contains(input)).collect();
+        Ok(!source.is_empty() && source.into_iter().all(is_same))
+    }
+
+    fn losses(&self, pairs: &Pairs) -> Vec<Loss> {
+        let (survey, Observation { test: path, failed, .. }) = (self.survey, self.result);
+        let was_unedited = self.had(path, survey.before);
+        let loss = |test: Option<&str>, through: &str, what: String| Loss {
+            test: test.map(Into::into),
+            ..Loss::of_file(path, through, format!("{FAILED} {what}"))
+        };
+        let tests: Vec<_> = pairs.all().filter(|pair| pair.path == path).collect();
+        let named: Vec<_> =
+            tests.iter().filter(|it| failed.iter().any(|name| it.old.test.is_reported_as(name))).collect();
+        let around = self.changed_around();
+        if named.is_empty() {
+            // A file that failed as a whole may only have needed a new import, so its expectations decide.
+            let edits = tests.iter().filter(|_| was_unedited).filter_map(|Pair { old, new, .. }| {
+                let claim = self.new_expectation(old, (*new)?)?;
+                Some(loss(Some(&old.test.name), path, format!("came to expect {}", quoted(&claim.code))))
+            });
+            let is_suspect =
+                |file: &&str| was_unedited && (!failed.is_empty() || Language::of(file).is_none());
+            let test = failed.first().map(String::as_str);
+            return edits
+                .chain(around.filter(is_suspect).map(|file| loss(test, file, format!("{file} was changed"))))
+                .collect();
+        }
+
+        let rest = |files| outline_of(files, path).map(|outline| &outline.rest[..]);
+        let is_file_edited = was_unedited
+            && rest(&pairs.old)
+                .zip(rest(&pairs.new))
+                .is_some_and(|(old, new)| !survey.removed.is_same(old, new));
+        let of_test = |pair: &&Pair| {
+            let (old, name) = (pair.old, Some(pair.old.test.name.as_str()));
+            let Some(new) = pair.new else { return Some(loss(name, path, "was removed".into())) };
+            // One that was being edited may have failed on what was added to it, which is its author's business.
+            let is_changed = if was_unedited {
+                !survey.removed.is_same(&old.code.tokens, &new.code.tokens)
+            } else {
+                self.new_expectation(old, new).is_some()
+            };
+            match around {
+                _ if is_changed => Some(loss(name, path, "was changed".into())),
+                _ if is_file_edited => Some(loss(name, path, "the code around it was changed".into())),
+                file => file.map(|file| loss(name, file, format!("{file} was changed"))),
+            }
+        };
+        named
+            .into_iter()
+            .filter(|pair| !survey.removed.is_used_by(&pair.old.code))
+            .filter_map(|it| of_test(&it))
+            .collect()
+    }
+
+    /// A helper, fixture or runner config of the test that was as before when it failed, and is changed now.
+    fn changed_around(&self) -> Option<&str> {
+        let (survey, test) = (self.survey, &self.result.test);
+        let is_runner_config =
+            |file: &str| matches!(conventions::governs(path::name(file)), Some((_, Governs::Tests)));
+        survey.new.inputs(test).find(|&file| {
+            (survey.test_side.contains(&file) || is_runner_config(file))
+                && !survey.new.tests.contains(file)
+                && !survey.source.contains(&file)
+                && file != test
+                && self.had(file, survey.before)
+                && !self.had(file, &survey.change.tree)
+                && !self.follows_source(file)
+        })
+    }
+
+    /// Whether a helper only follows the source's renames.
+    fn follows_source(&self, file: &str) -> bool {
+        let Ok((old, new)) = self.survey.texts(file) else { return false };
+        let [old, new] = [old, new].map(|text| crate::suite::source_outline(file, &text));
+        old.zip(new).is_some_and(|(old, new)| self.survey.removed.is_same(&old.tokens, &new.tokens))
+    }
+
+    /// An assertion that looks at the same value as an old one, which is gone, and expects another.
+    fn new_expectation<'t>(&self, old: &TestOutline, new: &'t TestOutline) -> Option<&'t Claim> {
+        let removed = &self.survey.removed;
+        let (old, new) = old.claims.as_ref().zip(new.claims.as_ref())?;
+        let is_same = |old: &Claim, new: &Claim| removed.is_same(&old.code.tokens, &new.code.tokens);
+        let lost: Vec<_> = old.iter().filter(|old| !new.iter().any(|new| is_same(old, new))).collect();
+        new.iter().filter(|new| !old.iter().any(|old| is_same(old, new))).find(|new| {
+            lost.iter().any(|old| {
+                !old.subject.is_empty()
+                    && removed.is_same(&old.subject, &new.subject)
+                    && old.code.values != new.code.values
+            })
+        })
+    }
+}
+
+fn outline_of<'a>(files: &'a [(String, Outline)], path: &str) -> Option<&'a Outline> {
+    files.iter().find(|(file, _)| file == path).map(|(_, outline)| outline)
+}

@@ -1,0 +1,84 @@
+//! The names that a change takes out of the source, or replaces. Tests may follow both without a trailer.
+
+use foldhash::{HashMap, HashSet};
+
+use crate::suite::{Code, SourceOutline};
+
+/// A new name replaces an old one if it stands before the same tokens, and this many of them.
+const CONTEXT: usize = 8;
+
+#[derive(Default)]
+pub struct Removed {
+    names: HashSet<String>,
+    /// Parameters and properties. Their names are common words, so they only count where a test passes them.
+    options: HashSet<String>,
+    renamed: HashMap<String, String>,
+}
+
+impl Removed {
+    /// From the old and the new version of each changed source file.
+    pub fn between(versions: &[(SourceOutline, SourceOutline)]) -> Self {
+        let (old, new): (Vec<_>, Vec<_>) = versions.iter().map(|(old, new)| (old, new)).unzip();
+        let (had, has): (HashSet<_>, HashSet<_>) = (
+            old.iter().flat_map(|file| &file.tokens).collect(),
+            new.iter().flat_map(|file| &file.tokens).collect(),
+        );
+        let mut surplus = HashMap::<&String, isize>::default();
+        for (files, step) in [(&old, 1), (&new, -1)] {
+            files
+                .iter()
+                .flat_map(|file| &file.routines)
+                .for_each(|name| *surplus.entry(name).or_default() += step);
+        }
+        let is_gone = |name: &&String| !has.contains(name);
+        let routines = surplus.into_iter().filter(|&(_, surplus)| surplus > 0).map(|(name, _)| name);
+        let others = old.iter().flat_map(|file| &file.names).filter(is_gone);
+        let mut removed = Self {
+            names: routines.chain(others).cloned().collect(),
+            options: old.iter().flat_map(|file| &file.options).filter(is_gone).cloned().collect(),
+            renamed: HashMap::default(),
+        };
+
+        let is_name = |token: &String| token.starts_with(|c: char| c.is_alphabetic() || "_$/-".contains(c));
+        let newcomers: HashMap<_, _> = stretches(&new)
+            .filter(|(name, _)| is_name(name) && !had.contains(name))
+            .map(|(name, after)| (after, name))
+            .collect();
+        for (name, after) in stretches(&old) {
+            if let Some(&successor) = newcomers.get(after)
+                && (removed.names.remove(name) | removed.options.remove(name))
+            {
+                removed.renamed.insert(name.clone(), successor.clone());
+            }
+        }
+        removed
+    }
+
+    /// Whether `code` uses something that the source no longer has.
+    pub fn is_used_by(&self, code: &Code) -> bool {
+        code.foreign.iter().any(|name| self.names.contains(name))
+            || code.keys.iter().any(|key| self.options.contains(key))
+    }
+
+    /// Old `tokens` as they read after the renames.
+    pub fn respelled<'a>(&'a self, tokens: &'a [String]) -> Vec<&'a str> {
+        tokens.iter().map(|token| self.renamed.get(token).unwrap_or(token).as_str()).collect()
+    }
+
+    /// Whether `new` is `old`, apart from the renames.
+    pub fn is_same(&self, old: &[String], new: &[String]) -> bool {
+        old.len() == new.len()
+            && old.iter().zip(new).all(|(old, new)| old == new || self.renamed.get(old) == Some(new))
+    }
+}
+
+/// Each token, with those that follow it.
+fn stretches<'a>(files: &[&'a SourceOutline]) -> impl Iterator<Item = (&'a String, &'a [String])> {
+    files.iter().flat_map(|file| {
+        let tokens = &file.tokens[..];
+        tokens
+            .iter()
+            .enumerate()
+            .map(move |(at, token)| (token, &tokens[at + 1..tokens.len().min(at + 1 + CONTEXT)]))
+    })
+}
