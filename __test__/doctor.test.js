@@ -56,7 +56,7 @@ const FAULTS = {
     /^problem: .* for ava .* ava was not found\. Install it/m,
   ],
   'a test with no runner': [{ 'FeeTest.java': '' }, 'runners', /^problem: .*FeeTest\.java.*"runners"/m],
-  'no tests': [{ test: null }, 'runners', /^warning: No test file/],
+  'no tests': [{ test: null }, 'runners', /^problem: No test file/],
   'an unresolved import': [
     { 'test/fee.test.js': feeTest("import '../src/gone.js'"), 'unused.js': "import './lost.js'" },
     'imports',
@@ -75,7 +75,29 @@ const FAULTS = {
     /^problem: .*pnpm add -D -w probity-impact/,
   ],
   'no config': [{ 'probity.config.ts': null }, 'config', /^problem: .*probity-impact init/],
-  'a config without our rules': [{ 'probity.config.ts': '// probity-impact\n' }, 'config', /^warning: /],
+  'a config without our rules': [{ 'probity.config.ts': '// probity-impact\n' }, 'config', /^problem: /],
+  'a config that imports a rule and leaves it unused': [
+    {
+      'probity.config.ts':
+        "import { requireImpactedTests } from 'probity-impact'\n// requireImpactedTests()\n",
+    },
+    'config',
+    /^problem: .*uses none/,
+  ],
+  'our rules in a file that the config imports': [
+    {
+      'probity.config.ts': "import { rules } from './tools/rules.js'\n",
+      'tools/rules.ts':
+        "import { impacted as reach } from 'probity-impact'\nexport const rules = [own(reach)]\n",
+    },
+    'config',
+    /^ok: /,
+  ],
+  'no Probity in a workspace of Yarn 1': [
+    { 'node_modules/@nizos': null, 'yarn.lock': '# yarn lockfile v1\n', 'package.json': { workspaces: [] } },
+    'packages',
+    /^problem: .*yarn add -D -W @nizos/,
+  ],
   'no hook': [{ '.claude': null }, 'hook', /^problem: No agent.*init --agent/],
 }
 const HOOK_FAULTS = {

@@ -1,6 +1,9 @@
 //! Probity in a project: its config, and whether it and this package are installed.
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 use crate::disk;
 use crate::path::Root;
@@ -17,38 +20,55 @@ const RULES: [(&str, &str); 3] = [
 ];
 
 /// Each package manager's lockfile, and its command for adding a development dependency.
-const MANAGERS: [(&str, &str); 5] = [
-    ("pnpm-workspace.yaml", "pnpm add -D -w"),
+const MANAGERS: [(&str, &str); 6] = [
+    ("pnpm-workspace.yaml", "pnpm add -D"),
     ("pnpm-lock.yaml", "pnpm add -D"),
     ("yarn.lock", "yarn add -D"),
     ("bun.lock", "bun add -d"),
     ("bun.lockb", "bun add -d"),
+    ("package-lock.json", "npm install -D"),
 ];
 
 /// The config that Probity would load in a folder.
 pub struct Config {
     pub file: PathBuf,
-    /// Its text, without the lines that are only a comment.
+    /// Its text and that of the project's files which it imports, without the lines that are only a comment.
     code: String,
 }
 
 impl Config {
     /// The nearest one at or above `folder`.
     pub fn find(folder: &Path) -> Option<Self> {
+        static LOCAL_IMPORT: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"from *['"](\.[^'"]+)['"]"#).expect("it is valid"));
         let mut candidates = folder.ancestors().flat_map(|folder| CONFIG_FILES.map(|name| folder.join(name)));
         let file = candidates.find(|file| file.exists())?;
-        let bytes = std::fs::read(&file).unwrap_or_default();
-        let is_code =
-            |line: &&str| !["//", "/*", "*"].iter().any(|start| line.trim_start().starts_with(start));
-        Some(Self { code: disk::decode(&bytes).lines().filter(is_code).collect::<Vec<_>>().join("\n"), file })
+        let own = code_of(&file);
+        let beside = |import: Captures| {
+            let file = file.with_file_name(&import[1]);
+            let spellings = ["ts", "mts", "js", "mjs"].map(|extension| file.with_extension(extension));
+            spellings.into_iter().find(|file| file.is_file()).map(|file| code_of(&file))
+        };
+        let imported: Vec<_> = LOCAL_IMPORT.captures_iter(&own).filter_map(beside).collect();
+        Some(Self { code: [own, imported.join("\n")].join("\n"), file })
     }
 
     pub fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(&self.file)
     }
 
-    pub fn imports_this_package(&self) -> bool {
-        self.code.contains("probity-impact")
+    /// Whether it imports from this package, and uses any of what it imports.
+    pub fn uses_this_package(&self) -> bool {
+        static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(?-u)import\s*\{([\w\s,]*)\}\s*from\s*['"]probity-impact[\w/]*['"]"#)
+                .expect("it is valid")
+        });
+        let rest = IMPORT.replace_all(&self.code, "");
+        let lists = IMPORT.captures_iter(&self.code).filter_map(|import| import.get(1));
+        let mut names =
+            lists.flat_map(|list| list.as_str().split(',')).filter_map(|it| it.split_whitespace().last());
+        // Any other mention is an import of another form, whose use we cannot follow.
+        rest.contains("probity-impact") || names.any(|name| rest.contains(name))
     }
 
     /// What to add for the recommended rules that it does not call, if there are any.
@@ -93,6 +113,26 @@ pub fn is_installed(package: &str, folder: &Path) -> bool {
 
 /// The project's package manager's command that installs `package`.
 pub fn install_command(package: &str, root: &Root) -> String {
-    let manager = MANAGERS.iter().find(|(file, _)| root.join(file).is_file());
-    format!("{} {package}", manager.map_or("npm install -D", |(_, command)| command))
+    let mut folders = root.path().ancestors();
+    let found = folders
+        .find_map(|folder| Some((folder, MANAGERS.iter().find(|(file, _)| folder.join(file).is_file())?)));
+    let Some((folder, (_, command))) = found else { return format!("npm install -D {package}") };
+    let has = |file, text| std::fs::read_to_string(folder.join(file)).is_ok_and(|all| all.contains(text));
+    // pnpm and Yarn 1 refuse to add to the root of a workspace without a flag.
+    let flag = if folder != root.path() {
+        ""
+    } else if folder.join("pnpm-workspace.yaml").is_file() {
+        " -w"
+    } else if has("yarn.lock", "yarn lockfile v1") && has("package.json", "\"workspaces\"") {
+        " -W"
+    } else {
+        ""
+    };
+    format!("{command}{flag} {package}")
+}
+
+fn code_of(file: &Path) -> String {
+    let bytes = std::fs::read(file).unwrap_or_default();
+    let is_code = |line: &&str| !["//", "/*", "*"].iter().any(|start| line.trim_start().starts_with(start));
+    disk::decode(&bytes).lines().filter(is_code).collect::<Vec<_>>().join("\n")
 }

@@ -35,10 +35,10 @@ pub fn config(root: &Root) -> Finding {
         return Finding::problem("config", "Probity has no config.", "Run `npx probity-impact init`.");
     };
     let file = root.shown(&config.file);
-    if config.imports_this_package() {
+    if config.uses_this_package() {
         Finding::ok("config", format!("{file} uses probity-impact."))
     } else {
-        let message = format!("{file} does not import probity-impact, so none of its rules applies.");
+        let message = format!("{file} uses none of the rules of probity-impact.");
         Finding::problem(
             "config",
             message,
