@@ -33,6 +33,20 @@ const python = (title, body) => testWith(['pytest'], title, body)
 const statesOf = (project, ...args) => [...new Set(Object.values(run(project, ...args).states))]
 
 describe('JavaScript', () => {
+  test('a file that the test script runs twice must pass both times', () => {
+    const scripts = {
+      test: 'pnpm run /^test:/',
+      'test:a': 'MODE=a node --test',
+      'test:b': 'MODE=b node --test',
+    }
+    const project = repo({
+      'package.json': { scripts },
+      'test/a.js': "require('node:test')('a', () => require('assert').equal(process.env.MODE, 'a'))",
+    })
+    const { states, cases } = run(project, '--all')
+    assert.deepEqual([states, cases], [{ 'test/a.js': 'failed' }, ['a: passed', 'a: failed']])
+  })
+
   testWith(['oldRunners'], 'an unknown runner is run by the test script, and read as TAP', () => {
     const project = withModules('oldRunners', {
       'package.json': { scripts: { test: 'npm run only', only: "tape 'test/**/*.js' | cat" } },
@@ -131,6 +145,19 @@ describe('JavaScript', () => {
 })
 
 describe('Python', () => {
+  python('a file that the command runs twice must pass both times', () => {
+    const project = repo({
+      Makefile: 'test:\n\tpytest -k quick\n\tMODE=slow pytest -k "not quick"\n',
+      'test_a.py': lines(
+        'import os',
+        'def test_quick(): pass',
+        'def test_long(): assert os.environ["MODE"] == "slow"',
+      ),
+      'test_b.py': lines('def test_quick(): pass', 'def test_long(): assert 0'),
+    })
+    assert.deepEqual(run(project, '--all').states, { 'test_a.py': 'passed', 'test_b.py': 'failed' })
+  })
+
   const suite = (body) =>
     lines('import os, unittest', 'class Fee(unittest.TestCase):', `    def test_fee(self): ${body}`)
 

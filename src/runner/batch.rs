@@ -52,6 +52,25 @@ impl Harness {
         only: Option<&[suite::Test]>,
         on_file: &mut dyn FnMut(&str, Outcome),
     ) -> Vec<FileResult> {
+        let mut results = self.run_alone(site, files, only, on_file);
+        for other in &self.also {
+            let is_green = |result: &&mut FileResult| result.outcome.is_ok();
+            let green: Vec<_> = results.iter_mut().filter(is_green).collect();
+            let files: Vec<_> = green.iter().map(|result| result.path.clone()).collect();
+            for (result, next) in green.into_iter().zip(other.run_alone(site, &files, only, &mut |_, _| {})) {
+                result.add(next);
+            }
+        }
+        results
+    }
+
+    fn run_alone(
+        &self,
+        site: &Site,
+        files: &[String],
+        only: Option<&[suite::Test]>,
+        on_file: &mut dyn FnMut(&str, Outcome),
+    ) -> Vec<FileResult> {
         let mut announced = foldhash::HashSet::default();
         let mut announce = |file: &str, outcome| {
             if outcome != Outcome::NotRun && announced.insert(file.to_owned()) {
@@ -123,6 +142,11 @@ impl Harness {
             unfailed.retain(|suspect| *suspect != file || outcome.is_ok());
             unfailed.is_empty()
         };
+        if !self.also.is_empty() {
+            let mut results = self.run(&site, suite, None, &mut |_, _| {});
+            results.retain(|result| result.outcome == Outcome::Passed && suspects.contains(&result.path));
+            return results;
+        }
         let results = self.attempt(&site, suite, None, &mut on_file).unwrap_or_default().into_iter();
         let settled =
             results.filter_map(|(result, standing)| (standing == Standing::Settled).then_some(result));

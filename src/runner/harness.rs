@@ -30,6 +30,9 @@ pub struct Harness {
     pub build: Vec<String>,
     /// What the project's own test command adds.
     pub script: Option<Script>,
+    /// The project's test command runs the same files through these too, as in a second environment.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Self>,
     /// Whether the runner has a say in which files it runs.
     #[serde(skip_serializing_if = "Membership::is_up_to_runner")]
     pub membership: Membership,
@@ -64,9 +67,21 @@ impl Harness {
     /// `runner` with its defaults.
     pub fn new(runner: RunnerName, folder: &str) -> Self {
         let (launcher, args, env, build, script) = Default::default();
-        let (membership, has_added_args, question) = Default::default();
+        let (also, membership, has_added_args, question) = Default::default();
         let folder = folder.to_owned();
-        Self { runner, folder, launcher, args, env, build, script, membership, has_added_args, question }
+        Self {
+            runner,
+            folder,
+            launcher,
+            args,
+            env,
+            build,
+            script,
+            also,
+            membership,
+            has_added_args,
+            question,
+        }
     }
 
     /// A shell command for the whole root, which may hold `{file}` and `{dir}`.
@@ -117,7 +132,19 @@ impl Harness {
         Some(Self { runner: RunnerName::Command, launcher, args: Vec::new(), script, ..self.clone() })
     }
 
+    /// The same, followed by `others`. Their builds come first too.
+    pub(super) fn and(mut self, others: impl IntoIterator<Item = Self>) -> Self {
+        for mut other in others {
+            other.build.retain(|line| !self.build.contains(line));
+            self.build.append(&mut other.build);
+            self.also.push(other);
+        }
+        self
+    }
+
     fn under(mut self, rule: &RunnerRule) -> Self {
+        let also = std::mem::take(&mut self.also).into_iter().filter(|_| rule.runner.is_none());
+        self.also = also.map(|other| other.under(rule)).collect();
         if let Some(args) = &rule.args {
             if rule.runner.is_some() {
                 self.args.clear();

@@ -29,6 +29,16 @@ impl FileResult {
         Self { path: path.to_owned(), outcome, cases: Vec::new(), failure, ms: 0, is_coarse: false }
     }
 
+    /// Adds what one more runner says about a file that was green so far.
+    pub(super) fn add(&mut self, next: Self) {
+        if next.outcome != Outcome::Skipped {
+            (self.outcome, self.failure) = (next.outcome, next.failure);
+        }
+        self.cases.extend(next.cases);
+        self.ms += next.ms;
+        self.is_coarse |= next.is_coarse;
+    }
+
     /// The file's own failure, or else that of its first failed test.
     pub fn first_failure(&self) -> Option<&Failure> {
         self.failure.as_ref().or_else(|| self.cases.iter().find_map(|case| case.failure.as_ref()))

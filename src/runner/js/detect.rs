@@ -44,7 +44,7 @@ impl<'a> Detector<'a> {
             && willing.all(|other| other.call.runner == first.call.runner)
             && let Some(name) = name_of(&first.call)
         {
-            return self.called_by(first, name);
+            return self.with_later_calls(first, name, &callers);
         }
         let text = self.sources.find(test).and_then(|file| self.sources.text(file)).unwrap_or_default();
         let imported = imported_runner(&text);
@@ -65,7 +65,7 @@ impl<'a> Detector<'a> {
             (caller.takes == Some(false), usize::MAX - caller.home.len(), caller.takes.is_none(), is_mismatch)
         };
         match fitting.min_by_key(|&(caller, name)| rank(caller, name)) {
-            Some((caller, name)) => self.called_by(caller, name),
+            Some((caller, name)) => self.with_later_calls(caller, name, &callers),
             None => self.without_call(test, &text, wanted),
         }
     }
@@ -109,6 +109,23 @@ impl<'a> Detector<'a> {
             _ => Harness::new(wanted.or_else(|| is_plain_script().then_some(RunnerName::Node))?, folder),
         };
         Some(Harness { build, script, membership: Membership::Forced, ..harness })
+    }
+
+    /// The harness of `first`, with the other calls of its runner that the `test` script makes for the same test.
+    fn with_later_calls(&self, first: &Caller, name: RunnerName, all: &[Caller]) -> Option<Harness> {
+        let is_in_test_script = |caller: &Caller| {
+            caller.takes == Some(true)
+                && caller.home == first.home
+                && caller.call.script.as_deref() == Some("test")
+        };
+        let is_later = |other: &&Caller| {
+            is_in_test_script(first)
+                && is_in_test_script(other)
+                && other.call != first.call
+                && name_of(&other.call) == Some(name)
+        };
+        let later = all.iter().filter(is_later).filter_map(|other| self.called_by(other, name));
+        Some(self.called_by(first, name)?.and(later))
     }
 
     fn called_by(&self, caller: &Caller, name: RunnerName) -> Option<Harness> {

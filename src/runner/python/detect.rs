@@ -38,7 +38,16 @@ impl<'a> Detector<'a> {
             nearest(self.sources, test, Projects::markers()).unwrap_or_default()
         };
         let mut known = self.by_home.lock().unwrap_or_else(PoisonError::into_inner);
-        let harness = known.entry(home.to_owned()).or_insert_with(|| harness(projects.call_of(test)));
+        let harness = known.entry(home.to_owned()).or_insert_with(|| {
+            let first = projects.call_of(test);
+            let own = projects.own_calls(test);
+            // As in `pytest -m "not slow"` and then `pytest -m slow`.
+            let is_later = |call: &&Call| {
+                own.contains(&first) && **call != first && call.runner == first.runner && call.covers(test)
+            };
+            let later: Vec<_> = own.iter().filter(is_later).cloned().map(harness).collect();
+            harness(first).and(later)
+        });
         Some(match wanted {
             Some(name) if name != harness.runner => Harness::new(name, &harness.folder),
             _ => harness.clone(),

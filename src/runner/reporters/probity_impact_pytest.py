@@ -156,7 +156,7 @@ class Tests:
             if self.is_own_choice.get(item, not AMBIENT) and not AMBIENT_FILTER:
                 self.tell("case", file=file, status="skipped", **identity(item))
             else:
-                reason = "A plugin, or a filter such as -k, left out %s. See PYTEST_ADDOPTS and the runner's args."
+                reason = "A plugin, or a filter such as -k, left out %s. See PYTEST_ADDOPTS and the settings."
                 self.tell("filtered", file=file, reason=reason % item.name)
         if AMBIENT_FILTER and AMBIENT_FILTER.group(2):
             self.tell("filtered", reason="PYTEST_ADDOPTS changes which names are tests.")

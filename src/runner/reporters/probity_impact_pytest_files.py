@@ -42,7 +42,7 @@ def drop_unknown_flags(config: pytest.Config, args: list[str]) -> None:
 
 
 class Search:
-    """Keeps pytest from loading any file but the ordered ones. Without any, it notes all that pytest finds."""
+    """Keeps pytest from loading any file but the ordered ones. Without any, it notes what pytest finds."""
 
     def __init__(self) -> None:
         self.found: list[str] = []

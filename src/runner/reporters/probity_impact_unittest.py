@@ -1,4 +1,4 @@
-"""Runs the ordered files with unittest, or through Django or a script of the project's, and reports each test."""
+"""Runs the ordered files with unittest, Django or a script of the project's, and reports each test."""
 
 from __future__ import annotations
 
@@ -215,7 +215,8 @@ def run_script(script: str, args: list[str]) -> None:
 
 def watch_script(script: str, args: list[str]) -> int:
     """Lets the project's own script gather its tests, and runs those of the ordered files."""
-    run, reached = unittest.TextTestRunner.run, set()
+    run = unittest.TextTestRunner.run
+    reached: set[str] = set()
 
     def run_ordered(runner: unittest.TextTestRunner, suite: TestSuite) -> unittest.TestResult:
         # A test may start a runner of its own.

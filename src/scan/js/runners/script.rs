@@ -121,6 +121,16 @@ impl Reader<'_> {
             Some((name, rest)) if self.scripts.get(name).is_some() => {
                 self.script(name, &Step { words: rest.to_vec(), ..step.clone() });
             }
+            // pnpm runs every script whose name fits a regular expression.
+            Some((name, _))
+                if let Some(pattern) = name.strip_prefix('/').and_then(|it| it.strip_suffix('/')) =>
+            {
+                let pattern = regress::Regex::new(pattern).ok();
+                let all = self.scripts.as_object().into_iter().flat_map(serde_json::Map::keys);
+                for name in all.filter(|name| pattern.as_ref().is_some_and(|it| it.find(name).is_some())) {
+                    self.script(name, step);
+                }
+            }
             Some((name, _)) if program == "bun" && name.contains('.') => return false,
             _ => self.command(&words, step.clone()),
         }
