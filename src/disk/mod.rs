@@ -5,11 +5,13 @@ mod mapping;
 #[cfg(unix)]
 mod sigbus;
 mod stamp;
+mod temporary;
 mod write;
 
 pub use cache::{Cache, Mapped};
 pub use mapping::Mapping;
 pub use stamp::Stamp;
+pub use temporary::TemporaryFolder;
 pub use write::{create_ignored_folder, replace, symlink, write_new};
 
 /// The text of a file as people save it: UTF-8, or what its byte order mark says.

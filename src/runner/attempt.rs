@@ -4,6 +4,7 @@ use super::events::{self, Event, Log, Reader};
 use super::judge::{Record, Standing};
 use super::process::{self, Ending, Finished, Leftovers, Observer};
 use super::{FileResult, Harness, Job, Outcome, Site, Unstartable, runner};
+use crate::disk::TemporaryFolder;
 use crate::suite;
 
 /// Hears of each file when it ends. `true` stops the process.
@@ -43,7 +44,7 @@ impl Harness {
     ) -> Result<T, Unstartable> {
         let runner =
             runner(self.runner).ok_or_else(|| Unstartable(format!("{} is not supported.", self.label())))?;
-        let scratch = tempfile::Builder::new().prefix("probity-impact-run-").tempdir()?;
+        let scratch = TemporaryFolder::new()?;
         let job = Job { site, harness: self, files, only, scratch: scratch.path() };
         let log = scratch.path().join(events::FILE_NAME);
         let mut command = runner.command(&job)?;

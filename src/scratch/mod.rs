@@ -4,7 +4,6 @@
 
 mod dependencies;
 mod environment;
-mod folder;
 mod suspects;
 mod sweep;
 mod work_tree;
@@ -13,13 +12,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use environment::hands_off;
-use folder::Folder;
 use foldhash::HashMap;
 use rayon::prelude::*;
 pub use suspects::{rank_suspects, suspects};
 pub use work_tree::{borrows_packages, repoint_python};
 
 use crate::builds;
+use crate::disk::TemporaryFolder;
 use crate::disk::{self, Cache, Stamp};
 use crate::error::{Error, Result};
 use crate::git::{CommitId, Entry, Mode, Repo, Tree, native_path};
@@ -35,7 +34,7 @@ pub type Patches = BTreeMap<String, Vec<u8>>;
 /// One folder that holds one version at a time. It is removed when this is dropped.
 pub struct Scratch<'a> {
     repo: &'a Repo,
-    folder: Folder,
+    folder: TemporaryFolder,
     /// Stands for the top of the user's work tree.
     top: PathBuf,
     links: Vec<String>,
@@ -48,7 +47,7 @@ impl<'a> Scratch<'a> {
     /// `links` are ignored folders or files to take from the user's tree, in the root or any package.
     pub fn new(repo: &'a Repo, links: Vec<String>) -> Result<Self> {
         let name = repo.location()?.top.file_name().unwrap_or("project".as_ref());
-        let folder = Folder::new().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
+        let folder = TemporaryFolder::new().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
         let top = folder.path().join("checkout").join(name);
         Ok(Self { repo, folder, top, links, written: HashMap::default(), head: None })
     }

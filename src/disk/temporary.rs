@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
 use tempfile::TempDir;
 
@@ -10,16 +11,19 @@ const PREFIX: &str = "probity-impact-scratch-";
 /// Locked for as long as its process lives. A folder without it is being made, or was kept.
 const LOCK: &str = "in-use";
 
-pub struct Folder {
+/// It is removed when this is dropped.
+pub struct TemporaryFolder {
     // Declared first, since Windows cannot remove a folder while a file in it is open.
     _lock: File,
     temporary: TempDir,
     real: PathBuf,
 }
 
-impl Folder {
+impl TemporaryFolder {
+    /// Makes one. The first of a process also removes those of processes that were killed.
     pub fn new() -> io::Result<Self> {
-        remove_abandoned();
+        static SWEEP: Once = Once::new();
+        SWEEP.call_once(remove_abandoned);
         let temporary = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
         let real = dunce::canonicalize(temporary.path())?;
         let lock = tempfile::NamedTempFile::new_in(&real)?;
@@ -27,10 +31,12 @@ impl Folder {
         Ok(Self { _lock: lock.persist(real.join(LOCK))?, temporary, real })
     }
 
+    /// Its path, with symlinks resolved.
     pub fn path(&self) -> &Path {
         &self.real
     }
 
+    /// Leaves it on disk for good.
     pub fn keep(&mut self) {
         self.temporary.disable_cleanup(true);
         let _ = std::fs::remove_file(self.real.join(LOCK));
