@@ -1,6 +1,7 @@
 // Loaded into the process of each test file, to see what `node --test` does not report: it counts a file
 // that calls `process.exit(0)` as passed, whatever became of its tests.
-const { writeSync } = require('node:fs')
+const { writeFileSync, writeSync } = require('node:fs')
+const { Writable } = require('node:stream')
 const { isMainThread } = require('node:worker_threads')
 
 // The runner loads this too, and so may the workers and processes that a test starts.
@@ -10,6 +11,16 @@ if (isMainThread && process.env.NODE_TEST_CONTEXT && !process.env.PROBITY_IMPACT
   const file = process.argv[1]
   // Reaches the reporter ahead of this file's tests, which name the module that declares them instead.
   writeSync(1, 'probity-impact: start\n')
+  // The results travel on the standard output. Where a sandbox such as Codex's refuses to say what kind of socket
+  // that is, Node makes it a bare stream that drops everything.
+  for (const stream of [process.stdout, process.stderr]) {
+    if (stream.constructor !== Writable) continue
+    // oxlint-disable-next-line no-underscore-dangle -- it is how a stream is given its destination
+    stream._write = (chunk, _encoding, done) => {
+      writeFileSync(stream.fd, chunk)
+      done()
+    }
+  }
 
   let hasRunOut = false
   process.on('beforeExit', () => (hasRunOut = true))
