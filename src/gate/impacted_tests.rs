@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Block, Deadline, Event, Host, Pending, Verdict, guard};
+use super::{Block, Deadline, Event, Host, Line, Pending, Verdict, guard};
 use crate::config::OneOrMany;
-use crate::error::Result;
+use crate::error::{Code, Error, Result};
 use crate::select::Depth;
 
 /// The options of `requireImpactedTests`.
@@ -56,6 +56,9 @@ fn judge(command: &str, options: &ImpactedTestsOptions, current: &Path) -> Resul
     // A push is judged first, since the run that it asks for also covers a commit before it.
     let mut all = Pending::of(&line, &host, events)?;
     all.sort_by_key(|pending| pending.event != Event::Push);
+    if !all.is_empty() && all.iter().all(|it| it.event == Event::Commit && it.change.files.is_empty()) {
+        refuse_if_meant_elsewhere(command, options, &host, &all[0])?;
+    }
     for pending in all {
         let verdict = Verdict::of_pending(&pending, options, &host.folder)?;
         if !verdict.ok {
@@ -67,4 +70,32 @@ fn judge(command: &str, options: &ImpactedTestsOptions, current: &Path) -> Resul
         }
     }
     Ok(None)
+}
+
+/// Some agents run a line in a folder that no hook is told of. A commit that would hold nothing here is then
+/// probably meant for another work tree, so it must be sound in each of them.
+fn refuse_if_meant_elsewhere(
+    command: &str,
+    options: &ImpactedTestsOptions,
+    host: &Host,
+    here: &Pending,
+) -> Result<()> {
+    let location = here.project.repo()?.location()?;
+    let listed = location.git().args(["worktree", "list", "--porcelain"]).output().map(|it| it.stdout);
+    let listed = String::from_utf8_lossy(listed.as_deref().unwrap_or_default());
+    for top in listed.lines().filter_map(|line| dunce::canonicalize(line.strip_prefix("worktree ")?).ok()) {
+        if top == location.top {
+            continue;
+        }
+        // A line that makes no sense there, such as one that adds a missing file, is not meant for it.
+        for there in Pending::of(&Line::read(command, &top), host, &[Event::Commit]).unwrap_or_default() {
+            if !there.change.files.is_empty() && !Verdict::of_pending(&there, options, &top)?.ok {
+                let problem = "the commit would hold nothing here, and would be blocked in that work tree";
+                let remedy =
+                    "Name the work tree that you mean by its absolute path, as in `git -C /path commit`";
+                return Err(Error::new(Code::UnclearCommand, top.display(), problem, remedy));
+            }
+        }
+    }
+    Ok(())
 }

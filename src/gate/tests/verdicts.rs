@@ -131,7 +131,11 @@ fn only_our_own_work_trees_are_judged() {
     shop.allows("cd ../other && npm test && git commit -am x")
         .allows("GIT_DIR=../other/.git GIT_WORK_TREE=../other git commit -am x");
     let side = shop.0.root.with_file_name("side tree");
-    shop.allows(ALL).needs("git -C '../side tree' commit -am x", &format!("--root '{}'", side.display()));
+    shop.blocks(ALL, "would hold nothing here")
+        .allows("git commit --allow-empty -m x")
+        .allows(&format!("git -C '{}' commit -am x", shop.0.root.display()));
+    shop.needs("git -C '../side tree' commit -am x", &format!("--root '{}'", side.display()));
+    shop.allows(ALL);
     shop.sh("edit src/tax.js").blocks("GIT_DIR=../other/.git; git commit -am x", "never run");
     shop.blocks("(cd ../other); git commit -am x", "never run")
         .blocks("cd /nowhere; git commit -am x", "never run");
