@@ -40,7 +40,7 @@ test('a checkout has the history, and --keep leaves it with the old source', () 
 })
 
 for (const signal of ['SIGINT', 'SIGKILL']) {
-  test(`the checkout goes after ${signal}`, async () => {
+  test(`the checkout and the run's folder go after ${signal}`, async () => {
     const [temp, outside] = [folder(), folder()]
     const hang = `import fs from 'node:fs'
       fs.writeFileSync(${JSON.stringify(outside.path('started'))}, '')
@@ -55,7 +55,10 @@ for (const signal of ['SIGINT', 'SIGKILL']) {
     assert.equal(checkouts().length, signal === 'SIGINT' ? 0 : 1)
     outside.write({ go: '' })
     assert.equal(json(project, ['prove'], options).status, 0)
-    assert.deepEqual(checkouts(), [])
+    assert.deepEqual(
+      fs.readdirSync(temp.root).filter((name) => name.startsWith('probity-impact')),
+      [],
+    )
   })
 }
 

@@ -7,7 +7,7 @@ use std::sync::Once;
 
 use tempfile::TempDir;
 
-const PREFIX: &str = "probity-impact-scratch-";
+const PREFIX: &str = "probity-impact-";
 /// Locked for as long as its process lives. A folder without it is being made, or was kept.
 const LOCK: &str = "in-use";
 
@@ -20,11 +20,11 @@ pub struct TemporaryFolder {
 }
 
 impl TemporaryFolder {
-    /// Makes one. The first of a process also removes those of processes that were killed.
-    pub fn new() -> io::Result<Self> {
+    /// Makes one, with `purpose` in its name. The first of a process also removes those of processes that were killed.
+    pub fn new(purpose: &str) -> io::Result<Self> {
         static SWEEP: Once = Once::new();
         SWEEP.call_once(remove_abandoned);
-        let temporary = tempfile::Builder::new().prefix(PREFIX).tempdir()?;
+        let temporary = tempfile::Builder::new().prefix(&format!("{PREFIX}{purpose}-")).tempdir()?;
         let real = dunce::canonicalize(temporary.path())?;
         let lock = tempfile::NamedTempFile::new_in(&real)?;
         lock.as_file().lock()?;

@@ -44,7 +44,7 @@ impl Harness {
     ) -> Result<T, Unstartable> {
         let runner =
             runner(self.runner).ok_or_else(|| Unstartable(format!("{} is not supported.", self.label())))?;
-        let scratch = TemporaryFolder::new()?;
+        let scratch = TemporaryFolder::new("run")?;
         let job = Job { site, harness: self, files, only, scratch: scratch.path() };
         let log = scratch.path().join(events::FILE_NAME);
         let mut command = runner.command(&job)?;

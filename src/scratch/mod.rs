@@ -47,7 +47,8 @@ impl<'a> Scratch<'a> {
     /// `links` are ignored folders or files to take from the user's tree, in the root or any package.
     pub fn new(repo: &'a Repo, links: Vec<String>) -> Result<Self> {
         let name = repo.location()?.top.file_name().unwrap_or("project".as_ref());
-        let folder = TemporaryFolder::new().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
+        let folder =
+            TemporaryFolder::new("scratch").map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
         let top = folder.path().join("checkout").join(name);
         Ok(Self { repo, folder, top, links, written: HashMap::default(), head: None })
     }
