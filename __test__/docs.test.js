@@ -168,7 +168,7 @@ const help = (...command) => succeeded(folder().cli([...command, '--help'])).std
 
 test("every command's help has an example, and the manual names each of its flags", () => {
   const commands = [...help().matchAll(/^ {2}(?!help|probity)([a-z]+) {2}/gm)].map(([, name]) => name)
-  assert.equal(commands.length, 11)
+  assert.equal(commands.length, 12)
   const manual = [...PAGES.values()].join('\n')
   for (const command of commands) {
     const text = help(command)

@@ -8,7 +8,7 @@ import { folder, repo, succeeded } from './helpers/sandbox.js'
 import { atHome, init } from './helpers/setup.js'
 import { testWith } from './helpers/tools.js'
 
-const DIRECT = 'node_modules/.bin/probity --agent claude-code'
+const HOOK = 'node_modules/.bin/probity-impact hook --agent claude-code'
 const PYTHON = { 'pytest.ini': '', 'test_fee.py': 'def test_fee(): assert fee()\n' }
 
 function healthy(files) {
@@ -17,9 +17,9 @@ function healthy(files) {
   return project.commit()
 }
 
-const claudeHook = (handler, matcher = 'Bash|Write|Edit') => ({
+const claudeHook = (handler, matcher = 'Bash|PowerShell|Write|Edit') => ({
   hooks: {
-    PreToolUse: [{ matcher, hooks: [{ type: 'command', command: DIRECT, onFailure: 'block', ...handler }] }],
+    PreToolUse: [{ matcher, hooks: [{ type: 'command', command: HOOK, onFailure: 'block', ...handler }] }],
   },
 })
 
@@ -102,12 +102,17 @@ const FAULTS = {
 }
 const HOOK_FAULTS = {
   'through npx': [
-    claudeHook({ command: 'npx @nizos/probity --agent claude-code' }),
-    /^warning: .*npx.*Call it directly: .*node_modules\/\.bin\/probity --agent claude-code$/,
+    claudeHook({ command: 'npx probity-impact hook --agent claude-code' }),
+    /^warning: .*npx.*Call it directly: .*node_modules\/\.bin\/probity-impact hook --agent claude-code$/,
   ],
   'that allows on failure': [claudeHook({ onFailure: undefined }), /^warning: .*"onFailure": "block"/],
   'for another agent': [claudeHook({ command: 'probity --agent codex' }), /^problem: .*--agent claude-code/],
   'that misses commands': [claudeHook({}, 'Write|Edit'), /^problem: .*Add Bash/],
+  'that misses PowerShell': [claudeHook({}, 'Bash|Write|Edit'), /^warning: .*Add PowerShell/],
+  'that calls Probity directly': [
+    claudeHook({ command: 'probity --agent claude-code' }),
+    /^warning: .*directly, so PowerShell.*init --agent claude-code/,
+  ],
   'that misses writes': [claudeHook({}, 'Bash'), /^warning: .*Add Write\|Edit/],
   'that is switched off': [{ ...claudeHook(), disableAllHooks: true }, /^problem: .*disableAllHooks/],
   'after the action': [{ hooks: { PostToolUse: claudeHook().hooks.PreToolUse } }, /^problem: No agent/],
@@ -125,12 +130,39 @@ test("finds the hook in the user's own settings, as JSON with a BOM or as TOML",
   const home = folder({
     '.claude/settings.json': `\uFEFF${JSON.stringify(claudeHook())}`,
     '.codex/config.toml':
-      '[[hooks.PreToolUse]]\n[[hooks.PreToolUse.hooks]]\ntype = "command"\ncommand = "probity --agent codex"\n',
+      '[[hooks.PreToolUse]]\n[[hooks.PreToolUse.hooks]]\ntype = "command"\ncommand = "probity-impact hook --agent codex"\n',
   })
   assert.match(
     seen(feeProject(), 'hook', home),
-    /^ok: .*for claude-code\. \nok: .*config\.toml .*for codex\. $/,
+    /^ok: .*for claude-code\. \nproblem: Codex skips the hook in .*config\.toml /,
   )
+})
+
+test('says what Codex has yet to be told, before it runs a hook', () => {
+  const handler = { type: 'command', command: 'probity-impact hook --agent codex' }
+  const project = feeProject({ '.codex/hooks.json': { hooks: { PreToolUse: [{ hooks: [handler] }] } } })
+  const linked = folder()
+  project.git('worktree', 'add', '--quiet', '--detach', linked.root)
+  const trustsProject = `projects."${project.root}".trust_level = "trusted"\n`
+  const state = `[hooks.state."${project.path('.codex/hooks.json')}:pre_tool_use:0:0"]\n`
+  // As Codex 0.177.3 gives it for that hook.
+  const trustsHook = `${state}trusted_hash = "sha256:247d995638d7a9780e33c1cd8dce00047895571b2fd8f3b7d6ebd08c7836edf2"\n`
+  for (const [settings, expected] of [
+    [trustsProject, /^problem: .*not been told to trust it.*\/hooks/],
+    [trustsHook, /^problem: .*trust this project/],
+    [`${trustsProject}${state}trusted_hash = "sha256:00"`, /^problem: .*has changed since/],
+    [`${trustsProject}${trustsHook}enabled = false`, /^problem: .*switched off in Codex/],
+    [
+      `features.hooks = false\n${trustsProject}${trustsHook}`,
+      /^problem: .*config\.toml switches all hooks off/,
+    ],
+    [trustsProject + trustsHook, /^ok: /],
+  ]) {
+    for (const tree of [project, linked]) {
+      assert.match(seen(tree, 'hook', folder({ '.codex/config.toml': settings })), expected)
+    }
+  }
+  assert.match(seen(project, 'hook'), /^warning: .*\/hooks/, 'where Codex has never run')
 })
 
 test("gives a graph's age, and the command that refreshes a stale one", () => {

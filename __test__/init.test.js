@@ -2,11 +2,11 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import { test } from 'node:test'
 
-import { FEE_FILES, feeProject } from './helpers/fee.js'
+import { FEE_FILES, feeProject, json } from './helpers/fee.js'
 import { installPackage } from './helpers/install.js'
 import { AGENTS, askProbity, installProbity } from './helpers/probity.js'
 import { fixture, folder, inCheckout, repo, sample, succeeded } from './helpers/sandbox.js'
-import { atHome, init } from './helpers/setup.js'
+import { atHome, hookLine, init } from './helpers/setup.js'
 import { testWith } from './helpers/tools.js'
 
 const EDIT = { 'src/fee.js': 'export const fee = () => 6\n' }
@@ -147,10 +147,12 @@ test('a project in a subfolder gets rules and a git hook with its root', () => {
 for (const agent of AGENTS) {
   testWith(['probity'], `the hook that it writes for ${agent} blocks a commit, and then allows it`, () => {
     const project = withProbity(feeProject())
-    const { files, next } = init(project, '--agent', agent)
-    assert.deepEqual(next, [])
-    const { hooks } = JSON.parse(project.read(files[1].path))
-    const line = hooks.PreToolUse?.[0].hooks[0].command ?? hooks.preToolUse[0].bash
+    const { next } = init(project, '--agent', agent)
+    assert.deepEqual(
+      next.map(({ remedy }) => /\/hooks/.test(remedy)),
+      agent === 'codex' ? [true] : [],
+    )
+    const line = hookLine(project, agent)
     const commit = () =>
       askProbity(
         project,
@@ -164,3 +166,59 @@ for (const agent of AGENTS) {
     assert.deepEqual(commit(), { allowed: true })
   })
 }
+
+const RELEASED = {
+  'claude-code': '.claude/settings.json',
+  codex: '.codex/hooks.json',
+  'github-copilot': '.github/hooks/probity.json',
+}
+
+for (const [agent, file] of Object.entries(RELEASED)) {
+  testWith(['probity'], `the first release's hook for ${agent} still works, and is upgraded`, () => {
+    const project = withProbity(feeProject()).write({ ...EDIT, [file]: fixture(`hook-files/${agent}.json`) })
+    init(project)
+    const options = { agent, line: hookLine(project, agent), env: { CLAUDE_PROJECT_DIR: project.root } }
+    assert.match(askProbity(project, { command: 'git commit -am Fee' }, options).reason, /never run/)
+    const { findings } = json(project, ['doctor'], atHome())
+    assert.match(findings.find(({ check }) => check === 'hook').message, /calls Probity directly, so \w+/)
+
+    const fresh = withProbity(feeProject())
+    init(fresh, '--agent', agent)
+    assert.deepEqual(init(project, '--agent', agent).files[1], {
+      path: file,
+      created: false,
+      updated: true,
+      add: null,
+    })
+    assert.deepEqual(JSON.parse(project.read(file)), JSON.parse(fresh.read(file)))
+  })
+}
+
+test("an upgrade keeps the user's own settings byte for byte", () => {
+  const old = JSON.parse(fixture('hook-files/claude-code.json')).hooks.PreToolUse[0]
+  old.hooks[0].timeout = 90
+  const [before, after] = [
+    '\uFEFF{\r\n\t"model":"any", "hooks": {"PreToolUse": [ {"hooks": []},\r\n\t',
+    ']}}',
+  ]
+  const project = feeProject().write({ '.claude/settings.json': before + JSON.stringify(old) + after })
+  init(project, '--agent', 'claude-code')
+  const text = project.read('.claude/settings.json')
+  assert.ok(text.startsWith(before) && text.endsWith(after) && !/[^\r]\n/.test(text), text)
+  const [{ timeout, command }] = JSON.parse(text.slice(1)).hooks.PreToolUse[1].hooks
+  assert.deepEqual([timeout, command.includes('probity-impact hook --agent claude-code')], [90, true])
+})
+
+test('a direct call that the user wrote is kept, and the hook for its place is printed', () => {
+  const text = fixture('hook-files/codex.json').replace('--agent codex', '--agent codex --debug log')
+  const project = feeProject().write({ '.codex/hooks.json': text })
+  const { files, next } = init(project, '--agent', 'codex')
+  assert.equal(project.read('.codex/hooks.json'), text)
+  assert.match(files[1].add, /probity-impact hook --agent codex/)
+  assert.ok(next.some(({ message }) => message.includes('calls Probity directly')))
+})
+
+test('one hook serves both Copilots', () => {
+  const { files } = init(feeProject(), '--agent', 'github-copilot', '--agent', 'github-copilot-chat')
+  assert.deepEqual(files[2], { path: '.github/hooks/probity.json', created: false, add: null })
+})

@@ -4,6 +4,7 @@ import { parseArgs } from 'node:util'
 
 import { django } from './suites/django.js'
 import { hook } from './suites/hook.js'
+import { hookCommand } from './suites/hook-command.js'
 import { largeGraph } from './suites/large-graph.js'
 import { overhead } from './suites/overhead.js'
 import { related } from './suites/related.js'
@@ -22,6 +23,7 @@ const SUITES = {
   related,
   overhead,
   hook,
+  'hook-command': hookCommand,
   replay,
   writes,
   verify,

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-// The addon is the command line. Only `build` lives here, since it has to work without one.
+// The addon is the command line. Only `build` and `hook` are JavaScript, since they have to work without one.
 import { loadAddon } from './load.js'
 
 const USAGE_ERROR = 2
@@ -26,6 +26,17 @@ async function buildCommand(args) {
   return 0
 }
 
+/**
+ * Returns only if the arguments name no agent. The addon then prints the help or the mistake.
+ *
+ * @param {string[]} args
+ */
+async function hookCommand(args) {
+  const { agentIn, hook } = await import('./hook/index.js')
+  const agent = agentIn(args)
+  if (agent) await hook(agent)
+}
+
 async function loadOrBuildAddon() {
   try {
     return loadAddon()
@@ -41,6 +52,7 @@ async function loadOrBuildAddon() {
 
 try {
   const args = process.argv.slice(2)
+  if (args[0] === 'hook') await hookCommand(args.slice(1))
   process.exitCode =
     args[0] === 'build' ? await buildCommand(args.slice(1)) : (await loadOrBuildAddon()).main(args)
 } catch (error) {

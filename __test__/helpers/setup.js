@@ -8,3 +8,11 @@ export const atHome = (home = folder()) => ({
 })
 
 export const init = (project, ...flags) => json(project, ['init', ...flags], atHome())
+
+/** The shell line in the hook file that `init` wrote for `agent`. */
+export function hookLine(project, agent, { isPowerShell = false } = {}) {
+  const file = { 'claude-code': '.claude/settings.json', codex: '.codex/hooks.json' }[agent]
+  const { hooks } = JSON.parse(project.read(file ?? '.github/hooks/probity.json'))
+  const handler = hooks.PreToolUse?.[0].hooks[0] ?? hooks.preToolUse[0]
+  return isPowerShell ? (handler.commandWindows ?? handler.powershell) : (handler.command ?? handler.bash)
+}

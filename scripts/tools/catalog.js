@@ -10,6 +10,14 @@ export const CATALOG = {
   node22: npm('node@22.23.3'),
   playwright: npm('playwright-core@1.64.1'),
 
+  claudeCode: npm('@anthropic-ai/claude-code@2.1.358'),
+  codex: npm('@openai/codex@0.177.3'),
+  copilot: npm('@github/copilot@1.0.102'),
+  powershell: conda('powershell=7.6.6'),
+  husky: npm('husky@9.1.7'),
+  lefthook: npm('lefthook@2.3.3'),
+  preCommit: pip('pre-commit==4.7.0'),
+
   vitest: npm('vitest@3.2.4'),
   newestVitest: npm('vitest@5.1.2'),
   jest: npm('jest@30.5.2'),

@@ -10,7 +10,7 @@ use crate::report;
 use crate::setup::Agent;
 use crate::setup::init::{self, Request};
 
-/// Show the project's tests and runners, and create a Probity config. Overwrites nothing.
+/// Show the project's tests and runners, and create a Probity config. Your own lines are never changed.
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  probity-impact init\n  probity-impact init --agent claude-code --git-hook --skill"
@@ -32,7 +32,7 @@ pub struct Init {
     project: ProjectFlags,
 }
 
-fn agent() -> impl TypedValueParser<Value = Agent> {
+pub fn agent() -> impl TypedValueParser<Value = Agent> {
     PossibleValuesParser::new(Agent::ALL.map(Agent::name))
         .try_map(|name| Agent::named(&name).ok_or("unknown"))
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod doctor;
+mod hook;
 mod init;
 mod output;
 mod progress;
@@ -42,6 +43,7 @@ enum Command {
     Check(check::Check),
     Verify(verify::Verify),
     Report(report::Report),
+    Hook(hook::Hook),
     /// Compile the addon from its Rust source, where no prebuilt one fits.
     // The JavaScript entry runs this one, since it must work without the addon.
     Build,
@@ -92,6 +94,6 @@ fn run(command: &Command) -> Result<Exit> {
         Command::Verify(verify) => verify.run(),
         Command::Replay(replay) => replay.run(),
         Command::Report(report) => report.run(),
-        Command::Build => unreachable!("js/bin.js runs the build"),
+        Command::Hook(_) | Command::Build => unreachable!("js/bin.js runs these"),
     }
 }

@@ -31,12 +31,13 @@ impl Display for Init<'_> {
             writeln!(out, "found   {}", printable(&line))?;
         }
 
-        for Step { path, created, add } in files {
+        for Step { path, created, updated, add } in files {
             match add {
                 Some(lines) => {
                     write!(out, "{} {}:\n\n{}\n", paint(NOTABLE, "add to "), printable(path), indented(lines))
                 }
                 None if *created => writeln!(out, "{} {}", paint(GOOD, "created"), printable(path)),
+                None if *updated => writeln!(out, "{} {}", paint(GOOD, "updated"), printable(path)),
                 None => writeln!(out, "kept    {}", printable(path)),
             }?;
         }

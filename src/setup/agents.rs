@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
+use super::hook_line;
 use crate::path::Root;
 
 const COPILOT_HOOKS: &str = ".github/hooks";
@@ -46,18 +47,25 @@ impl Agent {
         }
     }
 
+    /// The folder of the user's own settings.
+    pub(super) fn home(self) -> Option<PathBuf> {
+        let (variable, folder) = match self {
+            Self::ClaudeCode => ("CLAUDE_CONFIG_DIR", ".claude"),
+            Self::Codex => ("CODEX_HOME", ".codex"),
+            Self::GithubCopilot | Self::GithubCopilotChat => ("COPILOT_HOME", ".copilot"),
+        };
+        std::env::var_os(variable).map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(folder)))
+    }
+
     /// Every file that it may take hooks from, the user's own included.
     pub(super) fn hook_sources(self, root: &Root) -> Vec<PathBuf> {
-        let places = |variable, folder: &str, names: &[&str]| {
-            let own = std::env::var_os(variable).map(PathBuf::from);
-            let folders = [Some(root.join(folder)), own.or_else(|| Some(dirs::home_dir()?.join(folder)))];
+        let places = |folder: &str, names: &[&str]| {
+            let folders = [Some(root.join(folder)), self.home()];
             folders.iter().flatten().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
         };
         match self {
-            Self::ClaudeCode => {
-                places("CLAUDE_CONFIG_DIR", ".claude", &["settings.json", "settings.local.json"])
-            }
-            Self::Codex => places("CODEX_HOME", ".codex", &["hooks.json", "config.toml"]),
+            Self::ClaudeCode => places(".claude", &["settings.json", "settings.local.json"]),
+            Self::Codex => places(".codex", &["hooks.json", "config.toml"]),
             Self::GithubCopilot | Self::GithubCopilotChat => {
                 let entries = root.join(COPILOT_HOOKS).read_dir().into_iter().flatten().flatten();
                 let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
@@ -78,31 +86,53 @@ impl Agent {
         }
     }
 
-    /// Starts the project's Probity with no package manager in between.
-    pub(super) fn command(self) -> String {
-        let project = match self {
-            Self::ClaudeCode => "\"$CLAUDE_PROJECT_DIR\"/",
-            Self::Codex => "\"$(git rev-parse --show-toplevel)\"/",
-            Self::GithubCopilot | Self::GithubCopilotChat => "",
-        };
-        format!("{project}node_modules/.bin/probity --agent {}", self.name())
+    /// What goes wrong when its hook calls Probity without `probity-impact hook`.
+    pub(super) fn misses(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => {
+                "PowerShell commands are not judged, and every action is blocked in a work tree with nothing \
+                 installed. Copilot CLI reads this file too, and is denied every write"
+            }
+            Self::Codex => {
+                "any commit is allowed in a work tree with nothing installed, and a command is judged in the \
+                 session's folder instead of its own"
+            }
+            Self::GithubCopilot => {
+                "today's Copilot CLI is denied its commands and writes, whose payloads Probity 1.10 cannot read. \
+                 PowerShell commands and patches are not judged"
+            }
+            Self::GithubCopilotChat => {
+                "patches and edits of several places are not judged, and any commit is allowed in a work tree \
+                 with nothing installed"
+            }
+        }
     }
 
-    /// The content of a [`Self::hook_file`] that calls Probity.
-    pub(super) fn hook_settings(self) -> Value {
-        let command = self.command();
+    /// Its entry among the hooks that run before a tool. `folder` is as [`hook_line::posix`] takes it.
+    pub(super) fn hook_entry(self, folder: &str) -> Value {
+        let (posix, powershell) = (hook_line::posix(self, folder), hook_line::powershell(self, folder));
         match self {
-            Self::ClaudeCode => json!({ "hooks": { "PreToolUse": [{
-                "matcher": "Bash|Write|Edit",
-                "hooks": [{ "type": "command", "command": command, "onFailure": "block" }],
-            }] } }),
-            Self::Codex => json!({ "hooks": { "PreToolUse": [{
+            Self::ClaudeCode => json!({
+                "matcher": "Bash|PowerShell|Write|Edit|MultiEdit",
+                "hooks": [{ "type": "command", "command": posix, "onFailure": "block" }],
+            }),
+            Self::Codex => json!({
                 "matcher": "^(Bash|apply_patch|Edit|Write)$",
-                "hooks": [{ "type": "command", "command": command }],
-            }] } }),
-            Self::GithubCopilot | Self::GithubCopilotChat => json!({ "version": 1, "hooks": { "preToolUse": [
-                { "type": "command", "bash": command, "powershell": command },
-            ] } }),
+                "hooks": [{ "type": "command", "command": posix, "commandWindows": powershell }],
+            }),
+            Self::GithubCopilot | Self::GithubCopilotChat => {
+                json!({ "type": "command", "bash": posix, "powershell": powershell })
+            }
+        }
+    }
+
+    /// The content of a [`Self::hook_file`] that holds only `entry`.
+    pub(super) fn hook_settings(self, entry: &Value) -> Value {
+        match self {
+            Self::ClaudeCode | Self::Codex => json!({ "hooks": { "PreToolUse": [entry] } }),
+            Self::GithubCopilot | Self::GithubCopilotChat => {
+                json!({ "version": 1, "hooks": { "preToolUse": [entry] } })
+            }
         }
     }
 

@@ -11,8 +11,11 @@ use crate::disk;
 use crate::error::{Code, Error, Result};
 use crate::path::Root;
 
+/// Finds `probity --agent NAME`, and our own command too.
 static PROBITY_CALL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\bprobity\b.*?--agent[ =]+["']?([\w-]+)"#).expect("a valid pattern"));
+static OUR_CALL: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\bprobity-impact\b.*\shook\s").expect("a valid pattern"));
 
 /// A hook that calls Probity before a tool is used.
 #[derive(Debug)]
@@ -23,20 +26,29 @@ pub struct Hook {
     pub agent: String,
     /// `None` for Probity's plugin, which brings its own.
     pub handler: Option<Handler>,
-    /// The same file switches all hooks off.
-    pub is_disabled: bool,
+    /// The file that switches all of the agent's hooks off, and the setting that does.
+    pub switch: Option<(String, &'static str)>,
 }
 
 /// A hook, or a group of hooks under one matcher.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Handler {
-    matcher: Option<String>,
+    pub matcher: Option<String>,
     hooks: Vec<Handler>,
     command: Option<String>,
     bash: Option<String>,
     powershell: Option<String>,
     on_failure: Option<String>,
+    #[serde(alias = "command_windows")]
+    pub command_windows: Option<String>,
+    pub timeout: Option<serde_json::Number>,
+    pub status_message: Option<String>,
+    #[serde(rename = "async")]
+    pub is_async: bool,
+    /// The index of its group, and its own in that group.
+    #[serde(skip)]
+    pub position: (usize, usize),
 }
 
 #[derive(Default, Deserialize)]
@@ -45,12 +57,26 @@ struct Settings {
     hooks: Events,
     enabled_plugins: serde_json::Map<String, serde_json::Value>,
     disable_all_hooks: bool,
+    features: Features,
+}
+
+/// Codex's switches.
+#[derive(Default, Deserialize)]
+struct Features {
+    hooks: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
 struct Events {
     #[serde(default, rename = "PreToolUse", alias = "preToolUse")]
     before_tool: Vec<Handler>,
+}
+
+impl Hook {
+    /// Whether it goes through `probity-impact hook`.
+    pub fn is_ours(&self) -> bool {
+        self.handler.as_ref().is_some_and(|handler| OUR_CALL.is_match(handler.line()))
+    }
 }
 
 impl Handler {
@@ -75,11 +101,24 @@ impl Handler {
 
 /// The hooks that `agent` would run, and an error for each of its files that cannot be read.
 pub fn of(agent: Agent, root: &Root) -> Vec<Result<Hook>> {
+    let sources = agent.hook_sources(root).into_iter().filter(|source| source.is_file());
+    let all: Vec<_> =
+        sources.map(|source| (root.shown(&source), read(&source, &root.shown(&source)))).collect();
+    let codex_switch =
+        all.iter().find_map(|(file, settings)| Some((file.clone(), settings.as_ref().ok()?.features.hooks?)));
     let mut found = Vec::new();
-    for source in agent.hook_sources(root).iter().filter(|source| source.is_file()) {
-        let file = root.shown(source);
-        match read(source, &file) {
-            Ok(settings) => found.extend(calls_in(settings, &file).map(Ok)),
+    for (file, settings) in all {
+        match settings {
+            Ok(settings) => {
+                let switch = match &codex_switch {
+                    Some((file, false)) => Some((file.clone(), "`hooks = false` from [features]")),
+                    _ => settings.disable_all_hooks.then(|| (file.clone(), "\"disableAllHooks\"")),
+                };
+                let hook = |(agent, handler)| {
+                    Ok(Hook { file: file.clone(), agent, handler, switch: switch.clone() })
+                };
+                found.extend(calls_in(settings).map(hook));
+            }
             Err(error) => found.push(Err(error)),
         }
     }
@@ -95,31 +134,23 @@ fn read(source: &Path, file: &str) -> Result<Settings> {
         serde_json::from_str(&text).map_err(|cause| cause.to_string())
     };
     parsed.map_err(|cause| {
-        Error::new(
-            Code::InvalidSettings,
-            file,
-            format!("its hooks cannot be read ({cause})"),
-            "Mend the file",
-        )
+        Error::new(Code::InvalidSettings, file, format!("its hooks cannot be read ({cause})"), "Fix the file")
     })
 }
 
-fn calls_in(settings: Settings, file: &str) -> impl Iterator<Item = Hook> {
-    let hook = move |agent: &str, handler| Hook {
-        file: file.into(),
-        agent: agent.into(),
-        handler,
-        is_disabled: settings.disable_all_hooks,
-    };
+/// The value of `--agent` in each call, with its handler.
+fn calls_in(settings: Settings) -> impl Iterator<Item = (String, Option<Handler>)> {
     let has_plugin =
         settings.enabled_plugins.iter().any(|(name, on)| name.starts_with("probity@") && on == true);
-    let handlers = settings.hooks.before_tool.into_iter().flat_map(|group| {
-        let members =
-            group.hooks.iter().map(|hook| Handler { matcher: group.matcher.clone(), ..hook.clone() });
-        members.chain([group.clone()]).collect::<Vec<_>>()
+    let handlers = settings.hooks.before_tool.into_iter().enumerate().flat_map(|(index, group)| {
+        let member = |(place, hook): (_, &Handler)| Handler {
+            matcher: group.matcher.clone(),
+            position: (index, place),
+            ..hook.clone()
+        };
+        group.hooks.iter().enumerate().map(member).chain([group.clone()]).collect::<Vec<_>>()
     });
-    let plugin = has_plugin.then(|| hook(Agent::ClaudeCode.name(), None));
     let call =
-        move |handler: Handler| Some(hook(&PROBITY_CALL.captures(handler.line())?[1], Some(handler.clone())));
-    handlers.filter_map(call).chain(plugin)
+        |handler: Handler| Some((PROBITY_CALL.captures(handler.line())?[1].into(), Some(handler.clone())));
+    handlers.filter_map(call).chain(has_plugin.then(|| (Agent::ClaudeCode.name().into(), None)))
 }

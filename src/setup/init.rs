@@ -1,12 +1,16 @@
 //! Writes the files that a project lacks, and says what to add to those that it has.
+//!
+//! It edits a file in two cases: to upgrade a hook that it wrote itself, and to join a manager of git hooks.
 
+use std::io::Write;
 use std::path::Path;
 
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::doctor::{self, Finding, Status};
 use super::git_hook::GitHook;
-use super::{Agent, Survey, hooks, probity};
+use super::{Agent, Survey, hooks, probity, upgrade};
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::path::Root;
@@ -42,8 +46,11 @@ pub struct Report {
 pub struct Step {
     /// Relative to the root, where it lies beneath it.
     pub path: String,
-    /// Whether it was written now. No file that exists is touched.
+    /// Whether it is new.
     pub created: bool,
+    /// Whether it existed, and was edited now.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub updated: bool,
     /// The lines that the user should add to it.
     pub add: Option<String>,
 }
@@ -58,9 +65,9 @@ pub fn init(project: &Project, request: &Request) -> Result<Report> {
 
     let mut files = vec![config(root)?];
     for &agent in &request.agents {
-        files.push(agent_hook(agent, root)?);
+        files.push(agent_hook(agent, project)?);
     }
-    files.extend(git_hook.map(|hook| pre_commit(&hook, root)).transpose()?);
+    files.extend(git_hook.as_ref().map(|hook| pre_commit(hook, root)).transpose()?);
     if request.skill {
         let agents = if request.agents.is_empty() { &[Agent::ClaudeCode] } else { request.agents.as_slice() };
         for agent in agents {
@@ -70,11 +77,16 @@ pub fn init(project: &Project, request: &Request) -> Result<Report> {
     }
 
     let mut next = [doctor::runners(project, &survey), doctor::installation(root)].concat();
-    // Where lines were printed for an agent's settings, they are the next step.
     if request.agents.is_empty() {
         next.extend(doctor::agent_hooks(root));
     }
     next.retain(|finding| finding.status == Status::Problem);
+    let of_agents = request.agents.iter().flat_map(|&agent| doctor::hooks_of(agent, root));
+    next.extend(of_agents.filter(|finding| finding.status != Status::Ok).collect::<IndexSet<_>>());
+    next.extend(git_hook.filter(|hook| !hook.is_manager_installed).and_then(|hook| {
+        let message = format!("Git does not run the hooks in {} yet.", root.shown(&hook.file));
+        Some(Finding::warning("git-hook", message, format!("Run `{}`.", hook.manager?.install_command())))
+    }));
     next.extend(outer_config.map(|outer| {
         let message = format!(
             "Probity loads only the nearest config, so {} no longer applies here.",
@@ -92,27 +104,69 @@ fn config(root: &Root) -> Result<Step> {
     }
 }
 
-fn agent_hook(agent: Agent, root: &Root) -> Result<Step> {
-    if let Some(hook) = hooks::of(agent, root).into_iter().flatten().find(|hook| hook.agent == agent.name()) {
-        return Ok(Step { path: hook.file, created: false, add: None });
+fn agent_hook(agent: Agent, project: &Project) -> Result<Step> {
+    let (root, folder) = (&project.config.root, packages_folder(project));
+    // Our hook tells the two Copilots apart, so one serves both.
+    let serves = |named: Agent| named.hook_file() == agent.hook_file();
+    let found = hooks::of(agent, root).into_iter().flatten();
+    let found: Vec<_> = found.filter(|hook| Agent::named(&hook.agent).is_some_and(serves)).collect();
+    if let Some(hook) = found.iter().find(|hook| hook.is_ours()) {
+        return Ok(Step::keep(root, &root.join(&hook.file), None));
     }
-    let settings = format!("{:#}\n", agent.hook_settings());
-    let step = Step::create(root, &root.join(agent.hook_file()), &settings, false)?;
-    Ok(Step { add: (!step.created).then_some(settings), ..step })
+    let entry = agent.hook_entry(&folder);
+    let settings = format!("{:#}\n", agent.hook_settings(&entry));
+    let Some(direct) = found.first() else {
+        let step = Step::create(root, &root.join(agent.hook_file()), &settings, false)?;
+        return Ok(Step { add: (!step.created).then_some(settings), ..step });
+    };
+    let file = root.join(&direct.file);
+    let text = std::fs::read_to_string(&file).ok().filter(|_| file.starts_with(root.path()));
+    match text.zip(Agent::named(&direct.agent)).and_then(|(text, old)| upgrade::upgraded(&text, old, &entry))
+    {
+        Some(text) => Step::update(root, &file, &text),
+        None => Ok(Step::keep(root, &file, Some(settings))),
+    }
+}
+
+/// The way from the top of the work tree to the folder whose `node_modules` has this package, or will have it.
+fn packages_folder(project: &Project) -> String {
+    let Ok(location) = project.repo().and_then(|repo| repo.location()) else { return String::new() };
+    let prefix = &location.prefix;
+    let mut folders = prefix.rmatch_indices('/').map(|(slash, _)| &prefix[..=slash]).chain([""]);
+    let has_package = |folder: &&str| location.top.join(folder).join("node_modules/probity-impact").is_dir();
+    folders.find(has_package).unwrap_or(prefix).into()
 }
 
 fn pre_commit(hook: &GitHook, root: &Root) -> Result<Step> {
-    let step = if hook.is_shared {
-        Step::keep(root, &hook.file, None)
-    } else {
-        Step::create(root, &hook.file, &hook.script(), true)?
-    };
-    Ok(Step { add: (!hook.is_in_place()).then(|| format!("{}\n", hook.line)), ..step })
+    if hook.is_in_place() {
+        return Ok(Step::keep(root, &hook.file, None));
+    }
+    if hook.is_shared {
+        return Ok(Step::keep(root, &hook.file, Some(hook.lines())));
+    }
+    if let Some(text) = hook.joined() {
+        return Step::update(root, &hook.file, &text);
+    }
+    let step = Step::create(root, &hook.file, &hook.script(), true)?;
+    Ok(Step { add: (!step.created).then(|| hook.lines()), ..step })
 }
 
 impl Step {
     fn keep(root: &Root, file: &Path, add: Option<String>) -> Self {
-        Self { path: root.shown(file), created: false, add }
+        Self { path: root.shown(file), created: false, updated: false, add }
+    }
+
+    fn update(root: &Root, file: &Path, text: &str) -> Result<Self> {
+        let replace = || {
+            // A link stays a link, and a script stays executable.
+            let real = dunce::canonicalize(file)?;
+            let permissions = real.metadata()?.permissions();
+            disk::replace(&real, |new| {
+                new.write_all(text.as_bytes()).and_then(|()| new.set_permissions(permissions))
+            })
+        };
+        replace().map_err(|cause| Error::io(file, &cause))?;
+        Ok(Self { updated: true, ..Self::keep(root, file, None) })
     }
 
     fn create(root: &Root, file: &Path, text: &str, is_executable: bool) -> Result<Self> {

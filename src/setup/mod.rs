@@ -3,10 +3,12 @@
 mod agents;
 pub mod doctor;
 mod git_hook;
+mod hook_line;
 mod hooks;
 pub mod init;
 mod probity;
 mod survey;
+mod upgrade;
 
 pub use agents::Agent;
 pub use survey::{GraphSummary, Suite, Survey};

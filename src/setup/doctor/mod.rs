@@ -1,5 +1,6 @@
 //! Checks a set-up from the binary to the agent's hook, and gives each problem a remedy.
 
+mod codex_trust;
 mod installs;
 mod listings;
 mod machine;
@@ -9,7 +10,7 @@ mod wiring;
 use serde::Serialize;
 
 pub(super) use machine::runners;
-pub(super) use wiring::{agent_hooks, installation};
+pub(super) use wiring::{agent_hooks, hooks_of, installation};
 
 use super::Survey;
 use crate::error::{Error, Result};

@@ -2,7 +2,8 @@
 
 use indexmap::IndexSet;
 
-use super::Finding;
+use super::{Finding, codex_trust};
+use crate::error::Result;
 use crate::path::Root;
 use crate::setup::hooks::{self, Handler, Hook};
 use crate::setup::{Agent, probity};
@@ -48,15 +49,9 @@ pub fn config(root: &Root) -> Finding {
 }
 
 pub fn agent_hooks(root: &Root) -> Vec<Finding> {
-    let mut findings = IndexSet::new();
     // The two Copilots read the same files.
-    for host in [Agent::ClaudeCode, Agent::Codex, Agent::GithubCopilot] {
-        for hook in hooks::of(host, root) {
-            findings.extend(
-                hook.map_or_else(|error| vec![Finding::of_error("hook", &error)], |hook| judge(host, &hook)),
-            );
-        }
-    }
+    let hosts = [Agent::ClaudeCode, Agent::Codex, Agent::GithubCopilot];
+    let mut findings: IndexSet<_> = hosts.into_iter().flat_map(|host| hooks_of(host, root)).collect();
     if findings.is_empty() {
         let [first, others @ ..] = Agent::ALL.map(Agent::name);
         let remedy = format!("Run `npx probity-impact init --agent {first}`, or name {}.", others.join(", "));
@@ -69,17 +64,27 @@ pub fn agent_hooks(root: &Root) -> Vec<Finding> {
     findings.into_iter().collect()
 }
 
-fn judge(host: Agent, Hook { file, agent: named, handler, is_disabled }: &Hook) -> Vec<Finding> {
+/// What is right or wrong with each hook of one agent.
+pub fn hooks_of(host: Agent, root: &Root) -> Vec<Finding> {
+    let judged = |hook: Result<Hook>| match hook {
+        Ok(hook) => judge(host, &hook, root),
+        Err(error) => vec![Finding::of_error("hook", &error)],
+    };
+    hooks::of(host, root).into_iter().flat_map(judged).collect()
+}
+
+fn judge(host: Agent, hook: &Hook, root: &Root) -> Vec<Finding> {
+    let Hook { file, agent: named, handler, switch } = hook;
     let Some(agent) = Agent::named(named).filter(|agent| agent.hook_file() == host.hook_file()) else {
         let message =
             format!("{file} calls Probity with `--agent {named}`, which misreads this agent's actions.");
         return vec![Finding::problem("hook", message, format!("Make it `--agent {}`.", host.name()))];
     };
-    if *is_disabled {
+    if let Some((file, setting)) = switch {
         return vec![Finding::problem(
             "hook",
             format!("{file} switches all hooks off."),
-            "Remove \"disableAllHooks\".",
+            format!("Remove {setting}."),
         )];
     }
     let Some(handler) = handler else {
@@ -92,7 +97,22 @@ fn judge(host: Agent, Hook { file, agent: named, handler, is_disabled }: &Hook) 
             "Disable the plugin, and run `npx probity-impact init --agent claude-code`.",
         )];
     };
-    let faults = faults(agent, handler, file);
+    let mut faults = faults(agent, handler, file);
+    if !hook.is_ours() {
+        let message = format!("The hook in {file} calls Probity directly, so {}.", agent.misses());
+        let remedy = format!(
+            "Run `npx probity-impact init --agent {named}`. It upgrades a hook that it wrote, and otherwise prints the one to put in its place."
+        );
+        let finding = if agent == Agent::GithubCopilot { Finding::problem } else { Finding::warning };
+        faults.push(finding("hook", message, remedy));
+    } else if agent == Agent::ClaudeCode && !handler.matches(&["PowerShell"]) {
+        let message =
+            format!("The hook in {file} does not fire for PowerShell, so a commit there is not checked.");
+        faults.push(Finding::warning("hook", message, "Add PowerShell to its matcher."));
+    }
+    if agent == Agent::Codex {
+        faults.extend(codex_trust::finding(hook, root));
+    }
     if faults.is_empty() {
         vec![Finding::ok("hook", format!("{file} calls Probity for {named}."))]
     } else {
@@ -120,7 +140,11 @@ fn faults(agent: Agent, handler: &Handler, file: &str) -> Vec<Finding> {
         let message = format!(
             "The hook in {file} starts Probity through {launcher}, which can add over a second to every action."
         );
-        faults.push(Finding::warning("hook", message, format!("Call it directly: {}", agent.command())));
+        faults.push(Finding::warning(
+            "hook",
+            message,
+            format!("Call it directly: node_modules/.bin/probity-impact hook --agent {}", agent.name()),
+        ));
     }
     if agent == Agent::ClaudeCode && !handler.blocks_on_failure() {
         let message = format!("The action is allowed if the hook in {file} crashes or times out.");

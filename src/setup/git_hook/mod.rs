@@ -1,0 +1,82 @@
+//! The git pre-commit hook: where it belongs, and what it says. Where a hook manager is in use, it joins that.
+
+mod managers;
+mod yaml;
+
+use std::path::PathBuf;
+
+pub use managers::Manager;
+
+use crate::error::Result;
+use crate::git::Repo;
+
+const LOCAL_PROGRAMS: &str = "node_modules/.bin";
+
+/// This repository's pre-commit hook, whether it exists or not.
+pub struct GitHook {
+    /// The script, or the manager's file of hooks.
+    pub file: PathBuf,
+    /// Other repositories run it too, as under a global `core.hooksPath`.
+    pub is_shared: bool,
+    pub manager: Option<Manager>,
+    /// Whether git calls that manager before a commit.
+    pub is_manager_installed: bool,
+    /// The shell command that checks a commit.
+    command: String,
+}
+
+impl GitHook {
+    pub fn of(repo: &Repo) -> Result<Self> {
+        let location = repo.location()?;
+        let folder = location.hooks_folder()?;
+        let quoted = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
+        let program = if repo.root().join(LOCAL_PROGRAMS).join("probity-impact").exists() {
+            // Every work tree runs this hook, and a linked one may have nothing installed.
+            let programs = quoted(&format!("{}{LOCAL_PROGRAMS}", location.prefix));
+            format!(
+                r#"PATH="$PWD"/{programs}:"$(git rev-parse --git-common-dir)"/../{programs}:"$PATH" probity-impact"#
+            )
+        } else {
+            "npx --no -- probity-impact".into()
+        };
+        let root = match location.prefix.as_str() {
+            "" => String::new(),
+            prefix => format!(" --root {}", quoted(&format!("./{prefix}"))),
+        };
+        let managed = Manager::find(&location.top, &folder);
+        let (manager, file) =
+            managed.map_or((None, folder.join("pre-commit")), |(it, file)| (Some(it), file));
+        Ok(Self {
+            is_shared: !file.starts_with(&location.top) && !file.starts_with(&location.common_dir),
+            file,
+            manager,
+            is_manager_installed: manager.is_some_and(|manager| manager.is_installed(&folder)),
+            command: format!("{program} check --staged{root}"),
+        })
+    }
+
+    /// The text of a new hook.
+    pub fn script(&self) -> String {
+        format!(
+            "#!/bin/sh\n# No commit until the tests that it reaches are green on its content.\n{}",
+            self.lines()
+        )
+    }
+
+    /// What to add to the file.
+    pub fn lines(&self) -> String {
+        self.manager.unwrap_or(Manager::Husky).lines(&self.file, &self.command)
+    }
+
+    /// The manager's file with the check added, if that can be done without touching anything else in it.
+    pub fn joined(&self) -> Option<String> {
+        self.manager?.joined(&self.file, &std::fs::read_to_string(&self.file).ok()?, &self.command)
+    }
+
+    /// Whether the file runs the check already.
+    pub fn is_in_place(&self) -> bool {
+        crate::disk::decode(&std::fs::read(&self.file).unwrap_or_default()).lines().any(|line| {
+            !line.trim_start().starts_with('#') && line.contains("probity-impact") && line.contains(" check")
+        })
+    }
+}
