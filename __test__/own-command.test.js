@@ -288,6 +288,18 @@ describe('Python', () => {
     })
   }
 
+  test('a unittest case is freed once it has run, as under unittest alone', () => {
+    const project = repo({
+      'test_a.py': lines(
+        'import gc, unittest, weakref',
+        'class A(unittest.TestCase):',
+        '    def test_1(self): A.first = weakref.ref(self)',
+        '    def test_2(self): gc.collect(); self.assertIsNone(A.first())',
+      ),
+    })
+    assert.deepEqual(run(project, '--all').cases, ['test_1: passed', 'test_2: passed'])
+  })
+
   test("a custom command gets the project's virtualenv", () => {
     const project = repo({
       '.gitignore': '.venv\n',

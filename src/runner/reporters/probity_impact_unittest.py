@@ -41,6 +41,12 @@ def name_of(test: TestCase) -> str:
     return test.id() if name == "runTest" else name
 
 
+def serves(fixture: object, kind: type) -> bool:
+    """True if a fixture, which unittest names as in `setUpClass (module.Class)`, is for tests of this class."""
+    scope = str(fixture).partition("(")[2].rstrip(")")
+    return scope in (kind.__module__, kind.__module__ + "." + kind.__qualname__)
+
+
 class Run:
     """The tests that are still to report, each with its file."""
 
@@ -106,7 +112,8 @@ class Result(unittest.TextTestResult):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.tests = list(RUN.waiting.values())
+        # Not the tests themselves: unittest frees each one after it has run, and later tests may rely on that.
+        self.classes = {(type(test), file) for test, file in RUN.waiting.values()}
 
     def startTest(self, test: TestCase) -> None:
         super().startTest(test)
@@ -122,18 +129,12 @@ class Result(unittest.TextTestResult):
             RUN.report(test, ms=events.now_ms() - self.started, **self.case)
         self.case = None
 
-    def served_by(self, fixture: object) -> list[tuple[TestCase, str]]:
-        """The tests of a fixture, which unittest names as in `setUpClass (module.Class)`."""
-        scope = str(fixture).partition("(")[2].rstrip(")")
-        names = lambda kind: (kind.__module__, kind.__module__ + "." + kind.__qualname__)  # noqa: E731
-        return [(test, file) for test, file in self.tests if scope in names(type(test))]
-
     def note_failure(self, test: TestCase, kind: str, error: BaseException) -> None:
         if self.case:
             failure = self.case["failure"] or events.failure(kind, error, self.file)
             self.case.update(status="failed", failure=failure)
             return
-        for file in {file for _, file in self.served_by(test)} or [None]:
+        for file in {file for owner, file in self.classes if serves(test, owner)} or [None]:
             emit("error", file=file, failure=events.failure("error", error, file))
 
     def addError(self, test: TestCase, raised: ExcInfo) -> None:  # type: ignore[override]
@@ -167,7 +168,8 @@ class Result(unittest.TextTestResult):
 
     def note_skip(self, test: TestCase) -> None:
         if not self.case:
-            for skipped in [test] + [served for served, _ in self.served_by(test)]:
+            served = [other for other, _ in RUN.waiting.values() if serves(test, type(other))]
+            for skipped in [test] + served:
                 if id(skipped) in RUN.waiting:
                     RUN.report(skipped, status="skipped", ms=0)
         elif id(test) in RUN.waiting and not self.case["failure"]:
