@@ -47,6 +47,35 @@ describe('JavaScript', () => {
     assert.deepEqual([states, cases], [{ 'test/a.js': 'failed' }, ['a: passed', 'a: failed']])
   })
 
+  test('a glob for compiled tests runs the output of each, and no other file', () => {
+    const project = repo({
+      '.gitignore': 'dist-node\n',
+      'package.json': { scripts: { pretest: 'node make.js', test: 'node --test dist-node/test/*.js' } },
+      'make.js': lines(
+        "fs = require('fs'), fs.mkdirSync('dist-node/test', { recursive: true })",
+        "fs.writeFileSync('dist-node/test/a.js', fs.readFileSync('src/test/a.ts', 'utf8').replace('SOURCE', 'built'))",
+      ),
+      'src/test/a.ts': "require('node:test')('SOURCE', () => {})",
+      'test/browser/b.spec.js': "describe('in a browser', () => {})",
+    })
+    const { states, cases } = run(project, '--all')
+    assert.deepEqual([states, cases], [{ 'src/test/a.ts': 'passed' }, ['built: passed']])
+  })
+
+  test('an example is skipped until it is installed', () => {
+    const project = repo({
+      '.gitignore': 'node_modules\n',
+      'package.json': { scripts: { test: 'node --test test/a.js' } },
+      'test/a.js': "require('node:test')('a', () => {})",
+      'examples/x/package.json': { scripts: { test: 'node --test' }, dependencies: { fee: '*' } },
+      'examples/x/x.test.js': "require('node:test')('x', () => require('assert').equal(require('fee'), 5))",
+    })
+    const { states, warnings } = run(project, '--all')
+    assert.deepEqual([states['examples/x/x.test.js'], warnings], ['skipped', ['LEFT_OUT']])
+    project.write({ 'examples/x/node_modules/fee/index.js': 'module.exports = 4' })
+    assert.equal(run(project, '--all', '--force').states['examples/x/x.test.js'], 'failed')
+  })
+
   testWith(['oldRunners'], 'an unknown runner is run by the test script, and read as TAP', () => {
     const project = withModules('oldRunners', {
       'package.json': { scripts: { test: 'npm run only', only: "tape 'test/**/*.js' | cat" } },

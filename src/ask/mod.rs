@@ -82,7 +82,8 @@ fn ask(
         asked.by_question.retain(|question, basis| listings.contains_key(question) && basis.holds(tree));
         let mut replies = Vec::new();
         for (question, harness) in due.into_iter().filter(|(question, _)| every.contains_key(question)) {
-            if asked.by_question.contains_key(&question) || interrupt::is_requested() {
+            let is_idle = asked.by_question.contains_key(&question) || harness.is_unused_example(site);
+            if is_idle || interrupt::is_requested() {
                 continue;
             }
             let reply = harness.list(site).map(|listing| completed(listing, sources, &tests));

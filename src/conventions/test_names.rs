@@ -97,6 +97,24 @@ pub fn is_in_test_folder(path: &str) -> bool {
     path::parent(path).split('/').any(is_test_folder)
 }
 
+/// Whether `folder` is or lies in one such as `examples`. A project there is to be read, and few install it.
+pub fn is_showcase(folder: &str) -> bool {
+    const NAMES: [&str; 11] = [
+        "example",
+        "examples",
+        "sample",
+        "samples",
+        "demo",
+        "demos",
+        "doc",
+        "docs",
+        "templates",
+        "benchmarks",
+        "fixtures",
+    ];
+    folder.split('/').any(|name| NAMES.contains(&name))
+}
+
 fn is_test_folder(name: &str) -> bool {
     TEST_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(name))
         || name.rsplit_once('.').is_some_and(|(_, last)| last.ends_with("Tests"))

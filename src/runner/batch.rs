@@ -52,6 +52,9 @@ impl Harness {
         only: Option<&[suite::Test]>,
         on_file: &mut dyn FnMut(&str, Outcome),
     ) -> Vec<FileResult> {
+        if self.is_unused_example(site) {
+            return files.iter().map(|file| FileResult::bare(file, Outcome::Skipped, None)).collect();
+        }
         let mut results = self.run_alone(site, files, only, on_file);
         for other in &self.also {
             let is_green = |result: &&mut FileResult| result.outcome.is_ok();

@@ -99,9 +99,17 @@ impl Harness {
         self.runner == RunnerName::Command && self.script.is_some()
     }
 
+    /// Whether it belongs to an example that is not installed, whose tests are skipped unless a setting names them.
+    pub fn is_unused_example(&self, site: &Site) -> bool {
+        self.script.as_ref().is_some_and(|script| script.is_unused_example(site))
+    }
+
     /// Runs `pretest` or the configured build, if any. A failure holds the end of its output, and is of
     /// the kind `Load` if the build ran and failed.
     pub fn build(&self, site: &Site) -> Result<(), Failure> {
+        if self.is_unused_example(site) {
+            return Ok(());
+        }
         self.build.iter().try_for_each(|line| match &self.script {
             Some(script) if !matches!(self.runner, RunnerName::Pytest | RunnerName::Unittest) => {
                 site.prepare(&js::build_line(site, &script.package, line), &script.package, &self.env)
@@ -158,6 +166,9 @@ impl Harness {
         }
         if self.script.is_some() && (rule.runner.is_some() || rule.cwd.is_some()) {
             (self.membership, self.question) = (Membership::Forced, None);
+        }
+        if let Some(script) = self.script.as_mut().filter(|_| rule.files.is_some()) {
+            script.example_needs.clear();
         }
         self.env.extend(rule.env.clone().unwrap_or_default());
         match &rule.build {

@@ -28,9 +28,21 @@ pub struct Script {
     /// Its call of the runner as a shell line, for when our reporter cannot follow that runner.
     #[serde(skip)]
     pub line: Option<String>,
+    /// The dependencies of its package, if that is an example in a larger project.
+    #[serde(skip)]
+    pub example_needs: Vec<String>,
 }
 
 impl Script {
+    /// True for an example whose dependencies nobody has installed. The project's own tests pass without it.
+    pub(super) fn is_unused_example(&self, site: &Site) -> bool {
+        let folder = site.path(&self.package);
+        let is_near = |name: &str| folder.ancestors().any(|folder| folder.join(name).exists());
+        self.example_needs.iter().any(|name| !is_near(&format!("node_modules/{name}")))
+            && !folder.join("node_modules").exists()
+            && !is_near(".pnp.cjs")
+    }
+
     /// What the build made of `test`, if the script runs that in its place.
     pub(super) fn compiled_form(&self, site: &Site, test: &str) -> Option<String> {
         let script = compiled_name(test)?;

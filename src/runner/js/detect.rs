@@ -11,7 +11,7 @@ use crate::runner::{Harness, Membership, Script};
 use crate::scan::js::detect::{Invocation, Runner};
 use crate::scan::js::{self, Caller, Callers};
 use crate::scan::{Sources, Step, is_among};
-use crate::{path, suite};
+use crate::{conventions, path, suite};
 
 /// Programs that hand the work to other packages, so that their passing says nothing about a file of this one.
 const DELEGATORS: &str = "turbo nx lerna lage rush moon wireit exit true";
@@ -96,7 +96,7 @@ impl<'a> Detector<'a> {
     fn without_call(&self, test: &str, text: &str, wanted: Option<RunnerName>) -> Option<Harness> {
         let manifest = self.callers.manifest(path::parent(test));
         let (folder, json) = manifest.as_ref().map_or(("", &Json::Null), |it| (it.folder, &it.json));
-        let script = Some(Script { package: folder.to_owned(), ..Script::default() });
+        let script = Some(self.script_in(folder));
         let build = steps::preparation(&json["scripts"], "test").into_iter().collect();
         let is_plain_script = || {
             matches!(path::extension(test), "js" | "mjs" | "cjs")
@@ -109,6 +109,17 @@ impl<'a> Detector<'a> {
             _ => Harness::new(wanted.or_else(|| is_plain_script().then_some(RunnerName::Node))?, folder),
         };
         Some(Harness { build, script, membership: Membership::Forced, ..harness })
+    }
+
+    /// What all scripts of `package` have in common.
+    fn script_in(&self, package: &str) -> Script {
+        let way = || path::beneath(package, self.callers.manifest(path::parent(package))?.folder);
+        let is_example = conventions::is_showcase(package) && way().is_some_and(conventions::is_showcase);
+        let manifest = is_example.then(|| self.callers.manifest(package)).flatten();
+        let lists =
+            manifest.iter().flat_map(|it| ["dependencies", "devDependencies"].map(|list| &it.json[list]));
+        let example_needs = lists.filter_map(Json::as_object).flat_map(|list| list.keys().cloned()).collect();
+        Script { package: package.to_owned(), example_needs, ..Script::default() }
     }
 
     /// The harness of `first`, with the other calls of its runner that the `test` script makes for the same test.
@@ -142,13 +153,12 @@ impl<'a> Detector<'a> {
         let own = [&before.sourcing[..], &[call.step.line(wrappers.iter().chain(&call.step.words))]].concat();
         let is_fit = call.script.is_some() && !call.flags.iter().any(|flag| is_among(flag, UNFIT_FLAGS));
         let mut script = Script {
-            package: (*home).to_owned(),
             env: call.step.env.clone(),
             paths: call.paths.clone(),
             compiled: compiled.clone(),
             driver: call.driver.clone(),
             line: is_fit.then(|| own.join(" && ")),
-            ..Script::default()
+            ..self.script_in(home)
         };
         let mut harness = Harness::new(name, &path::join(home, &call.step.folder)?);
         if name == RunnerName::Command {

@@ -70,6 +70,13 @@ impl<'a> Callers<'a> {
         }
         outputs.retain(|(from, _)| path::beneath(test, from).is_some());
         outputs.sort_by_key(|(from, _)| from.len());
+        let built = suites.iter().flat_map(|suite| &suite.built).filter(|built| built.sources.matches(test));
+        let mut built: Vec<_> = built.map(|built| (built.from.clone(), built.to.clone())).collect();
+        if !built.is_empty() {
+            outputs.retain(|output| !built.contains(output) && built.iter().any(|(_, to)| *to == output.1));
+            built.append(&mut outputs);
+            return built;
+        }
         let has_tsc = call
             .before
             .iter()

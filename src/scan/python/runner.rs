@@ -5,13 +5,11 @@ use super::facts::Facts;
 use super::project::Project;
 use super::projects::Projects;
 use super::pytest::{self, Pytest};
-use crate::scan::{FileId, is_among};
+use crate::scan::FileId;
 use crate::{conventions, path};
 
 /// The script with which Django itself, and many other projects, run their tests.
 const SCRIPT: &str = "runtests.py";
-/// A project beneath one of these is there to be read, and nobody installs it to run its tests.
-const SHOWCASES: &str = "example examples sample samples demo demos doc docs templates benchmarks fixtures";
 
 impl Projects<'_> {
     /// The call that runs `test`: the project's own, or else what its files speak for.
@@ -45,8 +43,7 @@ impl Projects<'_> {
         let mut projects = self.above(test).filter(is_run);
         let nearest = projects.next()?;
         let shows = |outer: &&Project| {
-            let way = path::beneath(&nearest.folder, &outer.folder).unwrap_or_default();
-            way.split('/').any(|name| is_among(name, SHOWCASES))
+            path::beneath(&nearest.folder, &outer.folder).is_some_and(conventions::is_showcase)
         };
         projects.find(shows).or(Some(nearest))
     }

@@ -40,6 +40,9 @@ pub fn git(root: &Root) -> Finding {
 pub fn runners(project: &Project, survey: &Survey) -> Vec<Finding> {
     let site = Site { root: project.config.root.path().into(), ..Site::default() };
     let of_suite = |suite: &Suite| match suite.harness.find_runner(&site, &suite.tests) {
+        _ if suite.harness.is_unused_example(&site) => {
+            Finding::ok("runners", format!("{suite}, skipped until that example is installed."))
+        }
         Ok(()) if suite.harness.is_coarse() => Finding::warning(
             "runners",
             format!(

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::config::{Config, files_named};
+use super::suite::Built;
 use super::{Invocation, Plan, Runner, Suite, Types};
 use crate::path;
 use crate::scan::js::data;
@@ -109,17 +110,34 @@ fn include_given(resolver: &Resolver, suite: &mut Suite, given: &[&str], in_fold
         suite.include.extend(exact.map(super::suite::Pattern::Glob));
         // What is not there may be built from tests in another folder, or come from a substitution.
         let has_any = suite.glob(text).is_some_and(|glob| glob.candidates(sources).next().is_some());
-        if !has_any
-            && let Some((top, rest)) = text.trim_start_matches("./").split_once('/')
-            && is_output_name(top)
-        {
-            let rest =
-                if Glob::is_pattern(rest) { rest.to_owned() } else { format!("{rest}/{}", in_folder(rest)) };
-            let stem = rest.rsplit_once('.').map_or(&*rest, |(stem, _)| stem);
-            suite.include([&*format!("{{src/,}}{stem}.?(c|m)[jt]s?(x)")]);
-        }
-        suite.is_exact &= (has_any || !files.is_empty()) && !text.contains(['$', '`']);
+        let has_sources = !has_any && include_sources(resolver, suite, text, in_folder);
+        suite.is_exact &= (has_any || has_sources || !files.is_empty()) && !text.contains(['$', '`']);
     }
+}
+
+/// Includes the sources that `given` would be built from, if it lies in an output folder. True if there are any.
+fn include_sources(
+    resolver: &Resolver,
+    suite: &mut Suite,
+    given: &str,
+    in_folder: &dyn Fn(&str) -> String,
+) -> bool {
+    let inside = given.trim_start_matches("./").split_once('/').filter(|(top, _)| is_output_name(top));
+    let Some((top, rest)) = inside else { return false };
+    let rest = if Glob::is_pattern(rest) { rest.to_owned() } else { format!("{rest}/{}", in_folder(rest)) };
+    let stem = rest.rsplit_once('.').map_or(&*rest, |(stem, _)| stem);
+    let mut has_any = false;
+    for root in ["src", "."] {
+        let text = format!("{root}/{stem}.?(c|m)[jt]s?(x)");
+        suite.include([&*text]);
+        if let (Some(sources), Some(from), Some(to)) = (suite.glob(&text), suite.path(root), suite.path(top))
+        {
+            let tree = resolver.sources();
+            has_any |= sources.candidates(tree).any(|file| sources.matches(tree.path(file)));
+            suite.built.push(Built { sources, from, to });
+        }
+    }
+    has_any
 }
 
 fn mocha(resolver: &Resolver, call: &Invocation, config: &Value, suite: &mut Suite) {

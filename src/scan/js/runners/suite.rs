@@ -21,6 +21,8 @@ pub struct Suite {
     pub filters: Vec<Pattern>,
     /// Source files that are tests if they hold any.
     pub in_source: Vec<Pattern>,
+    /// The tests of which it runs only the build output.
+    pub built: Vec<Built>,
     /// `include` is the whole list, so names are no fallback.
     pub is_exact: bool,
     /// What each of its tests depends on.
@@ -33,6 +35,15 @@ pub struct Suite {
     pub types: Types,
     /// Its compiler may read more than the file that it is given, which the runner's cache would not notice.
     pub has_open_compiler: bool,
+}
+
+/// Sources that a runner is given in their compiled form, as `src/test/*.ts` is by `dist/test/*.js`.
+pub struct Built {
+    pub sources: Glob,
+    /// The folder that is compiled.
+    pub from: String,
+    /// The folder that it is compiled into.
+    pub to: String,
 }
 
 /// What a runner does with TypeScript's types.
@@ -56,6 +67,7 @@ impl Suite {
             within: Vec::new(),
             filters: Vec::new(),
             in_source: Vec::new(),
+            built: Vec::new(),
             is_exact: false,
             needs: Vec::new(),
             aliases: Vec::new(),
