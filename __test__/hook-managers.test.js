@@ -48,7 +48,8 @@ for (const [title, { tool, install, file, text }] of Object.entries(SET_UPS)) {
     assert.deepEqual(again.files[1], { path: file, created: false, add: null })
     assert.ok(again.next.every(({ check }) => check !== 'git-hook'))
 
-    const commit = () => project.run('git', ['commit', '--all', '--message', 'Raise the fee'], options)
+    const commit = (...more) =>
+      project.run('git', ['commit', '--all', '--message', 'Change the fee', ...more], options)
     project.write({ 'src/fee.js': 'export const fee = () => 6\n' })
     const { status, stdout, stderr } = commit()
     assert.equal(status, 1)
@@ -56,6 +57,10 @@ for (const [title, { tool, install, file, text }] of Object.entries(SET_UPS)) {
     succeeded(project.cli(['run']))
     succeeded(commit())
     assert.equal(project.read('.git/own-hook'), 'ran\n')
+
+    project.write({ 'src/fee.js': 'export const fee = () => 0\n', 'test/fee.test.js': null })
+    assert.match(Object.values(commit()).join(), /Tests-Changed/)
+    succeeded(commit('--message', 'Tests-Changed: the fee is gone'))
   })
 }
 

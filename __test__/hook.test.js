@@ -50,8 +50,8 @@ function decision(
 }
 
 const added = (file, content) => `*** Add File: ${file}\n${content.replace(/^(?=[^])/gm, '+')}`
-const patch = (test) =>
-  `*** Begin Patch\n${added('a.md', 'a\n')}${added('test/b.test.js', feeTest(test))}*** End Patch\n`
+const patch = (declared) =>
+  `*** Begin Patch\n${added('a.md', 'a\n')}${added('test/b.test.js', feeTest(declared))}*** End Patch\n`
 const OLD = "test('is positive', () => assert.ok(fee() > 0))"
 const FILE = 'test/fee.test.js'
 
@@ -59,55 +59,56 @@ const FILE = 'test/fee.test.js'
 const WRITES = {
   "Copilot CLI's create": [
     'github-copilot',
-    (test) => copilots('create', { path: FILE, file_text: feeTest(test) }),
+    (declared) => copilots('create', { path: FILE, file_text: feeTest(declared) }),
   ],
   "Copilot CLI's edit": [
     'github-copilot',
-    (test) => copilots('edit', { path: FILE, old_str: OLD, new_str: test }),
+    (declared) => copilots('edit', { path: FILE, old_str: OLD, new_str: declared }),
   ],
-  "Copilot CLI's patch": ['github-copilot', (test) => copilots('apply_patch', patch(test))],
+  "Copilot CLI's patch": ['github-copilot', (declared) => copilots('apply_patch', patch(declared))],
   "an older Copilot CLI's editor": [
     'github-copilot',
-    (test) =>
+    (declared) =>
       copilots(
         'str_replace_editor',
-        JSON.stringify({ command: 'create', path: FILE, file_text: feeTest(test) }),
+        JSON.stringify({ command: 'create', path: FILE, file_text: feeTest(declared) }),
       ),
   ],
   "Copilot CLI's edit, in Claude Code's hook": [
     'claude-code',
-    (test) => call('Edit', { path: FILE, old_str: OLD, new_str: test }),
+    (declared) => call('Edit', { path: FILE, old_str: OLD, new_str: declared }),
   ],
-  "Copilot CLI's patch, in Claude Code's hook": ['claude-code', (test) => call('Edit', patch(test))],
+  "Copilot CLI's patch, in Claude Code's hook": ['claude-code', (declared) => call('Edit', patch(declared))],
   "Claude Code's edits of several places": [
     'claude-code',
-    (test) =>
+    (declared) =>
       call('MultiEdit', {
         file_path: FILE,
         edits: [
           { old_string: OLD, new_string: 'next()' },
-          { old_string: 'next()', new_string: test },
+          { old_string: 'next()', new_string: declared },
         ],
       }),
   ],
   "Claude Code's edit that creates a file": [
     'claude-code',
-    (test) => call('Edit', { file_path: 'test/b.test.js', old_string: '', new_string: feeTest(test) }),
+    (declared) =>
+      call('Edit', { file_path: 'test/b.test.js', old_string: '', new_string: feeTest(declared) }),
   ],
   "VS Code's edits of several places": [
     'github-copilot',
-    (test) =>
+    (declared) =>
       call('multi_replace_string_in_file', {
-        replacements: [{ filePath: FILE, oldString: OLD, newString: test }],
+        replacements: [{ filePath: FILE, oldString: OLD, newString: declared }],
       }),
   ],
   "VS Code's patch": [
     'github-copilot',
-    (test) => call('apply_patch', { input: patch(test) }, { transcript_path: 'a' }),
+    (declared) => call('apply_patch', { input: patch(declared) }, { transcript_path: 'a' }),
   ],
   "VS Code's write, in Claude Code's hook": [
     'claude-code',
-    (test) => call('create_file', { filePath: FILE, content: feeTest(test) }),
+    (declared) => call('create_file', { filePath: FILE, content: feeTest(declared) }),
   ],
 }
 

@@ -4,7 +4,8 @@ import fs from 'node:fs'
 
 import { feeProject, feeTest, json } from '../helpers/fee.js'
 import { installProbity } from '../helpers/probity.js'
-import { folder } from '../helpers/sandbox.js'
+import { projectWith, RUNNERS } from '../helpers/runners.js'
+import { folder, inCheckout } from '../helpers/sandbox.js'
 import { atHome, init } from '../helpers/setup.js'
 import { testWith } from '../helpers/tools.js'
 import { drive, PROGRAMS } from './programs.js'
@@ -114,4 +115,28 @@ for (const isTrusted of [false, true]) {
       )
     },
   )
+}
+
+// Go and Cargo keep caches in the home folder, which the sandbox would refuse to their own commands too.
+for (const name of ['node', 'vitest', 'jest', 'mocha', 'ava', 'bun', 'pytest', 'unittest', 'minitest']) {
+  const runner = RUNNERS[name]
+  testWith(['node22', 'codex', ...(runner.tools ?? [])], `${name} is heard in Codex's sandbox`, async (t) => {
+    const project = projectWith(runner, runner.declare('low', 1))
+    // AVA writes to node_modules, and the sandbox would not follow a link out of the project.
+    if (name === 'ava') {
+      const modules = fs.realpathSync(project.path('node_modules'))
+      fs.unlinkSync(project.path('node_modules'))
+      project.exec('cp', '-a', modules, 'node_modules')
+    }
+    project.write({ [runner.file('more')]: runner.head + runner.declare('high', 5) + (runner.tail ?? '') })
+    const cli = (command) => Codex.command(`node '${inCheckout('js/bin.js')}' ${command}`)
+    function* session() {
+      assert.match(yield Codex.command('touch .git/a'), /Read-only/)
+      assert.match(yield cli('run'), /exited with code 1[^]*high/)
+      project.write(runner.source(6))
+      assert.match(yield cli('run'), /exited with code 0[^]*2 passed/)
+      assert.match(yield cli('prove'), /exited with code 0[^]*high/)
+    }
+    await drive(t, Codex, session(), { project, isTrusted: false })
+  })
 }

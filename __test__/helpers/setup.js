@@ -4,7 +4,12 @@ import { folder } from './sandbox.js'
 
 /** Options for `cli` under which `home` is the user's folder. */
 export const atHome = (home = folder()) => ({
-  env: { HOME: home.root, CLAUDE_CONFIG_DIR: home.path('.claude'), CODEX_HOME: home.path('.codex') },
+  env: {
+    HOME: home.root,
+    CLAUDE_CONFIG_DIR: home.path('.claude'),
+    CODEX_HOME: home.path('.codex'),
+    COPILOT_HOME: home.path('.copilot'),
+  },
 })
 
 export const init = (project, ...flags) => json(project, ['init', ...flags], atHome())

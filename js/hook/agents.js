@@ -144,6 +144,9 @@ function otherCalls(agent, tool, input, folder) {
   return edits ? [...edited(edits, folder)].map(([file, content]) => write(file, content)) : [[tool, input]]
 }
 
+/** @type {(edit: Fields) => Edit} */
+const ofVsCode = (edit) => ({ file: edit.filePath, before: edit.oldString, after: edit.newString })
+
 /** @type {(tool: string, input: Fields) => Edit[] | undefined} */
 function editsIn(tool, input) {
   /** @type {(edit: Fields) => Edit} */
@@ -153,8 +156,6 @@ function editsIn(tool, input) {
     after: edit.new_string,
     isEverywhere: edit.replace_all,
   })
-  /** @type {(edit: Fields) => Edit} */
-  const ofVsCode = (edit) => ({ file: edit.filePath, before: edit.oldString, after: edit.newString })
   if (tool === 'MultiEdit') return input.edits.map(ofClaude)
   if (tool === 'multi_replace_string_in_file') return input.replacements.map(ofVsCode)
   // Replacing nothing is how Claude Code's Edit creates a file.

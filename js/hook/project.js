@@ -26,7 +26,9 @@ export function locate(agentsFolder, given) {
   // Paths among the options are relative to the folder that we are about to leave.
   const options = given.map((word) => (word.startsWith('-') ? word : path.resolve(word)))
   const session = path.resolve(process.env.CLAUDE_PROJECT_DIR || '.')
-  const places = [agentsFolder, session, path.dirname(process.argv[1])]
+  // The outermost, since pnpm keeps each package in a node_modules of its own.
+  const [installation] = process.argv[1].split(`${path.sep}node_modules${path.sep}`)
+  const places = [agentsFolder, session, installation]
   const named = options.includes('--config') ? options[options.indexOf('--config') + 1] : undefined
   const home = named
     ? path.dirname(named)

@@ -15,7 +15,8 @@ export const CATALOG = {
   copilot: npm('@github/copilot@1.0.102'),
   powershell: conda('powershell=7.6.6'),
   husky: npm('husky@9.1.7'),
-  lefthook: npm('lefthook@2.3.3'),
+  // Its npm package would install git hooks in any repository around the cache.
+  lefthook: pip('lefthook==2.2.2'),
   preCommit: pip('pre-commit==4.7.0'),
 
   vitest: npm('vitest@3.2.4'),

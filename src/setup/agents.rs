@@ -67,7 +67,9 @@ impl Agent {
             Self::ClaudeCode => places(".claude", &["settings.json", "settings.local.json"]),
             Self::Codex => places(".codex", &["hooks.json", "config.toml"]),
             Self::GithubCopilot | Self::GithubCopilotChat => {
-                let entries = root.join(COPILOT_HOOKS).read_dir().into_iter().flatten().flatten();
+                let folders = [Some(root.join(COPILOT_HOOKS)), self.home().map(|home| home.join("hooks"))];
+                let entries =
+                    folders.iter().flatten().flat_map(|folder| folder.read_dir()).flatten().flatten();
                 let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
                 files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
                 files.sort();
