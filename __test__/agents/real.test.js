@@ -65,9 +65,9 @@ for (const [name, program] of Object.entries(PROGRAMS)) {
       function* session() {
         assert.match(yield command('echo $((6 * 7))'), /^42$/m)
         assert.match(yield command(COMMIT), /test\/fee\.test\.js: never run/)
+        assert.equal(lastSubject(linked), 'Set up')
       }
       await drive(t, program, session(), { project, folder: linked })
-      assert.equal(lastSubject(linked), 'Set up')
     },
   )
 
