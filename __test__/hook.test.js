@@ -14,6 +14,8 @@ const RULES = {
   preamble: "import { forbidPlaceholderTests, requireImpactedTests } from 'probity-impact'",
   rules: 'requireImpactedTests(), forbidPlaceholderTests()',
 }
+/** Without the tools that a test asks for. */
+const PLAIN_PATH = process.env.PATH
 const AGENTS = ['claude-code', 'codex', 'github-copilot']
 const EDIT = { 'src/fee.js': 'export const fee = () => 6\n' }
 const COMMIT = 'git commit -am x'
@@ -252,9 +254,15 @@ testWith(['probity'], 'with nothing installed, an agent can do all but commit', 
     UNINSTALLED,
   )
 
-  installPackage(project)
+  installPackage(project).write(EDIT)
+  assert.match(decision(project, 'codex', shell('codex', COMMIT)), UNTESTED, 'with the Probity on the PATH')
+  const env = { PATH: PLAIN_PATH }
   for (const [command, expected] of BEFORE_INSTALLING) {
-    assert.match(decision(project, 'codex', shell('codex', command)), expected, `without Probity: ${command}`)
+    assert.match(
+      decision(project, 'codex', shell('codex', command), { env }),
+      expected,
+      `without Probity: ${command}`,
+    )
   }
 })
 

@@ -14,7 +14,7 @@ if (isMainThread && process.env.NODE_TEST_CONTEXT && !process.env.PROBITY_IMPACT
   // The results travel on the standard output. Where a sandbox such as Codex's refuses to say what kind of socket
   // that is, Node makes it a bare stream that drops everything.
   for (const stream of [process.stdout, process.stderr]) {
-    if (stream.constructor !== Writable) continue
+    if (Object.getPrototypeOf(stream) !== Writable.prototype) continue
     // oxlint-disable-next-line no-underscore-dangle -- it is how a stream is given its destination
     stream._write = (chunk, _encoding, done) => {
       writeFileSync(stream.fd, chunk)
