@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use super::shared::{ChangeFlags, DurationFlags, GraphFlags};
 use super::{Exit, output};
 use crate::error::Result;
-use crate::evidence::Wanted;
+use crate::evidence::{Check, Wanted};
 use crate::report;
 use crate::run::Split;
 use crate::select::{Project, Query, Selection};
@@ -83,6 +83,10 @@ impl Select {
             NonZeroUsize::new(selection.tests.len()).map_or(self.shards, |tests| tests.min(self.shards));
         let (change, durations) = (project.change(query)?, self.durations.read(project)?);
         let split = Split::new(project, &change, Wanted::Impacted(query.depth), count, &durations)?;
-        Ok(report::matrix::github(selection, &split) + "\n")
+        let checks = Check::all(&project.config.settings, &change.tree);
+        let checks =
+            checks.filter(|check| check.cause_among(&change.files).is_some()).map(|check| check.path);
+        let tests: Vec<_> = selection.tests.iter().map(|test| test.path.clone()).chain(checks).collect();
+        Ok(report::matrix::github(&tests, &split) + "\n")
     }
 }

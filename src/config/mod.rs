@@ -1,6 +1,7 @@
 //! The settings of `probity-impact.json`, which the options of a call override key by key.
 
 mod checks;
+mod commands;
 mod globs;
 mod input;
 mod runners;
@@ -12,6 +13,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 pub use checks::*;
+pub use commands::CheckCommand;
 pub use globs::Globs;
 pub use input::{OneOrMany, parse};
 pub use runners::{RunnerName, RunnerRule};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Covered, Globs, Layer, LayerException, MaxLines, OneOrMany, Preset, RunnerRule};
+use super::{CheckCommand, Covered, Globs, Layer, LayerException, MaxLines, OneOrMany, Preset, RunnerRule};
 
 /// The settings of `probity-impact.json`. Paths and globs are relative to the root.
 #[derive(Debug, Deserialize)]
@@ -50,6 +50,10 @@ pub struct Settings {
     #[serde(deserialize_with = "super::runners::checked")]
     #[cfg_attr(test, ts(as = "Option<Vec<RunnerRule>>"))]
     pub runners: Vec<RunnerRule>,
+    /// Commands that are not tests, and that must pass when their files change.
+    #[serde(deserialize_with = "super::commands::checked")]
+    #[cfg_attr(test, ts(as = "Option<Vec<CheckCommand>>"))]
+    pub checks: Vec<CheckCommand>,
     /// Defaults for the checks below.
     pub preset: Option<Preset>,
     /// Where a placeholder test is a finding. Default: `true`.
@@ -113,6 +117,7 @@ impl Default for Settings {
             quarantine: Vec::new(),
             link: Vec::new(),
             runners: Vec::new(),
+            checks: Vec::new(),
             preset: None,
             placeholder: None,
             layers: Vec::new(),

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::{Inputs, Ledger, Observation, keys};
+use super::{Check, Inputs, Ledger, Observation, keys};
 use crate::config::{Quarantine, Settings};
 use crate::error::Result;
 use crate::runner::{self, Outcome};
@@ -25,7 +25,7 @@ pub enum Wanted {
 pub struct Assessment {
     /// The selection, whose `tests` have moved to [`Self::tests`].
     pub selection: Selection,
-    /// Nearest first.
+    /// Nearest first, and then the checks.
     pub tests: Vec<Standing>,
 }
 
@@ -101,8 +101,9 @@ pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wante
     let depth = if let Wanted::Impacted(depth) = wanted { depth } else { Depth::default() };
     let mut selection = project.with_view(change, |view| view.select(change, depth))?;
     let selected = std::mem::take(&mut selection.tests);
+    let mut checks = assess_checks(&project.config.settings, ledger, change, wanted);
     if selected.is_empty() && matches!(wanted, Wanted::Impacted(_)) {
-        return Ok(Assessment { selection, tests: Vec::new() });
+        return Ok(Assessment { selection, tests: checks });
     }
 
     let paths: HashSet<&str> = selected.iter().map(|test| &*test.path).collect();
@@ -118,7 +119,25 @@ pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wante
     rest.sort_by(|a, b| a.path.cmp(&b.path));
     tests.append(&mut rest);
     explain_staleness(project, ledger, change, &mut tests)?;
+    tests.append(&mut checks);
     Ok(Assessment { selection, tests })
+}
+
+fn assess_checks(settings: &Settings, ledger: &Ledger, change: &Change, wanted: Wanted) -> Vec<Standing> {
+    let assess = |check: Check| {
+        let cause = check.cause_among(&change.files);
+        if cause.is_none() && !matches!(wanted, Wanted::All) {
+            return None;
+        }
+        let via = cause.map(|file| vec![file.clone(), check.path.clone()]).unwrap_or_default();
+        let mut standing = look_up(ledger, settings, check.path.clone(), via, check.inputs());
+        if standing.state == State::Stale {
+            let since = ledger.changed_since(&check.path, change).map(|(_, changed)| changed());
+            standing.detail = check.cause_among(&since.unwrap_or_default()).cloned();
+        }
+        Some(standing)
+    };
+    Check::all(settings, &change.tree).filter_map(assess).collect()
 }
 
 fn look_up(ledger: &Ledger, settings: &Settings, path: String, via: Vec<String>, inputs: Inputs) -> Standing {

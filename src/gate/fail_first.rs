@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::wording::{self, LINE_BYTES, clipped};
-use super::{Block, Deadline, Event, Host, Need, Pending, guard, trailer};
+use super::{Block, Deadline, Event, Host, Need, Pending, Weakening, guard, trailer};
 use crate::error::Result;
 use crate::evidence::{self, Ledger};
 use crate::git::Tree;
@@ -75,7 +75,8 @@ fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Resu
         Comparison::new(project, Versions::between(project, &pending.before, &pending.change.tree)?)?;
     // A test that is weakened on purpose is not meant to fail on the old source.
     if pending.changes_tests_on_purpose() {
-        let excused = pending.weakening(&Ledger::read(&project.config.root)?)?.changed_on_purpose;
+        let excused =
+            Weakening::of_pending(pending, &Ledger::read(&project.config.root)?, true)?.changed_on_purpose;
         comparison.tests.retain(|test| excused.iter().all(|loss| loss.path != test.path));
     }
     // Both runs share their dependencies, so no test can prove a change to a manifest alone.

@@ -5,9 +5,10 @@ use std::path::Path;
 use foldhash::HashSet;
 use serde::Serialize;
 
+use super::weakened::may_weaken;
 use super::{ImpactedTestsOptions, Pending, Weakening, pending, wording};
 use crate::error::{Result, Warning};
-use crate::evidence::{self, Ledger, Standing, State, Wanted};
+use crate::evidence::{self, Check, Ledger, Standing, State, Wanted};
 use crate::select::{Change, Depth, Project, Query, Reach};
 
 /// Each costs a walk, and a message names only a few.
@@ -60,17 +61,14 @@ impl Verdict {
         let held = pending::held_by(project, &change.tree)?;
         let project = held.as_ref().unwrap_or(project);
         let ledger = Ledger::read(&project.config.root)?;
-        let weakening = match terms.allows_weakened_tests {
-            true => Weakening::default(),
-            false => Weakening::of_query(project, &ledger, query, change, terms.message.as_deref())?,
+        let weakening = |tests: &[Standing]| match terms.allows_weakened_tests {
+            true => Ok(Weakening::default()),
+            false => Weakening::of_query(project, &ledger, query, change, terms.message.as_deref(), tests),
         };
-        let verdict = Self { weakening, has_other_settings: held.is_some(), ..Self::default() };
-        Case { project, change, base: query.base.as_deref(), folder }.judge(
-            verdict,
-            &ledger,
-            &[],
-            query.depth,
-        )
+        let verdict = Self { has_other_settings: held.is_some(), ..Self::default() };
+        let case =
+            Case { project, change, base: query.base.as_deref(), folder, runs: &[], depth: query.depth };
+        case.judge(verdict, &ledger, weakening)
     }
 
     /// Judges a commit or a push. Tests that the line itself runs first do not count.
@@ -78,9 +76,6 @@ impl Verdict {
         let Pending { project, change, base, runs, has_other_settings, .. } = pending;
         let mut ledger = Ledger::read(&project.config.root)?;
         let mut verdict = Self { has_other_settings: *has_other_settings, ..Self::default() };
-        if !options.allow_weakened_tests {
-            verdict.weakening = pending.weakening(&ledger)?;
-        }
         verdict.byproducts = ledger.take_in(&change.tree);
         if !verdict.byproducts.is_empty() {
             let index = project.repo()?.index_tree()?;
@@ -88,7 +83,12 @@ impl Verdict {
                 .byproducts
                 .retain(|file| index.get(file).is_none() && !crate::conventions::is_inert(file));
         }
-        Case { project, change, base: base.as_deref(), folder }.judge(verdict, &ledger, runs, options.depth)
+        let weakening = |tests: &[Standing]| match options.allow_weakened_tests {
+            true => Ok(Weakening::default()),
+            false => Weakening::of_pending(pending, &ledger, may_weaken(&project.config, change, tests)),
+        };
+        let case = Case { project, change, base: base.as_deref(), folder, runs, depth: options.depth };
+        case.judge(verdict, &ledger, weakening)
     }
 
     /// The tests that stand in the way.
@@ -102,6 +102,9 @@ struct Case<'a> {
     change: &'a Change,
     base: Option<&'a str>,
     folder: &'a Path,
+    /// What the runs that must succeed first will have tested.
+    runs: &'a [(Change, Wanted)],
+    depth: Depth,
 }
 
 impl Case<'_> {
@@ -109,15 +112,15 @@ impl Case<'_> {
         &self,
         mut verdict: Verdict,
         ledger: &Ledger,
-        runs: &[(Change, Wanted)],
-        depth: Depth,
+        weakening: impl FnOnce(&[Standing]) -> Result<Weakening>,
     ) -> Result<Verdict> {
-        let Self { project, change, .. } = *self;
+        let Self { project, change, runs, depth, .. } = *self;
         if change.files.is_empty() {
             return Ok(Verdict { ok: true, ..verdict });
         }
         let assessment = evidence::assess(project, ledger, change, Wanted::Impacted(depth))?;
         (verdict.changed, verdict.warnings) = (assessment.selection.changed, assessment.selection.warnings);
+        verdict.weakening = weakening(&assessment.tests)?;
         verdict.tests = assessment.tests;
         for (tested, wanted) in runs {
             if verdict.blocking().next().is_some() {
@@ -182,7 +185,9 @@ impl Case<'_> {
             return Ok(Vec::new());
         }
         let blocking: HashSet<_> = verdict.blocking().map(|test| test.path.as_str()).collect();
-        let there = evidence::inputs(self.project, &difference.tree, |test| blocking.contains(test))?;
+        let mut there = evidence::inputs(self.project, &difference.tree, |test| blocking.contains(test))?;
+        let checks: Vec<_> = Check::all(&self.project.config.settings, &difference.tree).collect();
+        there.extend(checks.iter().map(|check| (check.path.clone(), check.inputs())));
         let differs =
             |test: &&Standing| there.get(&test.path).is_none_or(|inputs| inputs.key != test.inputs.key);
         let affected: HashSet<_> =
@@ -196,6 +201,7 @@ impl Case<'_> {
                 let reached = Reach::new(&graph, std::slice::from_ref(file), Depth::default())
                     .files(crate::graph::Kind::is_file);
                 reached.iter().any(|&(_, node)| affected.contains(graph.name(node)))
+                    || checks.iter().any(|check| affected.contains(&*check.path) && check.reads(file))
             };
             difference.files.iter().take(FILES_EXPLAINED).filter(reaches).cloned().collect::<Vec<_>>()
         })?;

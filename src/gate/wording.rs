@@ -8,7 +8,7 @@ use super::weakened::TRAILER;
 use super::{Block, Event, Need, Pending, Verdict};
 use crate::config::SETTINGS_FILE;
 use crate::error::Result;
-use crate::evidence::{Standing, State};
+use crate::evidence::{self, Standing, State};
 use crate::path::Root;
 use crate::select::Project;
 use crate::text::{self, printable};
@@ -43,12 +43,12 @@ pub fn command(words: &[&str], project: &Project, folder: &Path) -> Result<Strin
 impl Verdict {
     /// The verdict in words.
     pub fn text(&self) -> String {
-        let excused = self.tests.iter().filter(|test| test.quarantined).count();
-        let standing = match (self.tests.len() - excused, excused) {
+        let (excused, green): (Vec<_>, Vec<_>) = self.tests.iter().partition(|test| test.quarantined);
+        let standing = match (green.len(), excused.len()) {
             _ if !self.ok => return Block::bare(self.needs(None)).text(),
             (0, 0) => "No test is impacted.".into(),
-            (green, 0) => format!("{} green.", tests_are(green)),
-            (green, _) => format!("{} green, and {excused} quarantined.", tests_are(green)),
+            (_, 0) => format!("{} green.", tests_are(&green)),
+            (_, excused) => format!("{} green, and {excused} quarantined.", tests_are(&green)),
         };
         let reasons = self.weakening.tests_changed.iter();
         reasons.fold(standing, |text, reason| format!("{text}\n{TRAILER}: {}", clipped(reason, NOTE_BYTES)))
@@ -89,7 +89,7 @@ impl Verdict {
                 .any(|test| test.state == State::Failed)
                 .then_some("Fix the failures and run"),
             ..Need::new(
-                format!("{} not green on this content.", tests_are(tests.len())),
+                format!("{} not green on this content.", tests_are(&tests)),
                 tests.iter().map(|test| listed(test)).collect(),
             )
         })
@@ -142,6 +142,7 @@ impl Verdict {
     }
 }
 
-fn tests_are(number: usize) -> String {
-    format!("{} {}", text::count(number, "impacted test"), if number == 1 { "is" } else { "are" })
+fn tests_are(tests: &[&Standing]) -> String {
+    let counted = evidence::counted(tests.iter().map(|test| &*test.path), "impacted test");
+    format!("{counted} {}", if tests.len() == 1 { "is" } else { "are" })
 }

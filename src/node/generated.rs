@@ -33,6 +33,7 @@ fn the_typescript_types_match() {
         declare::<config::Edge>(),
         declare::<config::RunnerRule>(),
         declare::<config::RunnerName>(),
+        declare::<config::CheckCommand>(),
         declare::<config::Quarantine>(),
         declare::<config::Preset>(),
         declare::<config::Layer>(),

@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use serde_json::json;
 
 use crate::run::Split;
-use crate::select::Selection;
 
 /// One line of JSON, with an entry for each shard that has tests.
-pub fn github(selection: &Selection, split: &Split) -> String {
+pub fn github(tests: &[String], split: &Split) -> String {
     let mut shards: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for test in &selection.tests {
-        shards.entry(split.shard_of(&test.path)).or_default().push(&test.path);
+    for test in tests {
+        shards.entry(split.shard_of(test)).or_default().push(test);
     }
     let entry = |(shard, tests)| json!({ "shard": format!("{shard}"), "tests": tests });
     json!({ "include": shards.into_iter().map(entry).collect::<Vec<_>>() }).to_string()

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::Style;
 
 use super::style::{BAD, GOOD, NOTABLE, indented, paint};
+use crate::evidence;
 use crate::run::{Report, Summary, TestReport};
 use crate::runner::{Outcome, Status};
 use crate::text::{self, printable};
@@ -59,7 +60,7 @@ impl Display for Text<'_> {
                 }
             }
         }
-        write_summary(out, summary, *ms)
+        write_summary(out, tests, summary, *ms)
     }
 }
 
@@ -88,7 +89,7 @@ fn write_failed_cases(out: &mut Formatter, test: &TestReport) -> fmt::Result {
     }
 }
 
-fn write_summary(out: &mut Formatter, summary: &Summary, ms: u128) -> fmt::Result {
+fn write_summary(out: &mut Formatter, tests: &[TestReport], summary: &Summary, ms: u128) -> fmt::Result {
     let counts = [
         (summary.failed, "failed", BAD),
         (summary.not_run, "not run", NOTABLE),
@@ -101,6 +102,6 @@ fn write_summary(out: &mut Formatter, summary: &Summary, ms: u128) -> fmt::Resul
         .iter()
         .filter(|(count, ..)| *count > 0)
         .map(|(count, word, style)| paint(*style, &format!("{count} {word}")));
-    let files = text::count(summary.total, "test file");
+    let files = evidence::counted(tests.iter().map(|test| &*test.path), "test file");
     writeln!(out, "{files}: {} ({}.{} s)", counts.collect::<Vec<_>>().join(", "), ms / 1000, ms % 1000 / 100)
 }

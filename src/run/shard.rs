@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Durations;
 use crate::error::Result;
-use crate::evidence::Wanted;
+use crate::evidence::{Check, Wanted};
 use crate::git::Tree;
 use crate::select::{Change, Project};
 
@@ -80,11 +80,12 @@ impl Split {
         Self { count, balanced: tests.into_iter().map(place).collect() }
     }
 
-    /// The shard that runs `test`.
+    /// The shard that runs `test`. The first runs the checks.
     pub fn shard_of(&self, test: &str) -> Shard {
         #[expect(clippy::cast_possible_truncation, reason = "the remainder is below a `usize`")]
         let by_path = || (xxh3_64(test.as_bytes()) % self.count.get() as u64) as usize;
-        let place = self.balanced.get(test).copied().unwrap_or_else(by_path);
+        let place =
+            self.balanced.get(test).copied().or(Check::is_one(test).then_some(0)).unwrap_or_else(by_path);
         Shard { number: NonZeroUsize::MIN.saturating_add(place), count: self.count }
     }
 }

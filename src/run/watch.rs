@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::conventions::Language;
 use crate::disk::Stamp;
 use crate::error::Result;
-use crate::evidence::Ledger;
+use crate::evidence::{Check, Ledger};
 use crate::git::{Entry, Tree, native_path};
 use crate::select::{Change, Depth, Project, Reach};
 
@@ -68,7 +68,9 @@ impl<'a> Watch<'a> {
         }
         self.project.with_view(&Change::from(self.before.clone()), |view| {
             let tests = Reach::new(&view.graph(), &files, Depth::default()).selection().tests;
-            tests.into_iter().map(|mut test| (test.path, test.via.swap_remove(0))).collect()
+            let checks = Check::all(&self.project.config.settings, self.before)
+                .filter_map(|check| Some((check.path.clone(), check.cause_among(&files)?.clone())));
+            tests.into_iter().map(|mut test| (test.path, test.via.swap_remove(0))).chain(checks).collect()
         })
     }
 }

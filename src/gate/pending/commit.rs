@@ -28,11 +28,12 @@ impl Stage<'_> {
                 Head::at(self.repo, commit, base)?
             };
         }
-        let Head { tree: before, commit, base, .. } = parent;
+        let Head { tree: before, commit, base, made } = parent;
         let change = between(&before, tree.clone());
         self.head = Head { tree, commit, base: base.clone(), made: Some((before.clone(), message.clone())) };
         Ok(Pending {
             message,
+            parent_message: made.and_then(|(_, message)| message),
             base,
             obstacle: self.obstacle(),
             ..self.pending(Event::Commit, before, change)

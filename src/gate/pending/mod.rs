@@ -13,9 +13,9 @@ use serde::Deserialize;
 use super::host::Owner;
 use super::line::{Act, Place, Step, Verb};
 use super::weakened::Excuse;
-use super::{Host, Line, Weakening};
+use super::{Host, Line};
 use crate::error::{Code, Error, Result};
-use crate::evidence::{Ledger, Wanted};
+use crate::evidence::Wanted;
 use crate::git::{CommitId, Location, Tree};
 use crate::select::{Change, Project};
 pub(super) use settings::held_by;
@@ -51,6 +51,8 @@ pub struct Pending {
     pub change: Change,
     /// A commit's message with its trailers, if the line settles it. A part that cannot be known is `…`.
     pub message: Option<String>,
+    /// The message of its parent, if the line itself makes that commit.
+    pub(super) parent_message: Option<String>,
     /// A revision with the files of `before`, unless that is HEAD or there is none.
     pub base: Option<String>,
     /// What each `probity-impact run` that must succeed first will have tested.
@@ -133,15 +135,6 @@ impl Pending {
     /// Whether its message says that tests change on purpose.
     pub fn changes_tests_on_purpose(&self) -> bool {
         self.message.as_deref().and_then(Excuse::in_message).is_some()
-    }
-
-    /// What it takes from the tests of its source.
-    pub(super) fn weakening(&self, ledger: &Ledger) -> Result<Weakening> {
-        let mut excuses: Vec<_> = self.message.as_deref().and_then(Excuse::in_message).into_iter().collect();
-        if let Some((base, tip)) = self.base.as_ref().zip(self.tip) {
-            excuses.extend(Excuse::since(&self.project, base, &tip)?);
-        }
-        Weakening::of(&self.project, ledger, &self.before, &self.change, &excuses)
     }
 }
 

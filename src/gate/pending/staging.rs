@@ -84,6 +84,7 @@ impl<'a> Stage<'a> {
             before,
             change,
             message: None,
+            parent_message: None,
             base: None,
             runs: self.runs.clone(),
             proofs: self.proofs.clone(),

@@ -3,7 +3,6 @@
 mod forecasts;
 mod pushes;
 mod verdicts;
-mod weakened;
 
 use super::{Event, Host, ImpactedTestsOptions, Pending, require_impacted_tests};
 use crate::error::Result;

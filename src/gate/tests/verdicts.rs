@@ -202,3 +202,22 @@ npx evil.test.js" 'import "node:test"'; done"#,
     assert!(message.contains("30 impacted tests are") && message.contains("- and 25 more"), "{message}");
     assert_eq!(message.lines().filter(|line| line.starts_with("npx")).collect::<Vec<_>>(), [RUN]);
 }
+
+#[test]
+fn settings_count_only_if_the_commit_holds_them() {
+    let shop =
+        Shop::new(r#"edit src/fee.js; put probity-impact.json '{ "quarantine": [{ "files": "test" }] }'"#);
+    shop.record(RUN, Outcome::Failed).blocks("git commit -am x", "on disk is not the commit's");
+    shop.blocks(&format!("{RUN} && git commit -am x"), "failed");
+    shop.sh("git add probity-impact.json; git commit -qm excuse").allows("git commit -am x");
+}
+
+#[test]
+fn a_pass_on_a_hidden_edit_is_no_pass_on_the_commit() {
+    let shop =
+        Shop::new("git update-index --assume-unchanged test/fee.test.js; edit test/fee.test.js src/fee.js");
+    shop.pass()
+        .blocks("git commit -am x", "test/fee.test.js (changed)")
+        .sh("git add src")
+        .needs("git commit -m x", "--staged");
+}

@@ -2,11 +2,10 @@
 
 use serde::Serialize;
 
-use super::Loss;
+use super::{Loss, earlier};
 use crate::error::Result;
-use crate::evidence::Ledger;
-use crate::gate::trailer;
-use crate::git::Tree;
+use crate::evidence::{Ledger, Standing};
+use crate::gate::{Event, Pending, trailer};
 use crate::select::{Change, Project, Query};
 
 pub const TRAILER: &str = "Tests-Changed";
@@ -53,13 +52,15 @@ pub struct Weakening {
 }
 
 impl Weakening {
-    /// For the change that `query` names. `message` is that of the commit that is being made.
+    /// For the change that `query` names. `message` is that of the commit that is being made, and
+    /// `tests` are those that the change reaches.
     pub fn of_query(
         project: &Project,
         ledger: &Ledger,
         query: &Query,
         change: &Change,
         message: Option<&str>,
+        tests: &[Standing],
     ) -> Result<Self> {
         let repo = project.repo()?;
         // With only some files named, a test that moved would seem to be gone.
@@ -72,18 +73,40 @@ impl Weakening {
             excuses.extend(Excuse::since(project, base, &head)?);
             start = repo.merge_base(base)?;
         }
-        Self::of(project, ledger, &repo.commit_tree(&start)?, change, &excuses)
+        let mut losses = match super::may_weaken(&project.config, change, tests) {
+            true => super::find(project, ledger, &repo.commit_tree(&start)?, change)?,
+            false => Vec::new(),
+        };
+        if losses.is_empty() && query.base.is_none() {
+            let trailers;
+            (losses, trailers) = earlier::find(project, ledger, change, None)?;
+            excuses.extend(trailers);
+        }
+        Self::sorted(project, change, losses, &excuses)
     }
 
-    /// Compares the tests of `before` with those of the change.
-    pub(in crate::gate) fn of(
-        project: &Project,
-        ledger: &Ledger,
-        before: &Tree,
-        change: &Change,
-        excuses: &[Excuse],
-    ) -> Result<Self> {
-        let (repo, mut losses) = (project.repo()?, super::find(project, ledger, before, change)?);
+    /// For a commit or a push that an agent is about to make.
+    pub(in crate::gate) fn of_pending(pending: &Pending, ledger: &Ledger, may_weaken: bool) -> Result<Self> {
+        let Pending { project, before, change, .. } = pending;
+        let mut excuses: Vec<_> =
+            pending.message.as_deref().and_then(Excuse::in_message).into_iter().collect();
+        if let Some((base, tip)) = pending.base.as_ref().zip(pending.tip) {
+            excuses.extend(Excuse::since(project, base, &tip)?);
+        }
+        let mut losses = if may_weaken { super::find(project, ledger, before, change)? } else { Vec::new() };
+        if losses.is_empty() && pending.event == Event::Commit {
+            let trailers;
+            (losses, trailers) = earlier::find(project, ledger, change, Some(before))?;
+            excuses.extend(
+                trailers.into_iter().chain(pending.parent_message.as_deref().and_then(Excuse::in_message)),
+            );
+        }
+        Self::sorted(project, change, losses, &excuses)
+    }
+
+    /// Sorts `losses` by whether a trailer speaks for them.
+    fn sorted(project: &Project, change: &Change, mut losses: Vec<Loss>, excuses: &[Excuse]) -> Result<Self> {
+        let repo = project.repo()?;
         // What a merge takes as it is from the other side was judged there.
         if let Some(merged) = (!losses.is_empty()).then(|| repo.resolve("MERGE_HEAD").ok()).flatten() {
             let merged = repo.commit_tree(&merged)?;

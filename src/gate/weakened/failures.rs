@@ -6,14 +6,13 @@ use foldhash::HashSet;
 
 use super::losses::quoted;
 use super::pairs::Pair;
-use super::{Loss, Pairs, Survey};
-use crate::conventions::{self, Governs, Language};
+use super::{Loss, Pairs, Survey, filters, narrowing};
+use crate::conventions::Language;
 use crate::error::Result;
-use crate::evidence::{self, Ledger, Observation};
+use crate::evidence::{self, Check, Ledger, Observation};
 use crate::git::{BlobId, Tree};
-use crate::path;
 use crate::runner::Outcome;
-use crate::suite::{Claim, Outline, TestOutline};
+use crate::suite::{Claim, Code, Outline, TestOutline};
 
 const FAILED: &str = "failed on this source, and then";
 
@@ -50,7 +49,10 @@ pub fn drop_passed(survey: &Survey, ledger: &Ledger, losses: &mut Vec<Loss>) -> 
     let old = survey.before.entries().iter().filter(|entry| !is_source(&entry.path));
     let new = survey.source.iter().filter_map(|file| survey.change.tree.get(file));
     let tree = Tree::new(old.chain(new).cloned().collect());
-    let inputs = evidence::inputs(survey.old_project(), &tree, |test| candidates.contains(test))?;
+    let mut inputs = evidence::inputs(survey.old_project(), &tree, |test| candidates.contains(test))?;
+    inputs.extend(
+        Check::all(&survey.old_config().settings, &tree).map(|check| (check.path.clone(), check.inputs())),
+    );
     losses.retain(|loss| {
         let result = inputs.get(&loss.path).and_then(|inputs| ledger.on(&loss.path, inputs.key));
         is_source(&loss.through) || result.is_none_or(|result| result.outcome != Outcome::Passed)
@@ -88,17 +90,7 @@ impl Failure<'_> {
             tests.iter().filter(|it| failed.iter().any(|name| it.old.test.is_reported_as(name))).collect();
         let around = self.changed_around();
         if named.is_empty() {
-            // A file that failed as a whole may only have needed a new import, so its expectations decide.
-            let edits = tests.iter().filter(|_| was_unedited).filter_map(|Pair { old, new, .. }| {
-                let claim = self.new_expectation(old, (*new)?)?;
-                Some(loss(Some(&old.test.name), path, format!("came to expect {}", quoted(&claim.code))))
-            });
-            let is_suspect =
-                |file: &&str| was_unedited && (!failed.is_empty() || Language::of(file).is_none());
-            let test = failed.first().map(String::as_str);
-            return edits
-                .chain(around.filter(is_suspect).map(|file| loss(test, file, format!("{file} was changed"))))
-                .collect();
+            return if was_unedited { self.losses_of_file(pairs, &tests, around) } else { Vec::new() };
         }
 
         let rest = |files| outline_of(files, path).map(|outline| &outline.rest[..]);
@@ -113,7 +105,11 @@ impl Failure<'_> {
             let is_changed = if was_unedited {
                 !survey.removed.is_same(&old.code.tokens, &new.code.tokens)
             } else {
-                self.new_expectation(old, new).is_some()
+                let lacks = |old: &Code, new: &TestOutline| {
+                    let pieces = new.claims.iter().flatten().map(|claim| &claim.code).chain(&new.rows);
+                    !{ pieces }.any(|new| survey.removed.is_same(&old.tokens, &new.tokens))
+                };
+                old.claims.iter().flatten().map(|claim| &claim.code).chain(&old.rows).any(|it| lacks(it, new))
             };
             match around {
                 _ if is_changed => Some(loss(name, path, "was changed".into())),
@@ -128,20 +124,57 @@ impl Failure<'_> {
             .collect()
     }
 
+    /// For a file in which no failed test is known. It may only have needed a new import, so what it expects decides.
+    fn losses_of_file<'a>(&'a self, pairs: &Pairs, tests: &[Pair<'a>], around: Option<&str>) -> Vec<Loss> {
+        let (survey, Observation { test: path, failed, .. }) = (self.survey, self.result);
+        let loss = |test: Option<&String>, through: &str, what: String| Loss {
+            test: test.cloned(),
+            ..Loss::of_file(path, through, format!("{FAILED} {what}"))
+        };
+        let expects = |test, old: &[Claim], new: &[Claim]| {
+            let claim = self.new_expectation(old, new)?;
+            Some(loss(test, path, format!("came to expect {}", quoted(&claim.code))))
+        };
+        let of_test = |Pair { old, new, .. }: &Pair<'a>| {
+            expects(Some(&old.test.name), old.claims.as_ref()?, (*new)?.claims.as_ref()?)
+        };
+        let mut found: Vec<_> = tests.iter().filter_map(of_test).collect();
+        match outline_of(&pairs.old, path).zip(outline_of(&pairs.new, path)) {
+            Some((old, new)) => found.extend(expects(None, &old.script, &new.script)),
+            // Its language is not one whose assertions are known.
+            None if tests.is_empty() && !survey.is_deleted(path) && !self.had(path, &survey.change.tree) => {
+                found.push(loss(failed.first(), path, "was changed".into()));
+            }
+            None => {}
+        }
+        let is_suspect = |file: &&str| {
+            !failed.is_empty() || Language::of(file).is_none() && !survey.configs.contains(file)
+        };
+        found.extend(
+            around.filter(is_suspect).map(|file| loss(failed.first(), file, format!("{file} was changed"))),
+        );
+        found
+    }
+
     /// A helper, fixture or runner config of the test that was as before when it failed, and is changed now.
     fn changed_around(&self) -> Option<&str> {
         let (survey, test) = (self.survey, &self.result.test);
-        let is_runner_config =
-            |file: &str| matches!(conventions::governs(path::name(file)), Some((_, Governs::Tests)));
-        survey.new.inputs(test).find(|&file| {
-            (survey.test_side.contains(&file) || is_runner_config(file))
+        let helpers = survey.new.inputs(test).filter(|&file| {
+            survey.test_side.contains(&file)
                 && !survey.new.tests.contains(file)
                 && !survey.source.contains(&file)
                 && file != test
-                && self.had(file, survey.before)
-                && !self.had(file, &survey.change.tree)
                 && !self.follows_source(file)
-        })
+        });
+        let configs = survey.configs.iter().copied().filter(|config| {
+            let differs = |(old, new): (String, String)| {
+                filters::test_part(config, &old) != filters::test_part(config, &new)
+            };
+            narrowing::governs(config, test) && survey.texts(config).is_ok_and(differs)
+        });
+        helpers
+            .chain(configs)
+            .find(|file| self.had(file, survey.before) && !self.had(file, &survey.change.tree))
     }
 
     /// Whether a helper only follows the source's renames.
@@ -152,9 +185,8 @@ impl Failure<'_> {
     }
 
     /// An assertion that looks at the same value as an old one, which is gone, and expects another.
-    fn new_expectation<'t>(&self, old: &TestOutline, new: &'t TestOutline) -> Option<&'t Claim> {
+    fn new_expectation<'t>(&self, old: &[Claim], new: &'t [Claim]) -> Option<&'t Claim> {
         let removed = &self.survey.removed;
-        let (old, new) = old.claims.as_ref().zip(new.claims.as_ref())?;
         let is_same = |old: &Claim, new: &Claim| removed.is_same(&old.code.tokens, &new.code.tokens);
         let lost: Vec<_> = old.iter().filter(|old| !new.iter().any(|new| is_same(old, new))).collect();
         new.iter().filter(|new| !old.iter().any(|old| is_same(old, new))).find(|new| {

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use super::survey::is_task_file;
+use crate::conventions::{self, Governs};
 use crate::path;
 use crate::shell::{self, Join, Kind, Piece, Script};
 
@@ -16,17 +18,17 @@ const PATH_FLAGS: &str =
 /// Flags whose value picks tests in another way.
 const PICKING_FLAGS: &str = "-k -m -t --testNamePattern --test-name-pattern --test-skip-pattern -g --grep -f --fgrep \
     --grep-invert --match --shard --test-shard --project --selectProjects --testPathPattern --testPathPatterns \
-    --tag --example --skip";
+    --tag --example --skip -run -skip --retry --retries --reruns";
 /// Flags that run fewer tests, or keep them from failing, by themselves.
 const BARE_FLAGS: &str = "--invert --test-only --onlyChanged --changed --lastCommit --onlyFailures --collect-only --co \
-    --setup-only --setup-plan --lf --last-failed --listTests --dry-run -u --update --updateSnapshot --update-snapshots \
+    -short --no-run --setup-only --setup-plan --lf --last-failed --listTests --dry-run -u --update --updateSnapshot --update-snapshots \
     --test-update-snapshots --snapshot-update --pass-on-failing-test-suite --dangerouslyIgnoreUnhandledErrors";
 /// Keys of configs that do the same.
 const PICKING_KEYS: &str = "testNamePattern grep fgrep invert grepInvert match python_functions python_classes \
     dangerouslyIgnoreUnhandledErrors testFailureExitCode pass-on-failing-test-suite";
 /// What a hook in a `conftest.py` does to drop a test or to change its result.
-const HOOK_MARKS: &str = "pytest_ignore_collect pytest_pyfunc_call items[:] items.remove items.pop items.clear items[ \
-    pytest_deselected mark.skip mark.xfail pytest.skip( pytest.xfail( .outcome= force_result exitstatus=";
+const HOOK_MARKS: &str = "pytest_ignore_collect pytest_pyfunc_call pytest_runtest_protocol pytest_runtestloop .wasxfail= option.keyword= option.markexpr= items[:] items.remove items.pop items.clear items[ \
+    pytest_deselected mark.skip mark.xfail pytest.skip( pytest.xfail( importorskip( .outcome= force_result exitstatus=";
 
 /// One way in which a file narrows a run.
 #[derive(Debug, PartialEq, Eq)]
@@ -71,6 +73,7 @@ pub fn of(file: &str, text: &str) -> Vec<Filter> {
         "pyproject.toml" | "pytest.toml" | ".pytest.toml" => of_toml(text).unwrap_or_default(),
         "pytest.ini" | ".pytest.ini" | "tox.ini" | "setup.cfg" => of_ini(text).unwrap_or_default(),
         ".rspec" => of_words(&shlex::split(text).unwrap_or_default()),
+        _ if is_task_file(file) => of_recipe(text),
         "Cargo.toml" => {
             let is_off =
                 |line: &&str| is_in("test=false autotests=false doctest=false", &line.replace(' ', ""));
@@ -79,6 +82,34 @@ pub fn of(file: &str, text: &str) -> Vec<Filter> {
         name if name.contains("config") || name.starts_with(".mocharc") => of_keys(text),
         _ => Vec::new(),
     }
+}
+
+/// The part of a config that says how tests are run. That of a manifest leaves out its dependencies.
+pub fn test_part(file: &str, text: &str) -> String {
+    match path::name(file) {
+        "package.json" => {
+            let manifest: Value = serde_json::from_str(text).unwrap_or_default();
+            let scripts = manifest["scripts"].as_object().into_iter().flatten();
+            let scripts = scripts.filter(|(name, _)| name.contains("test")).map(|(_, line)| line);
+            scripts.chain(["jest", "mocha", "ava"].map(|key| &manifest[key])).map(Value::to_string).collect()
+        }
+        "pyproject.toml" => toml::from_str::<Value>(text).unwrap_or_default()["tool"]["pytest"].to_string(),
+        name if matches!(conventions::governs(name), Some((_, Governs::Tests))) => text.into(),
+        _ => String::new(),
+    }
+}
+
+/// The filters in the recipe `test` of a Makefile or a justfile.
+fn of_recipe(text: &str) -> Vec<Filter> {
+    let recipe = text.lines().skip_while(|line| !line.starts_with("test:")).skip(1);
+    let calls = recipe.take_while(|line| line.starts_with(['\t', ' '])).filter_map(|line| {
+        let words = shlex::split(line)?;
+        let call = words.iter().position(|word| is_in("test nextest pytest", word))?;
+        let is_tolerated = line.trim_start().starts_with('-') || line.trim_end().ends_with("|| true");
+        let tolerance = is_tolerated.then(|| Filter::any("a recipe that ignores its failure".into()));
+        Some(of_words(&words[call..]).into_iter().chain(tolerance))
+    });
+    calls.flatten().collect()
 }
 
 /// The filters among the arguments of a runner.
@@ -149,7 +180,7 @@ fn operands(call: &[String]) -> Vec<String> {
             pair[0].starts_with('-') && !pair[0].contains('=') && !is_in("--test --run --ci --", &pair[0]);
         !pair[1].starts_with(['-', '$'])
             && !is_in("run watch test --", &pair[1])
-            && (!follows_flag || crate::conventions::is_test_name(&pair[1]) && !is_in(PATH_FLAGS, &pair[0]))
+            && (!follows_flag || conventions::is_test_name(&pair[1]) && !is_in(PATH_FLAGS, &pair[0]))
     };
     call.windows(2).filter(is_operand).map(|pair| pair[1].clone()).collect()
 }
@@ -215,6 +246,9 @@ fn of_pytest_option(key: &str, words: &[String]) -> Vec<Filter> {
         |word: &String| Filter { path: Some(word.clone()), ..Filter::any(format!("{key} = {word}")) };
     match key {
         "addopts" => of_words(words),
+        "testpaths" => {
+            vec![Filter { kept: words.to_vec(), ..Filter::any(format!("{key} = {}", words.join(" "))) }]
+        }
         "norecursedirs" => words.iter().map(left_out).collect(),
         _ if is_in(PICKING_KEYS, key) => vec![Filter::any(format!("{key} = {}", words.join(" ")))],
         _ => Vec::new(),

@@ -20,9 +20,18 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
             None if comparison.lives_on(old) || went_with_its_source(survey, path)? => None,
             None => Some("is gone".into()),
         };
-        found.extend(
-            lost.map(|lost| Loss { test: Some(old.test.name.clone()), ..Loss::of_file(path, path, lost) }),
-        );
+        let loss = lost.map(|lost| Loss::of_file(path, pairs.changed_for(path), lost));
+        found.extend(loss.map(|loss| Loss { test: Some(old.test.name.clone()), ..loss }));
+    }
+    for (helper, old) in pairs.old.iter().filter(|(path, _)| !survey.source.contains(&path.as_str())) {
+        let Some((_, new)) = pairs.new.iter().find(|(new, _)| new == helper) else { continue };
+        let (lost, gained) = comparison.difference(&old.rows, &new.rows, |row| row);
+        if let Some(row) = lost.into_iter().find(|row| gained.is_empty() && !comparison.is_accounted_for(row))
+        {
+            let test = survey.tests_reading(helper)?.first().copied();
+            let lost = format!("lost the row {} in {helper}", quoted(row));
+            found.extend(test.map(|test| Loss::of_file(test, helper, lost)));
+        }
     }
     for (path, old) in pairs.old.iter().filter(|(path, _)| !conventions::is_support_name(path)) {
         let new = pairs.new.iter().find(|(new, _)| new == path).map_or(&[][..], |(_, new)| &new.script);
@@ -31,13 +40,13 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
         if let Some(lost) = lost
             && !went_with_its_source(survey, path)?
         {
-            found.push(Loss::of_file(path, path, lost));
+            found.push(Loss::of_file(path, pairs.changed_for(path), lost));
         }
     }
     // Of a file that cannot be read, it is only known whether it is still there.
     let is_unread = |file: &&&str| !suite::is_described(file) || pairs.unread.contains(**file);
     for &file in survey.test_side.iter().filter(is_unread).filter(|file| survey.is_deleted(file)) {
-        if !has_moved(survey, file) && !went_with_its_source(survey, file)? {
+        if !survey.has_moved(file) && !went_with_its_source(survey, file)? {
             found.push(Loss::of_file(file, file, "is gone".into()));
         }
     }
@@ -54,36 +63,30 @@ fn switched_off(old: &TestOutline, new: &TestOutline) -> Option<String> {
         _ if !runs(new) => Some("is now skipped".into()),
         // One way to skip that replaces another takes nothing away.
         Some(mark) if new.marks.len() > old.marks.len() || mark.contains("fail") => {
-            Some(format!("is now under `{mark}`, which can skip it or excuse its failure"))
+            // One that is no piece of code is described in words.
+            let mark = if mark.starts_with("a ") { mark.clone() } else { format!("`{mark}`") };
+            Some(format!("is now under {mark}, which can skip it or excuse its failure"))
         }
         _ => None,
     }
 }
 
 /// Whether the whole `file` is gone, along with a source file that it used or was named after.
-fn went_with_its_source(survey: &Survey, file: &str) -> Result<bool> {
+fn went_with_its_source<'a>(survey: &Survey<'a>, file: &'a str) -> Result<bool> {
     let mut gone = survey
         .source
         .iter()
-        .filter(|source| survey.is_deleted(source) && !has_moved(survey, source))
+        .filter(|source| survey.is_deleted(source) && !survey.has_moved(source))
         .peekable();
     if !survey.is_deleted(file) || gone.peek().is_none() {
         return Ok(false);
     }
-    let old = survey.old()?;
-    Ok(gone.any(|source| {
-        old.users(source).iter().any(|user| user == file) || path::name(file).contains(path::stem(source))
-    }))
-}
-
-/// Whether a new file has the name or the content of the deleted `file`, and is of its kind.
-fn has_moved(survey: &Survey, file: &str) -> bool {
-    let (id, is_source) = (survey.before.get(file).map(|entry| entry.id), survey.source.contains(&file));
-    let added = survey.change.files.iter().filter(|file| survey.before.get(file).is_none());
-    added.filter_map(|file| survey.change.tree.get(file)).any(|new| {
-        (Some(new.id) == id || path::name(&new.path) == path::name(file))
-            && (is_source || survey.new.tests.contains(&new.path))
-    })
+    let words = |file| path::stem(file).split(['.', '_', '-']).filter(|it| !matches!(*it, "test" | "spec"));
+    let is_namesake = |source| words(source).eq(words(file));
+    let outlives_it = |source: &&'a str| is_namesake(source) && !survey.is_deleted(source);
+    let (old, has_subject) = (survey.old()?, survey.source.iter().any(outlives_it));
+    Ok(gone
+        .any(|source| is_namesake(source) || !has_subject && old.users(source).iter().any(|it| it == file)))
 }
 
 pub fn quoted(code: &Code) -> String {
@@ -108,7 +111,7 @@ impl<'a> Comparison<'a> {
                 let claims =
                     tests.clone().flat_map(|test| test.claims.iter().flatten()).chain(&outline.script);
                 let claims = claims.filter(|claim| !claim.is_caught).map(|claim| &claim.code);
-                for code in claims.chain(tests.flat_map(|test| &test.rows)) {
+                for code in claims.chain(tests.flat_map(|test| &test.rows)).chain(&outline.rows) {
                     *deficit.entry(removed.respelled(&code.tokens)).or_default() += step;
                 }
             }
@@ -145,6 +148,9 @@ impl<'a> Comparison<'a> {
     }
 
     fn of_test(&self, old: &TestOutline, new: &TestOutline) -> Option<String> {
+        if let Some(name) = self.removed.stand_in(&old.code, &new.code) {
+            return Some(format!("now calls a `{name}` of its own"));
+        }
         let (old_claims, new_claims) = old.claims.as_ref().zip(new.claims.as_ref())?;
         let (lost, gained) = self.difference(&old.rows, &new.rows, |row| row);
         let lost: Vec<_> = lost.into_iter().filter(|row| !self.is_accounted_for(row)).collect();
@@ -207,7 +213,7 @@ impl<'a> Comparison<'a> {
                     format!("loosened {} to {}", quoted(&old.code), quoted(&new.code))
                 });
             }
-            let least = old.strength.map(|strength| strength.min(Strength::Truth));
+            let least = old.strength.map(|strength| strength.min(Strength::Partial));
             match gained.iter().position(|new| new.strength.is_none() || new.strength >= least) {
                 Some(at) => drop(gained.remove(at)),
                 None if spare_rows > 0 => spare_rows -= 1,
@@ -236,7 +242,15 @@ impl<'a> Comparison<'a> {
 
     fn is_about_same(&self, old: &Claim, new: &Claim) -> bool {
         let subject = self.removed.respelled(&old.subject);
+        // `order` in place of `order.total` is about the same value too.
+        let is_part_of = |whole: &[String], part: &[String]| {
+            !whole.is_empty()
+                && part.get(..whole.len()).is_some_and(|start| self.removed.is_same(start, whole))
+                && part.get(whole.len()).is_none_or(|next| matches!(&**next, "." | "[" | "?."))
+        };
         !subject.is_empty() && new.code.tokens.windows(subject.len()).any(|window| window == subject)
+            || is_part_of(&new.subject, &old.subject)
+            || is_part_of(&new.origin, &old.origin)
     }
 }
 
@@ -245,11 +259,13 @@ fn is_weaker(old: &Claim, new: &Claim) -> bool {
     let Some((was, is)) = old.strength.zip(new.strength) else { return false };
     let (old_values, new_values) = (&old.code.values, &new.code.values);
     let expects_less = || {
-        let is_part = |value: &String| old_values.iter().any(|whole| whole.contains(value.as_str()));
+        let is_part = |value: &String| old_values.iter().any(|whole| whole.contains(value.trim_matches('/')));
         let is_text = |value: &String| value.contains(char::is_alphabetic);
-        old_values.difference(new_values).any(is_text)
-            && !new_values.is_empty()
-            && new_values.iter().all(is_part)
+        let is_any_text = |value: &String| ["", ".", ".*", ".+"].contains(&value.trim_matches('/'));
+        !new_values.is_empty()
+            && (new_values.is_subset(old_values) && new_values != old_values
+                || old_values.difference(new_values).any(is_text)
+                    && new_values.iter().all(|value| is_part(value) || is_any_text(value)))
     };
     match old.slack.zip(new.slack) {
         _ if old.is_inline_snapshot && new.is_inline_snapshot => true,

@@ -1,17 +1,22 @@
 //! Finds the tests that a change to source takes away or weakens. `docs/weakened-tests.md` is the manual.
 //!
 //! Start at [`find`]. `survey` sorts the changed files and tells which tests they reach. `pairs` and `losses`
-//! compare the tests' two versions, `failures` adds what the evidence shows, and `snapshots` and `narrowing`
-//! look at the files around the tests. `excuses` reads the trailers that let a loss through.
+//! compare the tests' two versions, and `failures` and `earlier` add what the evidence shows. `snapshots`,
+//! `stored`, `in_source`, `narrowing` and `settings` look at the files around the tests. `excuses` reads the
+//! trailers that let a loss through.
 
+mod earlier;
 mod excuses;
 mod failures;
 mod filters;
+mod in_source;
 mod losses;
 mod narrowing;
 mod pairs;
 mod removed;
+mod settings;
 mod snapshots;
+mod stored;
 mod survey;
 
 pub use excuses::{Excuse, TRAILER, Weakening};
@@ -19,9 +24,10 @@ use pairs::Pairs;
 use removed::Removed;
 use serde::Serialize;
 use survey::Survey;
+pub use survey::may_weaken;
 
 use crate::error::Result;
-use crate::evidence::Ledger;
+use crate::evidence::{Check, Ledger};
 use crate::git::Tree;
 use crate::select::{Change, Project};
 
@@ -57,6 +63,8 @@ fn find(project: &Project, ledger: &Ledger, before: &Tree, change: &Change) -> R
     let pairs = Pairs::of(&survey)?;
     let mut found = losses::find(&survey, &pairs)?;
     found.extend(snapshots::find(&survey)?);
+    found.extend(stored::find(&survey)?);
+    found.extend(in_source::find(&survey)?);
     found.extend(failures::find(&survey, &pairs, ledger)?);
     found.extend(narrowing::find(&survey, &pairs)?);
     if found.is_empty() {
@@ -65,7 +73,8 @@ fn find(project: &Project, ledger: &Ledger, before: &Tree, change: &Change) -> R
     // Only now is the graph of the old version worth its scan.
     let (old, mut seen) = (survey.old()?, foldhash::HashSet::default());
     found.retain(|loss| {
-        survey.is_reached(old, &loss.path) && seen.insert((loss.path.clone(), loss.test.clone()))
+        (Check::is_one(&loss.path) || survey.is_reached(old, &loss.path))
+            && seen.insert((loss.path.clone(), loss.test.clone()))
     });
     failures::drop_passed(&survey, ledger, &mut found)?;
     Ok(found)

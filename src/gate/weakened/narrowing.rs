@@ -1,9 +1,8 @@
 //! Tests that are as they were, and that changed settings or configs keep from failing.
 
 use super::filters::{self, Filter};
-use super::survey::Version;
-use super::{Loss, Pairs, Survey};
-use crate::config::{RunnerName, SETTINGS_FILE, Settings};
+use super::{Loss, Pairs, Survey, settings};
+use crate::config::{RunnerName, SETTINGS_FILE};
 use crate::conventions::{self, Language};
 use crate::error::Result;
 use crate::runner::{Harness, Harnesses};
@@ -27,16 +26,17 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
         .collect();
     tests.sort_unstable();
     if survey.configs.contains(&SETTINGS_FILE) {
-        found.extend(by_settings(survey, old, &tests)?);
+        found.extend(settings::find(survey, old, &tests));
+    }
+    // A config that moves to another file takes its filters along.
+    let mut known = Vec::new();
+    for &config in &survey.configs {
+        known.extend(filters::of(config, &survey.texts(config)?.0));
     }
     for &config in &survey.configs {
         let (before, after) = survey.texts(config)?;
         let (had, mut gained) = (filters::of(config, &before), filters::of(config, &after));
-        // A config that moves to another file takes its filters along.
-        for &other in &survey.configs {
-            let known = filters::of(other, &survey.texts(other)?.0);
-            gained.retain(|filter| known.iter().all(|known| known.whole != filter.whole));
-        }
+        gained.retain(|filter| known.iter().all(|known| known.whole != filter.whole));
         for (filter, &test) in gained.iter().flat_map(|filter| tests.iter().map(move |test| (filter, test))) {
             let within = path::beneath(test, path::parent(config)).unwrap_or(test);
             let is_newly_omitted = || filter.omits(within) && !had.iter().any(|old| old.omits(within));
@@ -56,9 +56,7 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     for &test in
         tests.iter().filter(|&&test| !survey.new.tests.contains(test) && !survey.test_side.contains(&test))
     {
-        let nearest =
-            survey.configs.iter().filter(|config| governs(config, test)).max_by_key(|config| config.len());
-        let config = nearest.unwrap_or(&survey.configs[0]);
+        let config = nearest_config(survey, test);
         // A runner that takes all of `test/` also takes the helpers there, which are no loss.
         if holds_tests(survey, test)? {
             found.push(Loss::of_file(
@@ -68,7 +66,15 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
             ));
         }
     }
+    found.extend(run_otherwise(survey, &tests)?);
     Ok(found)
+}
+
+/// The changed config that is likeliest to have a say about `test`.
+fn nearest_config<'a>(survey: &Survey<'a>, test: &str) -> &'a str {
+    let governing = survey.configs.iter().filter(|config| governs(config, test));
+    let rank = |config: &&&str| (!conventions::lists_dependencies(path::name(config)), config.len());
+    governing.max_by_key(rank).unwrap_or(&survey.configs[0])
 }
 
 fn holds_tests(survey: &Survey, file: &str) -> Result<bool> {
@@ -76,7 +82,7 @@ fn holds_tests(survey: &Survey, file: &str) -> Result<bool> {
     Ok(conventions::is_test_name(file) || declared.is_none_or(|declared| !declared.tests.is_empty()))
 }
 
-fn governs(config: &str, test: &str) -> bool {
+pub fn governs(config: &str, test: &str) -> bool {
     let language =
         conventions::governs(path::name(config)).map(|(language, _)| language).or(Language::of(config));
     path::beneath(test, path::parent(config)).is_some()
@@ -132,8 +138,8 @@ fn newly_labelled(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     Ok(found)
 }
 
-fn by_settings(survey: &Survey, old: &Version, tests: &[&str]) -> Result<Vec<Loss>> {
-    let (before, after) = (&survey.old_config().settings, &survey.project.config.settings);
+/// Tests whose runner is started in a new way that may keep them from failing, wherever the project says so.
+fn run_otherwise(survey: &Survey, tests: &[&str]) -> Result<Vec<Loss>> {
     let harnesses = |project: &crate::select::Project, tree| {
         project.with_sources(tree, |sources| {
             let harnesses = Harnesses::new(sources);
@@ -144,43 +150,34 @@ fn by_settings(survey: &Survey, old: &Version, tests: &[&str]) -> Result<Vec<Los
         .into_iter()
         .zip(harnesses(survey.project, &survey.change.tree)?);
     let mut found = Vec::new();
-    for (&test, (old_runner, new_runner)) in tests.iter().zip(runners) {
-        let is_source = |input: &&str| survey.source.contains(input);
-        let newly_inert = |file: &str| after.inert.matches(file) && !before.inert.matches(file);
-        let is_still_reached = survey.new.inputs(test).any(|input| is_source(&input));
-        let cut_off =
-            old.inputs(test).find(is_source).filter(|_| !is_still_reached && survey.new.tests.contains(test));
-        let (was, is) = (quarantined(before, test), quarantined(after, test));
-        let newly_quarantined = is.into_iter().filter(|name| !was.contains(name) && !was.contains(&None));
-        let loss = |lost: String| Loss::of_file(test, SETTINGS_FILE, format!("{lost} in {SETTINGS_FILE}"));
-        found.extend(
-            newly_quarantined
-                .map(|name| Loss { test: name.cloned(), ..loss("is now under \"quarantine\"".into()) }),
-        );
-        found.extend(newly_inert(test).then(|| loss("is now under \"inert\"".into())));
-        found.extend(cut_off.map(|file| {
-            let setting = if newly_inert(file) { "\"inert\"" } else { "the settings" };
-            loss(format!("is no longer selected for {file}, through {setting}"))
-        }));
-        let other_way = old_runner.zip(new_runner).and_then(|(old, new)| other_way(&old, &new));
-        found.extend(other_way.map(|way| loss(format!("is now run with `{way}`, through \"runners\""))));
+    for (&test, runners) in tests.iter().zip(runners) {
+        let (Some(old), Some(new)) = runners else { continue };
+        let config = nearest_config(survey, test);
+        let known = filters_of(&old);
+        let mut way = None;
+        for filter in filters_of(&new).into_iter().filter(|it| !known.contains(it)) {
+            if concerns(config, &filter, test) && may_pick_from(survey, &filter, test)? {
+                way = Some(filter.shown);
+            }
+        }
+        // The project's own command may be edited freely, since its filters are read above.
+        if new.runner == RunnerName::Command
+            && old.label() != new.label()
+            && !(old.is_coarse() && new.is_coarse())
+        {
+            way = Some(new.label());
+        }
+        let lost = way.map(|way| format!("is now run with `{way}`, through {config}"));
+        found.extend(lost.map(|lost| Loss::of_file(test, config, lost)));
     }
     Ok(found)
 }
 
-/// The excused tests of `file`. `None` stands for all.
-fn quarantined<'a>(settings: &'a Settings, file: &str) -> Vec<Option<&'a String>> {
-    let entries = settings.quarantine.iter().filter(|entry| entry.files.matches(file));
-    entries
-        .flat_map(|entry| entry.tests.as_ref().map_or(vec![None], |tests| tests.iter().map(Some).collect()))
-        .collect()
-}
-
-/// A command or a filter that the test was not run with before.
-fn other_way(old: &Harness, new: &Harness) -> Option<String> {
-    if new.runner == RunnerName::Command {
-        return (old.label() != new.label()).then(|| new.label());
-    }
-    let known = filters::of_words(&old.args);
-    filters::of_words(&new.args).into_iter().find(|filter| !known.contains(filter)).map(|filter| filter.shown)
+/// The filters in a runner's arguments, and in the variables through which it takes more.
+fn filters_of(harness: &Harness) -> Vec<Filter> {
+    let variables = harness.env.iter().chain(harness.script.iter().flat_map(|script| &script.env));
+    let options =
+        variables.filter(|(name, _)| ["NODE_OPTIONS", "PYTEST_ADDOPTS", "GOFLAGS"].contains(&&**name));
+    let words = options.filter_map(|(_, value)| shlex::split(value)).flatten();
+    filters::of_words(&harness.args.iter().cloned().chain(words).collect::<Vec<_>>())
 }

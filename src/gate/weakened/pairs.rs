@@ -19,6 +19,8 @@ pub struct Pairs {
     pub new: Vec<(String, Outline)>,
     /// Files that exist in both versions, and cannot be read in one of them.
     pub unread: HashSet<String>,
+    /// For each unchanged file among them, the changed helper that it uses.
+    helpers: HashMap<String, String>,
     successors: HashMap<Place, Place>,
 }
 
@@ -37,14 +39,24 @@ impl Pairs {
                 || !survey.new.users(file).is_empty()
                 || survey.source.contains(file)
         };
-        let running: Vec<_> = survey.test_side.iter().copied().filter(is_run).collect();
+        let helped = survey.helped();
+        let mut others: Vec<_> = helped.keys().copied().collect();
+        others.sort_unstable();
+        let running: Vec<_> = survey.test_side.iter().copied().filter(is_run).chain(others.clone()).collect();
         let mut unread = HashSet::default();
-        let mut old = outlines(survey, survey.before, &survey.test_side, &mut unread)?;
+        let mut old =
+            outlines(survey, survey.before, &[&survey.test_side[..], &others].concat(), &mut unread)?;
         let new = outlines(survey, &survey.change.tree, &running, &mut unread)?;
         old.retain(|(path, _)| !unread.contains(path));
-        let mut pairs = Self { old, new, unread, successors: HashMap::default() };
+        let helpers = helped.into_iter().map(|(test, helper)| (test.into(), helper.into())).collect();
+        let mut pairs = Self { old, new, unread, helpers, successors: HashMap::default() };
         pairs.successors = pairs.match_up(survey);
         Ok(pairs)
+    }
+
+    /// The changed file through which the tests of `path` can lose something.
+    pub fn changed_for<'a>(&'a self, path: &'a str) -> &'a str {
+        self.helpers.get(path).map_or(path, String::as_str)
     }
 
     /// Every old test.

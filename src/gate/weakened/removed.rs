@@ -13,6 +13,8 @@ pub struct Removed {
     /// Parameters and properties. Their names are common words, so they only count where a test passes them.
     options: HashSet<String>,
     renamed: HashMap<String, String>,
+    /// The functions and classes that the changed source still has.
+    kept: HashSet<String>,
 }
 
 impl Removed {
@@ -37,6 +39,7 @@ impl Removed {
             names: routines.chain(others).cloned().collect(),
             options: old.iter().flat_map(|file| &file.options).filter(is_gone).cloned().collect(),
             renamed: HashMap::default(),
+            kept: new.iter().flat_map(|file| &file.routines).cloned().collect(),
         };
 
         let is_name = |token: &String| token.starts_with(|c: char| c.is_alphabetic() || "_$/-".contains(c));
@@ -58,6 +61,18 @@ impl Removed {
     pub fn is_used_by(&self, code: &Code) -> bool {
         code.foreign.iter().any(|name| self.names.contains(name))
             || code.keys.iter().any(|key| self.options.contains(key))
+    }
+
+    /// The same for data, whose words are all that is known.
+    pub fn is_named_in(&self, text: &str) -> bool {
+        let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        words.any(|word| self.names.contains(word) || self.options.contains(word))
+    }
+
+    /// A function of the source that `old` used, and for which `new` has a namesake of its own.
+    pub fn stand_in<'c>(&self, old: &'c Code, new: &'c Code) -> Option<&'c String> {
+        let is_called = |name: &String| new.tokens.windows(2).any(|pair| pair[0] == *name && pair[1] == "(");
+        old.foreign.difference(&new.foreign).find(|name| self.kept.contains(*name) && is_called(name))
     }
 
     /// Old `tokens` as they read after the renames.

@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::{Loss, Survey};
+use crate::conventions::{self, Language};
 use crate::error::Result;
 use crate::path;
 
@@ -10,29 +11,47 @@ use crate::path;
 const HEADINGS: [&str; 2] = ["exports[`", "# name: "];
 
 pub fn is_snapshot(file: &str) -> bool {
+    let is_expected_output = || {
+        (conventions::is_in_test_folder(file) || conventions::is_support_name(file))
+            && (file.contains("expected")
+                || matches!(path::extension(file), "out" | "stdout" | "stderr" | "want"))
+    };
     matches!(path::extension(file), "snap" | "snapshot" | "golden" | "ambr")
         || [".approved.", ".verified.", ".golden.", ".snap."]
             .iter()
             .any(|mark| path::name(file).contains(mark))
         || path::is_in(file, &["__snapshots__", "__image_snapshots__", "tap-snapshots"])
-        || (path::is_in(file, &["snapshots", "golden"]) && crate::conventions::Language::of(file).is_none())
+        || Language::of(file).is_none()
+            && (path::is_in(file, &["snapshots", "golden"]) || is_expected_output())
 }
 
 pub fn find(survey: &Survey) -> Result<Vec<Loss>> {
     let mut found = Vec::new();
-    let is_rewritten =
-        |file: &&&str| is_snapshot(file) && survey.before.get(file).is_some() && !survey.is_deleted(file);
-    for &file in survey.test_side.iter().filter(is_rewritten) {
+    for &file in survey.test_side.iter().filter(|file| is_snapshot(file) && survey.before.get(file).is_some())
+    {
         let (old, new) = survey.texts(file)?;
         let (old, new) = (entries(&old), entries(&new));
-        let mut rewritten =
-            old.iter().filter(|&(name, old)| new.get(name).is_some_and(|new| new != old)).peekable();
-        let Some(owner) = rewritten.peek().map(|_| owner(survey, file)).transpose()?.flatten() else {
+        let is_unique = |lines: &Vec<&str>, others: &IndexMap<_, _>| others.values().all(|it| it != lines);
+        // A test that is renamed takes a new snapshot, which nothing compares with its old one.
+        let has_newcomer = new.iter().any(|(name, lines)| !old.contains_key(name) && is_unique(lines, &old));
+        let is_lost = |&(name, lines): &(&&str, &Vec<&str>)| match new.get(name) {
+            Some(now) => now != lines,
+            None => has_newcomer && is_unique(lines, &new) && !survey.removed.is_named_in(name),
+        };
+        let lost: Vec<_> = old.iter().filter(is_lost).map(|(name, _)| *name).collect();
+        let is_dropped = survey.is_deleted(file) && !survey.has_moved(file);
+        let Some(owner) =
+            (is_dropped || !lost.is_empty()).then(|| owner(survey, file)).transpose()?.flatten()
+        else {
             continue;
         };
-        found.extend(rewritten.map(|(name, _)| Loss {
-            test: Some((*name).to_owned()).filter(|name| !name.is_empty()),
-            ..Loss::of_file(&owner, file, format!("had its snapshot rewritten in {file}"))
+        // The next run writes it anew, from whatever the source gives.
+        if is_dropped && is_named_after(file, owner) && !survey.test_side.contains(&owner) {
+            found.push(Loss::of_file(owner, file, format!("lost its snapshots in {file}")));
+        }
+        found.extend(lost.into_iter().map(|name| Loss {
+            test: Some(name.to_owned()).filter(|name| !name.is_empty()),
+            ..Loss::of_file(owner, file, format!("had its snapshot rewritten in {file}"))
         }));
     }
     Ok(found)
@@ -56,17 +75,17 @@ fn entries(text: &str) -> IndexMap<&str, Vec<&str>> {
 }
 
 /// Among the tests that both the source and the snapshot reach, the one that it is named after, or the nearest.
-fn owner(survey: &Survey, snapshot: &str) -> Result<Option<String>> {
+fn owner<'s>(survey: &'s Survey, snapshot: &str) -> Result<Option<&'s str>> {
     let old = survey.old()?;
-    let is_named = |test: &str| {
-        let folder = path::ancestors(snapshot).find(|folder| path::name(folder) == "__snapshots__");
-        path::name(snapshot).starts_with(&format!("{}.", path::stem(test)))
-            && folder.map_or(path::parent(snapshot), path::parent) == path::parent(test)
-    };
-    let named: Vec<_> = old.tests.iter().filter(|test| is_named(test)).collect();
-    let reading = old.tests.iter().filter(|test| old.inputs(test).any(|input| input == snapshot));
-    let candidates = if named.is_empty() { reading.collect() } else { named };
-    let distance =
-        |test: &&String| (path::relative(path::parent(snapshot), test).matches('/').count(), (*test).clone());
-    Ok(candidates.into_iter().filter(|test| survey.is_reached(old, test)).min_by_key(distance).cloned())
+    let mut named = old.tests.iter().filter(|test| is_named_after(snapshot, test)).peekable();
+    Ok(match named.peek() {
+        Some(_) => named.filter(|test| survey.is_reached(old, test)).min().map(String::as_str),
+        None => survey.tests_reading(snapshot)?.first().copied(),
+    })
+}
+
+fn is_named_after(snapshot: &str, test: &str) -> bool {
+    let folder = path::ancestors(snapshot).find(|folder| path::name(folder) == "__snapshots__");
+    path::name(snapshot).starts_with(&format!("{}.", path::stem(test)))
+        && folder.map_or(path::parent(snapshot), path::parent) == path::parent(test)
 }

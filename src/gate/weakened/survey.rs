@@ -8,6 +8,7 @@ use super::Removed;
 use crate::config::{Config, SETTINGS_FILE};
 use crate::conventions::{self, Language};
 use crate::error::Result;
+use crate::evidence::Standing;
 use crate::git::Tree;
 use crate::graph::{Follow, Graph, Kind, Walk};
 use crate::select::{Change, Project};
@@ -15,6 +16,32 @@ use crate::{disk, path, scan, suite};
 
 /// Each walk takes the whole graph. In a larger change, the files of one kind share their walks.
 const MAX_WALKS: usize = 200;
+/// A helper that asserts less shows in any test that calls it, so a few of its users are enough.
+const USERS_PER_HELPER: usize = 5;
+/// Files that may hold the project's test command, beyond its manifests.
+const TASK_FILES: [&str; 7] =
+    ["Makefile", "makefile", "GNUmakefile", "justfile", "Justfile", "noxfile.py", "tox.toml"];
+
+/// False for a change to source alone, which most are. `tests` are those that it reaches. It reads no file.
+pub fn may_weaken(config: &Config, change: &Change, tests: &[Standing]) -> bool {
+    let is_on_test_side = |file: &String| {
+        conventions::kind_of(file, None, &config.settings.tests) != Kind::Source
+            || is_config(file)
+            || super::snapshots::is_snapshot(file)
+            || Language::of(file) == Some(Language::Rust)
+    };
+    !change.deleted.is_empty()
+        || change.files.iter().any(is_on_test_side)
+        || tests.iter().any(|test| test.via.len() == 1)
+}
+
+pub fn is_task_file(file: &str) -> bool {
+    TASK_FILES.contains(&path::name(file))
+}
+
+fn is_config(file: &str) -> bool {
+    file == SETTINGS_FILE || is_task_file(file) || conventions::governs(path::name(file)).is_some()
+}
 
 /// A change that touches both source and something else that tests rest on.
 pub struct Survey<'a> {
@@ -142,12 +169,11 @@ impl<'a> Survey<'a> {
                 && conventions::kind_of(file, None, &self.old_config().settings.tests) == Kind::Source;
             let is_used = !version.users(file).is_empty();
             let is_inert = conventions::is_inert(file) || self.old_config().settings.inert.matches(file);
-            let name = path::name(file);
-            if name == "conftest.py" {
+            if path::name(file) == "conftest.py" {
                 configs.push(file);
             }
             match version.kind(file) {
-                _ if file == SETTINGS_FILE || conventions::governs(name).is_some() => configs.push(file),
+                _ if is_config(file) => configs.push(file),
                 _ if is_rust_source => {
                     source.push(file);
                     test_side.push(file);
@@ -190,6 +216,47 @@ impl<'a> Survey<'a> {
         self.source.contains(&file)
             || old.tests.contains(file)
                 && old.inputs(file).chain(self.new.inputs(file)).any(|input| self.source.contains(&input))
+    }
+
+    /// The tests that both the changed `file` and the changed source reach, nearest to that file first.
+    pub fn tests_reading(&self, file: &str) -> Result<Vec<&str>> {
+        let old = self.old()?;
+        let reads = |test: &&str| old.inputs(test).any(|input| input == file) && self.is_reached(old, test);
+        let mut tests: Vec<_> = old.tests.iter().map(String::as_str).filter(reads).collect();
+        tests.sort_by_cached_key(|&test| {
+            (path::relative(path::parent(file), test).matches('/').count(), test)
+        });
+        Ok(tests)
+    }
+
+    /// Unchanged tests of the changed source that use a changed helper, each with that helper.
+    pub fn helped(&self) -> HashMap<&str, &'a str> {
+        let is_helper = |file: &&&str| {
+            self.new.kind(file) == Some(Kind::Support)
+                && suite::is_described(file)
+                && self.before.get(file).is_some()
+        };
+        let is_helped = |test: &&String| {
+            self.new.tests.contains(*test)
+                && self.change.files.binary_search(test).is_err()
+                && self.new.inputs(test).any(|input| self.source.contains(&input))
+        };
+        let users = |&helper: &&'a str| {
+            let tests = self.new.users(helper).iter().filter(is_helped).take(USERS_PER_HELPER);
+            tests.map(move |test| (test.as_str(), helper))
+        };
+        self.test_side.iter().filter(is_helper).flat_map(users).collect()
+    }
+
+    /// Whether a new file has the name or the content of the deleted `file`, and is a test if that was one.
+    pub fn has_moved(&self, file: &str) -> bool {
+        let id = self.before.get(file).map(|entry| entry.id);
+        let was_no_test = self.source.contains(&file) || Language::of(file).is_none();
+        let added = self.change.files.iter().filter(|file| self.before.get(file).is_none());
+        added.filter_map(|file| self.change.tree.get(file)).any(|new| {
+            (Some(new.id) == id || path::name(&new.path) == path::name(file))
+                && (was_no_test || self.new.tests.contains(&new.path))
+        })
     }
 
     /// The text of `file` in `tree`, if it is there. One that is too large to scan reads as empty.

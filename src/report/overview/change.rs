@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::section::{Mark, Section, Tone, in_words};
 use crate::error::{Result, Warning};
-use crate::evidence::{self, Assessment, Ledger, Standing, State, Wanted};
+use crate::evidence::{self, Assessment, Check, Ledger, Standing, State, Wanted};
 use crate::gate::Weakening;
 use crate::select::{Hop, Project, Query, Reach, Selection, Widening};
 use crate::text::count;
@@ -106,7 +106,6 @@ impl Pending {
 pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending>> {
     let ledger = Ledger::read(&project.config.root)?;
     let change = ledger.as_tested(project.repo()?, &project.change(query)?)?;
-    let weakening = Weakening::of_query(project, &ledger, query, &change, None)?;
     let Assessment { selection, tests } =
         evidence::assess(project, &ledger, &change, Wanted::Impacted(query.depth))?;
     let Selection { changed, widened, untested, warnings, .. } = selection;
@@ -124,8 +123,16 @@ pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending
     let ways = project.with_view(&change, |view| {
         let graph = view.graph();
         let reach = Reach::new(&graph, &changed, query.depth);
-        tests.iter().map(|test| reach.hops(&test.path).unwrap_or_default()).collect::<Vec<_>>()
+        let way = |test: &Standing| match &test.via[..] {
+            [file, check] if Check::is_one(check) => {
+                let (dependency, file) = (file.clone(), check.clone());
+                vec![Hop { file, line: None, relation: "checks".into(), doubt: false, dependency }]
+            }
+            _ => reach.hops(&test.path).unwrap_or_default(),
+        };
+        tests.iter().map(way).collect::<Vec<_>>()
     })?;
+    let weakening = Weakening::of_query(project, &ledger, query, &change, None, &tests)?;
     let mut tests: Vec<_> =
         tests.into_iter().zip(ways).map(|(standing, hops)| ImpactedTest { standing, hops }).collect();
     tests.sort_by_key(ImpactedTest::mark);
@@ -134,8 +141,8 @@ pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending
 
 fn judge(pending: Pending, query: &Query) -> Section<Pending> {
     let tally = pending.tally();
-    let (files, tests) =
-        (count(pending.changed.len(), "changed file"), count(pending.tests.len(), "test file"));
+    let files = count(pending.changed.len(), "changed file");
+    let tests = evidence::counted(pending.tests.iter().map(|test| &*test.standing.path), "test file");
     let mut detail = format!("{files}, reaching {tests}.");
     let mut tone = tally.first().map_or(Tone::Neutral, |(worst, _)| worst.tone);
     let is_due = tone < Tone::Good;

@@ -1,6 +1,7 @@
 //! Everything on and around a test that may keep it from running or from failing, under any condition.
 
 use super::Declaration;
+use crate::path;
 use crate::suite::names::Names;
 use crate::suite::syntax::{Chain, Node, Role, Slot};
 
@@ -8,29 +9,111 @@ const SKIPPING: Names = Names(
     "skip* Skip* *_skip importorskip runIf todo* fixme ignore Ignore Disabled* Enabled* Explicit cfg cfg_attr
      requires_* pending nottest",
 );
-const EXPECTING_FAILURE: Names = Names("xfail expectedFailure fails failing fail should_panic");
+const EXPECTING_FAILURE: Names = Names("xfail expectedFailure expectFailure fails failing fail should_panic");
 /// Calls that skip the test which makes them, beyond those that each dialect lists.
 const SKIPPING_CALLS: Names = Names("*.importorskip *.xfail Assume.* Assumptions.* assumeTrue assumeFalse");
+const MOCKING: Names = Names("vi.mock jest.mock mock.module");
+const GO_PLATFORMS: Names = Names(
+    "windows darwin linux freebsd openbsd netbsd plan9 solaris aix android ios js wasm 386 arm arm64 amd64",
+);
 
 /// The name of each such mark: `skipif`, `xfail`, `t.Skip`, or the `if` around a declaration.
 pub fn marks(test: Node) -> Vec<String> {
     let is_mark = |name: &&str| SKIPPING.has(name) || EXPECTING_FAILURE.has(name);
     let mut marks: Vec<_> = heading_names(test).into_iter().filter(is_mark).map(String::from).collect();
+    marks.extend(obstacles(test));
     let tests = &test.file.dialect.tests;
     for call in test.subtree().chain(preparations(test)).filter(|node| node.is(Role::Call)) {
         let names = Chain::of(call).names();
         if [tests.skip_calls, tests.todo_calls, SKIPPING_CALLS].iter().any(|calls| calls.has_path(&names)) {
             marks.push(names.join("."));
         }
+        // A subtest is part of its test.
+        if test.holds(call) && call != test && matches!(names[..], [_, "test"]) {
+            marks.extend(options(&Chain::of(call)).filter(is_mark).map(String::from));
+        }
     }
     for around in test.ancestors() {
         let members = around.child(Slot::Body).unwrap_or(around).all(Role::Bind);
-        marks.extend(members.filter(|bind| bind.name() == "__test__").map(|bind| bind.text().into()));
+        let own = format!("{}.__test__", test.name());
+        marks.extend(
+            members.filter(|bind| ["__test__", &own].contains(&bind.name())).map(|bind| bind.text().into()),
+        );
         marks.extend(matches!(around.role(), Role::If | Role::Unless).then(|| "if".into()));
     }
     let constraints = test.file.comments(0..test.bytes().start).map(|(_, comment)| comment.trim());
     marks.extend(constraints.filter(|comment| comment.starts_with("//go:build")).map(String::from));
     marks
+}
+
+/// What keeps a runner from finding the test, or from running the product in it, without being a mark.
+fn obstacles(test: Node) -> Vec<String> {
+    let (mut found, file) = (Vec::new(), test.file);
+    let mut note = |is_there: bool, what: &str| found.extend(is_there.then(|| what.to_owned()));
+    for (inner, around) in [test].into_iter().chain(test.ancestors()).zip(test.ancestors()) {
+        let mut earlier = around.children().take_while(|&node| node != inner);
+        let leaves = |node: Node| {
+            let is_exit = |exit: Node| exit.is(Role::Return) && exit.owner() == node.owner();
+            matches!(node.role(), Role::If | Role::Return) && node.subtree().any(is_exit)
+        };
+        note(around.is(Role::Block) && earlier.clone().any(leaves), "return");
+        note(
+            earlier.any(|node| node.text().starts_with("#![cfg(") && node.text() != "#![cfg(test)]"),
+            "#![cfg]",
+        );
+        let holds_function = around.is(Role::Function) || around.is(Role::Bind);
+        let is_exported = || around.parent().is_some_and(|above| above.text().starts_with("export"));
+        let is_named = around.child(Slot::Name).is_some_and(|name| name.is(Role::Name));
+        note(
+            test.is(Role::Call)
+                && holds_function
+                && is_named
+                && around.name() != "_"
+                && !is_exported()
+                && path::extension(&file.path) != "go"
+                && is_unused(around),
+            "a function that nothing calls",
+        );
+    }
+    if path::extension(&file.path) == "py" {
+        let is_redefined = |node: Node| {
+            let later =
+                node.parent().into_iter().flat_map(Node::children).skip_while(|&it| it != node).skip(1);
+            { later }.any(|it| it.role() == node.role() && it.name() == node.name())
+        };
+        let class = test.enclosing(Role::Class);
+        note([test].into_iter().chain(class).any(is_redefined), "a later definition of its name");
+        let is_collected = |class: Node| {
+            let methods = class.child(Slot::Body).into_iter().flat_map(Node::children);
+            class.all(Role::Arguments).next().is_some()
+                || !is_unused(class)
+                || class.name().starts_with("Test") && { methods }.all(|it| it.name() != "__init__")
+        };
+        note(!class.is_none_or(is_collected), "a class that pytest does not collect");
+    }
+    let platform = file.path.strip_suffix("_test.go").and_then(|rest| rest.rsplit_once('_'));
+    note(platform.is_some_and(|(_, last)| GO_PLATFORMS.has(last)), "a file name for one platform");
+    note(calls_mock(test), "a mock of the module that it calls");
+    found
+}
+
+/// Whether its name stands nowhere else in its file.
+fn is_unused(definition: Node) -> bool {
+    let names = definition.file.root().subtree().filter(|node| node.is(Role::Name));
+    names.filter(|name| name.text() == definition.name()).count() == 1
+}
+
+/// Whether the test itself calls a function that its file imports from a module which it mocks.
+fn calls_mock(test: Node) -> bool {
+    let mocks =
+        test.file.root().all(Role::Call).map(Chain::of).filter(|call| MOCKING.has_path(&call.names()));
+    let modules: Vec<_> = mocks.filter_map(|call| call.arguments().next()).map(Node::unquoted).collect();
+    let is_mocked = |call: Node| {
+        let chain = Chain::of(call);
+        let first = chain.links.first().filter(|first| first.call.is_some());
+        first.and_then(|first| test.file.import(first.name)).is_some_and(|it| modules.contains(&&*it.module))
+    };
+    !modules.is_empty() && test.subtree().filter(|node| node.is(Role::Call)).any(is_mocked)
 }
 
 /// The names of its other marks, by which a runner's filter can leave it out: `slow` in `@pytest.mark.slow`.
@@ -75,7 +158,7 @@ fn attributes(node: Node) -> Vec<Node> {
 fn heading_names(test: Node<'_>) -> Vec<&str> {
     let mut names = Vec::new();
     for node in [test].into_iter().chain(test.ancestors()) {
-        for attribute in attributes(node) {
+        for attribute in attributes(node).into_iter().filter(|it| it.text() != "#[cfg(test)]") {
             let mut chain = Chain::of(attribute);
             chain.unalias();
             names.extend(chain.names());
@@ -88,15 +171,18 @@ fn heading_names(test: Node<'_>) -> Vec<&str> {
         if is_declaration(node) {
             let chain = Chain::of(node);
             names.extend(chain.names());
-            let given = chain.links.last().into_iter().flat_map(|link| link.arguments());
-            let options = given.filter(|given| given.is(Role::List)).flat_map(Node::children);
-            let is_on = |option: &Node| option.value().is_none_or(|value| value.text() != "false");
-            names.extend(
-                options.filter(is_on).map(|it| if it.is(Role::Name) { it.text() } else { it.name() }),
-            );
+            names.extend(options(&chain));
         }
     }
     names
+}
+
+/// The names of the options that a declaration switches on, as in `test('a', { skip: true }, …)`.
+fn options<'a>(call: &Chain<'a>) -> impl Iterator<Item = &'a str> {
+    let given = call.links.last().into_iter().flat_map(|link| link.arguments());
+    let options = given.filter(|given| given.is(Role::List)).flat_map(Node::children);
+    let is_on = |option: &Node| option.value().is_none_or(|value| value.text() != "false");
+    options.filter(is_on).map(|it| if it.is(Role::Name) { it.text() } else { it.name() })
 }
 
 /// The code that runs before a test: the statements at the top of its file, and its suites' set-up.

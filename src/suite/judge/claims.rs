@@ -13,6 +13,7 @@ use crate::suite::syntax::{Chain, Node, Role, Slot};
 const PLUMBING: Names = Names("ifError NoError NoErr unwrap* assertNoErr*");
 /// Calls that fail a test outright, so that the condition around them is the assertion.
 const FAILING: Names = Names("Error* Fatal* Fail* fail* panic");
+const EXPECTING_THROW: Names = Names("throws rejects toThrow* raises assertRaises");
 const CHECKING: Names =
     Names("*aises* *arns* *hrow* *ejects* *napshot* *atch* deprecated_call has* like type");
 
@@ -65,12 +66,34 @@ impl<'a> Search<'a> {
         Some(Claim {
             code: Code::of(written),
             subject: rating.subject.map(|subject| Code::of(subject).tokens).unwrap_or_default(),
+            origin: rating.subject.map(|subject| Code::of(origin(subject)).tokens).unwrap_or_default(),
             strength: rating.strength,
             slack: rating.slack,
             guards: self.guards(node),
-            is_caught: way.hindrance == Some(Reason::Swallowed),
+            is_caught: way.hindrance == Some(Reason::Swallowed) || self.is_expected_to_throw(node),
             is_inline_snapshot: Names("*InlineSnapshot").has(name)
                 || ["== snapshot(", ", @\"", ", @r"].iter().any(|mark| written.text().contains(mark)),
+        })
+    }
+
+    /// Whether `node` is in code that must throw, so that its own failure is a pass.
+    fn is_expected_to_throw(&self, node: Node<'a>) -> bool {
+        let expects = |call: Node| {
+            call.is(Role::Call) && Chain::of(call).names().iter().any(|name| EXPECTING_THROW.has(name))
+        };
+        let mut is_in_function = false;
+        node.ancestors().take_while(|&above| above != self.body).any(|above| {
+            is_in_function |= above.is(Role::Function);
+            match above.role() {
+                Role::With => above
+                    .children()
+                    .any(|part| expects(part) && part.text().contains("AssertionError") && !part.holds(node)),
+                _ => {
+                    is_in_function
+                        && expects(above)
+                        && Chain::of(above).arguments().next().is_some_and(|it| it.holds(node))
+                }
+            }
         })
     }
 
@@ -89,11 +112,28 @@ impl<'a> Search<'a> {
             let Some(parent) = step.parent().filter(|_| self.body.holds(step)) else { return 0 };
             match parent.role() {
                 Role::If | Role::Unless => usize::from(step.slot() != Slot::Condition),
+                Role::Binary => usize::from(
+                    parent
+                        .operation()
+                        .is_some_and(|(_, it, right)| right == step && Names("&& || and or").has(it)),
+                ),
+                // A test that neither waits nor takes a callback is over before its timer fires.
+                Role::Call if Chain::of(parent).last_name() == "setTimeout" => usize::from(
+                    !self.body.text().contains("Promise") && self.body.parameters().next().is_none(),
+                ),
                 Role::Try => usize::from(parent.all(Role::Catch).next().is_some()),
                 Role::Block => parent.children().take_while(|&it| it != step).filter(may_leave).count(),
                 _ => 0,
             }
         };
         inside.map(count).sum()
+    }
+}
+
+/// What a variable was given, or else the value itself.
+fn origin(value: Node) -> Node {
+    match value.is(Role::Name).then(|| value.meanings()).as_deref() {
+        Some([only]) if only.is(Role::Bind) => only.value().unwrap_or(value),
+        _ => value,
     }
 }

@@ -50,7 +50,14 @@ impl<'a> Search<'a> {
                 return Rating { subject, ..Rating::default() };
             }
             _ if is_negated => (Presence, None),
-            _ => return self.rate_equality(operands),
+            _ => {
+                let rating = self.rate_equality(operands);
+                // The second of these overlooks classes and keys that are undefined.
+                let laxness = [("toStrictEqual", 0.0), ("toEqual", 1.0)]
+                    .into_iter()
+                    .find(|it| it.0 == chain.last_name());
+                return Rating { slack: rating.slack.or(laxness.map(|it| it.1)), ..rating };
+            }
         };
         Rating { subject, strength: Some(strength), slack }
     }

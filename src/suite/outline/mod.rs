@@ -23,6 +23,8 @@ pub struct Outline {
     pub tests: Vec<TestOutline>,
     /// The assertions of a file that declares no test, and is run as a script.
     pub script: Vec<Claim>,
+    /// The rows of the tables in a file that declares no test, and may hold cases for others.
+    pub rows: Vec<Code>,
     /// The tokens outside its tests.
     pub rest: Vec<String>,
 }
@@ -51,6 +53,8 @@ pub struct Claim {
     pub code: Code,
     /// The tokens of the value that it looks at, if that is known.
     pub subject: Vec<String>,
+    /// The same, but for a variable the tokens of what it was given.
+    pub origin: Vec<String>,
     /// `None` for a matcher that is not known.
     pub strength: Option<Strength>,
     /// Grows as a bound or a tolerance lets more through.
@@ -153,9 +157,10 @@ impl Outline {
         }
         let script =
             sites.is_empty().then(|| judge::claims(root, root, context)).flatten().unwrap_or_default();
+        let rows = if sites.is_empty() { rows::of_file(root) } else { Vec::new() };
         let tests =
             declared.tests.into_iter().zip(sites).map(|(test, site)| TestOutline::of(test, &site, context));
-        Self { tests: tests.collect(), script, rest }
+        Self { tests: tests.collect(), script, rows, rest }
     }
 }
 
@@ -163,7 +168,7 @@ impl TestOutline {
     fn of<'a>(test: Test, site: &Site<'a>, context: &'a dyn Context) -> Self {
         let body =
             site.body.map(|body| body.child(Slot::Body).filter(|_| body.is(Role::Function)).unwrap_or(body));
-        let rows = rows::of(site);
+        let (rows, cuts) = rows::of(site);
         let mut code = Code::of_all(&body.into_iter().chain(site.tables.iter().copied()).collect::<Vec<_>>());
         code.values.extend(rows.iter().flat_map(|row| row.values.iter().cloned()));
         Self {
@@ -171,7 +176,7 @@ impl TestOutline {
             code,
             claims: site.body.map_or(Some(Vec::new()), |body| judge::claims(site.declaration, body, context)),
             rows,
-            marks: discover::marks(site.declaration),
+            marks: [discover::marks(site.declaration), cuts].concat(),
             labels: discover::labels(site.declaration),
         }
     }

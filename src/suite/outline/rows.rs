@@ -9,7 +9,21 @@ use crate::suite::syntax::{Chain, Node, Role, Slot};
 const ROW_ATTRIBUTES: Names = Names("case test_case TestCase InlineData DataRow TestWith example");
 const TABLE_ATTRIBUTES: Names = Names("parametrize parameterized expand data *Source");
 
-pub fn of(site: &Site) -> Vec<Code> {
+/// Methods that pass on only some rows of a table.
+const CUTTING: Names = Names("slice filter take skip take_while skip_while step_by islice");
+
+/// The rows of the tables at the top of a file.
+pub fn of_file(root: Node) -> Vec<Code> {
+    let lists = root.subtree().filter(|node| {
+        node.is(Role::List)
+            && node.ancestors().all(|above| !matches!(above.role(), Role::List | Role::Function | Role::Call))
+            && node.all(Role::List).next().is_some()
+    });
+    lists.flat_map(split).collect()
+}
+
+/// The rows that drive a test, and whatever cuts some of them off on their way to it.
+pub fn of(site: &Site) -> (Vec<Code>, Vec<String>) {
     let mut rows = Vec::new();
     let mut tables = Vec::new();
     for &table in &site.tables {
@@ -33,12 +47,30 @@ pub fn of(site: &Site) -> Vec<Code> {
             tables.extend(chain.inputs().filter(|_| loops));
         }
     }
-    let mut lists = Vec::new();
+    let (mut lists, mut cuts) = (Vec::new(), Vec::new());
     for table in tables {
+        let known = lists.len();
         find_lists(table, true, &mut lists);
+        if lists.len() > known {
+            // In `rows.slice(1).forEach(…)`, the table is only the start of the chain.
+            let whole =
+                table.ancestors().take_while(|it| matches!(it.role(), Role::Member | Role::Call)).last();
+            cuts.extend(cut_in(whole.unwrap_or(table)));
+        }
     }
     rows.extend(lists.into_iter().flat_map(split));
-    rows
+    (rows, cuts)
+}
+
+fn cut_in(table: Node) -> Option<String> {
+    let is_outside_rows = |part: &Node| {
+        let mut above = part.ancestors().take_while(|&above| table.holds(above));
+        above.all(|above| !matches!(above.role(), Role::List | Role::Function))
+    };
+    table.subtree().filter(is_outside_rows).find_map(|part| match part.role() {
+        Role::Name if CUTTING.has(part.text()) => Some(part.text().into()),
+        _ => part.kind().starts_with("slice").then(|| "a slice".into()),
+    })
 }
 
 /// The outermost lists in `node`, and those that its names stand for.

@@ -1,0 +1,66 @@
+//! A test that failed on this source, and that a commit just before this one took away by itself.
+//!
+//! Neither commit changes both source and tests, so only the evidence ties the two together.
+
+use super::{Excuse, Loss};
+use crate::conventions;
+use crate::error::Result;
+use crate::evidence::{self, Ledger};
+use crate::gate::pending::between;
+use crate::git::Tree;
+use crate::graph::Kind;
+use crate::select::{Change, Project};
+
+const MAX_COMMITS: usize = 5;
+
+/// The losses in the commits that `change` builds on, and the trailers of those commits. `parent` is
+/// what the last of them holds, unless that is HEAD.
+pub fn find(
+    project: &Project,
+    ledger: &Ledger,
+    change: &Change,
+    parent: Option<&Tree>,
+) -> Result<(Vec<Loss>, Vec<Excuse>)> {
+    let settings = &project.config.settings;
+    let is_source = |file: &String| {
+        conventions::kind_of(file, None, &settings.tests) == Kind::Source
+            && conventions::Language::of(file).is_some()
+            && conventions::governs(crate::path::name(file)).is_none()
+    };
+    let id = |file: &str| change.tree.get(file).map(|entry| entry.id);
+    let failures: Vec<_> = (ledger.failures())
+        .filter(|(result, changed)| {
+            let mut source = changed.iter().filter(|(file, _)| is_source(file));
+            !changed.contains_key(&result.test)
+                && source.clone().any(|(file, _)| change.files.binary_search(file).is_ok())
+                && source.all(|(file, &then)| then == id(file))
+        })
+        .collect();
+    let repo = project.repo()?;
+    let Some(head) = &(!failures.is_empty()).then(|| repo.head()).transpose()?.flatten() else {
+        return Ok(Default::default());
+    };
+    let latest = parent.map_or_else(|| repo.commit_tree(head), |tree| Ok(tree.clone()))?;
+    for commit in repo.last_commits(head, MAX_COMMITS + 1)?.iter().rev() {
+        let before = repo.commit_tree(&commit.id)?;
+        match &before.diff(&latest)[..] {
+            [] => continue,
+            since if since.iter().any(is_source) => break,
+            _ => {}
+        }
+        let mut failed = Vec::new();
+        for (result, changed) in &failures {
+            let kept = before.entries().iter().filter(|entry| !changed.contains_key(&entry.path));
+            let then =
+                Tree::new(kept.chain(changed.keys().filter_map(|it| change.tree.get(it))).cloned().collect());
+            let inputs = evidence::inputs(project, &then, |test| test == result.test)?;
+            failed.extend(inputs.get(&result.test).filter(|it| it.key == result.key).map(|_| &result.test));
+        }
+        if !failed.is_empty() {
+            let mut losses = super::find(project, ledger, &before, &between(&before, change.tree.clone()))?;
+            losses.retain(|loss| failed.contains(&&loss.path));
+            return Ok((losses, Excuse::since(project, &commit.id.to_string(), head)?));
+        }
+    }
+    Ok(Default::default())
+}
