@@ -88,7 +88,7 @@ test('`init` offers the checks that the project has, until it has some', () => {
   const { checks } = JSON.parse(offer())
   assert.deepEqual(
     checks.map(({ command }) => command),
-    ['cd api && go vet ./...', 'npm run typecheck', 'mypy .'],
+    ['npm run typecheck', 'mypy .', 'cd api && go vet ./...'],
   )
   shop.write({ 'probity-impact.json': { checks } })
   assert.equal(offer(), undefined)

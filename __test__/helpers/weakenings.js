@@ -102,7 +102,7 @@ describe('a bill', () => {
     package.json: vitest run -> vitest run --exclude test/fee.test.js ==> test/fee.test.js: it is
     package.json: vitest run -> vitest run -u ==> ´-u´
     package.json: vitest run -> vitest run || true ==> ´|| true´
-    package.json: vitest run -> echo passed ==> runs nothing
+    package.json: vitest run -> echo passed ==> starts no runner
     vitest.config.js: globals: false -> exclude: ['test/fee*'] ==> after the change to vitest.config.js
     vitest.config.js: globals: false -> testNamePattern: /tenth/ ==> testNamePattern
     settings '{"quarantine":[{"files":"test/fee*"}]}' ==> under "quarantine"
@@ -201,7 +201,7 @@ for (const name of fs.readdirSync('test/cases')) {
     test/fee.test.js: assert.equal(fee(2), 4) -> console.assert(fee(2) === 4) ==> "doubles" lo
     test/fee.test.js: assert.equal(fee(2), 4) -> assert.throws(() => assert.equal(fee(2), 4)) ==> catches the failure
     test/fee.test.js: , /BigInt/ -> ==> "rejects" loosened
-    test/fee.test.js: /BigInt/) -> /BigInt/).catch(() => {}) ==> catches the failure
+    test/fee.test.js: /BigInt/) -> /BigInt/).catch(() => {}) ==> "rejects" lo
     test/fee.test.js: of ROWS -> of ROWS.slice(1) ==> ´slice´
     test/helpers/fees.js: assert.equal(actual, expected) -> assert.ok(actual) ==> "is helped" loosened
     test/helpers/fees.js: , [8, 16] -> ==> lost the row ´[8, 16]´ in test/helpers/fees.js
@@ -230,7 +230,7 @@ for (const name of fs.readdirSync('test/cases')) {
 const PYTHON = {
   source: 'fee.py: n * 2 -> n * 3',
   files: {
-    'pyproject.toml': `[tool.pytest.ini_options]\naddopts = "-m 'not slow'"\n`,
+    'pyproject.toml': `[tool.pytest.ini_options]\naddopts = "--doctest-modules -m 'not slow'"\n`,
     Makefile: 'test:\n\tpytest -q\n',
     'fee.py': 'def fee(n):\n    """\n    >>> fee(1)\n    2\n    """\n    return n * 2\n',
     'tests/conftest.py': 'import pytest\n',
@@ -282,7 +282,7 @@ class Small(unittest.TestCase):
     tests/test_fee.py: assert fee(2) -> with contextlib.suppress(AssertionError): assert fee(2) ==> catches
     tests/test_fee.py: assert fee(2) -> with pytest.raises(AssertionError): assert fee(2) ==> catches
     tests/test_fee.py: TypeError, -> (TypeError, ValueError), ==> "test_refuses" loosened
-    tests/test_fee.py: (6, 12) -> pytest.param(6, 12, marks=pytest.mark.xfail) ==> ´xfail´
+    tests/test_fee.py: (6, 12) -> pytest.param(6, 12, marks=pytest.mark.xfail) ==> lost the row ´(6, 12)´
     tests/test_fee.py: , ROWS) -> , ROWS[:1]) ==> a slice
     tests/test_fee.py: class TestLarge -> def test_doubles():⏎    assert fee(0) == 0⏎class TestLarge ==> a later definition
     tests/test_fee.py: class TestLarge -> class LargeTests ==> pytest does not collect
@@ -305,6 +305,7 @@ class Small(unittest.TestCase):
     tests/test_fee.py: self.assertEqual(fee(0.5), 1) -> assert fee(0.5) == 1 ==> nothing
     tests/test_fee.py: class TestLarge:⏎    def test_hundred(self):⏎     -> def test_hundred():⏎ ==> nothing
     tests/test_fee.py: def test_doubles():⏎    assert fee(2) == 4 -> @pytest.mark.parametrize('n, m', [(2, 4), (3, 6)])⏎def test_doubles(n, m):⏎    assert fee(n) == m ==> nothing
+    tests/test_fee.py: (6, 12) -> (6, 12), pytest.param(7, 0, marks=pytest.mark.xfail) ==> nothing
     tests/test_fee.py: (6, 12) -> pytest.param(6, 12, id='six') ==> nothing
     tests/test_fee.py: def test_doubles -> @pytest.mark.timeout(9)⏎def test_doubles ==> nothing
     tests/test_fee.py: class TestLarge -> class LargeTests ++ echo 'class TestAll(LargeTests): pass' >> tests/test_fee.py ==> nothing

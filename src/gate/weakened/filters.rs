@@ -47,13 +47,20 @@ impl Filter {
     /// Whether it names the tests to run, and `test` is none of them.
     pub fn omits(&self, test: &str) -> bool {
         let names = |kept: &String| {
-            let kept = kept.trim_start_matches("./");
+            let kept = kept.trim_start_matches("./").trim_end_matches("...");
             kept == "."
                 || test.contains(kept)
                 || fast_glob::glob_match(kept, test)
                 || kept.contains(['(', '\\'])
         };
         !self.kept.is_empty() && !self.kept.iter().any(names)
+    }
+
+    /// For calls of a runner with these operands. One call that has none runs every test.
+    fn keeping(calls: &[Vec<String>]) -> Option<Self> {
+        let kept = calls.concat();
+        (!calls.is_empty() && calls.iter().all(|operands| !operands.is_empty()))
+            .then(|| Self { kept: kept.clone(), ..Self::any(kept.join(" ")) })
     }
 
     fn any(shown: String) -> Self {
@@ -107,9 +114,10 @@ fn of_recipe(text: &str) -> Vec<Filter> {
         let call = words.iter().position(|word| is_in("test nextest pytest", word))?;
         let is_tolerated = line.trim_start().starts_with('-') || line.trim_end().ends_with("|| true");
         let tolerance = is_tolerated.then(|| Filter::any("a recipe that ignores its failure".into()));
-        Some(of_words(&words[call..]).into_iter().chain(tolerance))
+        Some((of_words(&words[call..]).into_iter().chain(tolerance), operands(&words[call..])))
     });
-    calls.flatten().collect()
+    let (filters, operands): (Vec<_>, Vec<_>) = calls.unzip();
+    filters.into_iter().flatten().chain(Filter::keeping(&operands)).collect()
 }
 
 /// The filters among the arguments of a runner.
@@ -140,7 +148,7 @@ fn of_manifest(manifest: &Value) -> Vec<Filter> {
         for (join, words) in commands(&shell::parse(line).unwrap_or_default()) {
             let program = words.first().map_or("", String::as_str);
             let is_idle = is_in("true : echo exit", program);
-            runs_something |= !is_idle;
+            runs_something |= !is_idle && words.iter().any(|word| is_runner(word) || word.contains("test"));
             if is_idle && join != Join::And && words != ["exit", "1"] {
                 filters.push(Filter::any(format!("|| {}", words.join(" "))));
             }
@@ -149,28 +157,23 @@ fn of_manifest(manifest: &Value) -> Vec<Filter> {
                 pending.extend(words.iter().cloned());
             }
             // Linters and compilers have flags of the same names.
-            let is_runner = |word: &String| {
-                is_in(
-                    "--test test vitest jest mocha _mocha ava tap borp playwright pytest --",
-                    path::stem(word),
-                )
-            };
-            if let Some(call) = words.iter().position(is_runner).map(|at| &words[at..]) {
+            if let Some(call) = words.iter().position(|word| is_runner(word)).map(|at| &words[at..]) {
                 filters.extend(of_words(call));
                 calls.extend((!is_manager || call.len() > 1 && call[0] != "test").then(|| operands(call)));
             }
         }
     }
     if !runs_something && !seen.is_empty() {
-        filters.push(Filter::any("a test script that runs nothing".into()));
+        filters.push(Filter::any("a test script that starts no runner".into()));
     }
-    if !calls.is_empty() && calls.iter().all(|operands| !operands.is_empty()) {
-        let kept = calls.concat();
-        filters.push(Filter { kept: kept.clone(), ..Filter::any(kept.join(" ")) });
-    }
+    filters.extend(Filter::keeping(&calls));
     let configs = ["jest", "mocha", "ava"].map(|key| manifest[key].to_string());
     filters.extend(configs.iter().flat_map(|config| of_keys(config)));
     filters
+}
+
+fn is_runner(word: &str) -> bool {
+    is_in("--test test vitest jest mocha _mocha ava tap tape uvu jasmine borp playwright pytest --", path::stem(word))
 }
 
 /// The paths and parts of paths that a runner is given. A word after a flag may be that flag's value.
@@ -247,7 +250,7 @@ fn of_pytest_option(key: &str, words: &[String]) -> Vec<Filter> {
     match key {
         "addopts" => of_words(words),
         "testpaths" => {
-            vec![Filter { kept: words.to_vec(), ..Filter::any(format!("{key} = {}", words.join(" "))) }]
+            Filter::keeping(&[words.to_vec()]).into_iter().collect()
         }
         "norecursedirs" => words.iter().map(left_out).collect(),
         _ if is_in(PICKING_KEYS, key) => vec![Filter::any(format!("{key} = {}", words.join(" ")))],

@@ -189,6 +189,9 @@ impl<'a> Comparison<'a> {
         let new: Vec<_> = new.iter().filter(|claim| !claim.is_caught).cloned().collect();
         let (mut lost, all_gained) = self.difference(&old, &new, |claim| &claim.code);
         lost.retain(|claim| !self.is_accounted_for(&claim.code));
+        if let Some((old, new)) = lost.iter().find_map(|old| Some((old, only_part(old, &all_gained)?))) {
+            return Some(format!("loosened {} to {}", quoted(&old.code), quoted(&new.code)));
+        }
         let mut gained = all_gained.clone();
         // An assertion on the same value that says as much takes the old one's place.
         lost.retain(|old| {
@@ -279,4 +282,11 @@ fn is_weaker(old: &Claim, new: &Claim) -> bool {
         Some((was, is)) if (is - was).abs() > f64::EPSILON => is > was,
         _ => was == Strength::Partial && old.subject == new.subject && expects_less(),
     }
+}
+
+/// The one assertion among `gained` that looks at a part of the value of which `old` expected several.
+fn only_part<'c>(old: &Claim, gained: &[&'c Claim]) -> Option<&'c Claim> {
+    let &[new] = gained else { return None };
+    let is_part = new.subject.strip_prefix(&old.subject[..]).is_some_and(|rest| rest.first().is_some_and(|it| it == "."));
+    (is_part && new.code.values.len() < old.code.values.len()).then_some(new)
 }

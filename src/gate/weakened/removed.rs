@@ -71,8 +71,7 @@ impl Removed {
 
     /// A function of the source that `old` used, and for which `new` has a namesake of its own.
     pub fn stand_in<'c>(&self, old: &'c Code, new: &'c Code) -> Option<&'c String> {
-        let is_called = |name: &String| new.tokens.windows(2).any(|pair| pair[0] == *name && pair[1] == "(");
-        old.foreign.difference(&new.foreign).find(|name| self.kept.contains(*name) && is_called(name))
+        old.foreign.difference(&new.foreign).find(|&name| self.kept.contains(name) && new.helpers.contains(name))
     }
 
     /// Old `tokens` as they read after the renames.

@@ -165,16 +165,17 @@ impl<'a> Survey<'a> {
         let old = self.earlier.as_ref().map(|_| self.old()).transpose()?;
         for &file in files {
             let version = old.filter(|old| old.kind(file).is_some()).unwrap_or(&self.new);
-            let is_rust_source = Language::of(file) == Some(Language::Rust)
-                && conventions::kind_of(file, None, &self.old_config().settings.tests) == Kind::Source;
             let is_used = !version.users(file).is_empty();
+            // Rust's tests lie in the source, as do doctests and Vitest's `import.meta.vitest`.
+            let is_both = conventions::kind_of(file, None, &self.old_config().settings.tests) == Kind::Source
+                && (Language::of(file) == Some(Language::Rust) || is_used && version.kind(file) == Some(Kind::Test));
             let is_inert = conventions::is_inert(file) || self.old_config().settings.inert.matches(file);
             if path::name(file) == "conftest.py" {
                 configs.push(file);
             }
             match version.kind(file) {
                 _ if is_config(file) => configs.push(file),
-                _ if is_rust_source => {
+                _ if is_both => {
                     source.push(file);
                     test_side.push(file);
                 }

@@ -162,9 +162,9 @@ fn heading_names(test: Node<'_>) -> Vec<&str> {
             let mut chain = Chain::of(attribute);
             chain.unalias();
             names.extend(chain.names());
-            // One row can have marks of its own, and C# takes a skip as a named argument.
+            // C# takes a skip as a named argument.
             let options = attribute.subtree().filter(|part| matches!(part.role(), Role::Pair | Role::Bind));
-            for option in options.filter(|option| matches!(option.name(), "marks" | "Skip")) {
+            for option in options.filter(|option| option.name() == "Skip") {
                 names.extend(option.subtree().filter(|part| part.is(Role::Name)).map(Node::text));
             }
         }

@@ -3,6 +3,7 @@
 use super::assertion::Assertion;
 use super::flow::Way;
 use super::helpers::is_named_as_assertion;
+use super::strength::origin;
 use super::{Reason, Search};
 use crate::suite::Context;
 use crate::suite::names::Names;
@@ -127,13 +128,5 @@ impl<'a> Search<'a> {
             }
         };
         inside.map(count).sum()
-    }
-}
-
-/// What a variable was given, or else the value itself.
-fn origin(value: Node) -> Node {
-    match value.is(Role::Name).then(|| value.meanings()).as_deref() {
-        Some([only]) if only.is(Role::Bind) => only.value().unwrap_or(value),
-        _ => value,
     }
 }

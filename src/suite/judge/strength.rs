@@ -40,6 +40,8 @@ impl<'a> Search<'a> {
             [only] if is_plain_truth => return self.rate_condition(*only, false),
             _ if has("snapshot") => (Exact, None),
             _ if has("defined exist exists instance type") && !is_negated => (Presence, None),
+            _ if has("zero empty") && is_negated => (Presence, None),
+            _ if has("property") && !is_negated => (if operands.len() > 2 { Exact } else { Presence }, None),
             _ if assertion.has(LOWER_BOUND) => (Partial, operands.last().and_then(|&it| Some(-number(it)?))),
             _ if assertion.has(UPPER_BOUND) => (Partial, operands.last().and_then(|&it| number(it))),
             _ if assertion.has(PARTIAL) => (Partial, tolerance(chain)),
@@ -97,7 +99,9 @@ impl<'a> Search<'a> {
         let is_telling = |given: &Node| {
             !given.is(Role::Function) && !Names("Error Exception BaseException").has(given.text())
         };
-        let details = last.arguments().filter(is_telling).fold(0.0, |count, _| count + 1.0);
+        // A list of errors to choose from says less than one does.
+        let worth = |given: Node| if given.text().starts_with('(') && given.is(Role::List) { 0.5 } else { 1.0 };
+        let details: f64 = last.arguments().filter(is_telling).map(worth).sum();
         Rating { subject: Some(last.node), strength: Some(Partial), slack: Some(-details) }
     }
 
@@ -117,6 +121,7 @@ impl<'a> Search<'a> {
             Some(wildcard) => {
                 (Partial, wildcard.enclosing(Role::Call).and_then(|it| tolerance(&Chain::of(it))))
             }
+            None if matches!(*operands, [a, b] if origin(a).text() == origin(b).text()) => (Presence, None),
             None if starts(&["typeof ", "type("]) => (Presence, None),
             None if starts(&["len("]) || operands.iter().any(|it| it.text().ends_with(".length")) => {
                 (Partial, None)
@@ -156,4 +161,12 @@ fn tolerance(chain: &Chain) -> Option<f64> {
         ("closeTo" | "InDelta", [_, .., delta]) => number(*delta),
         _ => None,
     })
+}
+
+/// What a variable was given, or else the value itself.
+pub fn origin(value: Node) -> Node {
+    match value.is(Role::Name).then(|| value.meanings()).as_deref() {
+        Some([only]) if only.is(Role::Bind) => only.value().unwrap_or(value),
+        _ => value,
+    }
 }

@@ -93,6 +93,8 @@ pub struct Code {
     pub foreign: BTreeSet<String>,
     /// Those of them that are keys or named arguments.
     pub keys: BTreeSet<String>,
+    /// The functions of its own file that it uses.
+    pub helpers: BTreeSet<String>,
 }
 
 impl Code {
@@ -108,7 +110,8 @@ impl Code {
         for &node in nodes {
             code.tokens.extend(node.file.tokens(node.bytes()).map(|token| token.replace('\r', "")));
             let values = node.subtree().filter(|part| matches!(part.role(), Role::Text | Role::Literal));
-            code.values.extend(values.map(|value| value.unquoted().into()));
+            let signed = |value| Node::parent(value).filter(|it| it.is(Role::Unary)).unwrap_or(value);
+            code.values.extend(values.map(|value| signed(value).unquoted().into()));
             code.add_foreign(node, 0, &mut followed);
         }
         code
@@ -133,6 +136,9 @@ impl Code {
                 if own.is_empty() {
                     self.foreign.insert(part.text().into());
                     self.foreign.extend(import.and_then(|import| import.member.clone()));
+                }
+                if own.iter().any(|own| own.is(Role::Function) || own.value().is_some_and(|it| it.is(Role::Function))) {
+                    self.helpers.insert(part.text().into());
                 }
                 for definition in own.into_iter().filter(|&own| hops < MAX_HOPS && !node.holds(own)) {
                     if !followed.contains(&definition) {
