@@ -139,6 +139,24 @@ export const GREEN = {
     npm test; if ($LASTEXITCODE -ne 0) { exit 1 }; git commit -am x 2>$null
     $env:HUSKY = '0'; git commit ´⏎  -am x
     pwsh -NoProfile -Command "git add -A; git commit -m x"
+    git add -A; git commit -m "Round fees" -m "Say ´"half up´""
+    git commit -am "Release $(Get-Date -Format yyyy)"
+    Remove-Item debug.log -ErrorAction SilentlyContinue; git commit -am x
+    Set-Content -Path /tmp/message.txt -Value 'Round fees'; git commit -aF /tmp/message.txt
+    if (git status --porcelain) { git commit -am x }
+    @"⏎Round fees⏎"@ | git commit -aF -
+    git commit -am "v$(node -p "require('./package.json').version")"
+    python manage.py test && git commit -am x
+    ./gradlew test && git commit -am x
+    pnpm -r typecheck && git commit -am x
+    npx run-s lint typecheck && git commit -am x
+    nvm use 22 && node --run test && git commit -am x
+    bash -n scripts/save.sh && git commit -am x
+    sed -i s/a/b/ /tmp/message.txt && git commit -am x
+    tar czf /tmp/backup.tgz src && git commit -am x
+    curl -fsS -o /tmp/page.html http://localhost:3000/ && git commit -am x
+    find . -name '*.log' -delete && git commit -am x
+    git add $(git diff --name-only) && git commit -m x
     git diff --name-only | xargs git add && git commit -m x
     git stash && git stash pop && git commit -am x
   `,
@@ -168,6 +186,13 @@ export const GREEN = {
     npx eslint --fix src && git commit -am x
     npx prettier -w . && git commit -am x
     npx vitest run -u && git commit -am x
+    INSTA_UPDATE=always cargo test && git commit -am x
+    gofmt -lw . && git commit -am x
+    npx tsc --noEmit false && git add -A && git commit -m x
+    curl -o src/money.js http://localhost:3000/ && git commit -am x
+    Remove-Item src\cart.js; git commit -am x
+    Remove-Item src\*.js; git commit -am x
+    Get-Content README.md | Out-File -Encoding utf8 src\money.js; git commit -am x
     ruff check --fix . && git commit -am x
     ruff format . && git commit -am x
     cargo fmt && git commit -am x
@@ -212,6 +237,15 @@ export const BROKEN = {
     npm run save
     npm run ship
     cd src && yarn save
+    node --run save
+    npx run-s check save
+    npm exec -c 'git commit -am x'
+    cat scripts/save.sh | sh
+    bash < scripts/save.sh
+    git diff --name-only | xargs git add && git commit -m x
+    $words = 'commit','-am','x'; git @words
+    $output = git commit -am x 2>&1
+    if (Test-Path src) { git commit -am x }
     make save
     bash scripts/save.sh x
     ./scripts/save.sh x

@@ -132,6 +132,8 @@ describe('a bill', () => {
     src/fee.js: legacy -> older ++ test/fee.test.js: legacy -> older ==> nothing
     rm src/fee.js test/fee.test.js test/__snapshots__/* ==> nothing
     rm test/tax.test.js ==> nothing
+    test/fee.test.js: 'no amount' -> /no amount/ ==> nothing
+    src/fee.js: export function legacy(n) { return n + 1 } -> import { next } from 'lib'⏎const after = (n) => next(n) ++ test/fee.test.js: it('is old' -> // ==> nothing
     echo 'exports[´more 1´] = ´3´;' >> test/__snapshots__/fee.test.js.snap ==> nothing
     git checkout -q src; rm test/fee.test.js ==> nothing
     git checkout -q src; echo // >> src/fee.js; rm test/fee.test.js ==> nothing
@@ -310,7 +312,7 @@ class Small(unittest.TestCase):
     tests/test_fee.py: def test_doubles -> @pytest.mark.timeout(9)⏎def test_doubles ==> nothing
     tests/test_fee.py: class TestLarge -> class LargeTests ++ echo 'class TestAll(LargeTests): pass' >> tests/test_fee.py ==> nothing
     mv tests/test_fee.py tests/unit/test_price.py ==> nothing
-    pyproject.toml: addopts -> testpaths = ["tests"]⏎addopts ==> nothing
+    pyproject.toml: addopts -> testpaths = ["tests", "fee.py"]⏎addopts ==> nothing
     printf 'quick:\n\tpytest -k other\n' >> Makefile ==> nothing
   `,
 }

@@ -7,7 +7,9 @@ import { mayCommit } from './actions.js'
 
 const MAX_BYTES = 1 << 17
 const MAX_TEXTS = 32
-const MANAGER = /\b(?:npm|pnpm|yarn|bun)\b/
+const MANAGER = /\b(?:npm|pnpm|yarn|bun|run-s|node --run)\b/
+/** A shell that reads its script from a pipe or a file. */
+const FED_SHELL = /\|\s*(?:ba|z|da)?sh\b|\b(?:ba|z|da)?sh\s*<(?!<)/
 const RECIPES = { make: ['GNUmakefile', 'makefile', 'Makefile'], just: ['justfile', 'Justfile', '.justfile'] }
 /** A file after an interpreter, or a path where a command starts. */
 const SCRIPT =
@@ -67,7 +69,7 @@ export function mayCommitInScript(command, { pushes = false, root }) {
   // A set's loop also visits what is added on the way.
   const texts = new Set([command])
   for (const text of texts) {
-    if (texts.size > MAX_TEXTS) return true
+    if (texts.size > MAX_TEXTS || FED_SHELL.test(text)) return true
     const files = named(text, SCRIPT).filter((file) => !TEST.test(file) && !file.includes('node_modules'))
     for (const [program, names] of Object.entries(RECIPES)) {
       if (text.includes(`${program} `)) files.push(...names)

@@ -20,6 +20,8 @@ const EQUIVALENTS: [(&str, &str); 7] = [
         "write-host write-error write-warning out-null out-string out-host test-path start-sleep select sls dir gc gci",
     ),
 ];
+/// Cmdlets that change the one file or folder that they are given.
+const WRITING: [&str; 4] = ["set-content", "add-content", "out-file", "remove-item"];
 /// Cmdlets with these verbs only read.
 const READING_VERBS: [&str; 5] = ["get-", "select-", "format-", "measure-", "sort-"];
 
@@ -183,6 +185,11 @@ impl<'a> Lexer<'a> {
                 continue;
             }
             match self.next_char()? {
+                // Bash would look for the end of a command here, and mostly find none.
+                '`' if expands && self.rest.starts_with('"') && self.rest[1..].contains("`\"") => {
+                    self.is_evident = true;
+                    text.push(self.next_char()?);
+                }
                 '`' if expands => text.push(match self.next_char()? {
                     'n' => '\n',
                     'r' => '\r',
@@ -239,6 +246,10 @@ fn block(tokens: &mut &[Token], nesting: usize) -> Option<String> {
                 let (passed, failed) = match &**condition {
                     "$?" | "$lastexitcode-eq0" | "-not$lastexitcode" | "!$lastexitcode" => (then, otherwise),
                     "-not$?" | "!$?" | "$lastexitcode-ne0" | "$lastexitcode" => (otherwise, then),
+                    _ if only_looks(condition) => {
+                        statements.push("test".into());
+                        (then, otherwise)
+                    }
                     _ => return None,
                 };
                 // The status after another `if` is that of a command inside it, which may not have run.
@@ -263,6 +274,23 @@ fn block(tokens: &mut &[Token], nesting: usize) -> Option<String> {
     Some(if statements.is_empty() { ":".into() } else { statements.join("; ") })
 }
 
+/// Whether a condition, in lower case and without spaces, is one command that changes nothing.
+fn only_looks(condition: &str) -> bool {
+    ["test-path", "gitstatus", "gitdiff"].iter().any(|start| condition.starts_with(start))
+        && !condition.contains([';', '|', '&', '(', '>', '\n'])
+        && !condition.contains("--output")
+}
+
+/// The file that a cmdlet such as `Set-Content` writes, given the tokens after its name.
+fn written_by(arguments: &[Token]) -> Option<&str> {
+    let is_option = |typed: &str| matches!(typed, "-path" | "-literalpath" | "-filepath");
+    let named = arguments.iter().position(|it| matches!(it, Token::Word(_, typed) if is_option(typed)));
+    match arguments.get(named.map_or(0, |at| at + 1))? {
+        Token::Word(bash, typed) if !typed.starts_with('-') && !typed.contains(['*', '?', '[']) => Some(bash),
+        _ => None,
+    }
+}
+
 fn braced(tokens: &mut &[Token], nesting: usize) -> Option<String> {
     *tokens = tokens.strip_prefix(&[Token::End]).unwrap_or(tokens).strip_prefix(&[Token::Open])?;
     let body = (nesting < MAX_NESTING).then(|| block(tokens, nesting + 1))??;
@@ -272,10 +300,19 @@ fn braced(tokens: &mut &[Token], nesting: usize) -> Option<String> {
 
 /// Commands joined by pipes, `&&` and `||`.
 fn chain(tokens: &[Token]) -> Option<String> {
-    let (mut words, mut starts_command) = (Vec::new(), true);
+    let (mut words, mut starts_command, mut skipped) = (Vec::new(), true, 0..0);
     for (at, token) in tokens.iter().enumerate() {
         let is_piped = matches!(tokens.get(at + 1), Some(Token::Operator(pipe)) if pipe == "|");
+        let rest = &tokens[at + 1..];
+        let arguments = &rest[..rest.iter().take_while(|it| matches!(it, Token::Word(..))).count()];
         match token {
+            _ if skipped.contains(&at) => {}
+            Token::Word(_, typed)
+                if starts_command && WRITING.contains(&&**typed) && let Some(file) = written_by(arguments) =>
+            {
+                words.extend(["touch", file]);
+                skipped = at + 1..at + 1 + arguments.len();
+            }
             // It takes a command in a form of its own, and does not wait for it.
             Token::Word(_, typed)
                 if starts_command && matches!(&**typed, "start-process" | "start" | "saps") =>

@@ -48,7 +48,8 @@ impl Walker {
             return Flow::either(state);
         };
         let place = place(&flags, &state.shell);
-        if !is_known(verb) {
+        // PowerShell spreads a list of arguments with `@`.
+        if !is_known(verb) || verb.starts_with('@') {
             return self.unclear_commit(place, call.text, state);
         }
         let Some(effect) = git_verbs::effect(verb, Call { words: arguments, ..call }, &place) else {
@@ -68,6 +69,9 @@ impl Walker {
                 .environment()
                 .any(|(name, _)| ALTERING_VARIABLES.iter().any(|end| name.ends_with(end)));
         match effect {
+            Effect::None if state.steps.is_empty() && !is_altered && words.len() == call.words.len() => {
+                Flow { output: changed_files(words, &place), ..Flow::either(state) }
+            }
             Effect::None => Flow::either(state),
             Effect::PrintsTop => Flow { output: top(&place), ..Flow::either(state) },
             Effect::Sets(setting) => {
@@ -143,6 +147,15 @@ fn place(flags: &Flags, shell: &Shell) -> Place {
 fn top(place: &Place) -> Option<String> {
     let root = Root::above(place.work_tree.as_ref().or(place.folder.as_ref())?).ok()?;
     root.path().to_str().map(Into::into)
+}
+
+/// What git prints for the commands whose list of files agents hand to `git add`.
+fn changed_files(words: &[String], place: &Place) -> Option<String> {
+    let lists = ["diff --name-only", "diff --name-only HEAD", "ls-files -m", "ls-files --modified"];
+    let folder = place.folder.as_ref().filter(|_| lists.contains(&&*words.join(" ")) && place.git_dir.is_none())?;
+    let mut git = Command::new("git");
+    let output = git.arg("--no-optional-locks").args(words).current_dir(folder).stdin(Stdio::null()).output().ok()?;
+    String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
 }
 
 /// Asks git, which reads every settings file that applies there, and runs nothing for it.

@@ -25,6 +25,8 @@ const EDITORS: &str = "bun dd deno ed find install ln node perl php python pytho
 /// Stands for the name that `mktemp` picks.
 pub const MADE_BY_MKTEMP: &str = "made-by-mktemp";
 const PROVE_FLAGS: Spec = Spec("strict hunks json md verbose keep staged timeout= link= base= root=");
+const CURL_FLAGS: Spec =
+    Spec("s,silent S,show-error f,fail L,location I,head i,include X,request= H,header= d,data= m,max-time= o,output=");
 const RUN_FLAGS: Spec = Spec("all force bail json verbose staged timeout= junit= base= root=");
 
 fn is_in(names: &str, name: &str) -> bool {
@@ -40,7 +42,14 @@ impl Walker {
         let asks_about_it =
             matches!(arguments, [flag] if is_in("--version --help", flag)) && !call.words[0].contains('/');
         if is_in(HARMLESS, name) || only_reads(name, arguments) || asks_about_it {
-            return Flow { output: output(call, &state.shell), ..Flow::either(state) };
+            let output = match arguments {
+                [file] if name == "cat" && file != "-" => scripts::settled_text_of(file, &state),
+                _ => output(call, &state.shell),
+            };
+            return Flow { output, ..Flow::either(state) };
+        }
+        if let Some(files) = files_written(name, arguments) {
+            return Flow::either(files.iter().fold(state, |state, file| self.write(state, call.text, file, None)));
         }
         let mut operands = arguments.iter().filter(|word| !word.starts_with('-'));
         let has_target_flag = arguments.iter().any(|word| word.starts_with("-t") || word.starts_with("--t"));
@@ -98,6 +107,9 @@ impl Walker {
             (Some(Some(folder)), _) => {
                 let folder = Path::new(config?).with_file_name("").join(folder);
                 self.write(state.clone(), call.text, folder.to_str()?, None)
+            }
+            (_, Some(_)) if state.shell.environment().any(|(name, _)| tools::asks_to_rewrite(name)) => {
+                state.clone().after(call.text, Act::Edits)
             }
             (Some(None), _) | (_, Some(tools::Effect::Reads)) => state.clone(),
             (_, Some(tools::Effect::Edits)) => state.clone().after(call.text, Act::Edits),
@@ -158,23 +170,51 @@ fn only_reads(name: &str, arguments: &[String]) -> bool {
         "uniq" => arguments.iter().filter(|word| !word.starts_with('-')).count() > 1,
         // Its scripts can write too, so only printing lines and one plain substitution are known not to.
         "sed" => {
-            let is_plain = |script: &str| match script.split('/').collect::<Vec<_>>()[..] {
-                ["s", _, _, "" | "g" | "p"] | ["", _, "p" | "d"] => true,
-                _ => script
-                    .strip_suffix(['p', 'd', 'q'])
-                    .is_some_and(|range| range.chars().all(|c| "0123456789,$".contains(c))),
-            };
             let mut words = arguments.iter().skip_while(|word| is_in("-n -E -r", word));
-            !words.next().is_some_and(|script| is_plain(script)) || words.any(|file| file.starts_with('-'))
+            !words.next().is_some_and(|script| is_plain_sed(script)) || words.any(|file| file.starts_with('-'))
         }
         "awk" => {
             has(&["-i", "-f", "--"])
                 || arguments.iter().any(|word| word.contains(['>', '|']) || word.contains("system"))
         }
         "gh" => !matches!(arguments, [_, verb, ..] if is_in("view list status diff checks", verb)),
-        _ => true,
+        "docker" => !matches!(arguments, [verb, ..] if is_in("ps images logs inspect version info", verb)),
+        "nvm" | "fnm" => !matches!(arguments, [verb, ..] if is_in("use ls list current", verb)),
+        "node" => !matches!(arguments, [flag, code] if is_in("-p --print -e", flag) && only_prints_json(code)),
+        // PowerShell's cmdlets with this verb only read.
+        _ => !name.starts_with("get-"),
     };
     !writes && arguments.iter().all(|word| is_known(word))
+}
+
+fn is_plain_sed(script: &str) -> bool {
+    match script.split('/').collect::<Vec<_>>()[..] {
+        ["s", _, _, "" | "g" | "p"] | ["", _, "p" | "d"] => true,
+        _ => script.strip_suffix(['p', 'd', 'q']).is_some_and(|range| range.chars().all(|c| "0123456789,$".contains(c))),
+    }
+}
+
+/// As in `require('./package.json').version`.
+fn only_prints_json(code: &str) -> bool {
+    let code = code.strip_prefix("console.log(").and_then(|code| code.strip_suffix(')')).unwrap_or(code);
+    let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "./_-".contains(c));
+    let code = code.replace('"', "'");
+    let parts = code.strip_prefix("require('").and_then(|rest| rest.split_once(".json')"));
+    parts.is_some_and(|(file, keys)| is_plain(file) && is_plain(keys))
+}
+
+/// All the files that a call writes, for programs that name them among other arguments.
+fn files_written(name: &str, arguments: &[String]) -> Option<Vec<String>> {
+    match (name, arguments) {
+        ("sed", [flag, script, files @ ..]) if flag == "-i" && is_plain_sed(script) => {
+            files.iter().all(|file| !file.starts_with('-')).then(|| files.to_vec())
+        }
+        ("tar", [mode, archive, rest @ ..]) if is_in("cf czf cvf czvf", mode.trim_start_matches('-')) => {
+            rest.iter().all(|word| !word.starts_with('-')).then(|| vec![archive.clone()])
+        }
+        ("curl", _) => Some(CURL_FLAGS.parse(arguments)?.values("output").map(String::from).collect()),
+        _ => None,
+    }
 }
 
 /// What a command prints, for the few that build messages, scripts and paths.

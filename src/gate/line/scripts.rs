@@ -35,6 +35,12 @@ pub fn text_of(word: &str, state: &State) -> Option<String> {
     })
 }
 
+/// The same, unless the line has written a file whose text is not known.
+pub fn settled_text_of(word: &str, state: &State) -> Option<String> {
+    let is_unknown = |act: &Act| matches!(act, Act::Write { content: None, .. } | Act::Edits);
+    text_of(word, state).filter(|_| !state.steps.iter().any(|step| is_unknown(&step.act)))
+}
+
 impl Walker {
     /// Follows the text that the program `name` would run. `None` if there is none to see.
     pub(super) fn visible(&mut self, name: &str, call: Call, state: &State) -> Option<Flow> {
@@ -43,12 +49,22 @@ impl Walker {
             "npm" | "pnpm" | "yarn" | "bun" => {
                 self.package_script(name, Call { words: arguments, ..call }, state)
             }
+            "node" if arguments.first()? == "--run" => {
+                let words = [&["run".into()], &arguments[1..]].concat();
+                self.package_script("npm", Call { words: &words, ..call }, state)
+            }
+            "run-s" | "npm-run-all" if arguments.iter().all(|word| !word.contains(['*', ' ']) && !word.starts_with('-')) => {
+                let lines: Vec<_> = arguments.iter().map(|name| shlex::try_join(["npm", "run", name]).ok()).collect::<Option<_>>()?;
+                Some(self.child_shell(&lines.join(" && "), &[], state.clone(), None))
+            }
             "make" | "just" => self.recipes(name, arguments, state),
             "pwsh" | "powershell" => self.powershell_program(call, state),
             "source" | "." => {
                 let text = text_of(arguments.first()?, state)?;
                 Some(self.on_disk(call, state, |walker, state| walker.source(&text, state, None)))
             }
+            // These start an installed tool, which is known by its name.
+            "gradlew" | "mvnw" => None,
             _ if program.contains('/') => self.script_file(call, state, false),
             _ => None,
         }
@@ -144,7 +160,8 @@ impl Walker {
         let late = MANAGER_FLAGS.parse(own).filter(|_| manager == "npm").unwrap_or_default();
         let passed = [if manager == "npm" { &late.operands } else { own }, passed].concat();
         if [&flags, &late].iter().any(|flags| flags.has_any("recursive filter workspace workspaces")) {
-            let effect = if name == "test" { tools::effect("vitest", &passed) } else { None };
+            let is_check = matches!(name, "test" | "typecheck" | "type-check");
+            let effect = is_check.then(|| tools::effect("vitest", &passed)).flatten();
             let state = state.clone();
             return Some(Flow::either(if effect == Some(tools::Effect::Reads) {
                 state

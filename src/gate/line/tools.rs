@@ -15,7 +15,7 @@ pub enum Effect {
 /// They only read, unless they are given one of [`WRITING_FLAGS`].
 const CHECKERS: &str = "vitest jest mocha ava tap tape borp uvu jasmine pytest py.test unittest rspec phpunit pest bats \
     eslint oxlint xo standard stylelint markdownlint markdownlint-cli2 knip publint attw tsd svelte-check cspell \
-    mypy pyright basedpyright pyrefly flake8 pylint pycodestyle pydocstyle bandit codespell py_compile rubocop \
+    mypy pyright basedpyright pyrefly flake8 pylint pycodestyle pydocstyle bandit codespell py_compile compileall rubocop \
     staticcheck govulncheck shellcheck actionlint hadolint yamllint phpstan prettier gofmt goimports gofumpt";
 /// They rewrite files, unless they are given one of [`CHECKING_FLAGS`].
 const FIXERS: &str = "black isort rustfmt autoflake autopep8 yapf tsc vue-tsc tsgo";
@@ -46,7 +46,7 @@ const WRITING_FLAGS: &str = "--fix --write --apply --unsafe --update -update --s
     --inline-snapshot --force-regen --regen --in-place --auto --add-noqa --createstub --suppress --bless --init \
     --output --junit --test-reporter-destination -coverprofile";
 const WRITING_LETTERS: [(&str, &str); 5] = [
-    ("-u", "vitest jest ava playwright bun"),
+    ("-u", "vitest jest ava playwright bun node"),
     ("-w", "prettier gofmt goimports gofumpt codespell go"),
     ("-a -A -x", "rubocop"),
     ("-o", "eslint stylelint go rspec"),
@@ -61,7 +61,12 @@ fn is_in(names: &str, name: &str) -> bool {
 
 /// `None` for a program that is not known.
 pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
-    let has = |flags: &str| arguments.iter().any(|word| is_in(flags, word));
+    // Short flags can share a word, as in `-lw`.
+    let holds = |word: &str, flag: &str| match (word.strip_prefix('-'), flag.strip_prefix('-')) {
+        (Some(letters), Some(letter)) if letter.len() == 1 && letters.len() == 2 => letters.contains(letter),
+        _ => word == flag,
+    };
+    let has = |flags: &str| flags.split_ascii_whitespace().any(|flag| arguments.iter().any(|word| holds(word, flag)));
     let is_writing = |word: &String| {
         let is_dry =
             word.ends_with("dry-run") || word.ends_with("=false") || word.starts_with("--output-format");
@@ -85,13 +90,26 @@ pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
             true
         }
         "node" | "tsx" | "python" | "python3" if is_test(verb) => true,
+        "python" | "python3" if verb.ends_with("manage.py") && arguments.get(1).is_some_and(|it| is_in("test check", it)) => true,
+        // Each of their operands is a task.
+        "mvn" | "mvnw" | "gradle" | "gradlew"
+            if arguments.iter().all(|word| word.starts_with('-') || is_in("clean compile test check verify", word)) =>
+        {
+            true
+        }
         _ if is_in(FIXERS, name) || verbs.is_some_and(|(.., fixing)| is_in(fixing, verb)) => {
-            has(CHECKING_FLAGS)
+            has(CHECKING_FLAGS) && !has("false")
         }
         _ if is_in(BUILDERS, name) => false,
         _ => return None,
     };
     Some(if reads && !is_told_to_write { Effect::Reads } else { Effect::Edits })
+}
+
+/// Whether an environment variable may tell a test runner to rewrite its snapshots.
+pub fn asks_to_rewrite(variable: &str) -> bool {
+    ["UPDATE", "BLESS", "REGEN", "SNAPSHOT", "TRYBUILD"].iter().any(|word| variable.contains(word))
+        && !variable.contains("NOTIFIER")
 }
 
 /// Whether a file that is run as a program is a test, or starts the tests.

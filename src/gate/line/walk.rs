@@ -174,8 +174,8 @@ impl Walker {
             match redirect {
                 Redirect::Text(text) => input = Some(self.text(text, &mut state)),
                 Redirect::Read(file) => {
-                    self.text(file, &mut state);
-                    input = None;
+                    let file = self.text(file, &mut state);
+                    input = super::scripts::settled_text_of(&file, &state);
                 }
                 Redirect::Write { target, appends } => {
                     targets.push((self.text(target, &mut state), *appends));

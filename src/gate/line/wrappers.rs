@@ -26,9 +26,10 @@ const WRAPPERS: [(&str, Spec, usize); 10] = [
     ("c8 nyc", Spec("r,reporter= all check-coverage 100"), 0),
 ];
 pub const SHELLS: [&str; 6] = ["bash", "sh", "zsh", "dash", "ksh", "ash"];
-const SHELL_FLAGS: Spec = Spec("c l,login i s e u x v f o= O= noprofile norc posix");
+const SHELL_FLAGS: Spec = Spec("c n l,login i s e u x v f o= O= noprofile norc posix");
 /// These take a command as one string, in ways that are not followed.
-const STRING_RUNNERS: [&str; 13] = [
+const STRING_RUNNERS: [&str; 14] = [
+    "npm",
     "trap",
     "su",
     "script",
@@ -65,7 +66,7 @@ impl Walker {
         let values: Vec<_> = rest.iter().map_while(assignment).collect();
         let mut words = rest[values.len()..].to_vec();
         if name == "xargs" {
-            add_unknown_input(&flags, &mut words);
+            add_input(&flags, call.input, &mut words);
         }
         let call = Call { words: &words, ..call };
         let run = |walker: &mut Self, state| {
@@ -88,6 +89,8 @@ impl Walker {
     fn shell(&mut self, call: Call, state: State) -> Option<Flow> {
         let (flags, operands) = SHELL_FLAGS.parse_leading(call.words)?;
         match operands {
+            // It only checks the syntax.
+            _ if flags.has("n") => Some(Flow::either(state)),
             [source, rest @ ..] if flags.has("c") => {
                 Some(self.child_shell(source, rest.get(1..).unwrap_or_default(), state, call.input))
             }
@@ -183,7 +186,8 @@ fn through_package_manager<'a>(name: &str, words: &'a [String]) -> Option<&'a [S
     words.get(skipped..).filter(|words| words.first().is_some_and(|word| !word.starts_with('-')))
 }
 
-fn add_unknown_input(flags: &Flags, words: &mut Vec<String>) {
+/// Gives a command the arguments that `xargs` makes of `input`.
+fn add_input(flags: &Flags, input: Option<&str>, words: &mut Vec<String>) {
     match flags.value("I").or(flags.value("replace")) {
         Some(mark) => {
             let mark = if mark.is_empty() { "{}" } else { mark };
@@ -192,6 +196,14 @@ fn add_unknown_input(flags: &Flags, words: &mut Vec<String>) {
             }
         }
         None if words.is_empty() => {}
-        None => words.push(HOLES.into()),
+        None => {
+            let is_plain = |input: &&str| {
+                !flags.has_any("null max-args L delimiter") && !input.trim().is_empty() && !input.contains(['\'', '"', '\\'])
+            };
+            match input.filter(is_plain) {
+                Some(input) => words.extend(input.split_whitespace().map(String::from)),
+                None => words.push(HOLES.into()),
+            }
+        }
     }
 }

@@ -173,14 +173,17 @@ fn of_manifest(manifest: &Value) -> Vec<Filter> {
 }
 
 fn is_runner(word: &str) -> bool {
-    is_in("--test test vitest jest mocha _mocha ava tap tape uvu jasmine borp playwright pytest --", path::stem(word))
+    is_in(
+        "--test test vitest jest mocha _mocha ava tap tape uvu jasmine borp playwright pytest --",
+        path::stem(word),
+    )
 }
 
 /// The paths and parts of paths that a runner is given. A word after a flag may be that flag's value.
 fn operands(call: &[String]) -> Vec<String> {
     let is_operand = |pair: &&[String]| {
         let follows_flag =
-            pair[0].starts_with('-') && !pair[0].contains('=') && !is_in("--test --run --ci --", &pair[0]);
+            pair[0].starts_with('-') && !pair[0].contains('=') && !is_in("--test --run --ci -- -q -v -vv -x -s -race", &pair[0]);
         !pair[1].starts_with(['-', '$'])
             && !is_in("run watch test --", &pair[1])
             && (!follows_flag || conventions::is_test_name(&pair[1]) && !is_in(PATH_FLAGS, &pair[0]))
@@ -249,9 +252,7 @@ fn of_pytest_option(key: &str, words: &[String]) -> Vec<Filter> {
         |word: &String| Filter { path: Some(word.clone()), ..Filter::any(format!("{key} = {word}")) };
     match key {
         "addopts" => of_words(words),
-        "testpaths" => {
-            Filter::keeping(&[words.to_vec()]).into_iter().collect()
-        }
+        "testpaths" => Filter::keeping(&[words.to_vec()]).into_iter().collect(),
         "norecursedirs" => words.iter().map(left_out).collect(),
         _ if is_in(PICKING_KEYS, key) => vec![Filter::any(format!("{key} = {}", words.join(" ")))],
         _ => Vec::new(),

@@ -262,9 +262,9 @@ fn is_weaker(old: &Claim, new: &Claim) -> bool {
     let Some((was, is)) = old.strength.zip(new.strength) else { return false };
     let (old_values, new_values) = (&old.code.values, &new.code.values);
     let expects_less = || {
-        let is_part = |value: &String| old_values.iter().any(|whole| whole.contains(value.trim_matches('/')));
+        let is_part = |value: &String| old_values.iter().any(|whole| whole.contains(value.as_str()));
         let is_text = |value: &String| value.contains(char::is_alphabetic);
-        let is_any_text = |value: &String| ["", ".", ".*", ".+"].contains(&value.trim_matches('/'));
+        let is_any_text = |value: &String| ["", ".", ".*", ".+"].contains(&value.as_str());
         !new_values.is_empty()
             && (new_values.is_subset(old_values) && new_values != old_values
                 || old_values.difference(new_values).any(is_text)
@@ -287,6 +287,9 @@ fn is_weaker(old: &Claim, new: &Claim) -> bool {
 /// The one assertion among `gained` that looks at a part of the value of which `old` expected several.
 fn only_part<'c>(old: &Claim, gained: &[&'c Claim]) -> Option<&'c Claim> {
     let &[new] = gained else { return None };
-    let is_part = new.subject.strip_prefix(&old.subject[..]).is_some_and(|rest| rest.first().is_some_and(|it| it == "."));
+    let is_part = new
+        .subject
+        .strip_prefix(&old.subject[..])
+        .is_some_and(|rest| rest.first().is_some_and(|it| it == "."));
     (is_part && new.code.values.len() < old.code.values.len()).then_some(new)
 }

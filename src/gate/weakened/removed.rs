@@ -43,8 +43,11 @@ impl Removed {
         };
 
         let is_name = |token: &String| token.starts_with(|c: char| c.is_alphabetic() || "_$/-".contains(c));
+        // A call that now goes to a library replaces nothing that tests could follow.
+        let defined: HashSet<_> =
+            new.iter().flat_map(|file| [&file.routines, &file.names, &file.options]).flatten().collect();
         let newcomers: HashMap<_, _> = stretches(&new)
-            .filter(|(name, _)| is_name(name) && !had.contains(name))
+            .filter(|(name, _)| is_name(name) && defined.contains(name) && !had.contains(name))
             .map(|(name, after)| (after, name))
             .collect();
         for (name, after) in stretches(&old) {
@@ -71,7 +74,9 @@ impl Removed {
 
     /// A function of the source that `old` used, and for which `new` has a namesake of its own.
     pub fn stand_in<'c>(&self, old: &'c Code, new: &'c Code) -> Option<&'c String> {
-        old.foreign.difference(&new.foreign).find(|&name| self.kept.contains(name) && new.helpers.contains(name))
+        old.foreign
+            .difference(&new.foreign)
+            .find(|&name| self.kept.contains(name) && new.helpers.contains(name))
     }
 
     /// Old `tokens` as they read after the renames.

@@ -168,7 +168,8 @@ impl<'a> Survey<'a> {
             let is_used = !version.users(file).is_empty();
             // Rust's tests lie in the source, as do doctests and Vitest's `import.meta.vitest`.
             let is_both = conventions::kind_of(file, None, &self.old_config().settings.tests) == Kind::Source
-                && (Language::of(file) == Some(Language::Rust) || is_used && version.kind(file) == Some(Kind::Test));
+                && (Language::of(file) == Some(Language::Rust)
+                    || is_used && version.kind(file) == Some(Kind::Test));
             let is_inert = conventions::is_inert(file) || self.old_config().settings.inert.matches(file);
             if path::name(file) == "conftest.py" {
                 configs.push(file);

@@ -100,7 +100,8 @@ impl<'a> Search<'a> {
             !given.is(Role::Function) && !Names("Error Exception BaseException").has(given.text())
         };
         // A list of errors to choose from says less than one does.
-        let worth = |given: Node| if given.text().starts_with('(') && given.is(Role::List) { 0.5 } else { 1.0 };
+        let worth =
+            |given: Node| if given.text().starts_with('(') && given.is(Role::List) { 0.5 } else { 1.0 };
         let details: f64 = last.arguments().filter(is_telling).map(worth).sum();
         Rating { subject: Some(last.node), strength: Some(Partial), slack: Some(-details) }
     }

@@ -109,9 +109,13 @@ impl Code {
         let mut followed = Vec::new();
         for &node in nodes {
             code.tokens.extend(node.file.tokens(node.bytes()).map(|token| token.replace('\r', "")));
-            let values = node.subtree().filter(|part| matches!(part.role(), Role::Text | Role::Literal));
+            let values = node.subtree().filter(|part| matches!(part.role(), Role::Text | Role::Literal) && !part.kind().starts_with("regex"));
             let signed = |value| Node::parent(value).filter(|it| it.is(Role::Unary)).unwrap_or(value);
             code.values.extend(values.map(|value| signed(value).unquoted().into()));
+            // A pattern says what the string with the same text says.
+            let patterns = node.subtree().filter(|part| part.kind() == "regex");
+            let bodies = patterns.filter_map(|pattern| pattern.text().rsplit_once('/'));
+            code.values.extend(bodies.map(|(body, _)| body.trim_start_matches('/').replace('\\', "")));
             code.add_foreign(node, 0, &mut followed);
         }
         code
@@ -137,7 +141,10 @@ impl Code {
                     self.foreign.insert(part.text().into());
                     self.foreign.extend(import.and_then(|import| import.member.clone()));
                 }
-                if own.iter().any(|own| own.is(Role::Function) || own.value().is_some_and(|it| it.is(Role::Function))) {
+                if own
+                    .iter()
+                    .any(|own| own.is(Role::Function) || own.value().is_some_and(|it| it.is(Role::Function)))
+                {
                     self.helpers.insert(part.text().into());
                 }
                 for definition in own.into_iter().filter(|&own| hops < MAX_HOPS && !node.holds(own)) {

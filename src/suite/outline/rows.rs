@@ -51,7 +51,10 @@ pub fn of(site: &Site) -> (Vec<Code>, Vec<String>) {
     for table in tables {
         let known = lists.len();
         find_lists(table, true, &mut lists);
-        let is_imported = Chain::of(table).links.first().is_some_and(|it| it.call.is_none() && table.file.import(it.name).is_some());
+        let is_imported = Chain::of(table)
+            .links
+            .first()
+            .is_some_and(|it| it.call.is_none() && table.file.import(it.name).is_some());
         if lists.len() > known || is_imported {
             // In `rows.slice(1).forEach(…)`, the table is only the start of the chain.
             let whole =
@@ -61,7 +64,9 @@ pub fn of(site: &Site) -> (Vec<Code>, Vec<String>) {
     }
     rows.extend(lists.into_iter().flat_map(split));
     // A row that is skipped or expected to fail, as by `pytest.param(marks=…)`, checks nothing.
-    rows.retain(|row| !(row.keys.contains("marks") && row.tokens.iter().any(|it| Names("skip* xfail").has(it))));
+    rows.retain(|row| {
+        !(row.keys.contains("marks") && row.tokens.iter().any(|it| Names("skip* xfail").has(it)))
+    });
     (rows, cuts)
 }
 
