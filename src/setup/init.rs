@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::doctor::{self, Finding, Status};
 use super::git_hook::GitHook;
 use super::{Agent, Survey, hooks, probity, upgrade};
+use crate::config::SETTINGS_FILE;
 use crate::disk;
 use crate::error::{Error, Result};
 use crate::path::Root;
@@ -60,6 +61,7 @@ pub fn init(project: &Project, request: &Request) -> Result<Report> {
     let root = &project.config.root;
     // Whatever can fail comes before the first write.
     let survey = Survey::of(project)?;
+    let checks = super::checks::offer(project)?;
     let git_hook = request.git_hook.then(|| GitHook::of(project.repo()?)).transpose()?;
     let outer_config = probity::Config::find(root.path()).filter(|config| config.folder() != root.path());
 
@@ -75,6 +77,8 @@ pub fn init(project: &Project, request: &Request) -> Result<Report> {
             files.push(Step::create(root, &file, SKILL, false)?);
         }
     }
+
+    files.extend(checks.map(|offer| Step::keep(root, &root.join(SETTINGS_FILE), Some(offer))));
 
     let mut next = [doctor::runners(project, &survey), doctor::installation(root)].concat();
     if request.agents.is_empty() {

@@ -1,6 +1,7 @@
 //! Sets a project up, and says what is wrong with a set-up.
 
 mod agents;
+mod checks;
 pub mod doctor;
 mod git_hook;
 mod hook_line;

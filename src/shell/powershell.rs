@@ -308,7 +308,9 @@ fn chain(tokens: &[Token]) -> Option<String> {
         match token {
             _ if skipped.contains(&at) => {}
             Token::Word(_, typed)
-                if starts_command && WRITING.contains(&&**typed) && let Some(file) = written_by(arguments) =>
+                if starts_command
+                    && WRITING.contains(&&**typed)
+                    && let Some(file) = written_by(arguments) =>
             {
                 words.extend(["touch", file]);
                 skipped = at + 1..at + 1 + arguments.len();

@@ -152,9 +152,11 @@ fn top(place: &Place) -> Option<String> {
 /// What git prints for the commands whose list of files agents hand to `git add`.
 fn changed_files(words: &[String], place: &Place) -> Option<String> {
     let lists = ["diff --name-only", "diff --name-only HEAD", "ls-files -m", "ls-files --modified"];
-    let folder = place.folder.as_ref().filter(|_| lists.contains(&&*words.join(" ")) && place.git_dir.is_none())?;
+    let folder =
+        place.folder.as_ref().filter(|_| lists.contains(&&*words.join(" ")) && place.git_dir.is_none())?;
     let mut git = Command::new("git");
-    let output = git.arg("--no-optional-locks").args(words).current_dir(folder).stdin(Stdio::null()).output().ok()?;
+    let output =
+        git.arg("--no-optional-locks").args(words).current_dir(folder).stdin(Stdio::null()).output().ok()?;
     String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
 }
 

@@ -25,8 +25,9 @@ const EDITORS: &str = "bun dd deno ed find install ln node perl php python pytho
 /// Stands for the name that `mktemp` picks.
 pub const MADE_BY_MKTEMP: &str = "made-by-mktemp";
 const PROVE_FLAGS: Spec = Spec("strict hunks json md verbose keep staged timeout= link= base= root=");
-const CURL_FLAGS: Spec =
-    Spec("s,silent S,show-error f,fail L,location I,head i,include X,request= H,header= d,data= m,max-time= o,output=");
+const CURL_FLAGS: Spec = Spec(
+    "s,silent S,show-error f,fail L,location I,head i,include X,request= H,header= d,data= m,max-time= o,output=",
+);
 const RUN_FLAGS: Spec = Spec("all force bail json verbose staged timeout= junit= base= root=");
 
 fn is_in(names: &str, name: &str) -> bool {
@@ -49,7 +50,9 @@ impl Walker {
             return Flow { output, ..Flow::either(state) };
         }
         if let Some(files) = files_written(name, arguments) {
-            return Flow::either(files.iter().fold(state, |state, file| self.write(state, call.text, file, None)));
+            return Flow::either(
+                files.iter().fold(state, |state, file| self.write(state, call.text, file, None)),
+            );
         }
         let mut operands = arguments.iter().filter(|word| !word.starts_with('-'));
         let has_target_flag = arguments.iter().any(|word| word.starts_with("-t") || word.starts_with("--t"));
@@ -171,7 +174,8 @@ fn only_reads(name: &str, arguments: &[String]) -> bool {
         // Its scripts can write too, so only printing lines and one plain substitution are known not to.
         "sed" => {
             let mut words = arguments.iter().skip_while(|word| is_in("-n -E -r", word));
-            !words.next().is_some_and(|script| is_plain_sed(script)) || words.any(|file| file.starts_with('-'))
+            !words.next().is_some_and(|script| is_plain_sed(script))
+                || words.any(|file| file.starts_with('-'))
         }
         "awk" => {
             has(&["-i", "-f", "--"])
@@ -180,7 +184,9 @@ fn only_reads(name: &str, arguments: &[String]) -> bool {
         "gh" => !matches!(arguments, [_, verb, ..] if is_in("view list status diff checks", verb)),
         "docker" => !matches!(arguments, [verb, ..] if is_in("ps images logs inspect version info", verb)),
         "nvm" | "fnm" => !matches!(arguments, [verb, ..] if is_in("use ls list current", verb)),
-        "node" => !matches!(arguments, [flag, code] if is_in("-p --print -e", flag) && only_prints_json(code)),
+        "node" => {
+            !matches!(arguments, [flag, code] if is_in("-p --print -e", flag) && only_prints_json(code))
+        }
         // PowerShell's cmdlets with this verb only read.
         _ => !name.starts_with("get-"),
     };
@@ -190,7 +196,9 @@ fn only_reads(name: &str, arguments: &[String]) -> bool {
 fn is_plain_sed(script: &str) -> bool {
     match script.split('/').collect::<Vec<_>>()[..] {
         ["s", _, _, "" | "g" | "p"] | ["", _, "p" | "d"] => true,
-        _ => script.strip_suffix(['p', 'd', 'q']).is_some_and(|range| range.chars().all(|c| "0123456789,$".contains(c))),
+        _ => script
+            .strip_suffix(['p', 'd', 'q'])
+            .is_some_and(|range| range.chars().all(|c| "0123456789,$".contains(c))),
     }
 }
 

@@ -53,8 +53,13 @@ impl Walker {
                 let words = [&["run".into()], &arguments[1..]].concat();
                 self.package_script("npm", Call { words: &words, ..call }, state)
             }
-            "run-s" | "npm-run-all" if arguments.iter().all(|word| !word.contains(['*', ' ']) && !word.starts_with('-')) => {
-                let lines: Vec<_> = arguments.iter().map(|name| shlex::try_join(["npm", "run", name]).ok()).collect::<Option<_>>()?;
+            "run-s" | "npm-run-all"
+                if arguments.iter().all(|word| !word.contains(['*', ' ']) && !word.starts_with('-')) =>
+            {
+                let lines: Vec<_> = arguments
+                    .iter()
+                    .map(|name| shlex::try_join(["npm", "run", name]).ok())
+                    .collect::<Option<_>>()?;
                 Some(self.child_shell(&lines.join(" && "), &[], state.clone(), None))
             }
             "make" | "just" => self.recipes(name, arguments, state),

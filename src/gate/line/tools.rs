@@ -66,7 +66,9 @@ pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
         (Some(letters), Some(letter)) if letter.len() == 1 && letters.len() == 2 => letters.contains(letter),
         _ => word == flag,
     };
-    let has = |flags: &str| flags.split_ascii_whitespace().any(|flag| arguments.iter().any(|word| holds(word, flag)));
+    let has = |flags: &str| {
+        flags.split_ascii_whitespace().any(|flag| arguments.iter().any(|word| holds(word, flag)))
+    };
     let is_writing = |word: &String| {
         let is_dry =
             word.ends_with("dry-run") || word.ends_with("=false") || word.starts_with("--output-format");
@@ -90,10 +92,16 @@ pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
             true
         }
         "node" | "tsx" | "python" | "python3" if is_test(verb) => true,
-        "python" | "python3" if verb.ends_with("manage.py") && arguments.get(1).is_some_and(|it| is_in("test check", it)) => true,
+        "python" | "python3"
+            if verb.ends_with("manage.py") && arguments.get(1).is_some_and(|it| is_in("test check", it)) =>
+        {
+            true
+        }
         // Each of their operands is a task.
         "mvn" | "mvnw" | "gradle" | "gradlew"
-            if arguments.iter().all(|word| word.starts_with('-') || is_in("clean compile test check verify", word)) =>
+            if arguments
+                .iter()
+                .all(|word| word.starts_with('-') || is_in("clean compile test check verify", word)) =>
         {
             true
         }

@@ -198,7 +198,9 @@ fn add_input(flags: &Flags, input: Option<&str>, words: &mut Vec<String>) {
         None if words.is_empty() => {}
         None => {
             let is_plain = |input: &&str| {
-                !flags.has_any("null max-args L delimiter") && !input.trim().is_empty() && !input.contains(['\'', '"', '\\'])
+                !flags.has_any("null max-args L delimiter")
+                    && !input.trim().is_empty()
+                    && !input.contains(['\'', '"', '\\'])
             };
             match input.filter(is_plain) {
                 Some(input) => words.extend(input.split_whitespace().map(String::from)),

@@ -182,8 +182,9 @@ fn is_runner(word: &str) -> bool {
 /// The paths and parts of paths that a runner is given. A word after a flag may be that flag's value.
 fn operands(call: &[String]) -> Vec<String> {
     let is_operand = |pair: &&[String]| {
-        let follows_flag =
-            pair[0].starts_with('-') && !pair[0].contains('=') && !is_in("--test --run --ci -- -q -v -vv -x -s -race", &pair[0]);
+        let follows_flag = pair[0].starts_with('-')
+            && !pair[0].contains('=')
+            && !is_in("--test --run --ci -- -q -v -vv -x -s -race", &pair[0]);
         !pair[1].starts_with(['-', '$'])
             && !is_in("run watch test --", &pair[1])
             && (!follows_flag || conventions::is_test_name(&pair[1]) && !is_in(PATH_FLAGS, &pair[0]))

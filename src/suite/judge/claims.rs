@@ -58,6 +58,8 @@ impl<'a> Search<'a> {
             }
             (Some(condition), _) => (condition, self.rate_condition(condition, true)),
             (None, Some(assertion)) => (node, self.rate(&assertion, &chain)),
+            // A variable such as `expectedText` is only named like an assertion.
+            (None, None) if node.is(Role::Name) => return None,
             (None, None) if CHECKING.has(name) || FAILING.has(name) || is_named_as_assertion(name) => {
                 (node, Self::rate_call(&chain))
             }

@@ -109,7 +109,9 @@ impl Code {
         let mut followed = Vec::new();
         for &node in nodes {
             code.tokens.extend(node.file.tokens(node.bytes()).map(|token| token.replace('\r', "")));
-            let values = node.subtree().filter(|part| matches!(part.role(), Role::Text | Role::Literal) && !part.kind().starts_with("regex"));
+            let values = node.subtree().filter(|part| {
+                matches!(part.role(), Role::Text | Role::Literal) && !part.kind().starts_with("regex")
+            });
             let signed = |value| Node::parent(value).filter(|it| it.is(Role::Unary)).unwrap_or(value);
             code.values.extend(values.map(|value| signed(value).unquoted().into()));
             // A pattern says what the string with the same text says.

@@ -1,0 +1,78 @@
+//! The commands that `init` offers for the `checks` setting: the type checks and compilers that a project has.
+
+use serde_json::{Value, json};
+
+use crate::conventions;
+use crate::error::Result;
+use crate::path;
+use crate::scan::Sources;
+use crate::select::Project;
+
+const TYPE_SCRIPTS: [&str; 7] =
+    ["typecheck", "type-check", "check-types", "check:types", "test:types", "lint:types", "tsc"];
+const SCRIPTS: &str = "{ts,tsx,mts,cts,js,jsx,mjs,cjs,vue,svelte}";
+
+/// The setting as JSON, unless the project has it already or has nothing to offer.
+pub fn offer(project: &Project) -> Result<Option<String>> {
+    if !project.config.settings.checks.is_empty() {
+        return Ok(None);
+    }
+    let checks = project.with_sources(&project.repo()?.working_tree()?, |sources| {
+        let mut found: Vec<(&str, &str, Value)> = Vec::new();
+        let mut files: Vec<_> = sources.files().map(|file| sources.path(file)).collect();
+        files.retain(|file| !conventions::is_support_name(file) && !conventions::is_in_test_folder(file));
+        files.sort_by_key(|file| file.matches('/').count());
+        for file in files {
+            let Some((name, command, kinds)) = check_for(sources, file) else { continue };
+            let folder = path::parent(file);
+            // A workspace's own check covers its members. Go's modules each stand alone.
+            let covers =
+                |outer: &str| outer == folder || name != "go" && path::beneath(folder, outer).is_some();
+            if !found.iter().any(|&(other, outer, _)| other == name && covers(outer)) {
+                found.push((name, folder, entry(name, folder, &command, kinds)));
+            }
+        }
+        found.into_iter().map(|(.., entry)| entry).collect::<Vec<_>>()
+    })?;
+    Ok((!checks.is_empty()).then(|| format!("{:#}\n", json!({ "checks": checks }))))
+}
+
+/// The name, the command and the extensions of the check that `file` sets up.
+fn check_for(sources: &Sources, file: &str) -> Option<(&'static str, String, &'static str)> {
+    let text = |name| sources.text(sources.find(&path::join(path::parent(file), name)?)?);
+    let has = |name, words| text(name).is_some_and(|text| text.contains(words));
+    match path::name(file) {
+        "package.json" => {
+            let manifest: Value = serde_json::from_str(&text("package.json")?).ok()?;
+            let script = TYPE_SCRIPTS.iter().find(|&name| manifest["scripts"][name].is_string());
+            let has_compiler = has("package.json", "\"typescript\"") && text("tsconfig.json").is_some();
+            let command = script.map(|name| format!("npm run {name}"));
+            Some(("types", command.or(has_compiler.then(|| "tsc --noEmit".into()))?, SCRIPTS))
+        }
+        name @ ("mypy.ini" | ".mypy.ini" | "setup.cfg" | "pyproject.toml")
+            if has(name, "[mypy]") || has(name, "[tool.mypy]") =>
+        {
+            // Mypy refuses to run on nothing, and would overlook its own `files` if it were given some.
+            let command = if has(name, "\nfiles =") || has(name, "\npackages =") { "mypy" } else { "mypy ." };
+            Some(("mypy", command.into(), "{py,pyi}"))
+        }
+        name if name == "pyrightconfig.json" || name == "pyproject.toml" && has(name, "[tool.pyright]") => {
+            Some(("pyright", "pyright".into(), "{py,pyi}"))
+        }
+        // Unlike `go build`, it also compiles the tests, and leaves no program behind.
+        "go.mod" => Some(("go", "go vet ./...".into(), "go")),
+        "Cargo.toml" => Some(("cargo", "cargo check --workspace --all-targets".into(), "rs")),
+        _ => None,
+    }
+}
+
+fn entry(name: &str, folder: &str, command: &str, extensions: &str) -> Value {
+    if folder.is_empty() {
+        return json!({ "name": name, "command": command, "files": format!("**/*.{extensions}") });
+    }
+    json!({
+        "name": format!("{name} in {}", folder.replace('/', " ")),
+        "command": format!("cd {} && {command}", shlex::try_quote(folder).unwrap_or_default()),
+        "files": format!("{}/**/*.{extensions}", globset::escape(folder)),
+    })
+}
