@@ -10,7 +10,8 @@ import { testWith } from './helpers/tools.js'
 const SYNTAX = { name: 'syntax', command: 'node --check src/main.js', files: 'src/main.js' }
 
 /** No test reaches `src/main.js`. */
-const project = (checks = [SYNTAX]) => feeProject({ 'probity-impact.json': { checks }, 'src/main.js': 'export {}\n' })
+const project = (checks = [SYNTAX]) =>
+  feeProject({ 'probity-impact.json': { checks }, 'src/main.js': 'export {}\n' })
 const states = (shop, ...command) => json(shop, command).tests.map(({ path, state }) => `${path} ${state}`)
 
 test('a check runs when its files change, and its result holds for that content', () => {
@@ -26,7 +27,10 @@ test('a check runs when its files change, and its result holds for that content'
 
   succeeded(shop.write({ 'src/main.js': 'export const main = 1\n' }).cli(['run']))
   assert.equal(json(shop.write({ 'src/other.js': '' }), ['run']).tests.at(-1).cached, true)
-  assert.match(shop.write({ 'src/main.js': '\n' }).cli(['check']).stdout, /check:syntax: stale through src\/main.js/)
+  assert.match(
+    shop.write({ 'src/main.js': '\n' }).cli(['check']).stdout,
+    /check:syntax: stale through src\/main.js/,
+  )
   succeeded(shop.write({ 'src/main.js': 'export const main = 1\n' }).cli(['check']))
 })
 
@@ -95,14 +99,19 @@ test('`init` offers the checks that the project has, until it has some', () => {
 })
 
 testWith(['probity'], 'under Probity, code that no test reaches cannot stop compiling', () => {
-  const rules = { preamble: "import { requireImpactedTests } from 'probity-impact'", rules: 'requireImpactedTests()' }
+  const rules = {
+    preamble: "import { requireImpactedTests } from 'probity-impact'",
+    rules: 'requireImpactedTests()',
+  }
   const shop = installProbity(project(), rules).commit().write({ 'src/main.js': 'export {' })
   const commit = { command: 'git commit -am Start' }
   assert.match(askProbity(shop, commit).reason, /check:syntax: never run[^]*probity-impact run$/)
   shop.cli(['run'])
   assert.match(askProbity(shop, commit).reason, /check:syntax: failed: SyntaxError/)
   shop.write({ 'src/main.js': 'export const main = 1\n' })
-  assert.deepEqual(askProbity(shop, { command: `npx probity-impact run && ${commit.command}` }), { allowed: true })
+  assert.deepEqual(askProbity(shop, { command: `npx probity-impact run && ${commit.command}` }), {
+    allowed: true,
+  })
   succeeded(shop.cli(['run']))
   assert.deepEqual(askProbity(shop, commit), { allowed: true })
 })

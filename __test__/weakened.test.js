@@ -35,7 +35,9 @@ for (const [name, { files, source, cases }] of Object.entries(PROJECTS)) {
     const wrong = cases.flatMap((line) => {
       const [edits, expected] = line.split(' ==> ')
       const found = losses(edit(project, `git reset -q --hard; git clean -qfd ++ ${source} ++ ${edits}`))
-      return (expected === 'nothing' ? found === '' : found.includes(expected)) ? [] : `${line}\n  found: ${found}`
+      return (expected === 'nothing' ? found === '' : found.includes(expected))
+        ? []
+        : `${line}\n  found: ${found}`
     })
     assert.equal(wrong.join('\n'), '')
   })
@@ -52,13 +54,20 @@ function failing(files) {
 }
 
 const ask = async (project, command, options) =>
-  (await requireImpactedTests({ root: project.root, deadline: 600, ...options })({ kind: 'command', command }))
-    .reason
+  (
+    await requireImpactedTests({ root: project.root, deadline: 600, ...options })({
+      kind: 'command',
+      command,
+    })
+  ).reason
 
 test('a new expectation is a loss only after the test failed on this source', () => {
   const expectation = 'test/fee.test.js: > 0 -> === -5'
   assert.equal(losses(edit(feeProject(), `${expectation} ++ ${BREAK}`)), '')
-  assert.match(losses(edit(failing(), expectation)), /"is positive" failed on this source, and then was changed/)
+  assert.match(
+    losses(edit(failing(), expectation)),
+    /"is positive" failed on this source, and then was changed/,
+  )
 })
 
 test('a test that is written first, fails and is then met loses nothing', () => {
@@ -88,7 +97,10 @@ test('after a failure, a change around the test is a loss', () => {
 
 test('a plain script that failed and then expects something else is a loss', () => {
   const project = failing({ 'test/fee.test.js': feeTest('assert.equal(fee(), 5)') })
-  assert.match(losses(edit(project, 'test/fee.test.js: 5 -> -5')), /came to expect `assert.equal\(fee\(\), -5\)`/)
+  assert.match(
+    losses(edit(project, 'test/fee.test.js: 5 -> -5')),
+    /came to expect `assert.equal\(fee\(\), -5\)`/,
+  )
 })
 
 test('a test that passed on this source did not stand in its way', () => {
@@ -107,7 +119,10 @@ test('taking the failed test away in a commit of its own does not hide it', asyn
 
 test('nor does doing both on one line', async () => {
   const project = edit(failing(), 'rm test/fee.test.js')
-  assert.match(await ask(project, 'git commit -m Tidy test && git commit -am Refund'), /"is positive" is gone/)
+  assert.match(
+    await ask(project, 'git commit -m Tidy test && git commit -am Refund'),
+    /"is positive" is gone/,
+  )
   assert.equal(await ask(project, `git commit -m Tidy ${TRAILER} test && git commit -am Refund`), undefined)
 })
 
@@ -126,14 +141,20 @@ test('a branch is judged as a whole, and a trailer speaks for the files of its o
   const [project, remote] = [feeProject(), folder()]
   remote.git('init', '--quiet', '--bare')
   edit(project, `git remote add origin ${remote.root}; git push -qu origin main`)
-  edit(project, `git rm -q test/fee.test.js; git commit -qm Tidy ++ ${BREAK} ++ git commit -qam Refund ${TRAILER}`)
+  edit(
+    project,
+    `git rm -q test/fee.test.js; git commit -qm Tidy ++ ${BREAK} ++ git commit -qam Refund ${TRAILER}`,
+  )
   assert.match(await ask(project, 'git push', { before: 'push' }), /is gone/)
   assert.match(losses(project, '--base', 'origin/main'), /is gone/)
   assert.match(project.cli(['report', '--base', 'origin/main', '--md']).stdout, /\*\*weakened\*\*.*is gone/)
 
   edit(project, 'git commit -q --allow-empty -m Explain --trailer "Tests-Changed: no <b>fee</b> is positive"')
   assert.equal(await ask(project, 'git push', { before: 'push' }), undefined)
-  assert.match(succeeded(project.cli(['check', '--base', 'origin/main'])).stdout, /^Tests-Changed: no <b>fee/m)
+  assert.match(
+    succeeded(project.cli(['check', '--base', 'origin/main'])).stdout,
+    /^Tests-Changed: no <b>fee/m,
+  )
   const summary = project.cli(['report', '--base', 'origin/main', '--md', '--html', 'report.html']).stdout
   assert.match(summary, /Tests-Changed: no &lt;b&gt;fee[^]*\*\*changed on purpose\*\*/)
   assert.match(project.read('report.html'), /Tests-Changed: <bdi>no &#60;b&#62;fee/)
@@ -157,20 +178,34 @@ testWith(['probity'], 'under Probity, skipping the failed test takes a trailer',
   assert.equal(project.cli(['run']).status, 1)
   succeeded(edit(project, "test/fee.test.js: test(' -> test.skip('").cli(['run']))
   const { reason } = askProbity(project, { command: 'git commit -am Refund' })
-  assert.match(reason, /- test\/fee.test.js: "is positive" is now skipped\n.*--trailer "Tests-Changed: <reason>"/)
+  assert.match(
+    reason,
+    /- test\/fee.test.js: "is positive" is now skipped\n.*--trailer "Tests-Changed: <reason>"/,
+  )
   assert.deepEqual(askProbity(project, { command: `git commit -am Refund ${TRAILER}` }), { allowed: true })
 })
 
-testWith(['probity'], 'under Probity, one block lists what all the rules need, and its command provides it', () => {
-  const project = installProbity(feeProject(), RECOMMENDED).commit()
-  edit(project, 'src/fee.js: 5 -> 6 ++ test/fee.test.js: > 0 -> === 6')
-  project.write({ 'test/empty.test.js': nodeTest('', "test('waits', () => {})") })
-  const commit = { command: 'git add -A && git commit -m Raise' }
-  assert.match(askProbity(project, commit).reason, /not green[^]*Also, its tests have not been shown[^]*Also, .*\n.*empty/)
+testWith(
+  ['probity'],
+  'under Probity, one block lists what all the rules need, and its command provides it',
+  () => {
+    const project = installProbity(feeProject(), RECOMMENDED).commit()
+    edit(project, 'src/fee.js: 5 -> 6 ++ test/fee.test.js: > 0 -> === 6')
+    project.write({ 'test/empty.test.js': nodeTest('', "test('waits', () => {})") })
+    const commit = { command: 'git add -A && git commit -m Raise' }
+    assert.match(
+      askProbity(project, commit).reason,
+      /not green[^]*Also, its tests have not been shown[^]*Also, .*\n.*empty/,
+    )
 
-  const command = askProbity(project.write({ 'test/empty.test.js': null }), commit).reason.split('\n').at(-1)
-  assert.equal(command, 'npx probity-impact run && npx probity-impact prove')
-  assert.deepEqual(askProbity(project, { command: `${command} && git commit -am Raise` }), { allowed: true })
-  project.exec('sh', '-c', command)
-  assert.deepEqual(askProbity(project, commit), { allowed: true })
-})
+    const command = askProbity(project.write({ 'test/empty.test.js': null }), commit)
+      .reason.split('\n')
+      .at(-1)
+    assert.equal(command, 'npx probity-impact run && npx probity-impact prove')
+    assert.deepEqual(askProbity(project, { command: `${command} && git commit -am Raise` }), {
+      allowed: true,
+    })
+    project.exec('sh', '-c', command)
+    assert.deepEqual(askProbity(project, commit), { allowed: true })
+  },
+)

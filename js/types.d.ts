@@ -64,6 +64,10 @@ link?: Array<string>,
  */
 runners?: Array<RunnerRule>,
 /**
+ * Commands that are not tests, and that must pass when their files change.
+ */
+checks?: Array<CheckCommand>,
+/**
  * Defaults for the checks below.
  */
 preset?: Preset,
@@ -180,6 +184,24 @@ build?: string | false, };
  * A test runner whose results are read test by test.
  */
 export type RunnerName = "vitest" | "jest" | "mocha" | "ava" | "node" | "bun" | "pytest" | "unittest" | "go" | "cargo" | "rspec" | "minitest";
+
+/**
+ * A command that is not a test, such as a type check. It has evidence by content, as a test has.
+ */
+export type CheckCommand = {
+/**
+ * Results call it `check:<name>`.
+ */
+name: string,
+/**
+ * A shell line that runs in the root, and passes if it exits with 0.
+ */
+command: string,
+/**
+ * The files that it reads. The manifests, lockfiles and compiler configs of their languages count too.
+ * Default: all but prose and tools' own files.
+ */
+files?: Globs, };
 
 /**
  * Test files, or some tests in them, that are known to fail.

@@ -12,7 +12,8 @@ const lines = (strings) =>
 const VITEST = {
   source: 'src/fee.js: n * 2 -> n * 3',
   files: {
-    'package.json': '{ "type": "module", "scripts": { "test": "vitest run" }, "devDependencies": { "vitest": "3" } }',
+    'package.json':
+      '{ "type": "module", "scripts": { "test": "vitest run" }, "devDependencies": { "vitest": "3" } }',
     'vitest.config.js': 'export default { test: { globals: false } }',
     'src/fee.js': `export const fee = (n) => n * 2
 export const bill = (n) => ({ net: n, total: n + fee(n) })
@@ -161,7 +162,8 @@ const NODE = {
   source: 'src/fee.js: n * 2 -> n * 3',
   files: {
     'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }',
-    'probity-impact.json': '{ "checks": [{ "name": "syntax", "command": "node --check src/fee.js", "files": "src" }] }',
+    'probity-impact.json':
+      '{ "checks": [{ "name": "syntax", "command": "node --check src/fee.js", "files": "src" }] }',
     'src/fee.js': 'export const fee = (n) => n * 2\n',
     'test/helpers/fees.js': `import assert from 'node:assert/strict'
 export const ROWS = [[7, 14], [8, 16]]

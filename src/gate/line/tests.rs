@@ -171,7 +171,7 @@ fn knows_which_steps_come_first() {
     );
     assert_routes(
         "edit commit",
-        "sed -i s/a/b/ x && git commit\nnpx eslint --fix . && git commit\nblack . && git commit",
+        "sed -i -e 1d x && git commit\nnpx eslint --fix . && git commit\nblack . && git commit",
     );
     assert_routes("file glob stage commit", "touch a.js && git add *.js && git commit");
     assert_routes("prove commit", "probity-impact prove --strict && git commit");
@@ -231,7 +231,7 @@ fn doubt_about_a_commit_is_kept() {
         git commit -p
         git commit --no-such-flag
         git commit --pathspec-from-file=list
-        echo a | xargs git commit -m
+        date | xargs git commit -m
         GIT_INDEX_FILE=other git commit
         git -c core.autocrlf=true commit
         probity-impact run & git commit
