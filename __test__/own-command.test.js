@@ -50,7 +50,13 @@ describe('JavaScript', () => {
   test('a glob for compiled tests runs the output of each, and no other file', () => {
     const project = repo({
       '.gitignore': 'dist-node\n',
-      'package.json': { scripts: { pretest: 'node make.js', test: 'node --test dist-node/test/*.js' } },
+      'package.json': {
+        scripts: {
+          pretest: 'node make.js',
+          test: 'node --test dist-node/test/*.js',
+          demo: 'cd demo && npm test',
+        },
+      },
       'make.js': lines(
         "fs = require('fs'), fs.mkdirSync('dist-node/test', { recursive: true })",
         "fs.writeFileSync('dist-node/test/a.js', fs.readFileSync('src/test/a.ts', 'utf8').replace('SOURCE', 'built'))",
@@ -67,11 +73,16 @@ describe('JavaScript', () => {
       '.gitignore': 'node_modules\n',
       'package.json': { scripts: { test: 'node --test test/a.js' } },
       'test/a.js': "require('node:test')('a', () => {})",
+      'examples/y/package.json': { dependencies: { fee: '*' } },
+      'examples/y/y.test.js': "require('node:test')('y', () => require('fee'))",
       'examples/x/package.json': { scripts: { test: 'node --test' }, dependencies: { fee: '*' } },
       'examples/x/x.test.js': "require('node:test')('x', () => require('assert').equal(require('fee'), 5))",
     })
     const { states, warnings } = run(project, '--all')
-    assert.deepEqual([states['examples/x/x.test.js'], warnings], ['skipped', ['LEFT_OUT']])
+    assert.deepEqual(
+      [Object.values(states).sort(), warnings],
+      [['passed', 'skipped', 'skipped'], ['LEFT_OUT']],
+    )
     project.write({ 'examples/x/node_modules/fee/index.js': 'module.exports = 4' })
     assert.equal(run(project, '--all', '--force').states['examples/x/x.test.js'], 'failed')
   })

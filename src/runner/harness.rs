@@ -101,7 +101,7 @@ impl Harness {
 
     /// Whether it belongs to an example that is not installed, whose tests are skipped unless a setting names them.
     pub fn is_unused_example(&self, site: &Site) -> bool {
-        self.script.as_ref().is_some_and(|script| script.is_unused_example(site))
+        self.script.iter().flat_map(|script| &script.example).any(|example| example.is_unused(site))
     }
 
     /// Runs `pretest` or the configured build, if any. A failure holds the end of its output, and is of
@@ -168,7 +168,7 @@ impl Harness {
             (self.membership, self.question) = (Membership::Forced, None);
         }
         if let Some(script) = self.script.as_mut().filter(|_| rule.files.is_some()) {
-            script.example_needs.clear();
+            script.example = None;
         }
         self.env.extend(rule.env.clone().unwrap_or_default());
         match &rule.build {

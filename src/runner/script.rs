@@ -28,21 +28,32 @@ pub struct Script {
     /// Its call of the runner as a shell line, for when our reporter cannot follow that runner.
     #[serde(skip)]
     pub line: Option<String>,
-    /// The dependencies of its package, if that is an example in a larger project.
+    /// The example that its tests belong to, unless the larger project's own command runs them.
     #[serde(skip)]
-    pub example_needs: Vec<String>,
+    pub example: Option<Example>,
 }
 
-impl Script {
-    /// True for an example whose dependencies nobody has installed. The project's own tests pass without it.
-    pub(super) fn is_unused_example(&self, site: &Site) -> bool {
-        let folder = site.path(&self.package);
+/// A package that shows how to use the project around it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Example {
+    /// Where its manifest is.
+    pub folder: String,
+    /// The names of the packages that it depends on.
+    pub dependencies: Vec<String>,
+}
+
+impl Example {
+    /// True if nobody has installed its dependencies. The project's own tests pass without it.
+    pub(super) fn is_unused(&self, site: &Site) -> bool {
+        let folder = site.path(&self.folder);
         let is_near = |name: &str| folder.ancestors().any(|folder| folder.join(name).exists());
-        self.example_needs.iter().any(|name| !is_near(&format!("node_modules/{name}")))
+        self.dependencies.iter().any(|name| !is_near(&format!("node_modules/{name}")))
             && !folder.join("node_modules").exists()
             && !is_near(".pnp.cjs")
     }
+}
 
+impl Script {
     /// What the build made of `test`, if the script runs that in its place.
     pub(super) fn compiled_form(&self, site: &Site, test: &str) -> Option<String> {
         let script = compiled_name(test)?;

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::steps;
 use crate::config::RunnerName;
+use crate::runner::script::Example;
 use crate::runner::{Harness, Membership, Script};
 use crate::scan::js::detect::{Invocation, Runner};
 use crate::scan::js::{self, Caller, Callers};
@@ -65,7 +66,13 @@ impl<'a> Detector<'a> {
             (caller.takes == Some(false), usize::MAX - caller.home.len(), caller.takes.is_none(), is_mismatch)
         };
         match fitting.min_by_key(|&(caller, name)| rank(caller, name)) {
-            Some((caller, name)) => self.with_later_calls(caller, name, &callers),
+            Some((caller, name)) => {
+                let mut harness = self.with_later_calls(caller, name, &callers)?;
+                if let Some(script) = harness.script.as_mut().filter(|_| caller.takes != Some(true)) {
+                    script.example = self.example_at(path::parent(test));
+                }
+                Some(harness)
+            }
             None => self.without_call(test, &text, wanted),
         }
     }
@@ -96,7 +103,11 @@ impl<'a> Detector<'a> {
     fn without_call(&self, test: &str, text: &str, wanted: Option<RunnerName>) -> Option<Harness> {
         let manifest = self.callers.manifest(path::parent(test));
         let (folder, json) = manifest.as_ref().map_or(("", &Json::Null), |it| (it.folder, &it.json));
-        let script = Some(self.script_in(folder));
+        let script = Some(Script {
+            package: folder.to_owned(),
+            example: self.example_at(folder),
+            ..Script::default()
+        });
         let build = steps::preparation(&json["scripts"], "test").into_iter().collect();
         let is_plain_script = || {
             matches!(path::extension(test), "js" | "mjs" | "cjs")
@@ -111,15 +122,14 @@ impl<'a> Detector<'a> {
         Some(Harness { build, script, membership: Membership::Forced, ..harness })
     }
 
-    /// What all scripts of `package` have in common.
-    fn script_in(&self, package: &str) -> Script {
-        let way = || path::beneath(package, self.callers.manifest(path::parent(package))?.folder);
-        let is_example = conventions::is_showcase(package) && way().is_some_and(conventions::is_showcase);
-        let manifest = is_example.then(|| self.callers.manifest(package)).flatten();
-        let lists =
-            manifest.iter().flat_map(|it| ["dependencies", "devDependencies"].map(|list| &it.json[list]));
-        let example_needs = lists.filter_map(Json::as_object).flat_map(|list| list.keys().cloned()).collect();
-        Script { package: package.to_owned(), example_needs, ..Script::default() }
+    /// The package around `folder`, if it lies in a folder for examples of the package above it.
+    fn example_at(&self, folder: &str) -> Option<Example> {
+        let manifest = conventions::is_showcase(folder).then(|| self.callers.manifest(folder))??;
+        let outer = self.callers.manifest(path::parent(manifest.folder))?;
+        path::beneath(manifest.folder, outer.folder).filter(|way| conventions::is_showcase(way))?;
+        let lists = ["dependencies", "devDependencies"].map(|list| manifest.json[list].as_object());
+        let dependencies = lists.into_iter().flatten().flat_map(|list| list.keys().cloned()).collect();
+        Some(Example { folder: manifest.folder.to_owned(), dependencies })
     }
 
     /// The harness of `first`, with the other calls of its runner that the `test` script makes for the same test.
@@ -153,12 +163,14 @@ impl<'a> Detector<'a> {
         let own = [&before.sourcing[..], &[call.step.line(wrappers.iter().chain(&call.step.words))]].concat();
         let is_fit = call.script.is_some() && !call.flags.iter().any(|flag| is_among(flag, UNFIT_FLAGS));
         let mut script = Script {
+            package: (*home).to_owned(),
             env: call.step.env.clone(),
             paths: call.paths.clone(),
             compiled: compiled.clone(),
             driver: call.driver.clone(),
             line: is_fit.then(|| own.join(" && ")),
-            ..self.script_in(home)
+            example: self.example_at(home),
+            ..Script::default()
         };
         let mut harness = Harness::new(name, &path::join(home, &call.step.folder)?);
         if name == RunnerName::Command {

@@ -118,6 +118,10 @@ impl Reader<'_> {
             .map(String::from)
             .collect();
         match words.split_first() {
+            // After a `cd`, the script is another package's.
+            Some((name, _)) if !step.folder.is_empty() && (is_run || self.scripts.get(name).is_some()) => {
+                return false;
+            }
             Some((name, rest)) if self.scripts.get(name).is_some() => {
                 self.script(name, &Step { words: rest.to_vec(), ..step.clone() });
             }
