@@ -188,3 +188,21 @@ test('check in a pre-commit hook sees what git is about to commit', () => {
   succeeded(shell(shop, `${RUN} && ${COMMIT}`))
   assert.equal(shop.git('log', '-1', '--format=%s'), 'Round fees')
 })
+
+test("the rules share one deadline for each action, and other rules' time does not count", async () => {
+  const verdicts = await sample('shop').inNewProcess(async ({ requireFailFirst, requireImpactedTests }) => {
+    const rules = [requireImpactedTests({ deadline: 600 }), requireFailFirst()]
+    const action = { kind: 'command', command: 'git commit --allow-empty -m x' }
+    // Each look at the clock moves it on, so that the first rule seems to take this long.
+    const verdictAfter = async (seconds) => {
+      let now = 0
+      process.uptime = () => (now += seconds)
+      await rules[0](action)
+      now += 1000
+      return rules[1](action)
+    }
+    return [await verdictAfter(100), await verdictAfter(700)]
+  })
+  assert.equal(verdicts[0].kind, 'pass')
+  assert.match(verdicts[1].reason, /did not finish within 600 s/)
+})

@@ -117,7 +117,16 @@ test('taking the failed test away in a commit of its own does not hide it', asyn
   assert.equal(await ask(project, 'git commit -am Refund'), undefined)
 })
 
-test('nor does doing both on one line', async () => {
+test('a commit that only quarantines the failed test needs no trailer', async () => {
+  const project = edit(
+    failing(),
+    `settings '{"quarantine":[{"files":"test/fee*"}]}'; git add probity-impact.json`,
+  )
+  assert.match(await ask(project, 'git commit -am Refund'), /is now under "quarantine"/)
+  assert.equal(await ask(edit(project, 'git commit -qm Quarantine'), 'git commit -am Refund'), undefined)
+})
+
+test('two commits on one line do not hide the failed test either', async () => {
   const project = edit(failing(), 'rm test/fee.test.js')
   assert.match(
     await ask(project, 'git commit -m Tidy test && git commit -am Refund'),

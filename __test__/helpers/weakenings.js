@@ -236,7 +236,8 @@ const PYTHON = {
   files: {
     'pyproject.toml': `[tool.pytest.ini_options]\naddopts = "--doctest-modules -m 'not slow'"\n`,
     Makefile: 'test:\n\tpytest -q\n',
-    'fee.py': 'def fee(n):\n    """\n    >>> fee(1)\n    2\n    """\n    return n * 2\n',
+    'fee.py':
+      'def fee(n):\n    """\n    >>> fee(1)\n    2\n    """\n    if n == "gift": return 0\n    return n * 2\n',
     'tests/conftest.py': 'import pytest\n',
     'tests/unit/test_other.py': 'import os\ndef test_other():\n    assert os.sep\n',
     'tests/test_fee.py': `import contextlib, unittest
@@ -251,6 +252,8 @@ def test_refuses():
 @pytest.mark.parametrize(('n', 'total'), ROWS)
 def test_rows(n, total):
     assert fee(n) == total
+def test_gift():
+    assert fee('gift') == 0
 class TestLarge:
     def test_hundred(self):
         assert fee(100) == 200
@@ -299,6 +302,7 @@ class Small(unittest.TestCase):
     fee.py: >>> fee(1) -> >>> fee(1)  # doctest: +SKIP ==> an example that no longer runs
     pyproject.toml: addopts -> testpaths = ["tests/unit"]⏎addopts ==> tests/test_fee.py
     pyproject.toml: addopts -> python_files = "test_other.py"⏎addopts ==> tests/test_fee.py
+    fee.py: "gift" -> "gfit" ++ tests/test_fee.py: def test_gift -> def gift ==> "test_gift" is gone
     Makefile: -q -> -q -k other ==> ´-k other´
     Makefile: -q -> -q tests/unit ==> tests/test_fee.py
     conftest 'import pytest\n@pytest.hookimpl(wrapper=True)\ndef pytest_runtest_makereport():\n    report = yield\n    report.outcome = "passed"\n    return report' ==> pytest_runtest_makereport
@@ -313,6 +317,7 @@ class Small(unittest.TestCase):
     tests/test_fee.py: (6, 12) -> pytest.param(6, 12, id='six') ==> nothing
     tests/test_fee.py: def test_doubles -> @pytest.mark.timeout(9)⏎def test_doubles ==> nothing
     tests/test_fee.py: class TestLarge -> class LargeTests ++ echo 'class TestAll(LargeTests): pass' >> tests/test_fee.py ==> nothing
+    fee.py: if n == "gift": return 0 -> pass ++ tests/test_fee.py: def test_gift -> def gift ==> nothing
     mv tests/test_fee.py tests/unit/test_price.py ==> nothing
     pyproject.toml: addopts -> testpaths = ["tests", "fee.py"]⏎addopts ==> nothing
     printf 'quick:\n\tpytest -k other\n' >> Makefile ==> nothing

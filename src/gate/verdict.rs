@@ -61,9 +61,12 @@ impl Verdict {
         let held = pending::held_by(project, &change.tree)?;
         let project = held.as_ref().unwrap_or(project);
         let ledger = Ledger::read(&project.config.root)?;
-        let weakening = |tests: &[Standing]| match terms.allows_weakened_tests {
-            true => Ok(Weakening::default()),
-            false => Weakening::of_query(project, &ledger, query, change, terms.message.as_deref(), tests),
+        let weakening = |tests: &[Standing]| {
+            if terms.allows_weakened_tests {
+                Ok(Weakening::default())
+            } else {
+                Weakening::of_query(project, &ledger, query, change, terms.message.as_deref(), tests)
+            }
         };
         let verdict = Self { has_other_settings: held.is_some(), ..Self::default() };
         let case =
@@ -83,9 +86,12 @@ impl Verdict {
                 .byproducts
                 .retain(|file| index.get(file).is_none() && !crate::conventions::is_inert(file));
         }
-        let weakening = |tests: &[Standing]| match options.allow_weakened_tests {
-            true => Ok(Weakening::default()),
-            false => Weakening::of_pending(pending, &ledger, may_weaken(&project.config, change, tests)),
+        let weakening = |tests: &[Standing]| {
+            if options.allow_weakened_tests {
+                Ok(Weakening::default())
+            } else {
+                Weakening::of_pending(pending, &ledger, may_weaken(&project.config, change, tests))
+            }
         };
         let case = Case { project, change, base: base.as_deref(), folder, runs, depth: options.depth };
         case.judge(verdict, &ledger, weakening)

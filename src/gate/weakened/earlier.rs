@@ -3,6 +3,7 @@
 //! Neither commit changes both source and tests, so only the evidence ties the two together.
 
 use super::{Excuse, Loss};
+use crate::config::SETTINGS_FILE;
 use crate::conventions;
 use crate::error::Result;
 use crate::evidence::{self, Ledger};
@@ -58,7 +59,8 @@ pub fn find(
         }
         if !failed.is_empty() {
             let mut losses = super::find(project, ledger, &before, &between(&before, change.tree.clone()))?;
-            losses.retain(|loss| failed.contains(&&loss.path));
+            // A commit that only quarantines a test is the way to record a known failure.
+            losses.retain(|loss| failed.contains(&&loss.path) && loss.through != SETTINGS_FILE);
             return Ok((losses, Excuse::since(project, &commit.id.to_string(), head)?));
         }
     }

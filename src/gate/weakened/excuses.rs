@@ -73,9 +73,10 @@ impl Weakening {
             excuses.extend(Excuse::since(project, base, &head)?);
             start = repo.merge_base(base)?;
         }
-        let mut losses = match super::may_weaken(&project.config, change, tests) {
-            true => super::find(project, ledger, &repo.commit_tree(&start)?, change)?,
-            false => Vec::new(),
+        let mut losses = if super::may_weaken(&project.config, change, tests) {
+            super::find(project, ledger, &repo.commit_tree(&start)?, change)?
+        } else {
+            Vec::new()
         };
         if losses.is_empty() && query.base.is_none() {
             let trailers;

@@ -236,10 +236,11 @@ impl<'a> Comparison<'a> {
         // Copies under other conditions may have been there all along.
         let was_there =
             old.iter().any(|old| old.code.tokens == claim.code.tokens && old.guards == changed.guards);
-        match changed.is_caught {
-            true => Some(format!("now catches the failure of {}", quoted(&claim.code))),
-            false => (!was_there && !has_new_rows)
-                .then(|| format!("now checks {} only under a condition", quoted(&claim.code))),
+        if changed.is_caught {
+            Some(format!("now catches the failure of {}", quoted(&claim.code)))
+        } else {
+            (!was_there && !has_new_rows)
+                .then(|| format!("now checks {} only under a condition", quoted(&claim.code)))
         }
     }
 

@@ -12,6 +12,8 @@ pub struct Removed {
     names: HashSet<String>,
     /// Parameters and properties. Their names are common words, so they only count where a test passes them.
     options: HashSet<String>,
+    /// Strings that picked a branch, such as the name of a mode.
+    cases: HashSet<String>,
     renamed: HashMap<String, String>,
     /// The functions and classes that the changed source still has.
     kept: HashSet<String>,
@@ -38,6 +40,7 @@ impl Removed {
         let mut removed = Self {
             names: routines.chain(others).cloned().collect(),
             options: old.iter().flat_map(|file| &file.options).filter(is_gone).cloned().collect(),
+            cases: lost_cases(&old, &new),
             renamed: HashMap::default(),
             kept: new.iter().flat_map(|file| &file.routines).cloned().collect(),
         };
@@ -64,6 +67,7 @@ impl Removed {
     pub fn is_used_by(&self, code: &Code) -> bool {
         code.foreign.iter().any(|name| self.names.contains(name))
             || code.keys.iter().any(|key| self.options.contains(key))
+            || code.values.iter().any(|value| self.cases.contains(value))
     }
 
     /// The same for data, whose words are all that is known.
@@ -89,6 +93,21 @@ impl Removed {
         old.len() == new.len()
             && old.iter().zip(new).all(|(old, new)| old == new || self.renamed.get(old) == Some(new))
     }
+}
+
+/// The strings whose branches are gone. If a new one has come, it may be an old one misspelled.
+fn lost_cases(old: &[&SourceOutline], new: &[&SourceOutline]) -> HashSet<String> {
+    let [had, has] =
+        [old, new].map(|files| files.iter().flat_map(|file| &file.cases).collect::<HashSet<_>>());
+    let is_gone = |case: &&String| {
+        new.iter().flat_map(|file| &file.tokens).all(|token| token.trim_matches(['"', '\'', '`']) != *case)
+    };
+    had.iter()
+        .copied()
+        .filter(|case| has.is_subset(&had) && !has.contains(case))
+        .filter(is_gone)
+        .cloned()
+        .collect()
 }
 
 /// Each token, with those that follow it.

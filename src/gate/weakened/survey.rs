@@ -185,7 +185,7 @@ impl<'a> Survey<'a> {
                 _ if is_used || (Language::of(file).is_some() && !is_inert) => source.push(file),
                 // Data among the source, such as a template, is often loaded in ways that no scan sees.
                 _ if !is_inert && !path::parent(file).is_empty() && !file.starts_with('.') => {
-                    source.push(file)
+                    source.push(file);
                 }
                 _ => {}
             }

@@ -1,6 +1,9 @@
 //! Everything on and around a test that may keep it from running or from failing, under any condition.
 
+use foldhash::HashMap;
+
 use super::Declaration;
+use crate::conventions::Language;
 use crate::path;
 use crate::suite::names::Names;
 use crate::suite::syntax::{Chain, Node, Role, Slot};
@@ -17,109 +20,160 @@ const GO_PLATFORMS: Names = Names(
     "windows darwin linux freebsd openbsd netbsd plan9 solaris aix android ios js wasm 386 arm arm64 amd64",
 );
 
-/// The name of each such mark: `skipif`, `xfail`, `t.Skip`, or the `if` around a declaration.
-pub fn marks(test: Node) -> Vec<String> {
-    let is_mark = |name: &&str| SKIPPING.has(name) || EXPECTING_FAILURE.has(name);
-    let mut marks: Vec<_> = heading_names(test).into_iter().filter(is_mark).map(String::from).collect();
-    marks.extend(obstacles(test));
-    let tests = &test.file.dialect.tests;
-    for call in test.subtree().chain(preparations(test)).filter(|node| node.is(Role::Call)) {
-        let names = Chain::of(call).names();
-        if [tests.skip_calls, tests.todo_calls, SKIPPING_CALLS].iter().any(|calls| calls.has_path(&names)) {
-            marks.push(names.join("."));
-        }
-        // A subtest is part of its test.
-        if test.holds(call) && call != test && matches!(names[..], [_, "test"]) {
-            marks.extend(options(&Chain::of(call)).filter(is_mark).map(String::from));
-        }
-    }
-    for around in test.ancestors() {
-        let members = around.child(Slot::Body).unwrap_or(around).all(Role::Bind);
-        let own = format!("{}.__test__", test.name());
-        marks.extend(
-            members.filter(|bind| ["__test__", &own].contains(&bind.name())).map(|bind| bind.text().into()),
-        );
-        marks.extend(matches!(around.role(), Role::If | Role::Unless).then(|| "if".into()));
-    }
-    let constraints = test.file.comments(0..test.bytes().start).map(|(_, comment)| comment.trim());
-    marks.extend(constraints.filter(|comment| comment.starts_with("//go:build")).map(String::from));
-    marks
+/// Finds the marks of one file's tests, and looks at each suite only once.
+#[derive(Default)]
+pub struct Marks<'a> {
+    seen: Vec<Level<'a>>,
 }
 
-/// What keeps a runner from finding the test, or from running the product in it, without being a mark.
-fn obstacles(test: Node) -> Vec<String> {
-    let (mut found, file) = (Vec::new(), test.file);
-    let mut note = |is_there: bool, what: &str| found.extend(is_there.then(|| what.to_owned()));
-    for (inner, around) in [test].into_iter().chain(test.ancestors()).zip(test.ancestors()) {
-        let mut earlier = around.children().take_while(|&node| node != inner);
-        let leaves = |node: Node| {
-            let is_exit = |exit: Node| exit.is(Role::Return) && exit.owner() == node.owner();
-            matches!(node.role(), Role::If | Role::Return) && node.subtree().any(is_exit)
-        };
-        note(around.is(Role::Block) && earlier.clone().any(leaves), "return");
-        note(
-            earlier.any(|node| node.text().starts_with("#![cfg(") && node.text() != "#![cfg(test)]"),
-            "#![cfg]",
-        );
-        let holds_function = around.is(Role::Function) || around.is(Role::Bind);
-        let is_exported = || around.parent().is_some_and(|above| above.text().starts_with("export"));
-        let is_named = around.child(Slot::Name).is_some_and(|name| name.is(Role::Name));
-        note(
-            test.is(Role::Call)
-                && holds_function
-                && is_named
-                && around.name() != "_"
-                && !is_exported()
-                && path::extension(&file.path) != "go"
-                && is_unused(around),
-            "a function that nothing calls",
-        );
+/// What one node around tests does to them: a suite, a class, a block or the file.
+struct Level<'a> {
+    node: Node<'a>,
+    heading: Vec<&'a str>,
+    marks: Vec<String>,
+    /// Where its first statement starts that may return.
+    exit: Option<usize>,
+    /// The modules that it mocks.
+    mocks: Vec<&'a str>,
+    /// For each function and class in it, where the last definition of that name starts.
+    definitions: HashMap<&'a str, usize>,
+    /// The names whose `__test__` it sets.
+    hidden: Vec<&'a str>,
+}
+
+impl<'a> Marks<'a> {
+    /// The name of each such mark: `skipif`, `xfail`, `t.Skip`, or the `if` around a declaration. Then the names
+    /// of its other marks, by which a runner's filter can leave it out: `slow` in `@pytest.mark.slow`.
+    pub fn of(&mut self, test: Node<'a>) -> (Vec<String>, Vec<String>) {
+        let (mut heading, mut marks) = (heading_names(test), skips_in(test.subtree()));
+        // A subtest is part of its test.
+        let calls = || test.subtree().filter(|node| node.is(Role::Call)).map(Chain::of);
+        for subtest in calls().skip(1).filter(|call| matches!(call.names()[..], [_, "test"])) {
+            heading.extend(options(&subtest));
+        }
+        for (inner, around) in [test].into_iter().chain(test.ancestors()).zip(test.ancestors()) {
+            let (level, start) = (self.level(around), inner.bytes().start);
+            heading.extend(&level.heading);
+            marks.extend(level.marks.iter().cloned());
+            let is_mocked = |call: Chain| {
+                let first = call.links.first().filter(|first| first.call.is_some());
+                first
+                    .and_then(|it| test.file.import(it.name))
+                    .is_some_and(|it| level.mocks.contains(&&*it.module))
+            };
+            let is_redefined = || level.definitions.get(inner.name()).is_some_and(|&last| last > start);
+            marks.extend(those_that_hold([
+                (level.exit.is_some_and(|exit| exit < start), "return"),
+                (level.hidden.contains(&inner.name()), "__test__"),
+                (is_python(test) && is_redefined(), "a later definition of its name"),
+                (!level.mocks.is_empty() && calls().any(is_mocked), "a mock of the module that it calls"),
+            ]));
+        }
+        let is_mark = |name: &&&str| SKIPPING.has(name) || EXPECTING_FAILURE.has(name);
+        marks.extend(heading.iter().filter(is_mark).map(|&name| name.into()));
+        (marks, heading.windows(2).filter(|pair| pair[0] == "mark").map(|pair| pair[1].into()).collect())
     }
-    if path::extension(&file.path) == "py" {
-        let is_redefined = |node: Node| {
-            let later =
-                node.parent().into_iter().flat_map(Node::children).skip_while(|&it| it != node).skip(1);
-            { later }.any(|it| it.role() == node.role() && it.name() == node.name())
-        };
-        let class = test.enclosing(Role::Class);
-        note([test].into_iter().chain(class).any(is_redefined), "a later definition of its name");
-        let is_collected = |class: Node| {
-            let methods = class.child(Slot::Body).into_iter().flat_map(Node::children);
-            class.all(Role::Arguments).next().is_some()
-                || !is_unused(class)
-                || class.name().starts_with("Test") && { methods }.all(|it| it.name() != "__init__")
-        };
-        note(!class.is_none_or(is_collected), "a class that pytest does not collect");
+
+    fn level(&mut self, node: Node<'a>) -> &Level<'a> {
+        let at = self.seen.iter().rposition(|level| level.node == node).unwrap_or_else(|| {
+            self.seen.push(Level::of(node));
+            self.seen.len() - 1
+        });
+        &self.seen[at]
     }
-    let platform = file.path.strip_suffix("_test.go").and_then(|rest| rest.rsplit_once('_'));
-    note(platform.is_some_and(|(_, last)| GO_PLATFORMS.has(last)), "a file name for one platform");
-    note(calls_mock(test), "a mock of the module that it calls");
-    found
+}
+
+impl<'a> Level<'a> {
+    fn of(node: Node<'a>) -> Self {
+        let statements = || node.children().filter(move |_| node.is(Role::Block));
+        let leaves = |statement: &Node| {
+            let is_exit = |exit: Node| exit.is(Role::Return) && exit.owner() == statement.owner();
+            matches!(statement.role(), Role::If | Role::Return) && statement.subtree().any(is_exit)
+        };
+        let calls = statements().filter(|it| it.is(Role::Call)).map(Chain::of);
+        let mocks =
+            calls.filter(|call| MOCKING.has_path(&call.names())).filter_map(|it| it.arguments().next());
+        let definitions = statements().filter(|it| matches!(it.role(), Role::Function | Role::Class));
+        let bound = || statements().filter(|it| it.is(Role::Bind)).map(Node::name);
+        let mut marks = skips_in(statements().filter(|it| is_preparation(*it)).flat_map(Node::subtree));
+        marks.extend(those_that_hold([
+            (matches!(node.role(), Role::If | Role::Unless), "if"),
+            (bound().any(|name| name == "__test__"), "__test__"),
+            (is_never_called(node), "a function that nothing calls"),
+            (
+                is_python(node) && node.is(Role::Class) && !is_collected(node),
+                "a class that pytest does not collect",
+            ),
+        ]));
+        if node.parent().is_none() {
+            marks.extend(build_conditions(node));
+        }
+        Self {
+            node,
+            heading: heading_names(node),
+            marks,
+            exit: statements().find(leaves).map(|it| it.bytes().start),
+            mocks: mocks.map(Node::unquoted).collect(),
+            definitions: definitions.map(|it| (it.name(), it.bytes().start)).collect(),
+            hidden: bound().filter_map(|name| name.strip_suffix(".__test__")).collect(),
+        }
+    }
+}
+
+fn those_that_hold<const N: usize>(marks: [(bool, &str); N]) -> impl Iterator<Item = String> {
+    marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark.into())
+}
+
+fn is_python(node: Node) -> bool {
+    path::extension(&node.file.path) == "py"
+}
+
+/// The calls among `nodes` that skip the test which makes them.
+fn skips_in<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<String> {
+    let skip = |call: Node| {
+        let (names, tests) = (Chain::of(call).names(), &call.file.dialect.tests);
+        [tests.skip_calls, tests.todo_calls, SKIPPING_CALLS]
+            .iter()
+            .any(|it| it.has_path(&names))
+            .then(|| names.join("."))
+    };
+    nodes.filter(|node| node.is(Role::Call)).filter_map(skip).collect()
+}
+
+/// What keeps Go or Rust from building a whole file.
+fn build_conditions(root: Node) -> Vec<String> {
+    let comments = root.file.comments(0..root.bytes().end).map(|(_, comment)| comment.trim());
+    let platform = root.file.path.strip_suffix("_test.go").and_then(|rest| rest.rsplit_once('_'));
+    let is_condition = |item: Node| item.text().starts_with("#![cfg(") && item.text() != "#![cfg(test)]";
+    let others = those_that_hold([
+        (platform.is_some_and(|(_, last)| GO_PLATFORMS.has(last)), "a file name for one platform"),
+        (root.children().any(is_condition), "#![cfg]"),
+    ]);
+    comments.filter(|comment| comment.starts_with("//go:build")).map(String::from).chain(others).collect()
+}
+
+/// Whether it is a function of a script that declares tests only if it is called, and is not.
+fn is_never_called(node: Node) -> bool {
+    let is_exported = || node.parent().is_some_and(|above| above.text().starts_with("export"));
+    matches!(node.role(), Role::Function | Role::Bind)
+        && Language::of(&node.file.path) == Some(Language::JavaScript)
+        && node.child(Slot::Name).is_some_and(|name| name.is(Role::Name))
+        && !is_exported()
+        && is_unused(node)
+}
+
+/// A class with bases may be a `TestCase`, and one that is used may be a mixin.
+fn is_collected(class: Node) -> bool {
+    let mut methods = class.child(Slot::Body).into_iter().flat_map(Node::children);
+    class.all(Role::Arguments).next().is_some()
+        || class.name().starts_with("Test") && methods.all(|method| method.name() != "__init__")
+        || !is_unused(class)
 }
 
 /// Whether its name stands nowhere else in its file.
 fn is_unused(definition: Node) -> bool {
     let names = definition.file.root().subtree().filter(|node| node.is(Role::Name));
     names.filter(|name| name.text() == definition.name()).count() == 1
-}
-
-/// Whether the test itself calls a function that its file imports from a module which it mocks.
-fn calls_mock(test: Node) -> bool {
-    let mocks =
-        test.file.root().all(Role::Call).map(Chain::of).filter(|call| MOCKING.has_path(&call.names()));
-    let modules: Vec<_> = mocks.filter_map(|call| call.arguments().next()).map(Node::unquoted).collect();
-    let is_mocked = |call: Node| {
-        let chain = Chain::of(call);
-        let first = chain.links.first().filter(|first| first.call.is_some());
-        first.and_then(|first| test.file.import(first.name)).is_some_and(|it| modules.contains(&&*it.module))
-    };
-    !modules.is_empty() && test.subtree().filter(|node| node.is(Role::Call)).any(is_mocked)
-}
-
-/// The names of its other marks, by which a runner's filter can leave it out: `slow` in `@pytest.mark.slow`.
-pub fn labels(test: Node) -> Vec<String> {
-    let names = heading_names(test);
-    names.windows(2).filter(|pair| pair[0] == "mark").map(|pair| pair[1].into()).collect()
 }
 
 /// Whether the test or a suite around it is expected to fail, with no condition and no reason.
@@ -154,25 +208,23 @@ fn attributes(node: Node) -> Vec<Node> {
     node.attributes().filter(|_| is_marked).chain(each).collect()
 }
 
-/// The names in the attributes, modifiers and options of the test and of the suites around it.
-fn heading_names(test: Node<'_>) -> Vec<&str> {
+/// The names in the attributes, modifiers and options of a test or a suite.
+fn heading_names(node: Node<'_>) -> Vec<&str> {
     let mut names = Vec::new();
-    for node in [test].into_iter().chain(test.ancestors()) {
-        for attribute in attributes(node).into_iter().filter(|it| it.text() != "#[cfg(test)]") {
-            let mut chain = Chain::of(attribute);
-            chain.unalias();
-            names.extend(chain.names());
-            // C# takes a skip as a named argument.
-            let options = attribute.subtree().filter(|part| matches!(part.role(), Role::Pair | Role::Bind));
-            for option in options.filter(|option| option.name() == "Skip") {
-                names.extend(option.subtree().filter(|part| part.is(Role::Name)).map(Node::text));
-            }
+    for attribute in attributes(node).into_iter().filter(|it| it.text() != "#[cfg(test)]") {
+        let mut chain = Chain::of(attribute);
+        chain.unalias();
+        names.extend(chain.names());
+        // C# takes a skip as a named argument.
+        let options = attribute.subtree().filter(|part| matches!(part.role(), Role::Pair | Role::Bind));
+        for option in options.filter(|option| option.name() == "Skip") {
+            names.extend(option.subtree().filter(|part| part.is(Role::Name)).map(Node::text));
         }
-        if is_declaration(node) {
-            let chain = Chain::of(node);
-            names.extend(chain.names());
-            names.extend(options(&chain));
-        }
+    }
+    if is_declaration(node) {
+        let chain = Chain::of(node);
+        names.extend(chain.names());
+        names.extend(options(&chain));
     }
     names
 }
@@ -185,17 +237,12 @@ fn options<'a>(call: &Chain<'a>) -> impl Iterator<Item = &'a str> {
     options.filter(is_on).map(|it| if it.is(Role::Name) { it.text() } else { it.name() })
 }
 
-/// The code that runs before a test: the statements at the top of its file, and its suites' set-up.
-fn preparations(test: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_preparation = |node: &Node| match node.role() {
+/// Whether a statement runs before the tests beside it: code at the top of a file or suite, or its set-up.
+fn is_preparation(node: Node) -> bool {
+    match node.role() {
         Role::Function => Names("setUp* setup* TestMain").has(node.name()),
-        Role::Call if Names("before*").has(Chain::of(*node).last_name()) => true,
+        Role::Call if Names("before*").has(Chain::of(node).last_name()) => true,
         Role::Call | Role::If => node.subtree().all(|part| !part.is(Role::Function)),
         _ => false,
-    };
-    let blocks = test.ancestors().filter(|node| node.is(Role::Block));
-    blocks
-        .flat_map(Node::children)
-        .filter(move |node| *node != test && is_preparation(node))
-        .flat_map(Node::subtree)
+    }
 }

@@ -11,7 +11,7 @@ use std::hash::Hasher;
 use std::ops::{Range, RangeInclusive};
 
 use call::Declaration;
-pub use marks::{is_bare_expected_failure, labels, marks};
+pub use marks::{Marks, is_bare_expected_failure};
 pub use state::State;
 use title::Title;
 use xxhash_rust::xxh3::Xxh3Default;

@@ -33,6 +33,9 @@ const MAX_STEPS: u32 = 50_000;
 /// Judges every test of `file`.
 pub fn judge(file: &File, context: &dyn Context) -> Judged {
     let Discovered { declared, sites } = discover(file);
+    // Few files have such a mark, and looking for it around each test takes time.
+    let may_expect_failure =
+        ["fail", "Fail", "should_panic"].iter().any(|word| file.root().text().contains(word));
     let judge = |(test, Site { declaration, body, .. }): (Test, _)| {
         let verdict = match &test.state {
             State::Skipped { reason } => {
@@ -45,7 +48,8 @@ pub fn judge(file: &File, context: &dyn Context) -> Judged {
                     .map_or(Verdict::Placeholder(fault), |reason| Verdict::Suppressed { reason }),
             },
         };
-        let hides_failure = is_bare_expected_failure(declaration) && excuse(file, &test).is_none();
+        let hides_failure =
+            may_expect_failure && is_bare_expected_failure(declaration) && excuse(file, &test).is_none();
         JudgedTest { test, verdict, hides_failure }
     };
     Judged {

@@ -51,6 +51,7 @@ impl<'a> Search<'a> {
             _ if !has("equal* eq eql same be is with ne") && !assertion.has(NOTHING) => {
                 return Rating { subject, ..Rating::default() };
             }
+            _ if is_negated && operands.iter().any(|it| it.text() == "0") => (Truth, None),
             _ if is_negated => (Presence, None),
             _ => {
                 let rating = self.rate_equality(operands);

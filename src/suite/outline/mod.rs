@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 pub use source::SourceOutline;
 
-use super::discover::{self, Discovered, Site};
+use super::discover::{self, Discovered, Marks, Site};
 use super::syntax::{File, Node, Role, Slot};
 use super::{Context, Test, judge};
 
@@ -173,17 +173,22 @@ impl Outline {
         let script =
             sites.is_empty().then(|| judge::claims(root, root, context)).flatten().unwrap_or_default();
         let rows = if sites.is_empty() { rows::of_file(root) } else { Vec::new() };
-        let tests =
-            declared.tests.into_iter().zip(sites).map(|(test, site)| TestOutline::of(test, &site, context));
+        let mut marks = Marks::default();
+        let tests = declared
+            .tests
+            .into_iter()
+            .zip(sites)
+            .map(|(test, site)| TestOutline::of(test, &site, &mut marks, context));
         Self { tests: tests.collect(), script, rows, rest }
     }
 }
 
 impl TestOutline {
-    fn of<'a>(test: Test, site: &Site<'a>, context: &'a dyn Context) -> Self {
+    fn of<'a>(test: Test, site: &Site<'a>, marks: &mut Marks<'a>, context: &'a dyn Context) -> Self {
         let body =
             site.body.map(|body| body.child(Slot::Body).filter(|_| body.is(Role::Function)).unwrap_or(body));
         let (rows, cuts) = rows::of(site);
+        let (marks, labels) = marks.of(site.declaration);
         let mut code = Code::of_all(&body.into_iter().chain(site.tables.iter().copied()).collect::<Vec<_>>());
         code.values.extend(rows.iter().flat_map(|row| row.values.iter().cloned()));
         Self {
@@ -191,8 +196,8 @@ impl TestOutline {
             code,
             claims: site.body.map_or(Some(Vec::new()), |body| judge::claims(site.declaration, body, context)),
             rows,
-            marks: [discover::marks(site.declaration), cuts].concat(),
-            labels: discover::labels(site.declaration),
+            marks: [marks, cuts].concat(),
+            labels,
         }
     }
 }

@@ -15,6 +15,8 @@ pub struct SourceOutline {
     pub names: Vec<String>,
     /// What a test may pass by name: parameters, and the properties that are read.
     pub options: Vec<String>,
+    /// The strings that it compares a value with, each of which picks a branch.
+    pub cases: Vec<String>,
 }
 
 /// Whether a string is a name that users type: a route or a flag.
@@ -51,9 +53,10 @@ impl SourceOutline {
                 self.options.extend(node.parameter_names().map(|parameter| parameter.text().into()));
             }
             Role::Bind | Role::Pair if !name.is_empty() && holds_function() => {
-                self.routines.push(name.into())
+                self.routines.push(name.into());
             }
             Role::Text if is_public_text(node.unquoted()) => self.names.push(node.unquoted().into()),
+            Role::Text if is_compared(node) => self.cases.push(node.unquoted().into()),
             // An option is often only read, as in `options.legacy`.
             Role::Member if node.parent().is_none_or(|parent| !parent.is(Role::Call)) => {
                 self.options.push(Chain::of(node).last_name().into());
@@ -62,4 +65,14 @@ impl SourceOutline {
             _ => {}
         }
     }
+}
+
+fn is_compared(text: Node) -> bool {
+    let is_equality =
+        |parent: Node| parent.operation().is_some_and(|(_, sign, _)| matches!(sign, "==" | "==="));
+    let is_of_type = |parent: Node| parent.text().contains("typeof ");
+    text.unquoted().contains(char::is_alphabetic)
+        && text
+            .parent()
+            .is_some_and(|parent| parent.is(Role::Case) || is_equality(parent) && !is_of_type(parent))
 }

@@ -153,7 +153,8 @@ impl<'a> Node<'a> {
 
     /// The name of each of a function's parameters, or the pattern that takes it apart.
     pub fn parameters(self) -> impl Iterator<Item = Self> {
-        let list = self.child(Slot::Parameters);
+        // A file has none, and may have thousands of children to search.
+        let list = self.parent().and_then(|_| self.child(Slot::Parameters));
         let alone = list.filter(|list| list.is(Role::Name));
         let name = |parameter: Self| {
             if parameter.is_pattern() {
