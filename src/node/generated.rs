@@ -20,10 +20,15 @@ fn declare<T: TS>() -> String {
     format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl())
 }
 
+fn assert_declared(file: &str, declarations: &[String]) {
+    let text =
+        format!("// Generated from the Rust types by src/node/generated.rs.\n\n{}", declarations.join("\n"));
+    assert_current(file, &text.replace(" \n", "\n"));
+}
+
 #[test]
-fn the_typescript_types_match() {
+fn the_typescript_settings_match() {
     let declarations = [
-        "// Generated from the Rust types by `npm run types`.\n".to_owned(),
         "/** The settings, over those of `probity-impact.json`. */\nexport type Options = Settings & {\n  \
          /** The project's folder. Default: the git root above the current folder. */\n  root?: string\n};\n"
             .to_owned(),
@@ -44,6 +49,14 @@ fn the_typescript_types_match() {
         declare::<config::MaxLines>(),
         declare::<config::LineLimit>(),
         declare::<config::Globs>(),
+    ];
+    assert_declared("js/settings.d.ts", &declarations);
+}
+
+#[test]
+fn the_other_typescript_types_match() {
+    let declarations = [
+        "export type * from './settings.js'\n".to_owned(),
         declare::<error::Code>(),
         declare::<error::Warning>(),
         declare::<select::Query>(),
@@ -58,7 +71,7 @@ fn the_typescript_types_match() {
         declare::<gate::ImpactOptions>(),
         declare::<crate::verify::WriteRule>(),
     ];
-    assert_current("js/types.d.ts", &declarations.join("\n").replace(" \n", "\n"));
+    assert_declared("js/types.d.ts", &declarations);
 }
 
 #[test]
