@@ -28,6 +28,24 @@ fn finds_the_runner_of_each_package() {
         ("unittest /b", &[("a/pytest.ini", ""), ("b/pyproject.toml", ""), ("b/test_a.py", UNITTEST)]),
         ("unittest /web manage.py test", &[("web/manage.py", ""), ("web/shop/tests.py", UNITTEST)]),
         (
+            "unittest /web manage.py test",
+            &[
+                ("pytest.ini", ""),
+                ("web/setup.py", ""),
+                ("web/manage.py", ""),
+                ("web/shop/tests.py", UNITTEST),
+            ],
+        ),
+        (
+            "pytest /web",
+            &[
+                ("pytest.ini", ""),
+                ("web/setup.py", ""),
+                ("web/manage.py", ""),
+                ("web/test_a.py", "def test_a(): ..."),
+            ],
+        ),
+        (
             "unittest /tests runtests.py",
             &[
                 ("tests/runtests.py", "from django.test.utils import get_runner"),

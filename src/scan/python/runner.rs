@@ -16,9 +16,14 @@ impl Projects<'_> {
     pub fn call_of(&self, test: &str) -> Call {
         let project = self.running(test);
         let root = project.map_or("", |project| &project.folder);
-        let around = || self.above(test);
-        let configures_pytest =
-            self.conftests(test).next().is_some() || around().any(|it| it.pytest.is_some());
+        // The pytest of a project around a Django site would load the wrong settings for it.
+        let is_site = self.manage_script(test).is_some_and(|script| self.folder_of(script) == root);
+        let counts = |folder: &str| {
+            !is_site || folder == root || path::beneath(folder, root).is_some() || self.needs_pytest(root)
+        };
+        let around = || self.above(test).filter(|it| counts(&it.folder));
+        let configures_pytest = self.conftests(test).any(|file| counts(self.folder_of(file)))
+            || around().any(|it| it.pytest.is_some());
         let mentions_pytest = || around().any(|it| it.mentions("pytest") || self.requires_pytest(&it.folder));
 
         let own = self.own_calls(test);
@@ -54,12 +59,15 @@ impl Projects<'_> {
     }
 
     fn call_through_script(&self, test: &str) -> Option<Call> {
-        let folder_of = |script| path::parent(self.sources.path(script));
         if let Some(script) = self.manage_script(test) {
-            return Some(Call::new(Runner::Unittest, folder_of(script), &["manage.py", "test"]));
+            return Some(Call::new(Runner::Unittest, self.folder_of(script), &["manage.py", "test"]));
         }
-        let folder = folder_of(self.files_above(test, SCRIPT).next()?);
+        let folder = self.folder_of(self.files_above(test, SCRIPT).next()?);
         Option::clone(&self.scripts.get(folder, || Call::through_script(self.sources, folder, SCRIPT)))
+    }
+
+    fn folder_of(&self, file: FileId) -> &str {
+        path::parent(self.sources.path(file))
     }
 
     /// Whether any test beneath `folder` is written for pytest, and unittest would pass over it.

@@ -75,7 +75,8 @@ fn the_runner_says_which_files_are_tests() {
         ("eslint . && c8 --all mocha", none, &format!("{named} test/_a.js test/a.js")),
         ("mocha --timeout 500 test/deep", none, "test/deep/a.js"),
         ("mocha 'src/**/*.check.js'", none, "src/a.check.js"),
-        ("tsc && mocha dist/test/deep", none, &format!("{named} test/deep/a.js")),
+        ("tsc && mocha dist/test/deep", none, "test/deep/a.js"),
+        ("tsc && mocha dist/built-from-elsewhere", none, named),
         ("ng test", jest("module.exports = { roots: ['e2e'] }"), named),
         ("mocha -r test/_a.js test", none, "test/a.js"),
         (
