@@ -109,26 +109,78 @@ test('output whose source is deleted is refused until it is gone too', () => {
   assert.match(message, /money\/dist\/fee\.js, whose source money\/src\/fee\.js is gone/)
 })
 
+test('output whose source an earlier commit deleted is refused, in the folder of any format', () => {
+  const project = workspace({
+    ...money({ build: 'mkdir -p dist/esm && cp src/* dist/esm' }, { main: 'dist/esm/index.js' }),
+    'money/src/index.js': fee(5),
+  })
+  assert.equal(run(project, '--all').state, 'passed')
+  project.commit({ 'money/src/fee.js': null })
+  assert.equal(run(project, '--all').state, 'passed')
+  project.write({ 'money/src/index.js': "export * from './fee.js'\n" })
+  assert.match(run(project).failure.message, /money\/dist\/esm\/fee\.js, whose source .* is gone/)
+})
+
+test('output that the build has stopped writing is refused, and kept', () => {
+  const project = workspace()
+  assert.equal(run(project, '--all').state, 'passed')
+  project.write(money({ build: 'cp src/fee.js dist' }))
+  assert.match(run(project).failure.message, /It loads money\/dist, which may not be built/)
+  assert.deepEqual(fs.readdirSync(project.path('money/dist')).sort(), ['fee.js', 'index.js'])
+})
+
+for (const [what, build, file, more] of [
+  ['a script that all packages share', 'sh ../scripts/build.sh', 'scripts/build.sh'],
+  ['a config outside the package', 'env sh -e -- ../build.config', 'build.config'],
+  [
+    'a program of the workspace',
+    'make-money',
+    'tool/make.sh',
+    { name: 'tool', bin: { 'make-money': 'make.sh' } },
+  ],
+])
+  test(`a change to ${what} builds again`, () => {
+    const script = (amount) => ({ [file]: `#!/bin/sh\necho '${fee(amount)}' > dist/index.js\n` })
+    const project = workspace({ ...money({ build }), ...script(5), 'tool/package.json': more ?? {} })
+    fs.chmodSync(project.symlink('node_modules/.bin/make-money', `../../${file}`).path(file), 0o755)
+    project.git('commit', '--quiet', '--all', '--message', 'Let it run')
+    assert.equal(run(project, '--all').state, 'passed')
+    assert.equal(run(project.write(script(-1))).cases[0].status, 'failed')
+  })
+
+const tsconfig = (options) => ({
+  compilerOptions: { allowJs: true, module: 'nodenext', lib: ['es5'], types: [], ...options },
+  include: ['src'],
+})
+
+testWith(['typescript'], "a check reads a sibling's declarations as its source gives them now", () => {
+  const project = workspace({
+    ...money({ build: 'tsc' }),
+    'money/tsconfig.json': tsconfig({ declaration: true, rootDir: 'src', outDir: 'dist' }),
+    'till/package.json': { type: 'module', dependencies: { money: '*' } },
+    'till/tsconfig.json': tsconfig({ noEmit: true }),
+    'till/src/till.ts': "import type { fee } from 'money'\nexport type Fee = typeof fee\n",
+    'probity-impact.json': { checks: [{ name: 'types', command: 'tsc -p till', files: '*/src/**' }] },
+  })
+  project.commit({ [TILL]: null })
+  assert.equal(run(project, '--all').state, 'passed')
+  assert.equal(run(project.write({ 'money/src/fee.js': 'export const other = 1\n' })).state, 'failed')
+})
+
 testWith(
   ['typescript'],
-  'a compiler that goes by dates sees a source that was replaced by an older file',
+  'a compiler that goes by dates sees a source that was replaced by an older file, and an edit to its output',
   () => {
-    const compilerOptions = {
-      incremental: true,
-      allowJs: true,
-      module: 'nodenext',
-      rootDir: 'src',
-      outDir: 'dist',
-    }
     const project = workspace({
       ...money({ build: 'tsc -b' }),
-      'money/tsconfig.json': { compilerOptions: { ...compilerOptions, lib: ['es5'] }, include: ['src'] },
+      'money/tsconfig.json': tsconfig({ incremental: true, rootDir: 'src', outDir: 'dist' }),
     })
     assert.equal(run(project, '--all').state, 'passed')
     assert.equal(
       run(backdate(project.write({ 'money/src/fee.js': fee(-1) }), 'money/src/fee.js')).state,
       'failed',
     )
+    assert.equal(run(project.write({ 'money/dist/fee.js': fee(5) })).state, 'failed')
   },
 )
 
@@ -238,6 +290,16 @@ setup(name="shop", packages=["shop"], ext_modules=[Extension("shop._fee", ["shop
     assert.equal(json(project, ['prove']).status, 0)
     assert.equal(python('-c', 'import shop; print(shop.FEE)'), '5')
     assert.equal(run(project).state, 'passed')
+
+    project.write({ ...extension('\n#include "fee.inc"\n'), 'shop/fee.inc': '6' })
+    assert.equal(run(project).state, 'passed')
+    assert.equal(run(project.write({ 'shop/fee.inc': '7' })).state, 'failed')
+    const options = (amount) => ({ 'setup.cfg': `[build_ext]\ndefine = ${amount}\n` })
+    project.write({ 'shop/fee.inc': '#ifdef SIX\n6\n#else\n7\n#endif', ...options('SIX') })
+    assert.equal(run(project).state, 'passed')
+    assert.equal(run(project.write(options('SEVEN'))).state, 'failed')
+    project.write({ 'setup.cfg': null, 'shop/fee.inc': null })
+
     assert.match(run(project.write(extension('oops'))).failure.message, /"build":"python -m pip[^]*oops/)
     assert.equal(project.git('status', '--short', '--untracked-files=normal').includes('??'), false)
   },
@@ -275,3 +337,17 @@ testWith(
     )
   },
 )
+
+testWith(['pytest'], 'a generated Python client is refused until it follows its schema', () => {
+  const client = (amount) => ({ 'shop/generated/client.py': `FEE = ${amount}\n` })
+  const project = repo({
+    '.gitignore': 'generated\n__pycache__\n',
+    'api/openapi.json': { fee: 5 },
+    'shop/__init__.py': 'from .generated.client import FEE\n',
+    ...unitTest('shop.FEE'),
+  }).write(client(5))
+  assert.equal(run(project, '--all').state, 'passed')
+  project.write({ 'api/openapi.json': { fee: 6 } })
+  assert.match(run(project).failure.message, /It loads shop\/generated, which may not be built/)
+  assert.equal(run(project.write(client(6))).state, 'passed')
+})

@@ -5,6 +5,7 @@
 //! still load something stale. [`packages`] finds the builds of JavaScript and [`python`] those of
 //! Python. [`record`] remembers what the user's own builds were made from.
 
+mod native;
 mod outputs;
 mod packages;
 mod python;

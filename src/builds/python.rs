@@ -1,11 +1,12 @@
-//! What an editable install of a Python project builds once: extension modules, and the modules of protobuf.
+//! What a Python project builds once and git does not have: extension modules, and generated code.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use indexmap::IndexMap;
 
 use super::record::{Files, Record};
-use super::{Test, Workshop, outputs, quoted, refusal, site_packages, wheel};
+use super::{Test, Workshop, native, outputs, quoted, refusal, site_packages, wheel};
 use crate::conventions::{self, Language};
 use crate::error::Result;
 use crate::git::{Tree, native_path};
@@ -25,6 +26,8 @@ enum Kind {
     /// Compiled into the environment, where nothing but an install may write.
     Installed,
     Protobuf,
+    /// A file or a folder of code from another kind of schema, such as a client for an API.
+    Generated,
 }
 
 /// The built modules of one kind in one Python project.
@@ -44,7 +47,7 @@ pub fn build(workshop: &mut Workshop) -> Result<()> {
     }
     let found = among_the_source(workshop).into_iter().chain(in_environments(workshop, &tests));
     for ((folder, kind), modules) in found.collect::<Vec<_>>() {
-        let inputs = inputs_of(workshop.tree(), &folder, kind, &modules);
+        let inputs = inputs_of(workshop, &folder, kind, &modules);
         let users = workshop.project.with_view(workshop.change, |view| {
             let graph = view.graph();
             let starts: Vec<_> = inputs.iter().filter_map(|input| graph.find(input)).collect();
@@ -74,10 +77,22 @@ fn is_proto(file: &str) -> bool {
     path::extension(file) == "proto"
 }
 
+fn is_other_schema(file: &str) -> bool {
+    scan::is_schema(file) && !is_proto(file) && !conventions::is_in_test_folder(file)
+}
+
+/// Whether the ignored `place` is a module, or a package, whose name says that it is generated.
+fn is_generated(root: &Path, place: &str) -> bool {
+    let is_module = |name: &str| path::extension(name) == "py" && !name.contains("_pb2");
+    scan::speaks_of_generating(path::name(place))
+        && (is_module(path::name(place))
+            || outputs::names_in(root, place).any(|name| is_module(&name) && name != "__init__.py"))
+}
+
 /// The ignored modules beside the project's source, or in an ignored folder of generated code there.
 fn among_the_source(workshop: &Workshop) -> Found {
     let (tree, mut found) = (workshop.tree(), Found::new());
-    let has_protos = paths(tree).any(is_proto);
+    let (has_protos, has_schemas) = (paths(tree).any(is_proto), paths(tree).any(is_other_schema));
     let is_source = |file: &&str| {
         Language::of(file) == Some(Language::Python) || is_native_source(file) || is_proto(file)
     };
@@ -90,6 +105,8 @@ fn among_the_source(workshop: &Workshop) -> Found {
                 Kind::Extension
             } else if has_protos && (file.ends_with("_pb2.py") || file.ends_with("_pb2_grpc.py")) {
                 Kind::Protobuf
+            } else if has_schemas && tree.beneath(&file).is_empty() && is_generated(workshop.home(), &file) {
+                Kind::Generated
             } else {
                 let may_hold_more =
                     has_protos && (scan::speaks_of_generating(&file) || file.contains("proto"));
@@ -135,7 +152,11 @@ fn project_of<'p>(folder: &'p str, tree: &Tree) -> &'p str {
 }
 
 /// There are none if the project has no source for the modules, which are then somebody else's binaries.
-fn inputs_of(tree: &Tree, folder: &str, kind: Kind, modules: &[String]) -> Vec<String> {
+fn inputs_of(workshop: &Workshop, folder: &str, kind: Kind, modules: &[String]) -> Vec<String> {
+    let tree = workshop.tree();
+    if kind == Kind::Generated {
+        return paths(tree).filter(|file| is_other_schema(file)).map(String::from).collect();
+    }
     if kind == Kind::Protobuf {
         let gives_one = |file: &&str| {
             let name = format!("{}_pb2.py", path::stem(file).replace('-', "_"));
@@ -156,7 +177,11 @@ fn inputs_of(tree: &Tree, folder: &str, kind: Kind, modules: &[String]) -> Vec<S
             && !conventions::is_inert(file)
     };
     let inputs: Vec<_> = paths(tree).filter(is_input).map(String::from).collect();
-    if inputs.iter().any(|input| is_code(input)) { inputs } else { Vec::new() }
+    if !inputs.iter().any(|input| is_code(input)) {
+        return Vec::new();
+    }
+    let included = native::included(&workshop.site.root, tree, &inputs);
+    [inputs, included].concat()
 }
 
 fn make(workshop: &mut Workshop, build: &Build, (test, harness): Test) -> Result<(), Failure> {
@@ -166,17 +191,21 @@ fn make(workshop: &mut Workshop, build: &Build, (test, harness): Test) -> Result
         modules.iter().map(|module| workshop.project.config.root.shown(module.as_ref())).collect();
     let (name, id) = (crate::text::some_of(&shown), modules.join("\n"));
     let users = Files { root: workshop.home(), inputs, outputs: modules };
-    let now = Record {
-        inputs: Files { root: &site.root, ..users }.hash_of_inputs(),
-        output: users.hash_of_outputs(),
+    let hash_of_inputs = |root| {
+        let options =
+            matches!(kind, Kind::Extension | Kind::Installed).then(|| native::options(root, folder));
+        Files { root, ..users }.hash_of_inputs().wrapping_add(options.unwrap_or(0))
     };
+    let now = Record { inputs: hash_of_inputs(&site.root), output: users.hash_of_outputs() };
     let is_installed = *kind == Kind::Installed;
     if !is_in_place && !is_installed && modules.iter().any(|module| outputs::is_lent(&site.root, module)) {
         return Ok(());
     }
     if !workshop.records.vouch_for(&id, now) {
         let mut tried = None;
-        if let Some(python) = (!is_installed).then(|| harness.python(site, test)).flatten() {
+        if let Some(python) =
+            matches!(kind, Kind::Extension | Kind::Protobuf).then(|| harness.python(site, test)).flatten()
+        {
             (workshop.announce)(&format!("building {name}"));
             tried = wheel::rebuild(site, folder, &python, modules).err();
             if tried.is_none() {
@@ -187,10 +216,12 @@ fn make(workshop: &mut Workshop, build: &Build, (test, harness): Test) -> Result
             }
         }
         // A machine without a compiler or the backend can still test a module whose source has not changed.
-        let is_same_source = now.inputs == users.hash_of_inputs();
+        let is_same_source = now.inputs == hash_of_inputs(users.root);
         if !is_same_source || !workshop.records.may_adopt(&id, now, &users, &workshop.change.files) {
             let project = quoted(&path::relative(&harness.folder, folder));
-            let advice = refusal(&name, harness, &format!("python -m pip install --no-deps -e {project}"));
+            let install = format!("python -m pip install --no-deps -e {project}");
+            let advice =
+                refusal(&name, harness, if *kind == Kind::Generated { "make generate" } else { &install });
             return Err(tried.map_or(advice.clone(), |failure| {
                 Failure::new(
                     failure.kind,
@@ -202,8 +233,10 @@ fn make(workshop: &mut Workshop, build: &Build, (test, harness): Test) -> Result
             workshop.records.set(&id, now);
         }
     }
-    for module in modules.iter().filter(|_| !is_in_place && !is_installed).map(|module| native_path(module)) {
-        outputs::copy(&users.root.join(&module), &site.root.join(&module)).map_err(|cause| {
+    let copied = if is_in_place || is_installed { Vec::new() } else { users.files_in(modules) };
+    for file in &copied {
+        let target = site.root.join(file.strip_prefix(users.root).unwrap_or(file));
+        outputs::copy(file, &target).map_err(|cause| {
             Failure::new(FailureKind::Error, &format!("{name} could not be copied: {cause}"))
         })?;
     }

@@ -42,15 +42,8 @@ impl Records {
         self.cache.store(RECORDS, &self.known);
     }
 
-    /// Remembers a fact, such as that a step writes an output.
-    pub fn note(&mut self, fact: &str) {
-        if !self.has(fact) {
-            self.set(fact, Record { inputs: 0, output: 0 });
-        }
-    }
-
-    pub fn has(&self, fact: &str) -> bool {
-        self.known.contains_key(fact)
+    pub fn has(&self, output: &str) -> bool {
+        self.known.contains_key(output)
     }
 
     /// Whether an output that we cannot build may be believed: someone has built it anew since its record,
@@ -90,9 +83,11 @@ impl Files<'_> {
         self.files_in(places).par_iter().map(hash).reduce(|| 0, u128::wrapping_add)
     }
 
-    fn files_in(&self, places: &[String]) -> Vec<PathBuf> {
+    pub fn files_in(&self, places: &[String]) -> Vec<PathBuf> {
         let walk = |place| {
-            ignore::WalkBuilder::new(self.root.join(native_path(place))).standard_filters(false).build()
+            let mut walk = ignore::WalkBuilder::new(self.root.join(native_path(place)));
+            // Python writes there whenever it imports a package, which is no sign of a new build.
+            walk.standard_filters(false).filter_entry(|entry| entry.file_name() != "__pycache__").build()
         };
         let found = places.iter().map(String::as_str).flat_map(walk).flatten();
         found.map(ignore::DirEntry::into_path).filter(|file| file.is_file()).collect()

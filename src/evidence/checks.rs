@@ -22,8 +22,8 @@ pub struct Check<'a> {
     /// What stands for it in a list of tests.
     pub path: String,
     tree: &'a Tree,
-    /// Those of the files that its globs match.
-    languages: BTreeSet<Language>,
+    /// The languages of the files that its globs match.
+    pub languages: BTreeSet<Language>,
 }
 
 impl<'a> Check<'a> {

@@ -1,5 +1,6 @@
 //! The builds of JavaScript packages: compiled output and generated code, each after those that it needs.
 
+mod anew;
 mod survey;
 
 use foldhash::HashMap;
@@ -12,6 +13,7 @@ use crate::error::Result;
 use crate::git::native_path;
 use crate::path;
 use crate::runner::{Failure, FailureKind, interrupt};
+use crate::scan::js::is_output_name;
 
 /// Why an output is not current.
 enum Fault {
@@ -24,7 +26,6 @@ pub fn build(workshop: &mut Workshop) -> Result<()> {
     let mut done = HashMap::default();
     for (at, build) in builds.iter().enumerate().filter(|(_, build)| !build.needs.is_empty()) {
         make(workshop, &builds, at, &mut done);
-        let leftover = leftover(workshop, build);
         let is_changed = workshop.change.files.iter().any(|file| build.inputs.contains(file));
         for &Need { test, is_certain, ref deleted } in &build.needs {
             let (test, harness) = workshop.tests[test];
@@ -40,7 +41,7 @@ pub fn build(workshop: &mut Workshop) -> Result<()> {
                     Some(refusal(&build.name(), harness, &command))
                 }
                 Err(Fault::NoStep) => None,
-                Ok(_) => deleted.iter().find_map(|source| leftover.get(source).cloned()),
+                Ok(_) => deleted.iter().find_map(|source| leftover(workshop, build, source)),
             };
             if let Some(failure) = failure {
                 workshop.stop(test, failure);
@@ -124,8 +125,17 @@ fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128
         && now.output != 0
         && workshop.records.may_adopt(&id, now, &files, &workshop.change.files);
     files.date_backdated_inputs();
+    // Building on top of the output is only safe if this recipe wrote it, and nobody has since.
+    let writer = format!("the step of {id}");
+    let is_its_own = workshop.records.vouch_for(&writer, Record { inputs: build.recipe, ..now });
     let written = files.last_written();
-    if let Err(failure) = step.run(site)
+    let (mut ran, mut is_whole) = (None, true);
+    if build.is_compiled && now.output != 0 && !is_its_own {
+        // A step may need its own last output, so a failure here gets a second try with that in place.
+        (ran, is_whole) = anew::run(&site.root, build, || step.run(site).ok());
+        is_whole |= ran.is_none();
+    }
+    if let Err(failure) = ran.map_or_else(|| step.run(site), Ok)
         && !(may_stand && files.hash_of_outputs() == now.output && !interrupt::is_requested())
     {
         let message = format!("{name} could not be built: {}", failure.message);
@@ -136,15 +146,13 @@ fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128
     }
     let after = Files { outputs: &present(), ..files };
     let output = after.hash_of_outputs();
-    // A script's name is only a hint. One that leaves an outdated output alone builds something else.
-    let step_id = format!("{id} by {:?}", step.lines);
-    if output != now.output || after.last_written() != written {
-        workshop.records.note(&step_id);
+    if is_whole && (is_its_own || output != now.output || after.last_written() != written) {
+        workshop.records.set(&writer, Record { inputs: build.recipe, output });
     } else if build.is_compiled
         && output != 0
-        && !workshop.records.has(&step_id)
-        && is_outdated(build, &after)
+        && (!is_whole && workshop.records.has(&writer) || is_outdated(build, &after))
     {
+        // A script's name is only a hint. This one builds something else, or has stopped writing the output.
         return Err(Fault::NoStep);
     }
     workshop.records.set(&id, Record { inputs, output });
@@ -158,10 +166,7 @@ fn is_outdated(build: &Build, files: &Files) -> bool {
             && Language::of(input).is_some()
     };
     let sources: Vec<_> = build.inputs.iter().filter(is_source).cloned().collect();
-    let records =
-        outputs::names_in(files.root, &build.package).filter(|name| path::extension(name) == "tsbuildinfo");
-    let outputs: Vec<_> =
-        records.filter_map(|name| path::join(&build.package, &name)).chain(files.outputs.to_vec()).collect();
+    let outputs: Vec<_> = anew::compiler_records(files.root, build).chain(files.outputs.to_vec()).collect();
     Files { root: files.root, inputs: &sources, outputs: &outputs }.has_newer_input()
 }
 
@@ -186,18 +191,28 @@ fn would_write_installed_client(workshop: &Workshop, build: &Build) -> Option<Fa
     Some(Failure::new(FailureKind::Error, &message))
 }
 
-/// The deleted sources whose output is still there, each with a message. `tsc` never removes any.
-fn leftover(workshop: &Workshop, build: &Build) -> HashMap<String, Failure> {
-    let of_source = |source: &String| {
-        let (stem, _) = source.rsplit_once('.')?;
-        let is_successor = |other: &String| other.rsplit_once('.').is_some_and(|(other, _)| other == stem);
-        let inside =
-            path::beneath(stem, &build.package).filter(|_| !build.inputs.iter().any(is_successor))?;
-        let inside = inside.strip_prefix("src/").unwrap_or(inside);
-        let mut places = build.outputs.iter().map(|top| format!("{top}/{inside}.js"));
-        let left = places.find(|left| workshop.site.root.join(native_path(left)).exists())?;
-        let message = format!("It may load {left}, whose source {source} is gone. Delete it.");
-        Some((source.clone(), Failure::new(FailureKind::Error, &message)))
+/// Refuses the output of a `source` that is gone, if it is still there. `tsc` never removes any.
+fn leftover(workshop: &Workshop, build: &Build, source: &str) -> Option<Failure> {
+    let bare = |file: &'_ str| {
+        Language::of(file).and(file.rsplit_once('.')).map_or(file.len(), |(stem, _)| stem.len())
     };
-    workshop.change.deleted.iter().map(|entry| &entry.path).filter_map(of_source).collect()
+    let stem = &source[..bare(source)];
+    if build.inputs.iter().any(|input| input[..bare(input)] == *stem) {
+        return None;
+    }
+    let inside = path::beneath(stem, &build.package)?;
+    let inside = inside.strip_prefix("src/").unwrap_or(inside);
+    let root = &workshop.site.root;
+    // Each format may have a folder of its own, as in `dist/esm`.
+    let formats = build.outputs.iter().flat_map(|top| {
+        let inner = outputs::names_in(root, top).filter(|name| is_output_name(name) || name == "src");
+        std::iter::once(top.clone()).chain(inner.map(move |name| format!("{top}/{name}")))
+    });
+    let mut places =
+        formats.flat_map(|folder| ["js", "mjs", "cjs"].map(|end| format!("{folder}/{inside}.{end}")));
+    let left = places.find(|left| root.join(native_path(left)).exists())?;
+    Some(Failure::new(
+        FailureKind::Error,
+        &format!("It may load {left}, whose source {source} is gone. Delete it."),
+    ))
 }

@@ -10,6 +10,7 @@ use crate::builds::scripts::{self, Step};
 use crate::builds::{Workshop, home_of, outputs};
 use crate::conventions::{self, Language};
 use crate::error::Result;
+use crate::evidence::Check;
 use crate::git::Tree;
 use crate::graph::{self, Follow, Graph, Kind, NodeId, Walk};
 use crate::path;
@@ -17,21 +18,28 @@ use crate::scan::js::Packages;
 use crate::scan::{self, Output};
 
 /// One step, or one output for which none is known.
+#[derive(Default)]
 pub struct Build {
     pub package: String,
     pub step: Option<Step>,
     /// The ignored files and folders that it writes, as far as code loads them.
     pub outputs: BTreeSet<String>,
-    /// The files in its folder that it may read.
+    /// The paths in those that code is seen to load.
+    pub loaded: BTreeSet<String>,
+    /// The files that it may read: those in its folder, and the scripts and programs that it runs.
     pub inputs: Vec<String>,
     /// A hash of those, and of all that they depend on.
     pub key: u128,
+    /// A hash of only those that decide what it writes: its lines, and the configs and scripts around the source.
+    pub recipe: u128,
     /// The builds that must come first.
     pub after: Vec<usize>,
     pub needs: Vec<Need>,
     /// Otherwise it is generated.
     pub is_compiled: bool,
     nodes: Vec<NodeId>,
+    /// The checks that read a package which depends on it, by their place among the workshop's tests.
+    checks: Vec<usize>,
 }
 
 /// A test that loads a build's output.
@@ -39,7 +47,7 @@ pub struct Need {
     /// Its place among the workshop's tests.
     pub test: usize,
     pub is_certain: bool,
-    /// The deleted sources of the build that it still depends on.
+    /// The sources of the build that it still depends on, though they are gone.
     pub deleted: Vec<String>,
 }
 
@@ -54,15 +62,26 @@ impl Build {
         self.outputs.iter().map(String::as_str).collect::<Vec<_>>().join(", ")
     }
 
+    fn add_node(&mut self, node: NodeId, output: &Output) {
+        self.nodes.push(node);
+        self.loaded.extend((!output.is_optional).then(|| output.path.clone()));
+    }
+
     fn is_on_disk(&self, workshop: &Workshop) -> bool {
         self.outputs.iter().any(|top| !outputs::on_disk(workshop.home(), top).is_empty())
     }
 }
 
 /// The builds that the workshop's tests need, and those that these need in turn.
-pub fn builds(workshop: &Workshop) -> Result<Vec<Build>> {
+pub fn builds<'w>(workshop: &Workshop<'w>) -> Result<Vec<Build>> {
     let (project, tree) = (workshop.project, workshop.tree());
-    if !workshop.tests.iter().any(|(test, _)| Language::of(test) == Some(Language::JavaScript)) {
+    let is_for_javascript = |check: &Check| check.languages.contains(&Language::JavaScript);
+    let is_due = |check: Check<'w>| Some((workshop.tests.iter().position(|it| it.0 == check.path)?, check));
+    let checks: Vec<_> =
+        Check::all(&project.config.settings, tree).filter(is_for_javascript).filter_map(is_due).collect();
+    let has_javascript =
+        workshop.tests.iter().any(|(test, _)| Language::of(test) == Some(Language::JavaScript));
+    if !has_javascript && checks.is_empty() {
         return Ok(Vec::new());
     }
     project.with_view(workshop.change, |view| {
@@ -70,22 +89,33 @@ pub fn builds(workshop: &Workshop) -> Result<Vec<Build>> {
         let outputs = Output::all_in(&graph);
         let nodes: Vec<_> = outputs.iter().map(|&(node, _)| node).collect();
         let users = Walk::new(&graph, &nodes, Follow::All);
-        if !workshop
-            .tests
-            .iter()
-            .filter_map(|(test, _)| graph.find(test))
-            .any(|test| users.depth(test).is_some())
-        {
+        let mut tests = workshop.tests.iter().filter_map(|(test, _)| graph.find(test));
+        if checks.is_empty() && !tests.any(|test| users.depth(test).is_some()) {
             return Ok(Vec::new());
         }
         let working = if workshop.is_in_place() { None } else { Some(project.repo()?.working_tree()?) };
         project.with_sources(tree, |sources| {
             let (packages, working) = (Packages::new(sources), working.as_ref().unwrap_or(tree));
             let (builds, by_top, own_builds) = Default::default();
-            let mut survey =
-                Survey { workshop, graph: &graph, packages, working, builds, by_top, own_builds };
+            let mut survey = Survey {
+                workshop,
+                graph: &graph,
+                packages,
+                working,
+                builds,
+                by_top,
+                own_builds,
+                missing: Vec::new(),
+            };
             for (node, output) in &outputs {
-                survey.add_loaded(*node, output);
+                match survey.add_loaded(output) {
+                    Some(at) => survey.builds[at].add_node(*node, output),
+                    None if !output.is_optional => survey.missing.push((output.path.clone(), *node)),
+                    None => {}
+                }
+            }
+            for (test, check) in &checks {
+                survey.add_check(*test, check);
             }
             survey.finish()
         })
@@ -103,19 +133,20 @@ struct Survey<'a, 'w, 's> {
     /// The build of each output's top, since thousands of imports may lead into one `dist`.
     by_top: HashMap<(String, bool), usize>,
     own_builds: HashMap<String, Option<Step>>,
+    /// The paths that code imports, and that neither git has nor any build writes.
+    missing: Vec<(String, NodeId)>,
 }
 
 impl Survey<'_, '_, '_> {
-    fn add_loaded(&mut self, node: NodeId, Output { path, is_compiled, is_optional }: &Output) -> Option<()> {
+    /// Returns the build that writes the output, if one does.
+    fn add_loaded(&mut self, Output { path, is_compiled, is_optional }: &Output) -> Option<usize> {
         let (home, sources) = (self.workshop.home(), self.packages.sources);
         if let Some(package) =
             path.strip_suffix(scan::PRISMA_CLIENT).map(|folder| folder.trim_end_matches('/'))
         {
             let (top, step) =
                 (outputs::of_prisma(home, package)?, scripts::prisma(&*self.packages.at(package)?));
-            let at = self.add(package, Some(step), &top, false);
-            self.builds[at].nodes.push(node);
-            return Some(());
+            return Some(self.add(package, Some(step), &top, false));
         }
         let top = outputs::top_of(path, self.workshop.tree());
         let found = outputs::on_disk(home, path);
@@ -128,8 +159,7 @@ impl Survey<'_, '_, '_> {
             return None;
         }
         if let Some(&at) = self.by_top.get(&(top.to_owned(), *is_compiled)) {
-            self.builds[at].nodes.push(node);
-            return Some(());
+            return Some(at);
         }
         let package = self.packages.owner(path::parent(top))?;
         let step = if *is_compiled {
@@ -144,27 +174,42 @@ impl Survey<'_, '_, '_> {
         }
         let at = self.add(package.folder, step, top, *is_compiled);
         self.by_top.insert((top.to_owned(), *is_compiled), at);
-        self.builds[at].nodes.push(node);
-        Some(())
+        Some(at)
     }
 
     fn add(&mut self, package: &str, step: Option<Step>, top: &str, is_compiled: bool) -> usize {
         let entry = self.builds.entry(step.clone().ok_or_else(|| top.to_owned()));
         let at = entry.index();
-        let (outputs, inputs, key, after, needs, nodes) = Default::default();
-        let package = package.to_owned();
-        let build = Build { package, step, outputs, inputs, key, after, needs, is_compiled, nodes };
+        let build = Build { package: package.to_owned(), step, is_compiled, ..Build::default() };
         entry.or_insert(build).outputs.insert(top.to_owned());
         at
     }
 
-    /// Adds the builds of the workspace's packages that a build depends on, as Nx's and Turborepo's `^build` do.
+    /// A type check reads the built declarations of other packages, which no import in the graph need show.
+    fn add_check(&mut self, test: usize, check: &Check) {
+        let (graph, sources) = (self.graph, self.packages.sources);
+        let read = || sources.files().map(|file| sources.path(file)).filter(|file| check.reads(file));
+        let mut needed = Vec::new();
+        for (at, build) in self.builds.values().enumerate().filter(|(_, it)| it.is_on_disk(self.workshop)) {
+            let users = Walk::new(graph, &build.nodes, Follow::Certain);
+            needed.extend(
+                read().filter_map(|file| graph.find(file)).any(|it| users.depth(it).is_some()).then_some(at),
+            );
+        }
+        let is_code = |file: &&str| Language::of(file) == Some(Language::JavaScript);
+        for package in read().filter(is_code).map(|file| sources.package_of(file)).collect::<BTreeSet<_>>() {
+            needed.extend(self.add_dependencies(package, true));
+        }
+        for at in needed {
+            self.builds[at].checks.push(test);
+        }
+    }
+
+    /// Adds the builds of the workspace's packages that `package` depends on, as Nx's and Turborepo's `^build` do.
     /// It may need their types or their programs, which no test loads.
-    fn add_dependencies(&mut self, at: usize) {
+    fn add_dependencies(&mut self, package: &str, only_built: bool) -> Vec<usize> {
         let (tree, sources) = (self.workshop.tree(), self.packages.sources);
-        // If the user has built it, it does not need what they have not.
-        let was_built = self.builds[at].is_on_disk(self.workshop);
-        let mut folders = indexmap::IndexSet::from([self.builds[at].package.clone()]);
+        let (mut folders, mut added) = (indexmap::IndexSet::from([package.to_owned()]), Vec::new());
         let mut next = 0;
         while let Some(package) = folders.get_index(next).map(|folder| self.packages.at(folder)) {
             next += 1;
@@ -177,12 +222,9 @@ impl Survey<'_, '_, '_> {
                 Some(outputs::top_of(entry, tree)).filter(|top| top != entry && !top.contains('*'))
             });
             let is_wanted =
-                |top: &&str| !was_built || !outputs::on_disk(self.workshop.home(), top).is_empty();
+                |top: &&str| !only_built || !outputs::on_disk(self.workshop.home(), top).is_empty();
             let tops: BTreeSet<_> = tops.filter(|top| step.is_some() && is_wanted(top)).collect();
-            for top in &tops {
-                let before = self.add(package.folder, step.clone(), top, true);
-                self.builds[at].after.push(before);
-            }
+            added.extend(tops.iter().map(|top| self.add(package.folder, step.clone(), top, true)));
             // A package without a build passes its own dependencies on.
             if tops.is_empty() {
                 folders.extend(
@@ -190,6 +232,7 @@ impl Survey<'_, '_, '_> {
                 );
             }
         }
+        added
     }
 
     fn finish(mut self) -> Vec<Build> {
@@ -197,7 +240,10 @@ impl Survey<'_, '_, '_> {
         let mut at = 0;
         while at < self.builds.len() {
             if self.builds[at].step.is_some() && self.builds[at].is_compiled {
-                self.add_dependencies(at);
+                // If the user has built it, it does not need what they have not.
+                let (package, was_built) =
+                    (self.builds[at].package.clone(), self.builds[at].is_on_disk(self.workshop));
+                self.builds[at].after = self.add_dependencies(&package, was_built);
             }
             at += 1;
         }
@@ -207,7 +253,11 @@ impl Survey<'_, '_, '_> {
         };
         let closures = graph::closure_hashes(graph, content);
         let mut builds: Vec<_> = std::mem::take(&mut self.builds).into_values().collect();
-        let inputs: Vec<_> = builds.iter().map(|build| self.inputs_of(build)).collect();
+        let folders =
+            builds.iter().map(|build| build.step.as_ref().map_or(&*build.package, |step| &step.folder));
+        let builders = scan::js::builders_of(self.packages.sources, folders);
+        let inputs: Vec<_> =
+            builds.iter().zip(&builders).map(|(build, files)| self.inputs_of(build, files)).collect();
         for at in 0..builds.len() {
             let certain = Walk::new(graph, &builds[at].nodes, Follow::Certain);
             for user in (0..builds.len()).filter(|&user| user != at) {
@@ -224,7 +274,13 @@ impl Survey<'_, '_, '_> {
             let files = inputs[at]
                 .iter()
                 .map(|&input| if build.step.is_some() { closures[input as usize] } else { content(input) });
-            build.key = files.chain(lines).fold(0, u128::wrapping_add);
+            build.key = files.chain(lines.clone()).fold(0, u128::wrapping_add);
+            let is_recipe = |file: &str| {
+                conventions::governs(path::name(file)).is_some()
+                    || builders[at].iter().any(|&builder| self.packages.sources.path(builder) == file)
+            };
+            let recipe = inputs[at].iter().filter(|&&input| is_recipe(graph.name(input)));
+            build.recipe = recipe.map(|&input| content(input)).chain(lines).fold(0, u128::wrapping_add);
         }
         for build in &mut builds {
             build.after.sort_unstable();
@@ -233,8 +289,9 @@ impl Survey<'_, '_, '_> {
         builds
     }
 
-    /// All in the step's folder but tests and prose. A workspace's step reads the packages in it too.
-    fn inputs_of(&self, build: &Build) -> Vec<NodeId> {
+    /// All in the step's folder but tests and prose, and its `builders` elsewhere. A workspace's step reads
+    /// the packages in it too.
+    fn inputs_of(&self, build: &Build, builders: &[scan::FileId]) -> Vec<NodeId> {
         let (tree, sources) = (self.workshop.tree(), self.packages.sources);
         let folder = build.step.as_ref().map_or(&build.package, |step| &step.folder);
         let is_read = |file: &str| match &build.step {
@@ -258,25 +315,29 @@ impl Survey<'_, '_, '_> {
             Kind::Support => !path::is_in(self.graph.name(node), &["src"]),
             _ => true,
         };
-        nodes.filter(|&node| !is_for_tests(node)).collect()
+        let builders = builders.iter().map(|&file| sources.path(file));
+        let outside = builders.filter(|file| build.step.is_some() && path::beneath(file, folder).is_none());
+        nodes
+            .filter(|&node| !is_for_tests(node))
+            .chain(outside.filter_map(|file| self.graph.find(file)))
+            .collect()
     }
 
     fn needs_of(&self, build: &Build, certain: &Walk) -> Vec<Need> {
         let graph = self.graph;
         // An output that is not there cannot be stale, so a doubt is no reason to build it.
         let doubtful = build.is_on_disk(self.workshop).then(|| Walk::new(graph, &build.nodes, Follow::All));
-        let gone = self
-            .workshop
-            .change
-            .deleted
-            .iter()
-            .filter(|entry| path::beneath(&entry.path, &build.package).is_some());
-        let gone = gone.filter_map(|entry| {
-            Some((&entry.path, Walk::new(graph, &[graph.find(&entry.path)?], Follow::Certain)))
-        });
-        let gone: Vec<_> = gone.collect();
+        let deleted =
+            self.workshop.change.deleted.iter().filter_map(|it| Some((&it.path, graph.find(&it.path)?)));
+        let gone = deleted.chain(self.missing.iter().map(|(path, node)| (path, *node)));
+        let gone = gone.filter(|(path, _)| path::beneath(path, &build.package).is_some());
+        let gone: Vec<_> =
+            gone.map(|(path, node)| (path, Walk::new(graph, &[node], Follow::Certain))).collect();
         let mut does_it_itself = HashMap::default();
         let need = |(test, &(path, harness)): (usize, &crate::builds::Test)| {
+            if build.checks.contains(&test) {
+                return Some(Need { test, is_certain: false, deleted: Vec::new() });
+            }
             let node = graph.find(path)?;
             let is_certain = certain.depth(node).is_some();
             if !is_certain {

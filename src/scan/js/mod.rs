@@ -3,6 +3,7 @@
 //! [`syntax`] reads one file, [`resolve`] finds what a specifier means, [`runners`] reads the test
 //! scripts and configs, and [`link`] puts the three together. Nothing is ever executed.
 
+mod builders;
 mod callers;
 mod data;
 mod glob;
@@ -15,8 +16,9 @@ mod tests;
 
 use std::sync::OnceLock;
 
+pub use builders::builders_of;
 pub use callers::{Caller, Callers, compiled_name};
-pub use resolve::{Manifest, Packages};
+pub use resolve::{Manifest, Packages, is_output_name};
 pub use runners::{detect, steps};
 
 use super::{FileId, Links, Scanner, Sources};

@@ -10,18 +10,16 @@ mod unresolved;
 
 use std::sync::Arc;
 
-use super::data::{self, upward};
+use super::data::upward;
 use super::resolve::{Resolver, Tsconfigs};
-use super::runners::{self, Plan, Suite};
+use super::runners::{Plan, Suite};
 use super::syntax::{Facts, Load, SCRIPTS};
 use crate::conventions::{self, Governs, Language};
 use crate::path;
 use crate::scan::memo::Memo;
-use crate::scan::{FileId, Links, Sources, Unknown, Via, is_generator};
+use crate::scan::{FileId, Links, Sources, Unknown, Via};
 
 const AUTO_IMPORTERS: [&str; 3] = ["nuxt", "unplugin-auto-import", "unplugin-vue-components"];
-const BUNDLERS: [&str; 9] =
-    ["tsup", "tsdown", "rollup", "rolldown", "webpack", "vite", "esbuild", "build", "rspack"];
 
 /// Links the files of one version of the project.
 pub struct Linker<'a> {
@@ -168,18 +166,6 @@ impl<'a> Linker<'a> {
 
     /// The scripts and configs that build the package in `folder`.
     fn builders(&self, folder: &str) -> Arc<Vec<FileId>> {
-        self.builders.get(folder, || {
-            let Some(package) = self.resolver.packages().at(folder) else { return Vec::new() };
-            let names = ["build", "compile", "bundle", "transpile", "prepare", "postinstall"];
-            let scripts = &package.json["scripts"];
-            let all = scripts.as_object().into_iter().flat_map(serde_json::Map::keys);
-            let wanted = all.filter(|name| names.contains(&name.as_str()) || is_generator(name));
-            let steps: Vec<_> = wanted.flat_map(|name| runners::steps(scripts, name)).collect();
-            let mut files = runners::files_run_by(&self.resolver, folder, &steps);
-            let names: Vec<_> =
-                BUNDLERS.iter().flat_map(|tool| SCRIPTS.map(|end| format!("{tool}.config.{end}"))).collect();
-            files.extend(names.iter().filter_map(|name| data::first_in(self.sources, folder, [&**name])));
-            files
-        })
+        self.builders.get(folder, || super::builders::of_package(&self.resolver, folder))
     }
 }

@@ -39,6 +39,10 @@ impl Linker<'_> {
             {
                 // A bundle can hold anything in its package.
                 meaning.doubts.push(anything_in(&package));
+                let builders = self.builders(&package);
+                let is_outside =
+                    |&&file: &&FileId| path::beneath(self.sources.path(file), &package).is_none();
+                meaning.files.extend(builders.iter().filter(is_outside).map(|&file| (file, Via::BuiltFrom)));
             } else {
                 meaning.doubts.push(Unknown::Missing(specifier.to_owned()));
                 meaning.files.extend(self.builders(&package).iter().map(|&file| (file, Via::BuiltFrom)));
