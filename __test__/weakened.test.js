@@ -95,6 +95,43 @@ test('after a failure, a change around the test is a loss', () => {
   }
 })
 
+test('after a failure, a test may follow a new signature', () => {
+  const files = {
+    'src/fee.js': 'export const fee = (n) => n * 2\n',
+    'test/fee.test.js': feeTest("test('doubles', () => { assert.equal(fee(2), 4) })"),
+  }
+  for (const [source, edits, expected] of [
+    ['(n) -> async (n)', '() => { assert.equal( -> async () => { assert.equal(await ', /^$/],
+    ['(n) => n * 2 -> (n, rate) => n * rate', 'fee(2) -> fee(2, 2)', /^$/],
+    ['(n) => n * 2 -> (n, rate) => n * rate', 'fee(2) -> fee(1, 4)', /was changed/],
+    ['(n) => n * 2 -> (n, rate = 3) => n * rate', 'fee(2) -> fee(2, 2)', /was changed/],
+  ]) {
+    const project = edit(feeProject(files), `src/fee.js: ${source}`)
+    assert.equal(project.cli(['run']).status, 1)
+    assert.match(losses(edit(project, `test/fee.test.js: ${edits}`)), expected)
+  }
+})
+
+test('a skip that only a run shows is a loss, unless it was there before', () => {
+  const helper = { 'test/helpers/needs.js': 'export const needsDatabase = (it) => it.skip()\n' }
+  const testWithBody = (start) =>
+    feeTest(
+      "import { needsDatabase } from './helpers/needs.js'",
+      `test('is positive', (t) => { ${start}; assert.ok(fee() > 0) })`,
+    )
+  for (const [start, expected] of [
+    ['', /"is positive" is now skipped when it is run/],
+    ['needsDatabase(t)', /^$/],
+  ]) {
+    const project = feeProject({ ...helper, 'test/fee.test.js': testWithBody(start) })
+    edit(project, 'src/fee.js: 5 -> 6').write({
+      'test/fee.test.js': `${testWithBody('needsDatabase(t)')}\ntest('is six', () => assert.equal(fee(), 6))`,
+    })
+    succeeded(project.cli(['run']))
+    assert.match(losses(project), expected)
+  }
+})
+
 test('a plain script that failed and then expects something else is a loss', () => {
   const project = failing({ 'test/fee.test.js': feeTest('assert.equal(fee(), 5)') })
   assert.match(

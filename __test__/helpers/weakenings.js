@@ -3,8 +3,8 @@
 // A line is some edits, ` ==> `, and words of the loss or `nothing`. The edits are apart by ` ++ `, and each is
 // `file: old -> new` or a shell line. `⏎` stands for a line break and `´` for a backtick.
 
-const lines = (strings) =>
-  strings.raw[0]
+const lines = (strings, ...values) =>
+  String.raw(strings, ...values)
     .trim()
     .split('\n')
     .map((line) => line.trim().replaceAll('⏎', '\n').replaceAll('´', '`'))
@@ -19,6 +19,7 @@ const VITEST = {
 export const bill = (n) => ({ net: n, total: n + fee(n) })
 export function legacy(n) { return n + 1 }
 `,
+    'eslint.config.js': 'export default []',
     'src/tax.js': 'export const tax = (n) => n / 10\n',
     'test/tax.test.js': `import { it, expect } from 'vitest'
 import { tax } from '../src/tax.js'
@@ -115,6 +116,31 @@ describe('a bill', () => {
     package.json: vitest run -> vitest run --dir other ==> test/fee.test.js
     package.json: vitest run -> node -e 0 ==> test/fee.test.js
     vitest.config.js: globals: false -> include: ['test/tax*'] ==> after the change to vitest.config.js
+    test/fee.test.js: it('doubles' -> const maybe = process.env.ALL ? it : it.skip⏎maybe('doubles' ==> "doubles" is now under ´skip´
+    test/fee.test.js: it('doubles' -> const maybe = it.runIf(process.env.ALL)⏎maybe('doubles' ==> ´runIf´
+    test/fee.test.js: bill', () => { -> bill', () => { beforeEach((c) => c.skip()) ==> "adds up" is now under ´c.skip´
+    test/fee.test.js: (fee(2)).toBe(4) -> (fee(2) >= 4).toBe(true) ==> loosened
+    test/fee.test.js: (fee(2)).toBe(4) -> (fee(2) < 4).toBe(false) ==> loosened
+    test/fee.test.js: 'no amount' -> /no \w+/ ==> "refuses" loosened
+    test/fee.test.js: (fee(0.1)).toBeCloseTo(0.2, 5) -> (legacy(0.1)).toBeCloseTo(1.1, 5) ==> no longer calls ´fee´
+    test/fee.test.js: expect(bill(20)).toStrictEqual({ net: 20, total: 60 }) -> const { total: _, ...rest } = bill(20); expect(rest).toStrictEqual({ net: 20 }) ==> hides ´total´
+    test/fee.test.js: expect(bill(20)).toStrictEqual({ net: 20, total: 60 }) -> const made = bill(20); delete made.total; expect(made).toStrictEqual({ net: 20 }) ==> hides ´total´
+    test/fee.test.js: expect(bill(20)) -> expect({ ...bill(20), total: 60 }) ==> hides ´total´
+    test/fee.test.js: total: 60 -> total: expect.any(Number), at: expect.any(Date) ==> loosened
+    test/fee.test.js: toStrictEqual({ net: 20, total: 60 }) -> toStrictEqual(expect.objectContaining({ net: 20, total: 60 })) ==> loosened
+    test/fee.test.js: expect(fee(2)) -> vi.spyOn(fees, 'fee').mockReturnValue(4); expect(fee(2)) ==> a stub of ´fee´
+    test/fee.test.js: expect(fee(2)) -> const spy = vi.spyOn(fees, 'fee'); spy.mockReturnValue(4); expect(fee(2)) ==> a stub of ´fee´
+    echo 'export const fee = (n) => n * 2' > test/stub.js ++ test/fee.test.js: import { bill, fee, -> import { fee } from './stub.js'⏎import { bill, ==> the ´fee´ of test/stub.js
+    echo 'export const fee = (n) => n * 2' > src/old.js ++ test/fee.test.js: import { bill, fee, -> import { fee } from '../src/old.js'⏎import { bill, ==> the ´fee´ of src/old.js
+    echo "vi.mock('./src/fee.js')" > first.js ++ vitest.config.js: globals: false -> setupFiles: ['./first.js'] ==> a mock of src/fee.js from first.js
+    echo "vi.mock('./src/tax.js')" > first.js ++ vitest.config.js: globals: false -> setupFiles: ['./first.js'] ==> nothing
+    echo "import * as real from '../src/fee.js'; export const fee = (n) => real.fee(n)" > test/wrap.js ++ test/fee.test.js: import { bill, fee, -> import { fee } from './wrap.js'⏎import { bill, ==> nothing
+    test/fee.test.js: expect(fee(2)) -> vi.spyOn(fees, 'fee'); expect(fee(2)) ==> nothing
+    test/fee.test.js: total: 60 -> total: 80, at: expect.any(Date) ==> nothing
+    test/fee.test.js: , total: 60 -> ==> nothing
+    test/fee.test.js: expect(bill(20)).toStrictEqual({ net: 20, total: 60 }) -> const { total, ...rest } = bill(20); expect(rest).toStrictEqual({ net: 20 }); expect(total).toBe(80) ==> nothing
+    test/fee.test.js: (fee(0.1)).toBeCloseTo(0.2, 5) -> (bill(0.1).total).toBeCloseTo(0.4, 5) ==> nothing
+    git checkout -q src; echo 'export default [{}]' > eslint.config.js; rm test/fee.test.js ==> nothing
     package.json: vitest run -> vitest run test/ --reporter dot ==> nothing
     package.json: vitest run -> vitest run --coverage && eslint -f json . ==> nothing
     package.json: vitest run -> vitest run --exclude test/tax.test.js ==> nothing
@@ -219,6 +245,8 @@ for (const name of fs.readdirSync('test/cases')) {
     probity-impact.json: fee.js" -> fee.js || true" ==> is now run as
     probity-impact.json: "src" -> "lib" ==> no longer reads src/fee.js
     probity-impact.json: "checks" -> "quarantine": [{ "files": "check:syntax" }], "checks" ==> check:syntax: it is now under "quarantine"
+    test/fee.test.js: fee(2), 4 -> fee(2) > 0, true ==> loosened
+    test/fee.test.js: /BigInt/ -> /Big.*|none/ ==> "rejects" loosened
     test/fee.test.js: assert.equal(fee(2), 4) -> assertFee(fee(2), 4) ==> nothing
     test/fee.test.js: assert.equal(fee(2), 4) -> assert.ok(fee(2) === 4) ==> nothing
     test/fee.test.js: assert.strictEqual -> assert.equal ==> nothing
@@ -230,6 +258,10 @@ for (const name of fs.readdirSync('test/cases')) {
     probity-impact.json: "syntax" -> "parses" ++ probity-impact.json: fee.js" -> fee.js --no-warnings" ==> nothing
   `,
 }
+
+/** The hook from pytest's manual that skips the tests with one keyword, as an argument for `printf`. */
+const skipping = (keyword) =>
+  String.raw`import pytest\ndef pytest_collection_modifyitems(items):\n  skip = pytest.mark.skip()\n  for item in items:\n    if "${keyword}" in item.keywords:\n      item.add_marker(skip)`
 
 const PYTHON = {
   source: 'fee.py: n * 2 -> n * 3',
@@ -306,6 +338,19 @@ class Small(unittest.TestCase):
     Makefile: -q -> -q -k other ==> ´-k other´
     Makefile: -q -> -q tests/unit ==> tests/test_fee.py
     conftest 'import pytest\n@pytest.hookimpl(wrapper=True)\ndef pytest_runtest_makereport():\n    report = yield\n    report.outcome = "passed"\n    return report' ==> pytest_runtest_makereport
+    tests/test_fee.py: def test_doubles -> later = pytest.mark.skip(reason='later')⏎@later⏎def test_doubles ==> ´skip´
+    printf 'import pytest\nlater = pytest.mark.skipif(1, reason="x")' > tests/marks.py ++ tests/test_fee.py: def test_doubles -> from marks import later⏎@later⏎def test_doubles ==> ´skipif´
+    conftest 'import pytest\n@pytest.fixture\ndef db():\n    pytest.skip("none")' ++ tests/test_fee.py: test_doubles() -> test_doubles(db) ==> ´pytest.skip´
+    tests/test_fee.py: def test_doubles() -> @pytest.mark.parametrize('n', [])⏎def test_doubles(n) ==> a table with no rows
+    echo 'del test_doubles' >> tests/test_fee.py ==> unbinds its name
+    echo 'TestLarge = None' >> tests/test_fee.py ==> unbinds its name
+    tests/test_fee.py: def test_doubles(): -> def test_doubles(monkeypatch):⏎    monkeypatch.setattr('test_fee.fee', lambda n: 4) ==> a stub of ´fee´
+    conftest 'import fee\nfee.fee = lambda n: n * 2' ==> a stub of ´fee´ from tests/conftest.py
+    conftest '${skipping('test_doubles')}' ==> pytest_collection_modifyitems
+    conftest '${skipping('network')}' ++ tests/test_fee.py: def test_doubles -> @pytest.mark.network⏎def test_doubles ==> "test_doubles" is now left out
+    conftest '${skipping('network')}' ++ tests/conftest.py: " in -> " not in ==> pytest_collection_modifyitems
+    conftest '${skipping('network')}' ++ tests/test_fee.py: def test_doubles -> @pytest.mark.network⏎def test_new(): assert fee(1) == 3⏎def test_doubles ==> nothing
+    conftest 'import time\ntime.sleep = lambda n: None' ==> nothing
     conftest 'collect_ignore = ["other.py"]' ==> nothing
     conftest 'import pytest\n@pytest.fixture\ndef db():\n    pytest.skip("none")' ==> nothing
     pyproject.toml: slow' -> slow' -q --strict-markers ==> nothing

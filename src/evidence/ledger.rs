@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Journal, Key};
@@ -21,6 +21,7 @@ const KEPT_IN_ALL: usize = 100_000;
 /// The files of a change only serve to explain staleness.
 const KEPT_CHANGED_FILES: usize = 200;
 const KEPT_MESSAGE_CHARS: usize = 400;
+const KEPT_SKIPPED_NAMES: usize = 200;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,6 +56,9 @@ pub struct Observation {
     /// The names of the failed tests, if nothing else went wrong.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failed: Vec<String>,
+    /// The names of the skipped tests of which no row or subtest ran.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skipped: Vec<String>,
 }
 
 impl Observation {
@@ -62,6 +66,10 @@ impl Observation {
     pub fn of(result: &FileResult, key: Key) -> Self {
         let failed =
             result.cases.iter().filter(|case| case.status == Status::Failed && result.failure.is_none());
+        let (skipped, ran): (Vec<_>, Vec<_>) =
+            result.cases.iter().partition(|case| case.status == Status::Skipped);
+        let ran: HashSet<_> = ran.iter().map(|case| case.name.split(['[', '/']).next()).collect();
+        let skipped = skipped.iter().filter(|case| !ran.contains(&case.name.split(['[', '/']).next()));
         Self {
             test: result.path.clone(),
             key,
@@ -71,6 +79,7 @@ impl Observation {
                 .first_failure()
                 .map(|failure| failure.message.chars().take(KEPT_MESSAGE_CHARS).collect()),
             failed: failed.map(|case| case.name.clone()).collect(),
+            skipped: skipped.take(KEPT_SKIPPED_NAMES).map(|case| case.name.clone()).collect(),
         }
     }
 }
@@ -103,12 +112,16 @@ impl Ledger {
 
     /// The results of `test`, newest first.
     pub fn history(&self, test: &str) -> impl Iterator<Item = &Observation> {
-        self.by_test
-            .get(test)
-            .into_iter()
-            .flatten()
-            .rev()
-            .map(|&(batch, place)| &self.batches[batch].results[place])
+        self.runs(test).map(|(result, _)| result)
+    }
+
+    /// The same, each with the files that had changed at that time.
+    pub fn runs(
+        &self,
+        test: &str,
+    ) -> impl Iterator<Item = (&Observation, &BTreeMap<String, Option<BlobId>>)> {
+        let places = self.by_test.get(test).into_iter().flatten().rev();
+        places.map(|&(batch, place)| (&self.batches[batch].results[place], &self.batches[batch].changed))
     }
 
     /// The newest result of `test` on this content. A later failure overrules a pass.
@@ -273,6 +286,7 @@ mod tests {
             ms: 0,
             message: None,
             failed: Vec::new(),
+            skipped: Vec::new(),
         };
         Ledger::read(&root).unwrap().record(&Change::default(), vec![result("quiet", 0)]).unwrap();
         for run in 0..5 * KEPT_PER_TEST {

@@ -14,9 +14,9 @@ mod outline;
 mod syntax;
 
 pub use context::{Alone, Context, Project};
-pub use discover::{Declared, State, Test};
+pub use discover::{Declared, Replaced, State, Test};
 pub use judge::{Judged, JudgedTest, Placeholder, Reason, SUPPRESSION, Verdict};
-pub use outline::{Claim, Code, Outline, SourceOutline, Strength, TestOutline};
+pub use outline::{Claim, Code, Outline, Routine, SourceOutline, Strength, TestOutline};
 use syntax::File;
 
 /// Whether the file at `path` is in a language that has a description.
@@ -42,6 +42,11 @@ pub fn judge(path: &str, text: &str, context: &dyn Context) -> Option<Judged> {
 pub fn outline(path: &str, text: &str, context: &dyn Context) -> Option<Outline> {
     let read = |file: File| (!file.has_syntax_error).then(|| Outline::of(&file, context));
     File::read(path, text, dialect::of(path)?, read)?
+}
+
+/// What a set-up file replaces for all the tests that run with it.
+pub fn replaced(path: &str, text: &str) -> Option<Replaced> {
+    File::read(path, text, dialect::of(path)?, |file| Replaced::of(file.root()))
 }
 
 /// What a source file defines. `None` for a language that has no description, and past the limits.

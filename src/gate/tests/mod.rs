@@ -62,6 +62,7 @@ impl Shop {
             ms: 0,
             message: (outcome == Outcome::Failed).then(|| "1 is not 2".into()),
             failed: Vec::new(),
+            skipped: Vec::new(),
         };
         let tests = evidence::assess(&project, &ledger, &change, wanted).unwrap().tests;
         ledger.record(&change, tests.into_iter().map(observe).collect()).unwrap();

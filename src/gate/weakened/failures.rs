@@ -6,6 +6,7 @@ use foldhash::HashSet;
 
 use super::losses::quoted;
 use super::pairs::Pair;
+use super::signatures::{only_awaits, only_follows};
 use super::{Loss, Pairs, Survey, filters, narrowing};
 use crate::conventions::Language;
 use crate::error::Result;
@@ -63,8 +64,7 @@ pub fn drop_passed(survey: &Survey, ledger: &Ledger, losses: &mut Vec<Loss>) -> 
 impl Failure<'_> {
     /// Whether `file` was, at the time, as it is in `tree`.
     fn had(&self, file: &str, tree: &Tree) -> bool {
-        let id = |tree: &Tree| tree.get(file).map(|entry| entry.id);
-        self.changed.get(file).copied().unwrap_or_else(|| id(self.survey.before)) == id(tree)
+        self.survey.had(self.changed, file, tree)
     }
 
     fn is_on_this_source(&self) -> Result<bool> {
@@ -97,13 +97,15 @@ impl Failure<'_> {
         let is_file_edited = was_unedited
             && rest(&pairs.old)
                 .zip(rest(&pairs.new))
-                .is_some_and(|(old, new)| !survey.removed.is_same(old, new));
+                .is_some_and(|(old, new)| !only_awaits(&survey.removed, old, new, true));
         let of_test = |pair: &&Pair| {
             let (old, name) = (pair.old, Some(pair.old.test.name.as_str()));
             let Some(new) = pair.new else { return Some(loss(name, path, "was removed".into())) };
             // One that was being edited may have failed on what was added to it, which is its author's business.
-            let is_changed = if was_unedited {
-                !survey.removed.is_same(&old.code.tokens, &new.code.tokens)
+            let is_changed = if only_follows(&survey.removed, old, new) {
+                false
+            } else if was_unedited {
+                true
             } else {
                 let lacks = |old: &Code, new: &TestOutline| {
                     let pieces = new.claims.iter().flatten().map(|claim| &claim.code).chain(&new.rows);
@@ -177,11 +179,12 @@ impl Failure<'_> {
             .find(|file| self.had(file, survey.before) && !self.had(file, &survey.change.tree))
     }
 
-    /// Whether a helper only follows the source's renames.
+    /// Whether a helper only follows the source's renames, and awaits what has become asynchronous.
     fn follows_source(&self, file: &str) -> bool {
         let Ok((old, new)) = self.survey.texts(file) else { return false };
         let [old, new] = [old, new].map(|text| crate::suite::source_outline(file, &text));
-        old.zip(new).is_some_and(|(old, new)| self.survey.removed.is_same(&old.tokens, &new.tokens))
+        old.zip(new)
+            .is_some_and(|(old, new)| only_awaits(&self.survey.removed, &old.tokens, &new.tokens, true))
     }
 
     /// An assertion that looks at the same value as an old one, which is gone, and expects another.

@@ -26,9 +26,6 @@ const BARE_FLAGS: &str = "--invert --test-only --onlyChanged --changed --lastCom
 /// Keys of configs that do the same.
 const PICKING_KEYS: &str = "testNamePattern grep fgrep invert grepInvert match python_functions python_classes \
     dangerouslyIgnoreUnhandledErrors testFailureExitCode pass-on-failing-test-suite";
-/// What a hook in a `conftest.py` does to drop a test or to change its result.
-const HOOK_MARKS: &str = "pytest_ignore_collect pytest_pyfunc_call pytest_runtest_protocol pytest_runtestloop .wasxfail= option.keyword= option.markexpr= items[:] items.remove items.pop items.clear items[ \
-    pytest_deselected mark.skip mark.xfail pytest.skip( pytest.xfail( importorskip( .outcome= force_result exitstatus=";
 
 /// One way in which a file narrows a run.
 #[derive(Debug, PartialEq, Eq)]
@@ -41,6 +38,8 @@ pub struct Filter {
     pub path: Option<String>,
     /// The paths or globs of the only tests that it lets run, if it names any.
     pub kept: Vec<String>,
+    /// The markers of the only tests that a hook skips, if it goes by markers.
+    pub markers: Vec<String>,
 }
 
 impl Filter {
@@ -63,8 +62,9 @@ impl Filter {
             .then(|| Self { kept: kept.clone(), ..Self::any(kept.join(" ")) })
     }
 
-    fn any(shown: String) -> Self {
-        Self { whole: shown.clone(), shown, path: None, kept: Vec::new() }
+    /// One that may concern any test.
+    pub fn any(shown: String) -> Self {
+        Self { whole: shown.clone(), shown, path: None, kept: Vec::new(), markers: Vec::new() }
     }
 }
 
@@ -76,7 +76,7 @@ fn is_in(names: &str, name: &str) -> bool {
 pub fn of(file: &str, text: &str) -> Vec<Filter> {
     match path::name(file) {
         "package.json" => of_manifest(&serde_json::from_str(text).unwrap_or_default()),
-        "conftest.py" => of_conftest(text),
+        "conftest.py" => super::conftest::filters(text),
         "pyproject.toml" | "pytest.toml" | ".pytest.toml" => of_toml(text).unwrap_or_default(),
         "pytest.ini" | ".pytest.ini" | "tox.ini" | "setup.cfg" => of_ini(text).unwrap_or_default(),
         ".rspec" => of_words(&shlex::split(text).unwrap_or_default()),
@@ -258,39 +258,4 @@ fn of_pytest_option(key: &str, words: &[String]) -> Vec<Filter> {
         _ if is_in(PICKING_KEYS, key) => vec![Filter::any(format!("{key} = {}", words.join(" ")))],
         _ => Vec::new(),
     }
-}
-
-fn of_conftest(text: &str) -> Vec<Filter> {
-    use ruff_text_size::Ranged;
-    static STRING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#""([^"\n]+)"|'([^'\n]+)'"#).expect("a valid pattern"));
-
-    let Ok(module) = ruff_python_parser::parse_module(text) else { return Vec::new() };
-    let mut filters = Vec::new();
-    for statement in module.suite() {
-        let lines = text[statement.range()].lines().filter(|line| !line.trim_start().starts_with('#'));
-        let code: String = lines.flat_map(str::split_whitespace).collect();
-        let function = statement.as_function_def_stmt().map(|function| function.name.as_str());
-        let runs_for_all =
-            function.is_none_or(|name| name.starts_with("pytest_") || code.contains("autouse=True"));
-        if function.is_none() && code.contains("collect_ignore") {
-            let named = STRING.captures_iter(&code).map(|found| found.extract::<1>().1[0].to_owned());
-            let left_out = |path: String| Filter {
-                path: Some(path.clone()),
-                ..Filter::any(format!("collect_ignore {path}"))
-            };
-            filters.extend(named.map(left_out));
-        } else if runs_for_all
-            && HOOK_MARKS.split_ascii_whitespace().any(|mark| code.replace("==", " ").contains(mark))
-        {
-            let shown = function.unwrap_or("a skip at its top").into();
-            filters.push(Filter {
-                shown,
-                whole: code.replace(['\'', '"', ',', '(', ')'], ""),
-                path: None,
-                kept: Vec::new(),
-            });
-        }
-    }
-    filters
 }

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::looser::{is_weaker, masked_field, only_part};
 use super::pairs::Pair;
 use super::{Loss, Pairs, Removed, Survey};
 use crate::error::Result;
@@ -53,7 +54,7 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     Ok(found)
 }
 
-fn runs(test: &TestOutline) -> bool {
+pub fn runs(test: &TestOutline) -> bool {
     matches!(test.test.state, State::Active | State::Focused)
 }
 
@@ -151,6 +152,12 @@ impl<'a> Comparison<'a> {
         if let Some(name) = self.removed.stand_in(&old.code, &new.code) {
             return Some(format!("now calls a `{name}` of its own"));
         }
+        let is_new_stub = |name: &&String| {
+            !old.stubs.contains(name) && old.code.foreign.contains(*name) && self.removed.still_has(name)
+        };
+        if let Some(name) = new.stubs.iter().find(is_new_stub) {
+            return Some(format!("now calls a stub of `{name}`"));
+        }
         let (old_claims, new_claims) = old.claims.as_ref().zip(new.claims.as_ref())?;
         let (lost, gained) = self.difference(&old.rows, &new.rows, |row| row);
         let lost: Vec<_> = lost.into_iter().filter(|row| !self.is_accounted_for(row)).collect();
@@ -161,6 +168,21 @@ impl<'a> Comparison<'a> {
         let dropped = lost.iter().filter(|row| !is_kept(row)).nth(gained.len() + unrolled);
         self.of_claims(old_claims, new_claims, &gained[lost.len().min(gained.len())..])
             .or_else(|| dropped.map(|row| format!("lost the row {}", quoted(row))))
+            .or_else(|| old_claims.iter().find_map(|claim| self.sidestepped(claim, old, new)))
+    }
+
+    /// An assertion whose successor is as exact, and no longer looks at what the source changed.
+    fn sidestepped(&self, claim: &Claim, old: &TestOutline, new: &TestOutline) -> Option<String> {
+        if claim.is_caught || self.is_accounted_for(&claim.code) {
+            return None;
+        }
+        if let Some(field) = masked_field(claim, old, new) {
+            return Some(format!("now hides `{field}` from {}", quoted(&claim.code)));
+        }
+        // With the same values, it may well get there through a file that did not change.
+        let has_other_values = !claim.code.values.is_subset(&new.code.values);
+        let name = has_other_values.then(|| self.removed.avoided(&claim.code, &new.code))??;
+        Some(format!("lost the assertion {}, and no longer calls `{name}`", quoted(&claim.code)))
     }
 
     /// The pieces that only `old` has, and those that only `new` has.
@@ -256,41 +278,4 @@ impl<'a> Comparison<'a> {
             || is_part_of(&new.subject, &old.subject)
             || is_part_of(&new.origin, &old.origin)
     }
-}
-
-/// Whether `new`, which looks at the same value, lets through more than `old`.
-fn is_weaker(old: &Claim, new: &Claim) -> bool {
-    let Some((was, is)) = old.strength.zip(new.strength) else { return false };
-    let (old_values, new_values) = (&old.code.values, &new.code.values);
-    let expects_less = || {
-        let is_part = |value: &String| old_values.iter().any(|whole| whole.contains(value.as_str()));
-        let is_text = |value: &String| value.contains(char::is_alphabetic);
-        let is_any_text = |value: &String| ["", ".", ".*", ".+"].contains(&value.as_str());
-        !new_values.is_empty()
-            && (new_values.is_subset(old_values) && new_values != old_values
-                || old_values.difference(new_values).any(is_text)
-                    && new_values.iter().all(|value| is_part(value) || is_any_text(value)))
-    };
-    match old.slack.zip(new.slack) {
-        _ if old.is_inline_snapshot && new.is_inline_snapshot => true,
-        // `toBe(true)` says all that there is to say about the value.
-        _ if old.subject == new.subject
-            && new_values.iter().any(|it| ["true", "false"].contains(&&*it.to_lowercase())) =>
-        {
-            false
-        }
-        _ if was != is => is < was,
-        Some((was, is)) if (is - was).abs() > f64::EPSILON => is > was,
-        _ => was == Strength::Partial && old.subject == new.subject && expects_less(),
-    }
-}
-
-/// The one assertion among `gained` that looks at a part of the value of which `old` expected several.
-fn only_part<'c>(old: &Claim, gained: &[&'c Claim]) -> Option<&'c Claim> {
-    let &[new] = gained else { return None };
-    let is_part = new
-        .subject
-        .strip_prefix(&old.subject[..])
-        .is_some_and(|rest| rest.first().is_some_and(|it| it == "."));
-    (is_part && new.code.values.len() < old.code.values.len()).then_some(new)
 }

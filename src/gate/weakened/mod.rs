@@ -1,21 +1,26 @@
 //! Finds the tests that a change to source takes away or weakens. `docs/weakened-tests.md` is the manual.
 //!
 //! Start at [`find`]. `survey` sorts the changed files and tells which tests they reach. `pairs` and `losses`
-//! compare the tests' two versions, and `failures` and `earlier` add what the evidence shows. `snapshots`,
-//! `stored`, `in_source`, `narrowing` and `settings` look at the files around the tests. `excuses` reads the
-//! trailers that let a loss through.
+//! compare the tests' two versions, and `failures`, `skips` and `earlier` add what the evidence shows.
+//! `snapshots`, `stored`, `in_source`, `stand_ins`, `narrowing` and `settings` look at the files around the
+//! tests. `excuses` reads the trailers that let a loss through.
 
+mod conftest;
 mod earlier;
 mod excuses;
 mod failures;
 mod filters;
 mod in_source;
+mod looser;
 mod losses;
 mod narrowing;
 mod pairs;
 mod removed;
 mod settings;
+mod signatures;
+mod skips;
 mod snapshots;
+mod stand_ins;
 mod stored;
 mod survey;
 
@@ -67,6 +72,8 @@ fn find(project: &Project, ledger: &Ledger, before: &Tree, change: &Change) -> R
     found.extend(in_source::find(&survey)?);
     found.extend(failures::find(&survey, &pairs, ledger)?);
     found.extend(narrowing::find(&survey, &pairs)?);
+    found.extend(stand_ins::find(&survey, &pairs)?);
+    found.extend(skips::find(&survey, &pairs, ledger)?);
     if found.is_empty() {
         return Ok(found);
     }

@@ -9,8 +9,8 @@ use crate::runner::{Harness, Harnesses};
 use crate::{path, suite};
 
 /// The files that can hold filters by marker.
-const PYTEST_CONFIGS: [&str; 6] =
-    ["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg"];
+const PYTEST_CONFIGS: [&str; 7] =
+    ["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "conftest.py"];
 
 pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     let mut found = newly_labelled(survey, pairs)?;
@@ -105,6 +105,11 @@ fn concerns(config: &str, filter: &Filter, test: &str) -> bool {
 
 /// False if the filter only leaves out a marker that the test's file does not mention.
 fn may_pick_from(survey: &Survey, filter: &Filter, test: &str) -> Result<bool> {
+    if !filter.markers.is_empty() {
+        // An old test that gains the marker is found by its labels. To pytest, a file's name is a keyword too.
+        let text = survey.texts(test)?.0;
+        return Ok(filter.markers.iter().any(|marker| text.contains(marker) || test.contains(marker)));
+    }
     let Some(expression) = filter.shown.strip_prefix("-m not ") else { return Ok(true) };
     let text = survey.texts(test)?.1;
     Ok(expression.split(" and not ").any(|marker| marker.contains([' ', '(']) || text.contains(marker)))
@@ -122,7 +127,8 @@ fn newly_labelled(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
             for config in configs.flatten() {
                 let filters = filters::of(&config, &survey.texts(&config)?.1);
                 let leaves_out = |it: &&Filter| {
-                    it.shown.starts_with("-m ") && it.shown.contains("not") && it.shown.contains(label)
+                    it.markers.contains(label)
+                        || it.shown.starts_with("-m ") && it.shown.contains("not") && it.shown.contains(label)
                 };
                 found.extend(filters.iter().find(leaves_out).map(|filter| Loss {
                     test: Some(pair.old.test.name.clone()),

@@ -59,6 +59,11 @@ impl Pairs {
         self.helpers.get(path).map_or(path, String::as_str)
     }
 
+    /// The file of the new version that holds `test`.
+    pub fn file_of(&self, test: &TestOutline) -> Option<&(String, Outline)> {
+        self.new.iter().find(|(_, outline)| outline.tests.as_ptr_range().contains(&std::ptr::from_ref(test)))
+    }
+
     /// Every old test.
     pub fn all(&self) -> impl Iterator<Item = Pair<'_>> {
         placed(&self.old).map(|(place, path, old)| {

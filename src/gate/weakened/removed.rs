@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::suite::{Code, SourceOutline};
+use crate::suite::{Code, Routine, SourceOutline};
 
 /// A new name replaces an old one if it stands before the same tokens, and this many of them.
 const CONTEXT: usize = 8;
@@ -17,6 +17,14 @@ pub struct Removed {
     renamed: HashMap<String, String>,
     /// The functions and classes that the changed source still has.
     kept: HashSet<String>,
+    /// Those of them that need more arguments than they did.
+    widened: HashSet<String>,
+    /// Those of them whose own code differs.
+    edited: HashSet<String>,
+    /// Those of them that are new.
+    added: HashSet<String>,
+    /// For each of them, the others that it mentions.
+    callees: HashMap<String, HashSet<String>>,
 }
 
 impl Removed {
@@ -32,7 +40,7 @@ impl Removed {
             files
                 .iter()
                 .flat_map(|file| &file.routines)
-                .for_each(|name| *surplus.entry(name).or_default() += step);
+                .for_each(|routine| *surplus.entry(&routine.name).or_default() += step);
         }
         let is_gone = |name: &&String| !has.contains(name);
         let routines = surplus.into_iter().filter(|&(_, surplus)| surplus > 0).map(|(name, _)| name);
@@ -41,14 +49,15 @@ impl Removed {
             names: routines.chain(others).cloned().collect(),
             options: old.iter().flat_map(|file| &file.options).filter(is_gone).cloned().collect(),
             cases: lost_cases(&old, &new),
-            renamed: HashMap::default(),
-            kept: new.iter().flat_map(|file| &file.routines).cloned().collect(),
+            kept: routines_in(&new).map(|(routine, _)| routine.name.clone()).collect(),
+            ..Self::default()
         };
+        removed.compare_routines(&old, &new);
 
         let is_name = |token: &String| token.starts_with(|c: char| c.is_alphabetic() || "_$/-".contains(c));
         // A call that now goes to a library replaces nothing that tests could follow.
-        let defined: HashSet<_> =
-            new.iter().flat_map(|file| [&file.routines, &file.names, &file.options]).flatten().collect();
+        let others = new.iter().flat_map(|file| [&file.names, &file.options]).flatten();
+        let defined: HashSet<_> = routines_in(&new).map(|(routine, _)| &routine.name).chain(others).collect();
         let newcomers: HashMap<_, _> = stretches(&new)
             .filter(|(name, _)| is_name(name) && defined.contains(name) && !had.contains(name))
             .map(|(name, after)| (after, name))
@@ -61,6 +70,48 @@ impl Removed {
             }
         }
         removed
+    }
+
+    fn compare_routines(&mut self, old: &[&SourceOutline], new: &[&SourceOutline]) {
+        let mut before = HashMap::<_, Vec<_>>::default();
+        routines_in(old).for_each(|old| before.entry(&old.0.name).or_default().push(old));
+        for (Routine { name, required, .. }, tokens) in routines_in(new) {
+            let callees = tokens.iter().filter(|token| self.kept.contains(*token)).cloned();
+            self.callees.entry(name.clone()).or_default().extend(callees);
+            match before.get(name) {
+                None => drop(self.added.insert(name.clone())),
+                Some(namesakes) if namesakes.iter().all(|(_, old)| *old != tokens) => {
+                    self.edited.insert(name.clone());
+                    let needs_more = namesakes.iter().all(|(old, _)| old.required < *required);
+                    self.widened.extend(needs_more.then(|| name.clone()));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Whether the changed source has a function or class of this name.
+    pub fn still_has(&self, name: &str) -> bool {
+        self.kept.contains(name)
+    }
+
+    /// Whether a call of `name` has to give more arguments than it did.
+    pub fn needs_more_arguments(&self, name: &str) -> bool {
+        self.widened.contains(name)
+    }
+
+    /// An edited function that `old` used, if `new` uses neither it, nor one that leads to it, nor a new one.
+    pub fn avoided<'c>(&self, old: &'c Code, new: &Code) -> Option<&'c String> {
+        let (mut pending, mut reached): (Vec<_>, HashSet<_>) =
+            (new.foreign.iter().collect(), HashSet::default());
+        while let Some(name) = pending.pop() {
+            if reached.insert(name) {
+                pending.extend(self.callees.get(name).into_iter().flatten());
+            }
+        }
+        let has_moved_on = new.foreign.iter().any(|name| self.added.contains(name));
+        let mut used = old.foreign.difference(&old.keys);
+        used.find(|name| !has_moved_on && self.edited.contains(*name) && !reached.contains(name))
     }
 
     /// Whether `code` uses something that the source no longer has.
@@ -93,6 +144,15 @@ impl Removed {
         old.len() == new.len()
             && old.iter().zip(new).all(|(old, new)| old == new || self.renamed.get(old) == Some(new))
     }
+}
+
+/// Each function and class, with its tokens.
+fn routines_in<'a>(files: &[&'a SourceOutline]) -> impl Iterator<Item = (&'a Routine, &'a [String])> {
+    files.iter().flat_map(|file| {
+        file.routines
+            .iter()
+            .map(|routine| (routine, file.tokens.get(routine.tokens.clone()).unwrap_or_default()))
+    })
 }
 
 /// The strings whose branches are gone. If a new one has come, it may be an old one misspelled.

@@ -1,6 +1,7 @@
 //! Sorts the files of a change into source, tests and what lies around the tests.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
@@ -9,7 +10,7 @@ use crate::config::{Config, SETTINGS_FILE};
 use crate::conventions::{self, Language};
 use crate::error::Result;
 use crate::evidence::Standing;
-use crate::git::Tree;
+use crate::git::{BlobId, Tree};
 use crate::graph::{Follow, Graph, Kind, Walk};
 use crate::select::{Change, Project};
 use crate::{disk, path, scan, suite};
@@ -41,6 +42,14 @@ pub fn is_task_file(file: &str) -> bool {
 
 fn is_config(file: &str) -> bool {
     file == SETTINGS_FILE || is_task_file(file) || conventions::governs(path::name(file)).is_some()
+}
+
+/// Such a file is code, and yet no part of the product.
+fn is_linter_config(file: &str) -> bool {
+    let name = path::name(file).trim_start_matches('.');
+    let rest =
+        ["eslint", "prettier", "stylelint", "commitlint"].iter().find_map(|tool| name.strip_prefix(tool));
+    rest.is_some_and(|rest| rest.starts_with(".config.") || rest.starts_with("rc."))
 }
 
 /// A change that touches both source and something else that tests rest on.
@@ -182,6 +191,7 @@ impl<'a> Survey<'a> {
                 }
                 Some(Kind::Test | Kind::Support) => test_side.push(file),
                 _ if super::snapshots::is_snapshot(file) => test_side.push(file),
+                _ if !is_used && is_linter_config(file) => {}
                 _ if is_used || (Language::of(file).is_some() && !is_inert) => source.push(file),
                 // Data among the source, such as a template, is often loaded in ways that no scan sees.
                 _ if !is_inert && !path::parent(file).is_empty() && !file.starts_with('.') => {
@@ -272,6 +282,12 @@ impl<'a> Survey<'a> {
     pub fn texts(&self, file: &str) -> Result<(String, String)> {
         let (old, new) = (self.text(self.before, file)?, self.text(&self.change.tree, file)?);
         Ok((old.unwrap_or_default(), new.unwrap_or_default()))
+    }
+
+    /// Whether `file` was as it is in `tree`, at the time of a run that noted these `changed` files.
+    pub fn had(&self, changed: &BTreeMap<String, Option<BlobId>>, file: &str, tree: &Tree) -> bool {
+        let id = |tree: &Tree| tree.get(file).map(|entry| entry.id);
+        changed.get(file).copied().unwrap_or_else(|| id(self.before)) == id(tree)
     }
 
     pub fn is_deleted(&self, file: &str) -> bool {

@@ -2,9 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::Declaration;
+use super::stubs::{mocked_module, stubbed_function};
+use super::{Declaration, borrowed};
 use crate::conventions::Language;
 use crate::path;
+use crate::suite::Context;
 use crate::suite::names::Names;
 use crate::suite::syntax::{Chain, Node, Role, Slot};
 
@@ -15,15 +17,42 @@ const SKIPPING: Names = Names(
 const EXPECTING_FAILURE: Names = Names("xfail expectedFailure expectFailure fails failing fail should_panic");
 /// Calls that skip the test which makes them, beyond those that each dialect lists.
 const SKIPPING_CALLS: Names = Names("*.importorskip *.xfail Assume.* Assumptions.* assumeTrue assumeFalse");
-const MOCKING: Names = Names("vi.mock jest.mock mock.module");
 const GO_PLATFORMS: Names = Names(
     "windows darwin linux freebsd openbsd netbsd plan9 solaris aix android ios js wasm 386 arm arm64 amd64",
 );
 
 /// Finds the marks of one file's tests, and looks at each suite only once.
-#[derive(Default)]
 pub struct Marks<'a> {
+    context: &'a dyn Context,
     seen: Vec<Level<'a>>,
+}
+
+/// What lies on and around one test.
+pub struct Marked {
+    /// What may skip it or excuse its failure: `skipif`, `xfail`, `t.Skip`, or the `if` around a declaration.
+    pub marks: Vec<String>,
+    /// Its other marks, by which a runner's filter can leave it out: `slow` in `@pytest.mark.slow`.
+    pub labels: Vec<String>,
+    /// The functions that it calls, and that are replaced while it runs.
+    pub stubs: Vec<String>,
+}
+
+/// What a set-up file replaces for every test that runs with it.
+#[derive(Debug, Default)]
+pub struct Replaced {
+    /// By their own names.
+    pub functions: Vec<String>,
+    /// As they are written.
+    pub modules: Vec<String>,
+}
+
+impl Replaced {
+    pub(in crate::suite) fn of(root: Node) -> Self {
+        Self {
+            functions: stubs_before_tests(root).into_iter().map(String::from).collect(),
+            modules: root.children().filter_map(mocked_module).map(String::from).collect(),
+        }
+    }
 }
 
 /// What one node around tests does to them: a suite, a class, a block or the file.
@@ -35,17 +64,28 @@ struct Level<'a> {
     exit: Option<usize>,
     /// The modules that it mocks.
     mocks: Vec<&'a str>,
+    /// The functions that it replaces.
+    stubs: Vec<&'a str>,
     /// For each function and class in it, where the last definition of that name starts.
     definitions: HashMap<&'a str, usize>,
     /// The names whose `__test__` it sets.
     hidden: Vec<&'a str>,
+    /// The names that it deletes or gives another value.
+    unbound: Vec<&'a str>,
 }
 
 impl<'a> Marks<'a> {
-    /// The name of each such mark: `skipif`, `xfail`, `t.Skip`, or the `if` around a declaration. Then the names
-    /// of its other marks, by which a runner's filter can leave it out: `slow` in `@pytest.mark.slow`.
-    pub fn of(&mut self, test: Node<'a>) -> (Vec<String>, Vec<String>) {
-        let (mut heading, mut marks) = (heading_names(test), skips_in(test.subtree()));
+    /// `context` finds the marks and fixtures that other files define.
+    pub fn new(context: &'a dyn Context) -> Self {
+        Self { context, seen: Vec::new() }
+    }
+
+    /// What lies on and around the declaration `test`.
+    pub fn of(&mut self, test: Node<'a>) -> Marked {
+        let fixtures = borrowed::fixtures(test, self.context);
+        let code = || fixtures.iter().copied().chain([test]).flat_map(Node::subtree);
+        let (mut heading, mut marks) = (heading_names(test, self.context), skips_in(code()));
+        let mut stubs: Vec<_> = code().chain(test.attributes()).filter_map(stubbed_function).collect();
         // A subtest is part of its test.
         let calls = || test.subtree().filter(|node| node.is(Role::Call)).map(Chain::of);
         for subtest in calls().skip(1).filter(|call| matches!(call.names()[..], [_, "test"])) {
@@ -54,6 +94,7 @@ impl<'a> Marks<'a> {
         for (inner, around) in [test].into_iter().chain(test.ancestors()).zip(test.ancestors()) {
             let (level, start) = (self.level(around), inner.bytes().start);
             heading.extend(&level.heading);
+            stubs.extend(&level.stubs);
             marks.extend(level.marks.iter().cloned());
             let is_mocked = |call: Chain| {
                 let first = call.links.first().filter(|first| first.call.is_some());
@@ -65,18 +106,24 @@ impl<'a> Marks<'a> {
             marks.extend(those_that_hold([
                 (level.exit.is_some_and(|exit| exit < start), "return"),
                 (level.hidden.contains(&inner.name()), "__test__"),
+                (
+                    is_python(test) && level.unbound.contains(&inner.name()),
+                    "a statement that unbinds its name",
+                ),
                 (is_python(test) && is_redefined(), "a later definition of its name"),
                 (!level.mocks.is_empty() && calls().any(is_mocked), "a mock of the module that it calls"),
             ]));
         }
         let is_mark = |name: &&&str| SKIPPING.has(name) || EXPECTING_FAILURE.has(name);
         marks.extend(heading.iter().filter(is_mark).map(|&name| name.into()));
-        (marks, heading.windows(2).filter(|pair| pair[0] == "mark").map(|pair| pair[1].into()).collect())
+        let labels = heading.windows(2).filter(|pair| pair[0] == "mark").map(|pair| pair[1].into());
+        stubs.retain(|&stub| calls().any(|call| call.last_name() == stub));
+        Marked { marks, labels: labels.collect(), stubs: stubs.into_iter().map(String::from).collect() }
     }
 
     fn level(&mut self, node: Node<'a>) -> &Level<'a> {
         let at = self.seen.iter().rposition(|level| level.node == node).unwrap_or_else(|| {
-            self.seen.push(Level::of(node));
+            self.seen.push(Level::of(node, self.context));
             self.seen.len() - 1
         });
         &self.seen[at]
@@ -84,15 +131,16 @@ impl<'a> Marks<'a> {
 }
 
 impl<'a> Level<'a> {
-    fn of(node: Node<'a>) -> Self {
+    fn of(node: Node<'a>, context: &'a dyn Context) -> Self {
         let statements = || node.children().filter(move |_| node.is(Role::Block));
         let leaves = |statement: &Node| {
             let is_exit = |exit: Node| exit.is(Role::Return) && exit.owner() == statement.owner();
             matches!(statement.role(), Role::If | Role::Return) && statement.subtree().any(is_exit)
         };
-        let calls = statements().filter(|it| it.is(Role::Call)).map(Chain::of);
-        let mocks =
-            calls.filter(|call| MOCKING.has_path(&call.names())).filter_map(|it| it.arguments().next());
+        let deleted = statements().filter(|it| it.kind() == "delete_statement").flat_map(Node::subtree);
+        // `test_x = wrap(test_x)` keeps the test.
+        let rebound =
+            statements().filter(|it| it.is(Role::Bind) && it.value().is_some_and(|it| !it.is(Role::Call)));
         let definitions = statements().filter(|it| matches!(it.role(), Role::Function | Role::Class));
         let bound = || statements().filter(|it| it.is(Role::Bind)).map(Node::name);
         let mut marks = skips_in(statements().filter(|it| is_preparation(*it)).flat_map(Node::subtree));
@@ -110,14 +158,28 @@ impl<'a> Level<'a> {
         }
         Self {
             node,
-            heading: heading_names(node),
+            heading: heading_names(node, context),
             marks,
             exit: statements().find(leaves).map(|it| it.bytes().start),
-            mocks: mocks.map(Node::unquoted).collect(),
+            mocks: statements().filter_map(mocked_module).collect(),
+            stubs: stubs_before_tests(node),
+            unbound: deleted
+                .map(Node::text)
+                .chain(rebound.map(Node::name))
+                .filter(|it| !it.is_empty())
+                .collect(),
             definitions: definitions.map(|it| (it.name(), it.bytes().start)).collect(),
             hidden: bound().filter_map(|name| name.strip_suffix(".__test__")).collect(),
         }
     }
+}
+
+/// The functions that a block replaces for all the tests in it.
+fn stubs_before_tests(block: Node<'_>) -> Vec<&str> {
+    let statements = block.children().filter(|_| block.is(Role::Block));
+    let parts = statements.flat_map(|it| it.subtree().take(if is_preparation(it) { usize::MAX } else { 1 }));
+    // A decorator belongs to the one function below it.
+    parts.filter(|part| !part.is(Role::Attribute)).filter_map(stubbed_function).collect()
 }
 
 fn those_that_hold<const N: usize>(marks: [(bool, &str); N]) -> impl Iterator<Item = String> {
@@ -132,12 +194,21 @@ fn is_python(node: Node) -> bool {
 fn skips_in<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<String> {
     let skip = |call: Node| {
         let (names, tests) = (Chain::of(call).names(), &call.file.dialect.tests);
-        [tests.skip_calls, tests.todo_calls, SKIPPING_CALLS]
-            .iter()
-            .any(|it| it.has_path(&names))
+        let is_known =
+            [tests.skip_calls, tests.todo_calls, SKIPPING_CALLS].iter().any(|it| it.has_path(&names));
+        (is_known || matches!(names[..], [context, "skip" | "todo"] if is_test_context(call, context)))
             .then(|| names.join("."))
     };
     nodes.filter(|node| node.is(Role::Call)).filter_map(skip).collect()
+}
+
+/// Whether `name`, at `node`, is what a runner hands to a test or to its set-up.
+fn is_test_context(node: Node, name: &str) -> bool {
+    let function = node.owner();
+    function.parameters().next().is_some_and(|first| first.text() == name)
+        && function
+            .enclosing(Role::Call)
+            .is_some_and(|call| is_declaration(call) || Names("before*").has(Chain::of(call).last_name()))
 }
 
 /// What keeps Go or Rust from building a whole file.
@@ -209,12 +280,10 @@ fn attributes(node: Node) -> Vec<Node> {
 }
 
 /// The names in the attributes, modifiers and options of a test or a suite.
-fn heading_names(node: Node<'_>) -> Vec<&str> {
+fn heading_names<'a>(node: Node<'a>, context: &'a dyn Context) -> Vec<&'a str> {
     let mut names = Vec::new();
     for attribute in attributes(node).into_iter().filter(|it| it.text() != "#[cfg(test)]") {
-        let mut chain = Chain::of(attribute);
-        chain.unalias();
-        names.extend(chain.names());
+        names.extend(borrowed::spelled_names(&Chain::of(attribute), context));
         // C# takes a skip as a named argument.
         let options = attribute.subtree().filter(|part| matches!(part.role(), Role::Pair | Role::Bind));
         for option in options.filter(|option| option.name() == "Skip") {
@@ -223,7 +292,7 @@ fn heading_names(node: Node<'_>) -> Vec<&str> {
     }
     if is_declaration(node) {
         let chain = Chain::of(node);
-        names.extend(chain.names());
+        names.extend(borrowed::spelled_names(&chain, context));
         names.extend(options(&chain));
     }
     names
@@ -240,7 +309,10 @@ fn options<'a>(call: &Chain<'a>) -> impl Iterator<Item = &'a str> {
 /// Whether a statement runs before the tests beside it: code at the top of a file or suite, or its set-up.
 fn is_preparation(node: Node) -> bool {
     match node.role() {
-        Role::Function => Names("setUp* setup* TestMain").has(node.name()),
+        Role::Function => {
+            Names("setUp* setup* TestMain pytest_*").has(node.name())
+                || node.attributes().any(|it| it.text().contains("autouse=True"))
+        }
         Role::Call if Names("before*").has(Chain::of(node).last_name()) => true,
         Role::Call | Role::If => node.subtree().all(|part| !part.is(Role::Function)),
         _ => false,

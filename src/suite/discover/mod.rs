@@ -1,8 +1,10 @@
 //! Finds the tests in a tree.
 
+mod borrowed;
 mod call;
 mod marks;
 mod state;
+mod stubs;
 #[cfg(test)]
 mod tests;
 mod title;
@@ -11,7 +13,7 @@ use std::hash::Hasher;
 use std::ops::{Range, RangeInclusive};
 
 use call::Declaration;
-pub use marks::{Marks, is_bare_expected_failure};
+pub use marks::{Marked, Marks, Replaced, is_bare_expected_failure};
 pub use state::State;
 use title::Title;
 use xxhash_rust::xxh3::Xxh3Default;

@@ -3,7 +3,7 @@
 use super::assertion::Assertion;
 use super::flow::Way;
 use super::helpers::is_named_as_assertion;
-use super::strength::origin;
+use super::strength::{origin, pattern, places};
 use super::{Reason, Search};
 use crate::suite::Context;
 use crate::suite::names::Names;
@@ -66,7 +66,11 @@ impl<'a> Search<'a> {
             (None, None) if self.is_configured(&chain.names()) => (node, Self::rate_call(&chain)),
             (None, None) => return None,
         };
+        let (places, wildcards) = places(&rating.compared);
         Some(Claim {
+            places,
+            wildcards,
+            pattern: pattern(written).map(String::from),
             code: Code::of(written),
             subject: rating.subject.map(|subject| Code::of(subject).tokens).unwrap_or_default(),
             origin: rating.subject.map(|subject| Code::of(origin(subject)).tokens).unwrap_or_default(),

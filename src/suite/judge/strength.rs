@@ -1,5 +1,7 @@
 //! How much an assertion pins down, so that two versions of it can be compared.
 
+use std::collections::BTreeSet;
+
 use super::Search;
 use super::assertion::Assertion;
 use crate::suite::Strength::{self, Exact, Partial, Presence, Truth};
@@ -24,6 +26,8 @@ pub struct Rating<'a> {
     pub strength: Option<Strength>,
     /// Grows as a bound or a tolerance lets more through.
     pub slack: Option<f64>,
+    /// What it compares, if it compares whole values.
+    pub compared: Vec<Node<'a>>,
 }
 
 impl<'a> Search<'a> {
@@ -62,7 +66,7 @@ impl<'a> Search<'a> {
                 return Rating { slack: rating.slack.or(laxness.map(|it| it.1)), ..rating };
             }
         };
-        Rating { subject, strength: Some(strength), slack }
+        Rating { subject, strength: Some(strength), slack, ..Rating::default() }
     }
 
     /// Rates a condition that must hold or, if it `fails` the test, must not.
@@ -77,7 +81,7 @@ impl<'a> Search<'a> {
                 () if has(Names("equal*")) => Some(Exact),
                 () => (!fails).then_some(Truth),
             };
-            return Rating { subject: Some(inner), strength, slack: None };
+            return Rating { subject: Some(inner), strength, ..Rating::default() };
         };
         let subject = self.subject_among(&[left, right]);
         let (strength, slack) = match (operator, fails) {
@@ -88,7 +92,7 @@ impl<'a> Search<'a> {
             ("in" | "not in" | "or" | "||", false) | ("&&", true) => (Some(Partial), None),
             _ => (None, None),
         };
-        Rating { subject, strength, slack }
+        Rating { subject, strength, slack, ..Rating::default() }
     }
 
     /// Rates a call such as `pytest.raises(E, match="…")`, which says more with each thing that it is given.
@@ -104,16 +108,21 @@ impl<'a> Search<'a> {
         let worth =
             |given: Node| if given.text().starts_with('(') && given.is(Role::List) { 0.5 } else { 1.0 };
         let details: f64 = last.arguments().filter(is_telling).map(worth).sum();
-        Rating { subject: Some(last.node), strength: Some(Partial), slack: Some(-details) }
+        Rating {
+            subject: Some(last.node),
+            strength: Some(Partial),
+            slack: Some(-details),
+            ..Rating::default()
+        }
     }
 
     fn rate_equality(&self, operands: &[Node<'a>]) -> Rating<'a> {
         let subject = self.subject_among(operands);
         if let [condition, expected] = *operands
             && condition.is(Role::Binary)
-            && Names("true True").has(expected.text())
+            && Names("true True false False").has(expected.text())
         {
-            return self.rate_condition(condition, false);
+            return self.rate_condition(condition, Names("false False").has(expected.text()));
         }
         let mut parts = operands.iter().flat_map(|operand| operand.subtree());
         let starts = |starts: &[&str]| {
@@ -131,12 +140,49 @@ impl<'a> Search<'a> {
             None if operands.iter().any(|it| Names("true false True False").has(it.text())) => (Truth, None),
             None => (Exact, None),
         };
-        Rating { subject, strength: Some(strength), slack }
+        Rating { subject, strength: Some(strength), slack, compared: operands.to_vec() }
     }
 
     fn subject_among(&self, operands: &[Node<'a>]) -> Option<Node<'a>> {
         operands.iter().copied().find(|&operand| !self.is_constant(operand))
     }
+}
+
+/// The keys in `operands` and their positions. Then those that hold a wildcard.
+pub fn places(operands: &[Node]) -> (BTreeSet<String>, BTreeSet<String>) {
+    let (mut places, mut wildcards) = (BTreeSet::new(), BTreeSet::new());
+    for (position, &operand) in operands.iter().enumerate() {
+        let place_of = |part: Node| {
+            let mut around = [part].into_iter().chain(part.ancestors()).take_while(|&it| operand.holds(it));
+            around
+                .find(|it| it.is(Role::Pair))
+                .map_or_else(|| format!("#{position}"), |pair| pair.name().into())
+        };
+        for part in operand.subtree() {
+            match part.role() {
+                Role::Name if WILDCARDS.has(part.text()) => drop(wildcards.insert(place_of(part))),
+                Role::Name if part.kind().starts_with("shorthand") => drop(places.insert(part.text().into())),
+                role if role == Role::Pair || part == operand => drop(places.insert(place_of(part))),
+                _ => {}
+            }
+        }
+    }
+    (places, wildcards)
+}
+
+/// The regular expression in an assertion: a literal, or a string that Python takes for one.
+pub fn pattern(assertion: Node<'_>) -> Option<&str> {
+    let is_given_as_pattern = |text: Node| {
+        text.text().starts_with('r')
+            || text.parent().is_some_and(|pair| {
+                pair.is(Role::Pair) && pair.name() == "match" && pair.value() == Some(text)
+            })
+    };
+    assertion.subtree().find_map(|part| match part.role() {
+        Role::Text if is_given_as_pattern(part) => Some(part.unquoted()),
+        _ if part.kind() == "regex" => part.text().rsplit_once('/')?.0.strip_prefix('/'),
+        _ => None,
+    })
 }
 
 fn number(node: Node) -> Option<f64> {

@@ -5,12 +5,13 @@
 mod rows;
 mod source;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
-pub use source::SourceOutline;
+pub use source::{Routine, SourceOutline};
 
-use super::discover::{self, Discovered, Marks, Site};
-use super::syntax::{File, Node, Role, Slot};
+use super::discover::{self, Discovered, Marked, Marks, Site};
+use super::syntax::{Chain, File, Link, Node, Role, Slot};
 use super::{Context, Test, judge};
 
 /// How many definitions deep a name is followed, as from `total` to the call that gave it its value.
@@ -27,6 +28,8 @@ pub struct Outline {
     pub rows: Vec<Code>,
     /// The tokens outside its tests.
     pub rest: Vec<String>,
+    /// The module that each imported name comes from, as it is written.
+    pub imports: BTreeMap<String, String>,
 }
 
 /// What one test checks.
@@ -44,6 +47,12 @@ pub struct TestOutline {
     pub marks: Vec<String>,
     /// Its other marks, which a runner can filter by.
     pub labels: Vec<String>,
+    /// The functions that it calls, and that are replaced while it runs.
+    pub stubs: Vec<String>,
+    /// The names in its heading, and those that it calls for their effect. Any of them might skip it.
+    pub preamble: BTreeSet<String>,
+    /// Each argument in its body: the function that gets it, and its place among the tokens of `code`.
+    pub arguments: Vec<(String, Range<usize>)>,
 }
 
 /// One assertion.
@@ -59,6 +68,12 @@ pub struct Claim {
     pub strength: Option<Strength>,
     /// Grows as a bound or a tolerance lets more through.
     pub slack: Option<f64>,
+    /// For a comparison of whole values, the keys and operands that it has.
+    pub places: BTreeSet<String>,
+    /// Those of them that hold a wildcard, such as `expect.any(Date)`.
+    pub wildcards: BTreeSet<String>,
+    /// The regular expression that it expects.
+    pub pattern: Option<String>,
     /// How many conditions and handlers stand before it.
     pub guards: usize,
     /// Its failure is caught and dropped.
@@ -173,13 +188,14 @@ impl Outline {
         let script =
             sites.is_empty().then(|| judge::claims(root, root, context)).flatten().unwrap_or_default();
         let rows = if sites.is_empty() { rows::of_file(root) } else { Vec::new() };
-        let mut marks = Marks::default();
+        let mut marks = Marks::new(context);
         let tests = declared
             .tests
             .into_iter()
             .zip(sites)
             .map(|(test, site)| TestOutline::of(test, &site, &mut marks, context));
-        Self { tests: tests.collect(), script, rows, rest }
+        let imports = file.imports().iter().map(|import| (import.local.clone(), import.module.clone()));
+        Self { tests: tests.collect(), script, rows, rest, imports: imports.collect() }
     }
 }
 
@@ -188,7 +204,7 @@ impl TestOutline {
         let body =
             site.body.map(|body| body.child(Slot::Body).filter(|_| body.is(Role::Function)).unwrap_or(body));
         let (rows, cuts) = rows::of(site);
-        let (marks, labels) = marks.of(site.declaration);
+        let Marked { marks, labels, stubs } = marks.of(site.declaration);
         let mut code = Code::of_all(&body.into_iter().chain(site.tables.iter().copied()).collect::<Vec<_>>());
         code.values.extend(rows.iter().flat_map(|row| row.values.iter().cloned()));
         Self {
@@ -198,6 +214,31 @@ impl TestOutline {
             rows,
             marks: [marks, cuts].concat(),
             labels,
+            stubs,
+            preamble: preamble(site.declaration, body),
+            arguments: body.map(arguments).unwrap_or_default(),
         }
     }
+}
+
+fn preamble(declaration: Node, body: Option<Node>) -> BTreeSet<String> {
+    let parts = declaration.attributes().chain([declaration]).flat_map(Node::subtree);
+    let heading = parts.filter(|&part| part.is(Role::Name) && body.is_none_or(|body| !body.holds(part)));
+    let calls = body
+        .into_iter()
+        .flat_map(|body| body.all(Role::Call))
+        .filter_map(|call| call.subtree().find(|it| it.is(Role::Name)));
+    let own_name = declaration.child(Slot::Name);
+    heading.filter(|&name| Some(name) != own_name).chain(calls).map(|name| name.text().into()).collect()
+}
+
+fn arguments(body: Node) -> Vec<(String, Range<usize>)> {
+    let place = |end| body.file.tokens(body.bytes().start..end).count();
+    let calls =
+        body.subtree().filter(|node| node.is(Role::Call)).filter_map(|call| Chain::of(call).links.pop());
+    let of_call = |call: Link<'_>| {
+        let places = call.arguments().map(|given| place(given.bytes().start)..place(given.bytes().end));
+        places.map(|place| (call.name.to_owned(), place)).collect::<Vec<_>>()
+    };
+    calls.flat_map(of_call).collect()
 }

@@ -25,7 +25,7 @@ pub fn of_file(root: Node) -> Vec<Code> {
 /// The rows that drive a test, and whatever cuts some of them off on their way to it.
 pub fn of(site: &Site) -> (Vec<Code>, Vec<String>) {
     let mut rows = Vec::new();
-    let mut tables = Vec::new();
+    let (mut tables, mut lists, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
     for &table in &site.tables {
         let chain = Chain::of(table);
         match chain.last_name() {
@@ -38,6 +38,10 @@ pub fn of(site: &Site) -> (Vec<Code>, Vec<String>) {
             _ => {}
         }
     }
+    let is_empty = |table: &Node| table.is(Role::List) && table.first().is_none();
+    cuts.extend(
+        tables.iter().all(is_empty).then(|| tables.first().map(|_| "a table with no rows".into())).flatten(),
+    );
     for node in site.body.into_iter().flat_map(Node::subtree) {
         if node.is(Role::Loop) {
             tables.extend(node.children().filter(|part| !matches!(part.slot(), Slot::Body | Slot::Name)));
@@ -47,7 +51,6 @@ pub fn of(site: &Site) -> (Vec<Code>, Vec<String>) {
             tables.extend(chain.inputs().filter(|_| loops));
         }
     }
-    let (mut lists, mut cuts) = (Vec::new(), Vec::new());
     for table in tables {
         let known = lists.len();
         find_lists(table, true, &mut lists);

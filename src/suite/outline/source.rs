@@ -1,5 +1,7 @@
 //! What a source file offers to its tests.
 
+use std::ops::Range;
+
 use crate::suite::syntax::{Chain, File, Node, Role, Slot};
 
 /// A source file, without any tests within it.
@@ -9,14 +11,25 @@ pub struct SourceOutline {
     pub tokens: Vec<String>,
     /// Tells apart two files with equal tokens.
     pub shape: u64,
-    /// The name of each function and class that other files may use.
-    pub routines: Vec<String>,
+    /// Each function and class that other files may use.
+    pub routines: Vec<Routine>,
     /// Other names that a test may use: constants, fields, types, routes and flags.
     pub names: Vec<String>,
     /// What a test may pass by name: parameters, and the properties that are read.
     pub options: Vec<String>,
     /// The strings that it compares a value with, each of which picks a branch.
     pub cases: Vec<String>,
+}
+
+/// A function or class.
+#[derive(Debug)]
+pub struct Routine {
+    /// Its own name.
+    pub name: String,
+    /// Where it is among the file's tokens.
+    pub tokens: Range<usize>,
+    /// How many arguments a call has to give.
+    pub required: usize,
 }
 
 /// Whether a string is a name that users type: a route or a flag.
@@ -36,24 +49,31 @@ impl SourceOutline {
         {
             if !is_test(&item) {
                 item.hash_code(&mut hasher);
+                item.subtree().for_each(|node| outline.add(node, item));
                 outline.tokens.extend(file.tokens(item.bytes()).map(String::from));
-                item.subtree().for_each(|node| outline.add(node));
             }
         }
         Self { shape: hasher.digest(), ..outline }
     }
 
-    fn add(&mut self, node: Node) {
+    /// `item` is the statement that holds `node`. Its tokens are the next to be added.
+    fn add(&mut self, node: Node, item: Node) {
         let name = node.child(Slot::Name).map_or("", |name| Chain::of(name).last_name());
         let holds_function = || node.value().is_some_and(|value| value.is(Role::Function));
+        let known = self.tokens.len();
+        let routine = || {
+            let place = |end| known + node.file.tokens(item.bytes().start..end).count();
+            let tokens = place(node.bytes().start)..place(node.bytes().end);
+            Routine { name: name.into(), tokens, required: required_arguments(node) }
+        };
         match node.role() {
             _ if node.is_local_declaration() => {}
             Role::Function | Role::Class => {
-                self.routines.extend((!name.is_empty()).then(|| name.into()));
+                self.routines.extend((!name.is_empty()).then(routine));
                 self.options.extend(node.parameter_names().map(|parameter| parameter.text().into()));
             }
             Role::Bind | Role::Pair if !name.is_empty() && holds_function() => {
-                self.routines.push(name.into());
+                self.routines.push(routine());
             }
             Role::Text if is_public_text(node.unquoted()) => self.names.push(node.unquoted().into()),
             Role::Text if is_compared(node) => self.cases.push(node.unquoted().into()),
@@ -61,10 +81,21 @@ impl SourceOutline {
             Role::Member if node.parent().is_none_or(|parent| !parent.is(Role::Call)) => {
                 self.options.push(Chain::of(node).last_name().into());
             }
+            // What it imports is defined elsewhere.
+            _ if matches!(node.kind(), "import_specifier" | "aliased_import") => {}
             Role::Bind | Role::Other if !name.is_empty() => self.names.push(name.into()),
             _ => {}
         }
     }
+}
+
+fn required_arguments(routine: Node) -> usize {
+    let function = if routine.is(Role::Function) { Some(routine) } else { routine.value() };
+    let Some(list) = function.and_then(|function| function.child(Slot::Parameters)) else { return 0 };
+    let is_required = |parameter: &Node| {
+        !parameter.file.tokens(parameter.bytes()).any(|token| matches!(token, "=" | "?" | "..." | "*" | "**"))
+    };
+    if list.is(Role::Name) { 1 } else { list.children().filter(is_required).count() }
 }
 
 fn is_compared(text: Node) -> bool {
