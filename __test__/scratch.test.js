@@ -87,6 +87,21 @@ test("workspace links are repointed, and each package's dependencies are linked"
   assert.equal(verdictOf(project), 'PROVES')
 })
 
+test('a package that the change moves is linked where each version has it', () => {
+  const project = repo({
+    'package.json': { workspaces: ['packages/*'], scripts: { test: 'node --test' } },
+    'packages/old/package.json': { name: 'money', type: 'module', main: 'fee.js' },
+    'packages/old/fee.js': `import 'third'\n${SIX}`,
+    'packages/till/package.json': { name: 'till', type: 'module' },
+  })
+  project.git('mv', 'packages/old', 'packages/new')
+  project.symlink('node_modules/money', '../packages/new').write({
+    'packages/new/node_modules/third/index.js': '',
+    'packages/till/fee.test.js': nodeTest("import { fee } from 'money'", PROVING),
+  })
+  assert.equal(verdictOf(project), 'VACUOUS')
+})
+
 for (const pnpm of ['pnpm10', 'pnpm']) {
   testWith([pnpm], `a runner that ${pnpm} has installed starts in a checkout`, () => {
     const project = feeProject({ 'package.json': { type: 'module', scripts: { test: 'mocha' } } })

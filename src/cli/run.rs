@@ -64,7 +64,7 @@ impl Run {
         };
         let root = project.config.root.path().into();
         let site =
-            Site { root, env: Vec::new(), timeout: self.timeout, bail: self.bail, verbose: self.verbose };
+            Site { root, timeout: self.timeout, bail: self.bail, verbose: self.verbose, ..Site::default() };
         interrupt::watch();
         let report = run::run(&project, &request, &site, &mut progress::Display::new(self.verbose))?;
 

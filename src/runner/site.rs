@@ -31,6 +31,8 @@ const NOT_INHERITED: &[&str] = &[
 pub struct Site {
     /// The folder that stands for the root: the user's, or a scratch checkout with linked dependencies.
     pub root: PathBuf,
+    /// For a checkout that borrows the user's dependencies: the user's root.
+    pub installed_in: Option<PathBuf>,
     /// Added to every process's environment. A `PYTHONPATH` here goes before any other.
     pub env: Vec<(String, OsString)>,
     /// For each process.

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::moves::Move;
 use crate::git::{Tree, native_path};
 use crate::path::{self, Root};
 use crate::{conventions, disk};
@@ -30,12 +31,15 @@ pub struct Places<'a> {
     /// A linked work tree may use the main one's dependencies, which lead to the main one's code.
     pub main_top: Option<&'a Path>,
     pub top: &'a Path,
+    pub moves: &'a [Move],
 }
 
 impl Places<'_> {
     /// Where the checkout has what is at `real` in the user's work tree.
     pub fn moved(&self, real: &Path) -> Option<PathBuf> {
-        real.strip_prefix(self.real_top).ok().map(|inside| self.top.join(inside))
+        let mut folders =
+            self.moves.iter().map(|it| (&*it.real, &*it.lent)).chain([(self.real_top, self.top)]);
+        folders.find_map(|(from, to)| Some(to.join(real.strip_prefix(from).ok()?).components().collect()))
     }
 
     /// The folders that hold the user's own code, innermost first.
@@ -46,7 +50,7 @@ impl Places<'_> {
     /// The checkout's copy of `real`, unless that is an installed package.
     fn own_code(&self, real: &Path) -> Option<PathBuf> {
         let inside = self.real_tops().into_iter().find_map(|top| real.strip_prefix(top).ok())?;
-        (!is_installed(inside)).then(|| self.top.join(inside))
+        self.moved(&self.real_top.join(inside)).filter(|_| !is_installed(inside))
     }
 }
 
@@ -59,7 +63,8 @@ pub fn is_installed(inside: &Path) -> bool {
 pub fn link(places: &Places, root: &Root, tree: &Tree, names: &[String]) -> io::Result<()> {
     let manifests = tree.entries().iter().filter(|entry| conventions::is_manifest(path::name(&entry.path)));
     let packages = manifests.map(|manifest| root.join(native_path(path::parent(&manifest.path))));
-    let folders: Vec<_> = root.path().ancestors().map(Path::to_owned).chain(packages).collect();
+    let moved = places.moves.iter().map(|package| package.real.clone());
+    let folders: Vec<_> = root.path().ancestors().map(Path::to_owned).chain(packages).chain(moved).collect();
     for (folder, name) in folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name))) {
         let real = folder.join(name);
         // Node also looks above the repository, and so finds what is put beside the checkout.

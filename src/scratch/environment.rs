@@ -5,6 +5,7 @@ use std::path::Path;
 use std::{env, io};
 
 use super::dependencies::Places;
+use super::moves::Move;
 
 const SEARCH_PATHS: [&str; 3] = ["PATH", "NODE_PATH", "RUBYLIB"];
 
@@ -21,7 +22,7 @@ pub fn hands_off() -> Vec<(String, OsString)> {
 
 /// `own` is a folder for the checkout's own use, beside it.
 pub fn variables(places: &Places, own: &Path, links: &[String]) -> io::Result<Vec<(String, OsString)>> {
-    let python = python(&places.real_tops(), places.top, own, links)?;
+    let python = python(&places.real_tops(), places.top, places.moves, own, links)?;
     let mut variables: Vec<(&str, OsString)> = vec![
         // Cargo trusts file times, so a folder shared with the user's tree could serve their build.
         ("CARGO_TARGET_DIR", own.join("cargo").into()),
@@ -44,6 +45,7 @@ pub fn variables(places: &Places, own: &Path, links: &[String]) -> io::Result<Ve
 pub fn python(
     real_tops: &[&Path],
     top: &Path,
+    moves: &[Move],
     own: &Path,
     links: &[String],
 ) -> io::Result<Vec<(String, OsString)>> {
@@ -51,9 +53,11 @@ pub fn python(
     std::fs::create_dir_all(&folder)?;
     std::fs::write(folder.join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
     let real_tops: Vec<_> = real_tops.iter().map(|top| top.to_string_lossy()).collect();
-    let moves = serde_json::json!([real_tops, top.to_string_lossy(), links]);
+    let moves: Vec<_> =
+        moves.iter().map(|it| [it.real.to_string_lossy(), it.lent.to_string_lossy()]).collect();
+    let places = serde_json::json!([real_tops, top.to_string_lossy(), links, moves]);
     Ok(vec![
         ("PYTHONPATH".into(), folder.into()),
-        ("PROBITY_IMPACT_CHECKOUT".into(), moves.to_string().into()),
+        ("PROBITY_IMPACT_CHECKOUT".into(), places.to_string().into()),
     ])
 }

@@ -4,6 +4,7 @@
 
 mod dependencies;
 mod environment;
+mod moves;
 mod suspects;
 mod sweep;
 mod work_tree;
@@ -105,8 +106,13 @@ impl<'a> Scratch<'a> {
         }
 
         let location = self.repo.location()?;
-        let places =
-            dependencies::Places { real_top: &location.top, main_top: location.main_top(), top: &self.top };
+        let moves = &moves::moves(self.repo, tree, &root)?;
+        let places = dependencies::Places {
+            real_top: &location.top,
+            main_top: location.main_top(),
+            top: &self.top,
+            moves,
+        };
         dependencies::link(&places, self.repo.root(), tree, &self.links).map_err(io)?;
         for file in builds::version_files(self.repo, tree).iter().map(|file| native_path(file)) {
             let (own, copy) = (self.repo.root().join(&file), root.join(&file));
@@ -115,7 +121,9 @@ impl<'a> Scratch<'a> {
             }
         }
         let env = environment::variables(&places, self.folder.path(), &self.links).map_err(io)?;
-        Ok(Site { root, env: [site.env.clone(), env].concat(), ..site.clone() })
+        let is_borrowing = DEFAULT_LINKS.iter().all(|name| self.links.iter().any(|link| link == name));
+        let installed_in = is_borrowing.then(|| self.repo.root().path().to_owned());
+        Ok(Site { root, installed_in, env: [site.env.clone(), env].concat(), ..site.clone() })
     }
 
     /// A project in a subfolder may use files from the rest of its repository.

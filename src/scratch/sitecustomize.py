@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from _typeshed.importlib import MetaPathFinderProtocol
 
-TOPS, CHECKOUT, LINKS = json.loads(os.environ.get("PROBITY_IMPACT_CHECKOUT", '[[], "", []]'))
+TOPS, CHECKOUT, LINKS, MOVES = json.loads(os.environ.get("PROBITY_IMPACT_CHECKOUT", '[[], "", [], []]'))
 
 
 def moved(path: str) -> str:
@@ -27,7 +27,12 @@ def moved(path: str) -> str:
     inside = real[len(top) :]
     is_installed = {"site-packages", *LINKS} & set(inside.split(os.sep))
     is_standard = (real + os.sep).startswith(os.path.realpath(sys.base_prefix) + os.sep + "lib")
-    return path if is_installed or is_standard else CHECKOUT + inside
+    if is_installed or is_standard:
+        return path
+    for package, in_checkout in MOVES:
+        if (real + os.sep).startswith(package + os.sep):
+            return str(in_checkout + real[len(package) :])
+    return str(CHECKOUT + inside)
 
 
 class Repointed:

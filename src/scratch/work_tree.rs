@@ -30,7 +30,7 @@ pub fn repoint_python(repo: &Repo, site: &Site) -> Result<(Site, Option<TempDir>
     let io = |cause| Error::io(&std::env::temp_dir(), &cause);
     let own = tempfile::tempdir().map_err(io)?;
     let links = DEFAULT_LINKS.map(String::from);
-    let env = environment::python(&[main], &location.top, own.path(), &links).map_err(io)?;
+    let env = environment::python(&[main], &location.top, &[], own.path(), &links).map_err(io)?;
     Ok((Site { env: [site.env.clone(), env].concat(), ..site.clone() }, Some(own)))
 }
 

@@ -3,39 +3,35 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use super::managers;
+use crate::git::native_path;
 use crate::path;
 use crate::runner::{Job, Unstartable, site};
 
 const PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
-/// Tools that keep virtualenvs outside the project: their file, and the command that prints the place.
-const MANAGERS: &[(&str, &str, &[&str])] = &[
-    ("poetry.lock", "poetry", &["env", "info", "--path"]),
-    ("Pipfile", "pipenv", &["--venv"]),
-    ("pyproject.toml", "hatch", &["env", "find"]),
-];
 
 /// The nearest one in the project, else the active one, else that of its package manager.
 pub fn virtualenv(job: &Job) -> Option<PathBuf> {
     let own = job.harness.folder.as_str();
-    let folders = || std::iter::once(own).chain(path::ancestors(own)).map(|folder| job.site.path(folder));
+    let folders_in = |root: &Path| -> Vec<PathBuf> {
+        let folders: indexmap::IndexSet<_> = std::iter::once(own).chain(path::ancestors(own)).collect();
+        folders.into_iter().map(|folder| root.join(native_path(folder)).components().collect()).collect()
+    };
+    // A checkout has no ignored files, and its path leads a manager to a virtualenv that was never made.
+    let folders = folders_in(job.site.installed_in.as_ref().unwrap_or(&job.site.root));
     let variable = |name| site::variable(&job.site.command("", own, &job.harness.env), name);
     let names =
         || variable("UV_PROJECT_ENVIRONMENT").into_iter().chain([".venv", "venv", "env"].map(Into::into));
-    let in_project = folders().flat_map(|folder| names().map(move |name| folder.join(name)));
-    let of_pdm = folders().filter_map(|folder| {
+    let in_project = folders_in(&job.site.root).into_iter().zip(folders.clone()).flat_map(<[_; 2]>::from);
+    let in_project = in_project.flat_map(|folder| names().map(move |name| folder.join(name)));
+    let of_pdm = folders.iter().filter_map(|folder| {
         let python = std::fs::read_to_string(folder.join(".pdm-python")).ok()?;
         Some(folder.join(python.trim()).parent()?.parent()?.to_owned())
-    });
-    let managers = MANAGERS.iter().filter(|(file, ..)| folders().any(|folder| folder.join(file).is_file()));
-    let managed = managers.filter_map(|(_, program, args)| {
-        let mut question = job.command(program).ok()?;
-        question.args(*args);
-        job.ask(question).ok()
     });
     in_project
         .chain(variable("VIRTUAL_ENV").map(PathBuf::from))
         .chain(of_pdm)
-        .chain(managed.flat_map(|(_, lines)| lines).map(PathBuf::from))
+        .chain(managers::virtualenvs(job, &folders))
         .find(|folder| folder.join("pyvenv.cfg").is_file())
 }
 

@@ -3,6 +3,7 @@
 mod bytecode;
 mod detect;
 mod interpreter;
+mod managers;
 
 use std::process::Command;
 
