@@ -4,6 +4,7 @@ import { test } from 'node:test'
 
 import { feeProject, feeTest, FEE_FILES, json } from './helpers/fee.js'
 import { installPackage } from './helpers/install.js'
+import { installProbity, probityConfig } from './helpers/probity.js'
 import { folder, repo, succeeded } from './helpers/sandbox.js'
 import { atHome, init } from './helpers/setup.js'
 import { testWith } from './helpers/tools.js'
@@ -88,9 +89,40 @@ const FAULTS = {
     {
       'probity.config.ts': "import { rules } from './tools/rules.js'\n",
       'tools/rules.ts':
-        "import { impacted as reach } from 'probity-impact'\nexport const rules = [own(reach)]\n",
+        "import { requireImpactedTests as gate } from 'probity-impact'\nexport const rules = [gate()]\n",
     },
     'config',
+    /^ok: /,
+  ],
+  'a config without the gate': [
+    { 'probity.config.ts': "import { requireFailFirst } from 'probity-impact'\nrequireFailFirst()\n" },
+    'config',
+    /^problem: .*does not use requireImpactedTests/,
+  ],
+  'a check whose program is not installed': [
+    {
+      'probity-impact.json': {
+        checks: [
+          { name: 'local', command: 'probity-impact verify && echo done' },
+          { name: 'optional', command: 'absent-linter || true' },
+          { name: 'types', command: 'node -v && absent-compiler --noEmit' },
+        ],
+      },
+    },
+    'runners',
+    /^ok: .*\nproblem: The check "types" .*absent-compiler was not found.*$/,
+  ],
+  'hooks that the local settings switch off': [
+    { '.claude/settings.local.json': { disableAllHooks: true } },
+    'hook',
+    /^problem: .*settings\.local\.json switches all hooks off/,
+  ],
+  'hooks that the local settings switch on again': [
+    {
+      '.claude/settings.json': { ...claudeHook(), disableAllHooks: true },
+      '.claude/settings.local.json': { disableAllHooks: false },
+    },
+    'hook',
     /^ok: /,
   ],
   'no Probity in a workspace of Yarn 1': [
@@ -115,6 +147,7 @@ const HOOK_FAULTS = {
   ],
   'that misses writes': [claudeHook({}, 'Bash'), /^warning: .*Add Write\|Edit/],
   'that is switched off': [{ ...claudeHook(), disableAllHooks: true }, /^problem: .*disableAllHooks/],
+  'that runs in the background': [claudeHook({ async: true }), /^problem: .*Remove "async"/],
   'after the action': [{ hooks: { PostToolUse: claudeHook().hooks.PreToolUse } }, /^problem: No agent/],
   'of the plugin': [{ enabledPlugins: { 'probity@probity': true } }, /^warning: .*plugin/],
   'in broken settings': ['{ "hooks": ', /^problem: \.claude\/settings\.json: .*line 1/],
@@ -125,6 +158,30 @@ for (const [title, [settings, expected]] of Object.entries(HOOK_FAULTS)) {
 for (const [title, [files, check, expected]] of Object.entries(FAULTS)) {
   test(`finds ${title}`, () => assert.match(seen(healthy().write(files), check), expected))
 }
+
+testWith(['node22', 'probity'], 'loads the config as Probity does, and reads the rules that it has', () => {
+  const preamble = "import * as ours from 'probity-impact'"
+  const project = installProbity(feeProject(), { rules: '' })
+  for (const [rules, expected] of [
+    ['ours.requireImpactedTests(), ours.limitFileLines({ root: ".", maxLines: 9 })', /^ok: /],
+    ['{ rules: [ours.requireImpactedTests({ before: "push" })] }', /^ok: /],
+    ['ours.requireImpactedTests(', /^problem: Probity cannot load probity\.config\.ts.*Unexpected token/],
+    ['ours.forbidPlaceholderTests()', /^problem: .*does not use requireImpactedTests/],
+    ['...(false ? [ours.requireImpactedTests()] : [])', /^problem: .*not among the rules/],
+    ['ours.requireImpactedTests({ before: [] })', /^problem: .*empty `before`/],
+    ['ours.requireImpactedTests({ befor: [] })', /^problem: .*"befor".*before/],
+    ['ours.requireImpactedTests(), ours.enforceLayers({ layer: [] })', /^problem: .*enforceLayers.*"layer"/],
+    ['ours.whenImpacting("src/**", ours.requireImpactedTests())', /^warning: .*only applies where/],
+  ]) {
+    project.write({ 'probity.config.ts': probityConfig({ preamble, rules }) })
+    assert.match(seen(project, 'config'), expected)
+  }
+})
+
+test("finds hooks that the user's own settings switch off", () => {
+  const home = folder({ '.claude/settings.json': { disableAllHooks: true } })
+  assert.match(seen(healthy(), 'hook', home), /^problem: .*switches all hooks off/)
+})
 
 test("finds the hook in the user's own settings, as JSON with a BOM or as TOML", () => {
   const home = folder({

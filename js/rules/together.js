@@ -24,6 +24,8 @@ let round = { subject: '', asked: new Set(), spent: 0 }
 export function register(name, options, rule) {
   optionsOf.set(rule, options)
   rules.set(name, rule)
+  // `doctor` puts a map there before it loads a config, to learn which rules that makes.
+  Reflect.get(globalThis, Symbol.for('probity-impact.rules'))?.set(rule, options)
   return named(name, rule)
 }
 

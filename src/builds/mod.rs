@@ -109,7 +109,7 @@ fn home_of(harness: &Harness) -> &str {
 }
 
 /// `word` as one word of a line for the platform's shell.
-fn quoted(word: &str) -> String {
+pub fn quoted(word: &str) -> String {
     if cfg!(windows) {
         format!("\"{word}\"")
     } else {

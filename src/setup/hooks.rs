@@ -56,7 +56,7 @@ pub struct Handler {
 struct Settings {
     hooks: Events,
     enabled_plugins: serde_json::Map<String, serde_json::Value>,
-    disable_all_hooks: bool,
+    disable_all_hooks: Option<bool>,
     features: Features,
 }
 
@@ -106,13 +106,17 @@ pub fn of(agent: Agent, root: &Root) -> Vec<Result<Hook>> {
         sources.map(|source| (root.shown(&source), read(&source, &root.shown(&source)))).collect();
     let codex_switch =
         all.iter().find_map(|(file, settings)| Some((file.clone(), settings.as_ref().ok()?.features.hooks?)));
+    let claude_switch = claude_switch(&all).filter(|_| agent == Agent::ClaudeCode);
     let mut found = Vec::new();
     for (file, settings) in all {
         match settings {
             Ok(settings) => {
                 let switch = match &codex_switch {
                     Some((file, false)) => Some((file.clone(), "`hooks = false` from [features]")),
-                    _ => settings.disable_all_hooks.then(|| (file.clone(), "\"disableAllHooks\"")),
+                    _ => claude_switch
+                        .clone()
+                        .or_else(|| Some((file.clone(), settings.disable_all_hooks?)))
+                        .and_then(|(file, is_off)| is_off.then_some((file, "\"disableAllHooks\""))),
                 };
                 let hook = |(agent, handler)| {
                     Ok(Hook { file: file.clone(), agent, handler, switch: switch.clone() })
@@ -123,6 +127,16 @@ pub fn of(agent: Agent, root: &Root) -> Vec<Result<Hook>> {
         }
     }
     found
+}
+
+/// The file that decides `disableAllHooks` for all of Claude Code's hooks, and its value. The project's local
+/// settings beat its shared ones, which beat the user's.
+fn claude_switch(all: &[(String, Result<Settings>)]) -> Option<(String, bool)> {
+    let is_local = |file: &str| Path::new(file) == Path::new(".claude/settings.local.json");
+    let switches = all
+        .iter()
+        .filter_map(|(file, settings)| Some((file.clone(), settings.as_ref().ok()?.disable_all_hooks?)));
+    switches.min_by_key(|(file, _)| !is_local(file))
 }
 
 fn read(source: &Path, file: &str) -> Result<Settings> {

@@ -71,6 +71,13 @@ impl Config {
         rest.contains("probity-impact") || names.any(|name| rest.contains(name))
     }
 
+    /// Whether its text has `rule` anywhere but in the list of an import that keeps its name.
+    pub fn uses(&self, rule: &str) -> bool {
+        static IMPORT: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"import\s*\{[^}]*\}").expect("it is valid"));
+        IMPORT.replace_all(&self.code, "").contains(rule) || self.code.contains(&format!("{rule} as "))
+    }
+
     /// What to add for the recommended rules that it does not call, if there are any.
     pub fn missing_lines(&self, root: &Root) -> Option<String> {
         let missing: Vec<_> =

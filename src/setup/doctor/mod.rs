@@ -1,6 +1,8 @@
 //! Checks a set-up from the binary to the agent's hook, and gives each problem a remedy.
 
+mod checks;
 mod codex_trust;
+mod config;
 mod installs;
 mod listings;
 mod machine;
@@ -80,7 +82,7 @@ pub fn examine(root: &Root, project: Result<Project>) -> Report {
         Ok(found) => findings.extend(found),
         Err(error) => findings.push(Finding::of_error("project", &error)),
     }
-    findings.extend([installation(root), vec![wiring::config(root)], agent_hooks(root)].concat());
+    findings.extend([installation(root), vec![config::finding(root)], agent_hooks(root)].concat());
     Report { ok: findings.iter().all(|finding| finding.status != Status::Problem), findings }
 }
 
@@ -88,6 +90,7 @@ fn of_project(project: &Project) -> Result<Vec<Finding>> {
     let survey = Survey::of(project)?;
     Ok([
         runners(project, &survey),
+        checks::findings(project),
         listings::findings(&survey),
         installs::findings(project, &survey)?,
         selection::graphs(project, &survey)?,

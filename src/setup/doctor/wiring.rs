@@ -1,4 +1,4 @@
-//! The way from an agent's action to our rules: its hook, Probity, and Probity's config.
+//! The way from an agent's action to our rules: its hook, and the installed packages.
 
 use indexmap::IndexSet;
 
@@ -29,23 +29,6 @@ pub fn installation(root: &Root) -> Vec<Finding> {
         findings.push(Finding::ok("packages", "Probity and probity-impact are installed."));
     }
     findings
-}
-
-pub fn config(root: &Root) -> Finding {
-    let Some(config) = probity::Config::find(root.path()) else {
-        return Finding::problem("config", "Probity has no config.", "Run `npx probity-impact init`.");
-    };
-    let file = root.shown(&config.file);
-    if config.uses_this_package() {
-        Finding::ok("config", format!("{file} uses probity-impact."))
-    } else {
-        let message = format!("{file} uses none of the rules of probity-impact.");
-        Finding::problem(
-            "config",
-            message,
-            "Run `npx probity-impact init`, and add the lines that it prints.",
-        )
-    }
 }
 
 pub fn agent_hooks(root: &Root) -> Vec<Finding> {
@@ -123,6 +106,10 @@ fn judge(host: Agent, hook: &Hook, root: &Root) -> Vec<Finding> {
 fn faults(agent: Agent, handler: &Handler, file: &str) -> Vec<Finding> {
     let mut faults = Vec::new();
     let (shell, writes) = agent.tools();
+    if handler.is_async && matches!(agent, Agent::ClaudeCode | Agent::Codex) {
+        let message = format!("The hook in {file} runs in the background, so it cannot block an action.");
+        faults.push(Finding::problem("hook", message, "Remove \"async\"."));
+    }
     if !handler.matches(shell) {
         let message =
             format!("The hook in {file} does not fire for shell commands, so no commit is checked.");
