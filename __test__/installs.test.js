@@ -46,6 +46,29 @@ test('a version is also refused as a wildcard, an alias or an entry of a catalog
   }
 })
 
+test('a removed dependency is refused while it is imported, unless an install has kept it since', () => {
+  const record = 'node_modules/.package-lock.json'
+  const project = feeProject({
+    ...asking('^2'),
+    ...installed('2.1.0'),
+    [record]: {},
+    'node_modules/ms/index.js': '',
+    'src/fee.js': `import 'ms'\n${FEE_FILES['src/fee.js']}`,
+  })
+  const failures = () => json(project, ['run']).tests.flatMap(({ failure }) => failure?.message ?? [])
+  date(project.write({ 'package.json': FEE_FILES['package.json'] }), record, 2000)
+  assert.match(
+    failures().join('\n'),
+    /^package\.json no longer installs ms, which src\/fee\.js imports.*npm install`\.$/,
+  )
+
+  project.write({ 'src/fee.js': `// No more 'ms'.\n${FEE_FILES['src/fee.js']}` })
+  assert.deepEqual(failures(), [])
+  project.git('checkout', 'src')
+  date(project, record, 2100)
+  assert.deepEqual(failures(), [])
+})
+
 const MANAGERS = {
   npm: {
     lock: (version) => ({ 'package-lock.json': { packages: { 'node_modules/ms': { version } } } }),

@@ -29,6 +29,7 @@ export const CATALOG = {
   vitestOnVite6: npm('vitest@3.2.7', 'vite@6.4.6'),
   typescript: npm('typescript@5.9.3'),
   yarn: npm('@yarnpkg/cli-dist@4.9.2'),
+  classicYarn: npm('yarn@1.22.22'),
   bun: npm('bun@1.5.0'),
 
   pytest: pip(
@@ -39,6 +40,10 @@ export const CATALOG = {
     'pytest-django==4.11.1',
     'django==5.2.20',
   ),
+  poetry: pip('poetry==2.5.3'),
+  // PDM allows a newer hishel than it works with.
+  pdm: pip('pdm==2.29.4', 'hishel==1.4.0'),
+  hatch: pip('hatch==1.18.2'),
   go: conda('go-nocgo=1.26.3'),
   ruby: conda('ruby=3.4.8'),
   rspec: debian(

@@ -3,23 +3,28 @@
 //! A pass on the old version of a dependency is no evidence for content that asks for a new one. Yet
 //! people also install other versions on purpose, so a difference only stops a test if the list is what
 //! moved: the uncommitted change made the difference, or the list was written after the install.
-//! [`node`] and [`python`] compare one list each with what is installed.
+//! [`node`] and [`python`] compare one list each with what is installed. A dependency that the change
+//! removes only counts where [`importers`] finds it still in use. [`copies`] looks after the project's own
+//! packages, where a manager has copied them.
 
+mod copies;
+mod importers;
 mod node;
 mod node_locks;
 mod python;
+mod python_removed;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub use copies::outdated_copies;
 use foldhash::HashMap;
 
 use crate::builds::Test;
 use crate::conventions::{self, Language};
 use crate::error::Result;
 use crate::git::native_path;
-use crate::graph::{Follow, Walk};
 use crate::runner::Site;
 use crate::scan::Sources;
 use crate::select::{Change, Project};
@@ -38,9 +43,17 @@ pub struct Mismatch {
     may_be_meant: bool,
     /// Whether the list was written after the last install.
     is_newer: bool,
+    /// For a dependency that was taken off the list, the files that still import it.
+    importers: Vec<String>,
 }
 
 impl Mismatch {
+    /// The change took `name` off `list`. That is sound if nothing imports it any more.
+    fn of_removal(list: &str, name: &str, importers: Vec<String>, command: (String, String)) -> Option<Self> {
+        let problem = format!("no longer installs {name}, which {} imports", importers.first()?);
+        Some(Self { list: list.to_owned(), problem, command, may_be_meant: false, is_newer: true, importers })
+    }
+
     /// What differs, as a sentence.
     pub fn message(&self) -> String {
         format!("{} {}.", self.list, self.problem)
@@ -48,16 +61,19 @@ impl Mismatch {
 
     /// Whether a manifest rules the install out. A lockfile's other patch release seldom keeps a test from loading.
     pub fn is_unmet(&self) -> bool {
-        conventions::is_manifest(path::name(&self.list)) || path::extension(&self.list) == "txt"
+        self.importers.is_empty()
+            && (conventions::is_manifest(path::name(&self.list)) || path::extension(&self.list) == "txt")
     }
 
     /// The command that fixes it, as a sentence.
     pub fn remedy(&self) -> String {
-        match &self.command {
-            (command, folder) if folder.is_empty() => format!("Run `{command}`."),
-            (command, folder) => format!("Run `{command}` in {folder}."),
-        }
+        let run = run_in(&self.command.0, &self.command.1);
+        if self.importers.is_empty() { run } else { format!("Add it back, or test without it: {run}") }
     }
+}
+
+fn run_in(command: &str, folder: &str) -> String {
+    if folder.is_empty() { format!("Run `{command}`.") } else { format!("Run `{command}` in {folder}.") }
 }
 
 /// A difference, with the tests that it keeps from running.
@@ -106,26 +122,46 @@ pub fn stale(project: &Project, change: &Change, tests: &[Test]) -> Result<Vec<S
     };
     let mut found = project.with_sources(&change.tree, compare)?;
     let is_certain = |mismatch: &Mismatch| mismatch.is_newer && !mismatch.may_be_meant;
-    if !found.iter().all(is_certain) {
+    let edits_a_list = change.files.iter().any(|file| {
+        conventions::lists_dependencies(path::name(file)) || path::name(path::parent(file)) == "requirements"
+    });
+    let mut removed = Vec::new();
+    if edits_a_list || !found.iter().all(is_certain) {
         let repo = project.repo()?;
         let head = if repo.is_repository() { repo.head()? } else { None };
         let head = head.map(|head| repo.commit_tree(&head)).transpose()?;
-        let old = head.map(|tree| project.with_sources(&tree, compare)).transpose()?;
-        let is_new =
-            |mismatch: &Mismatch| old.as_ref().map_or(!mismatch.may_be_meant, |old| !old.contains(mismatch));
-        found.retain(|mismatch| is_certain(mismatch) || is_new(mismatch));
+        if !found.iter().all(is_certain) {
+            let old = head.as_ref().map(|tree| project.with_sources(tree, compare)).transpose()?;
+            let is_new = |mismatch: &Mismatch| {
+                old.as_ref().map_or(!mismatch.may_be_meant, |old| !old.contains(mismatch))
+            };
+            found.retain(|mismatch| is_certain(mismatch) || is_new(mismatch));
+        }
+        if let Some(head) = head.filter(|_| edits_a_list) {
+            let removals = |sources: &Sources, before: &Sources| {
+                let mut found =
+                    if has_javascript { node::removed(sources, before, &disk) } else { Vec::new() };
+                for (folder, python) in &pythons {
+                    found.extend(python_removed::mismatches(sources, before, &disk, folder, python));
+                }
+                found
+            };
+            removed = project.with_sources(&change.tree, |sources| {
+                project.with_sources(&head, |before| removals(sources, before))
+            })??;
+        }
     }
     found.dedup_by(|a, b| a.list == b.list);
+    found.extend(removed);
     if found.is_empty() {
         return Ok(Vec::new());
     }
     project.with_view(change, |view| {
         let graph = view.graph();
         let with_tests = |mismatch: &Mismatch| {
-            let walk = Walk::new(&graph, &[graph.find(&mismatch.list)?], Follow::All);
-            let is_governed = |test: &&str| graph.find(test).is_some_and(|test| walk.depth(test).is_some());
-            let tests: Vec<_> =
-                tests.iter().map(|(test, _)| *test).filter(is_governed).map(String::from).collect();
+            let list = std::slice::from_ref(&mismatch.list);
+            let files = if mismatch.importers.is_empty() { list } else { &mismatch.importers };
+            let tests = importers::tests_behind(&graph, files, tests);
             (!tests.is_empty()).then(|| Stale { mismatch: mismatch.clone(), tests })
         };
         found.iter().filter_map(with_tests).collect()

@@ -6,9 +6,10 @@ use nodejs_semver::{Range, Version};
 use serde_json::Value;
 
 use super::node_locks::Install;
-use super::{Disk, Mismatch, read};
+use super::{Disk, Mismatch, importers, read};
 use crate::path;
 use crate::scan::Sources;
+use crate::scan::js::Packages;
 
 const MANIFEST: &str = "package.json";
 const WORKSPACE: &str = "pnpm-workspace.yaml";
@@ -19,7 +20,14 @@ pub fn mismatches(sources: &Sources, disk: &Disk) -> Vec<Mismatch> {
         let install = Install::around(sources, disk, path::parent(manifest));
         let mut add = |list: &str, is_newer, (problem, may_be_meant)| {
             let command = (install.command().to_owned(), install.folder.to_owned());
-            found.push(Mismatch { list: list.to_owned(), problem, command, may_be_meant, is_newer });
+            found.push(Mismatch {
+                list: list.to_owned(),
+                problem,
+                command,
+                may_be_meant,
+                is_newer,
+                importers: Vec::new(),
+            });
         };
         let catalogs = sources.find(WORKSPACE).map(|_| WORKSPACE);
         let lists = || std::iter::once(manifest).chain(catalogs);
@@ -37,6 +45,31 @@ pub fn mismatches(sources: &Sources, disk: &Disk) -> Vec<Mismatch> {
         {
             for fault in install.faults(sources, disk).unwrap_or_default() {
                 add(lockfile, disk.is_newer(lockfile, install.time), fault);
+            }
+        }
+    }
+    found
+}
+
+/// The dependencies that the manifests in `before` had, and that are still installed and imported.
+pub fn removed(sources: &Sources, before: &Sources, disk: &Disk) -> Vec<Mismatch> {
+    let (packages, old_packages, mut found) = (Packages::new(sources), Packages::new(before), Vec::new());
+    let is_declared = |folder: &str, name: &str| {
+        packages.above(folder).any(|it| it.dependency(name).is_some() || it.name() == Some(name))
+    };
+    for manifest in disk.changed.iter().filter(|file| path::name(file) == MANIFEST) {
+        let folder = path::parent(manifest);
+        let install = Install::around(sources, disk, folder);
+        // What an install has kept since then is there for another package, and a fresh one has it too.
+        let is_installed_since =
+            install.time.is_some() && crate::disk::modified(&disk.path(manifest)) <= install.time;
+        let Some(old) = old_packages.at(folder).filter(|_| !is_installed_since) else { continue };
+        for name in old.dependencies().filter(|name| !is_declared(folder, name)) {
+            if disk.path(folder).ancestors().any(|folder| folder.join("node_modules").join(name).exists()) {
+                let mut files = importers::of_package(sources, folder, name);
+                files.retain(|file| !is_declared(path::parent(file), name));
+                let command = (install.command().to_owned(), install.folder.to_owned());
+                found.extend(Mismatch::of_removal(manifest, name, files, command));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! A lockfile against the record that npm, pnpm or Yarn keeps of its last install.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::time::SystemTime;
 
 use serde_json::Value;
@@ -72,6 +73,30 @@ impl<'a> Install<'a> {
             Manager::Yarn | Manager::ClassicYarn => "yarn install",
             Manager::Bun => "bun install",
         }
+    }
+
+    /// The command that copies the project's own packages into `node_modules` anew.
+    pub fn command_to_copy_again(&self) -> &'static str {
+        match self.manager {
+            // A plain install of these leaves a copy alone while its version is the same.
+            Manager::Npm => "npm ci --install-links",
+            Manager::ClassicYarn => "yarn install --force",
+            Manager::Pnpm => "pnpm install --config.optimistic-repeat-install=false",
+            Manager::Yarn | Manager::Bun => self.command(),
+        }
+    }
+
+    /// Whether an install in `folder` took any package from a folder. Finding the copies takes far longer.
+    pub fn may_have_copies(folder: &Path) -> bool {
+        let modules = folder.join("node_modules");
+        // Bun keeps no record, so its lockfile has to tell. The older, binary one cannot.
+        let records =
+            MANAGERS.iter().map(|(.., record)| modules.join(record)).chain([folder.join("bun.lock")]);
+        let names_a_folder = |text: Vec<u8>| {
+            memchr::memmem::find_iter(&text, "file:").any(|at| at > 0 && !text[at - 1].is_ascii_alphabetic())
+        };
+        records.filter_map(|record| std::fs::read(record).ok()).any(names_a_folder)
+            || folder.join("bun.lockb").exists()
     }
 
     /// The installed packages that the lockfile has in another version, or else perhaps on purpose not at all.

@@ -13,20 +13,25 @@ use super::{Disk, Mismatch, read, text_in};
 use crate::scan::Sources;
 use crate::{builds, disk, path};
 
-/// Each lockfile, with how its tool signs what it installs and the command that follows it.
-const LOCKFILES: [(&str, &str, &str); 3] = [
-    ("uv.lock", "uv", "uv sync"),
-    ("poetry.lock", "poetry", "poetry install"),
-    ("pdm.lock", "pdm", "pdm sync"),
+/// Each lockfile, with how its tool signs what it installs, the command that follows the lockfile, and the one
+/// that follows the manifest.
+const LOCKFILES: [(&str, &str, [&str; 2]); 3] = [
+    ("uv.lock", "uv", ["uv sync"; 2]),
+    ("poetry.lock", "poetry", ["poetry install", "poetry lock && poetry install"]),
+    ("pdm.lock", "pdm", ["pdm install"; 2]),
 ];
 
-/// The installed distributions, by their normalized names.
-pub struct Environment(BTreeMap<String, Installed>);
+/// One Python, and what it can import.
+pub struct Environment {
+    python: PathBuf,
+    /// By their normalized names.
+    distributions: BTreeMap<String, Installed>,
+}
 
-struct Installed {
+pub struct Installed {
     version: Version,
     /// Its `.dist-info`.
-    folder: PathBuf,
+    pub folder: PathBuf,
 }
 
 impl Environment {
@@ -37,11 +42,35 @@ impl Environment {
             let (name, version) = (parts.next()?, parts.next()?);
             Some((normalized(name), Installed { version: version.parse().ok()?, folder }))
         };
-        Some(Self(builds::distributions(python)?.into_iter().rev().filter_map(installed).collect()))
+        let distributions = builds::distributions(python)?.into_iter().rev().filter_map(installed).collect();
+        Some(Self { python: python.to_owned(), distributions })
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Installed> {
+        self.distributions.get(name)
     }
 
     fn last_install(&self) -> Option<SystemTime> {
-        self.0.values().filter_map(|installed| disk::modified(&installed.folder)).max()
+        self.distributions.values().filter_map(|installed| disk::modified(&installed.folder)).max()
+    }
+
+    /// The line that runs `pip <verb>` for this Python in `folder`, also where its virtualenv is not activated.
+    fn pip(&self, verb: &str, folder: &Path) -> String {
+        let python =
+            builds::quoted(&self.python.strip_prefix(folder).unwrap_or(&self.python).to_string_lossy());
+        let sure = if verb == "uninstall" { " -y" } else { "" };
+        if self.get("pip").is_some() {
+            format!("{python} -m pip {verb}{sure}")
+        } else if which::which("uv").is_ok() {
+            format!("uv pip {verb} --python {python}")
+        } else {
+            format!("{python} -m ensurepip && {python} -m pip {verb}{sure}")
+        }
+    }
+
+    /// The line that removes the distribution `name`, to be run in `folder`.
+    pub fn uninstall(&self, name: &str, folder: &Path) -> String {
+        format!("{} {name}", self.pip("uninstall", folder))
     }
 }
 
@@ -53,6 +82,17 @@ impl Installed {
     /// From a folder or a repository, whose version says little: an editable install keeps its first.
     fn is_direct(&self) -> bool {
         self.folder.join("direct_url.json").exists()
+    }
+
+    /// Whether it was installed from the project in `folder`.
+    pub fn is_of(&self, folder: &Path) -> bool {
+        let source = || {
+            let origin: Value = serde_json::from_str(&read(&self.folder.join("direct_url.json"))?).ok()?;
+            let url =
+                origin["url"].as_str()?.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" })?;
+            dunce::canonicalize(&*percent_encoding::percent_decode_str(url).decode_utf8_lossy()).ok()
+        };
+        source().is_some_and(|source| source == folder)
     }
 }
 
@@ -67,17 +107,16 @@ struct Wish {
 pub fn mismatches(sources: &Sources, disk: &Disk, home: &str, environment: &Environment) -> Vec<Mismatch> {
     let (time, mut found) = (environment.last_install(), Vec::new());
     let folders: indexmap::IndexSet<_> = std::iter::once(home).chain(path::ancestors(home)).collect();
-    let manager = LOCKFILES.into_iter().find_map(|(lockfile, tool, command)| {
+    let manager = LOCKFILES.into_iter().find_map(|(lockfile, tool, commands)| {
         let folder = folders
             .iter()
             .find(|folder| path::join(folder, lockfile).is_some_and(|it| sources.find(&it).is_some()))?;
         environment
-            .0
+            .distributions
             .values()
             .any(|installed| installed.is_from(tool))
-            .then_some((lockfile, command, *folder))
+            .then_some((lockfile, commands, *folder))
     });
-    let pip = if environment.0.contains_key("pip") { "python -m pip" } else { "uv pip" };
     let overrides = folders.iter().filter_map(|folder| text_in(sources, folder, "pyproject.toml"));
     let overridden =
         std::cell::LazyCell::new(|| overrides.flat_map(|text| overridden_in(&text)).collect::<Vec<_>>());
@@ -100,15 +139,18 @@ pub fn mismatches(sources: &Sources, disk: &Disk, home: &str, environment: &Envi
                     wishes_in(name, &text).into_iter().filter(|wish| !overridden.contains(&wish.name));
                 wishes.filter_map(|wish| wish.fault(environment)).collect()
             };
+            let pip = environment.pip("install", &disk.path(folder));
             let command = match manager {
-                _ if is_requirements => (format!("{pip} install -r {name}"), folder.to_owned()),
-                Some((_, command, folder)) => (command.to_owned(), folder.to_owned()),
-                None => (format!("{pip} install -e ."), folder.to_owned()),
+                _ if is_requirements => (format!("{pip} -r {name}"), folder.to_owned()),
+                Some((_, commands, folder)) => {
+                    (commands[usize::from(!is_lockfile)].to_owned(), folder.to_owned())
+                }
+                None => (format!("{pip} -e ."), folder.to_owned()),
             };
             found.extend(faults.into_iter().map(|Fault { problem, may_be_meant, requirement }| {
                 // Extras and groups are not installed with the project.
                 let by_name = requirement.filter(|_| manager.is_none() && !is_requirements);
-                let line = by_name.map_or_else(|| command.0.clone(), |it| format!("{pip} install \"{it}\""));
+                let line = by_name.map_or_else(|| command.0.clone(), |it| format!("{pip} \"{it}\""));
                 // Of several projects around the tests, only the nearest is sure to be installed here.
                 let is_newer = (folder == home || is_lockfile) && disk.is_newer(list, time);
                 Mismatch {
@@ -117,6 +159,7 @@ pub fn mismatches(sources: &Sources, disk: &Disk, home: &str, environment: &Envi
                     command: (line, command.1.clone()),
                     may_be_meant,
                     is_newer,
+                    importers: Vec::new(),
                 }
             }));
         }
@@ -135,7 +178,7 @@ impl Wish {
     fn fault(self, environment: &Environment) -> Option<Fault> {
         let Self { name, versions, is_optional } = self;
         let requirement = is_optional.then(|| format!("{name}{versions}"));
-        let Some(installed) = environment.0.get(&name) else {
+        let Some(installed) = environment.get(&name) else {
             let problem = format!("asks for {name}, which is not installed");
             return (!is_optional).then_some(Fault { problem, may_be_meant: true, requirement });
         };
@@ -156,7 +199,7 @@ fn against_lockfile(text: &str, environment: &Environment) -> Vec<Fault> {
     }
     let fault = |(name, versions): (&String, &Vec<Version>)| {
         let installed =
-            environment.0.get(name).filter(|it| !versions.contains(&it.version) && !it.is_direct())?;
+            environment.get(name).filter(|it| !versions.contains(&it.version) && !it.is_direct())?;
         let problem = format!("has {name} {}, but {} is installed", versions.last()?, installed.version);
         // A virtualenv comes with these, whatever is locked.
         let may_be_meant = matches!(name.as_str(), "pip" | "setuptools" | "wheel");
@@ -225,7 +268,7 @@ fn wish(line: &str, is_optional: bool) -> Option<Wish> {
     Some(Wish { name: normalized(name), versions: versions.replace(' ', ""), is_optional })
 }
 
-fn normalized(name: &str) -> String {
+pub fn normalized(name: &str) -> String {
     name.to_lowercase().replace(['_', '.'], "-")
 }
 

@@ -7,6 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::Progress;
 use crate::builds::{self, Test, Unbuilt};
 use crate::error::Result;
+use crate::installs;
 use crate::runner::{Failure, Harness, Site};
 use crate::select::{Change, Project};
 
@@ -53,6 +54,10 @@ pub fn build_all<'a>(
         let failed: Vec<_> =
             tests.iter().filter(|(test, _)| built.tests.contains_key(*test)).copied().collect();
         built.tests = builds::prepare(project, change, &failed, site, &mut |step| progress.step(step))?;
+    }
+    // Copies are compared last, since they have to match what the builds wrote.
+    for (test, failure) in installs::outdated_copies(project, change, tests, site)? {
+        built.tests.entry(test).or_insert(failure);
     }
     Ok(built)
 }

@@ -23,6 +23,20 @@ pub use runners::{detect, steps};
 
 use super::{FileId, Links, Scanner, Sources};
 
+/// The packages that a file loads when it runs, from its name without a folder and its text.
+pub fn loaded_packages(name: &str, text: &str) -> Vec<String> {
+    let imports = super::guarded(text, || syntax::extract(name, text)).unwrap_or_default().imports;
+    let is_loaded = |import: &&syntax::Import| {
+        !matches!(import.load, syntax::Load::Guess | syntax::Load::Types | syntax::Load::InlineTypes)
+            && !nodejs_built_in_modules::is_nodejs_builtin_module(&import.specifier)
+    };
+    imports
+        .iter()
+        .filter(is_loaded)
+        .map(|import| resolve::split_name(&import.specifier).0.to_owned())
+        .collect()
+}
+
 /// The scanner.
 pub struct JavaScript<'a> {
     sources: &'a Sources<'a>,

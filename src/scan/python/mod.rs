@@ -22,6 +22,7 @@ use std::sync::{Arc, OnceLock};
 pub use command::{Call, Runner};
 pub use linker::is_native_source;
 pub use projects::Projects;
+pub use resolve::is_standard;
 
 use self::facts::Facts;
 use self::linker::Linker;
@@ -33,6 +34,16 @@ use super::memo::Memo;
 use super::{FileId, Links, Scanner, Sources, Unknown, guarded};
 use crate::conventions::Language;
 use crate::path;
+
+/// The dotted names that a file imports when it runs, from its name without a folder and its text.
+pub fn imported_names(name: &str, text: &str) -> Vec<String> {
+    let imports = guarded(text, || extract::extract(name, text)).unwrap_or_default().imports;
+    let names = |import: facts::Import| {
+        let inner: Vec<_> = import.names.iter().map(|name| facts::child_of(&import.module, name)).collect();
+        inner.into_iter().chain([import.module])
+    };
+    imports.into_iter().filter(|import| import.runs == facts::Runs::Normally).flat_map(names).collect()
+}
 
 /// The scanner for Python.
 pub struct Python<'a> {
