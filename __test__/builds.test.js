@@ -113,7 +113,7 @@ test('output whose source an earlier commit deleted is refused, in the folder of
   const project = workspace({
     ...money({ build: 'mkdir -p dist/esm && cp src/* dist/esm' }, { main: 'dist/esm/index.js' }),
     'money/src/index.js': fee(5),
-  })
+  }).write({ 'money/dist': null })
   assert.equal(run(project, '--all').state, 'passed')
   project.commit({ 'money/src/fee.js': null })
   assert.equal(run(project, '--all').state, 'passed')
