@@ -328,6 +328,16 @@ describe('Python', () => {
     })
   }
 
+  python("a Django runner that writes reports of its own still gives each test's result", () => {
+    const runner = '--testrunner xmlrunner.extra.djangotestrunner.XMLTestRunner'
+    const project = repo({
+      ...DJANGO,
+      'tox.ini': `[testenv]\ncommands = python -m django test --settings=conf ${runner}`,
+    })
+    const { cases, warnings } = run(project, '--all')
+    assert.deepEqual([[...new Set(cases)], warnings], [['test_price: passed'], []])
+  })
+
   test('a unittest case is freed once it has run, as under unittest alone', () => {
     const project = repo({
       'test_a.py': lines(

@@ -39,6 +39,7 @@ export const CATALOG = {
     'pytest-cov==7.0.0',
     'pytest-django==4.11.1',
     'django==5.2.20',
+    'unittest-xml-reporting==3.2.0',
   ),
   poetry: pip('poetry==2.5.3'),
   // PDM allows a newer hishel than it works with.

@@ -279,6 +279,7 @@ def reporting(runner: type, our_labels: list[str]) -> type:
             if "-packages" not in inspect.getfile(super().run_suite):
                 return super().run_suite(*args, **options)
             self.test_runner = unittest.TextTestRunner
+            self.get_test_runner_kwargs = lambda: django_runner.get_test_runner_kwargs(self)
             return django_runner.run_suite(self, *args, **options)
 
         def get_resultclass(self) -> type[Result]:
