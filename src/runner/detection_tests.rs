@@ -25,6 +25,7 @@ fn finds_the_runner_of_each_package() {
             "pytest /api",
             &[("requirements-dev.txt", "pytest"), ("api/setup.py", ""), ("api/test_a.py", UNITTEST)],
         ),
+        ("unittest /", &[("pyproject.toml", "# dev = ['pytest']"), ("test_a.py", UNITTEST)]),
         ("unittest /b", &[("a/pytest.ini", ""), ("b/pyproject.toml", ""), ("b/test_a.py", UNITTEST)]),
         ("unittest /web manage.py test", &[("web/manage.py", ""), ("web/shop/tests.py", UNITTEST)]),
         (

@@ -60,7 +60,7 @@ pub struct Project {
     pub command: Option<Command>,
     /// The modules that its configs give as Django's settings.
     pub django_settings: Vec<String>,
-    /// All of its manifests and configs, spelled as module names are.
+    /// All of its manifests and configs without their comments, spelled as module names are.
     text: String,
 }
 
@@ -90,7 +90,11 @@ impl Project {
             pytest: Pytest::among(&configs),
             django_settings: texts().chain([&*called_with]).flat_map(django_settings).collect(),
             command,
-            text: texts().map(as_module).collect(),
+            text: texts()
+                .flat_map(str::lines)
+                .filter(|line| is_no_comment(line))
+                .map(|line| as_module(line) + " ")
+                .collect(),
         };
         let search_paths =
             project.pytest.iter().flat_map(|pytest| pytest.search_paths.clone()).collect::<Vec<_>>();
@@ -182,6 +186,10 @@ impl Project {
 
 fn as_module(name: &str) -> String {
     name.to_lowercase().replace('-', "_")
+}
+
+fn is_no_comment(line: &str) -> bool {
+    !line.trim_start().starts_with('#')
 }
 
 /// The variable is set by pytest-django, pytest-env, tox and hatch, each in a place of its own.
