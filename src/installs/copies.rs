@@ -88,6 +88,11 @@ fn find(sources: &Sources, disk: &Disk) -> Copies {
         let of_name = |name: &str| {
             let source = packages.at(packages.locate(manifest.folder, name).first()?)?;
             let (place, real) = resolve(folder, name)?;
+            // A fixture may commit its `node_modules`, which is then source like any other.
+            let inside = place.strip_prefix(disk.root).ok().and_then(Path::to_str);
+            if inside.is_some_and(|inside| sources.is_folder(&inside.replace('\\', "/"))) {
+                return None;
+            }
             let wish = manifest.dependency(name)?;
             // Otherwise it is a published version of the package.
             let is_local = ["file:", "workspace:", "."].iter().any(|start| wish.starts_with(start))
