@@ -126,7 +126,7 @@ test('output that the build has stopped writing is refused, and kept', () => {
   assert.equal(run(project, '--all').state, 'passed')
   project.write(money({ build: 'cp src/fee.js dist' }))
   assert.match(run(project).failure.message, /It loads money\/dist, which may not be built/)
-  assert.deepEqual(fs.readdirSync(project.path('money/dist')).sort(), ['fee.js', 'index.js'])
+  assert.deepEqual(fs.readdirSync(project.path('money/dist')).toSorted(), ['fee.js', 'index.js'])
 })
 
 for (const [what, build, file, more] of [
@@ -259,6 +259,8 @@ testWith(['pytest'], 'a checkout gets the version file that the install wrote', 
   assert.equal(json(project, ['prove']).status, 0)
 })
 
+const defining = (macro) => ({ 'setup.cfg': `[build_ext]\ndefine = ${macro}\n` })
+
 const extension = (amount) => ({
   'shop/_fee.c': `#include <Python.h>
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_fee", 0, -1};
@@ -294,10 +296,9 @@ setup(name="shop", packages=["shop"], ext_modules=[Extension("shop._fee", ["shop
     project.write({ ...extension('\n#include "fee.inc"\n'), 'shop/fee.inc': '6' })
     assert.equal(run(project).state, 'passed')
     assert.equal(run(project.write({ 'shop/fee.inc': '7' })).state, 'failed')
-    const options = (amount) => ({ 'setup.cfg': `[build_ext]\ndefine = ${amount}\n` })
-    project.write({ 'shop/fee.inc': '#ifdef SIX\n6\n#else\n7\n#endif', ...options('SIX') })
+    project.write({ 'shop/fee.inc': '#ifdef SIX\n6\n#else\n7\n#endif', ...defining('SIX') })
     assert.equal(run(project).state, 'passed')
-    assert.equal(run(project.write(options('SEVEN'))).state, 'failed')
+    assert.equal(run(project.write(defining('SEVEN'))).state, 'failed')
     project.write({ 'setup.cfg': null, 'shop/fee.inc': null })
 
     assert.match(run(project.write(extension('oops'))).failure.message, /"build":"python -m pip[^]*oops/)
@@ -338,8 +339,9 @@ testWith(
   },
 )
 
+const client = (amount) => ({ 'shop/generated/client.py': `FEE = ${amount}\n` })
+
 testWith(['pytest'], 'a generated Python client is refused until it follows its schema', () => {
-  const client = (amount) => ({ 'shop/generated/client.py': `FEE = ${amount}\n` })
   const project = repo({
     '.gitignore': 'generated\n__pycache__\n',
     'api/openapi.json': { fee: 5 },

@@ -190,8 +190,8 @@ test('check in a pre-commit hook sees what git is about to commit', () => {
 })
 
 test("the rules share one deadline for each action, and other rules' time does not count", async () => {
-  const verdicts = await sample('shop').inNewProcess(async ({ requireFailFirst, requireImpactedTests }) => {
-    const rules = [requireImpactedTests({ deadline: 600 }), requireFailFirst()]
+  const verdicts = await sample('shop').inNewProcess(async (ours) => {
+    const rules = [ours.requireImpactedTests({ deadline: 600 }), ours.requireFailFirst()]
     const action = { kind: 'command', command: 'git commit --allow-empty -m x' }
     // Each look at the clock moves it on, so that the first rule seems to take this long.
     const verdictAfter = async (seconds) => {

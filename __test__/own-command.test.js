@@ -80,7 +80,7 @@ describe('JavaScript', () => {
     })
     const { states, warnings } = run(project, '--all')
     assert.deepEqual(
-      [Object.values(states).sort(), warnings],
+      [Object.values(states).toSorted(), warnings],
       [['passed', 'skipped', 'skipped'], ['LEFT_OUT']],
     )
     project.write({ 'examples/x/node_modules/fee/index.js': 'module.exports = 4' })

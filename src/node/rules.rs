@@ -29,7 +29,6 @@ struct Rule {
 #[napi(
     ts_args_type = "name: string, command: string, options: object | undefined, others: { name: string, options?: object }[], clock: import('./types.js').Clock"
 )]
-#[expect(clippy::needless_pass_by_value, reason = "napi gives an owned string")]
 pub fn judge_command(
     env: Env,
     name: String,

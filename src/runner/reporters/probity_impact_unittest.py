@@ -42,7 +42,7 @@ def name_of(test: TestCase) -> str:
 
 
 def serves(fixture: object, kind: type) -> bool:
-    """True if a fixture, which unittest names as in `setUpClass (module.Class)`, is for tests of this class."""
+    """True if a fixture, named as in `setUpClass (module.Class)`, is for tests of this class."""
     scope = str(fixture).partition("(")[2].rstrip(")")
     return scope in (kind.__module__, kind.__module__ + "." + kind.__qualname__)
 
@@ -112,7 +112,7 @@ class Result(unittest.TextTestResult):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        # Not the tests themselves: unittest frees each one after it has run, and later tests may rely on that.
+        # Not the tests themselves: unittest frees each after its run, and later tests may rely on that.
         self.classes = {(type(test), file) for test, file in RUN.waiting.values()}
 
     def startTest(self, test: TestCase) -> None:
