@@ -160,6 +160,7 @@ describe('a bill', () => {
     rm src/fee.js test/fee.test.js test/__snapshots__/* ==> nothing
     rm test/tax.test.js ==> nothing
     test/fee.test.js: 'no amount' -> /no amount/ ==> nothing
+    test/fee.test.js: 'no amount' -> /no {1}amount/ ==> nothing
     src/fee.js: export function legacy(n) { return n + 1 } -> import { next } from 'lib'⏎const after = (n) => next(n) ++ test/fee.test.js: it('is old' -> // ==> nothing
     echo 'exports[´more 1´] = ´3´;' >> test/__snapshots__/fee.test.js.snap ==> nothing
     git checkout -q src; rm test/fee.test.js ==> nothing

@@ -74,7 +74,7 @@ fn laxness(pattern: &str) -> isize {
         sum += match character {
             '\\' => isize::from(characters.next().is_some_and(|class| "dDwWsS".contains(class))),
             '^' | '$' => -1,
-            _ => isize::from(".[+*?|{".contains(character)),
+            _ => isize::from(".[+*?|".contains(character)),
         };
     }
     sum

@@ -117,6 +117,10 @@ impl Version {
         self.changed.get(file).map_or(&[], |(_, users)| users)
     }
 
+    fn is_used_by_test(&self, file: &str) -> bool {
+        self.users(file).iter().any(|user| self.tests.contains(user))
+    }
+
     fn kind(&self, file: &str) -> Option<Kind> {
         self.changed.get(file).map(|&(kind, _)| kind)
     }
@@ -191,7 +195,7 @@ impl<'a> Survey<'a> {
                 }
                 Some(Kind::Test | Kind::Support) => test_side.push(file),
                 _ if super::snapshots::is_snapshot(file) => test_side.push(file),
-                _ if !is_used && is_linter_config(file) => {}
+                _ if is_linter_config(file) && !version.is_used_by_test(file) => {}
                 _ if is_used || (Language::of(file).is_some() && !is_inert) => source.push(file),
                 // Data among the source, such as a template, is often loaded in ways that no scan sees.
                 _ if !is_inert && !path::parent(file).is_empty() && !file.starts_with('.') => {

@@ -39,9 +39,9 @@ pub fn of(site: &Site) -> (Vec<Code>, Vec<String>) {
         }
     }
     let is_empty = |table: &Node| table.is(Role::List) && table.first().is_none();
-    cuts.extend(
-        tables.iter().all(is_empty).then(|| tables.first().map(|_| "a table with no rows".into())).flatten(),
-    );
+    if !tables.is_empty() && tables.iter().all(is_empty) {
+        cuts.push("a table with no rows".into());
+    }
     for node in site.body.into_iter().flat_map(Node::subtree) {
         if node.is(Role::Loop) {
             tables.extend(node.children().filter(|part| !matches!(part.slot(), Slot::Body | Slot::Name)));
