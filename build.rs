@@ -9,7 +9,7 @@ fn main() -> io::Result<()> {
 
     // Caches are keyed by the code that wrote them, so no one has to remember to bump a version.
     let mut hasher = DefaultHasher::new();
-    for input in ["src", "Cargo.lock"] {
+    for input in ["src", "crates", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={input}");
         hash_contents(Path::new(input), &mut hasher)?;
     }

@@ -1,4 +1,4 @@
-// Generated from src/node/ by `npm run types`.
+// Generated from src/addon/ by `npm run types`.
 
 /** A project's root and settings. Each call sees the files as they are then. */
 export declare class Project {

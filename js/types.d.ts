@@ -1,4 +1,4 @@
-// Generated from the Rust types by src/node/generated.rs.
+// Generated from the Rust types by src/addon/generated.rs.
 
 export type * from './settings.js'
 

@@ -10,7 +10,7 @@ import { generateTypeDef } from '@napi-rs/cli'
 
 const cwd = fileURLToPath(new URL('..', import.meta.url))
 const file = path.join(cwd, 'js/addon.d.ts')
-const dtsHeader = '// Generated from src/node/ by `npm run types`.\n'
+const dtsHeader = '// Generated from src/addon/ by `npm run types`.\n'
 
 // napi's macros describe each item as they expand, so checking this one crate is enough: nothing is linked.
 const typeDefDir = fs.mkdtempSync(path.join(os.tmpdir(), 'probity-impact-types-'))

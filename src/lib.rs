@@ -1,32 +1,9 @@
-//! Tells which tests a change reaches. `docs/architecture.md` is the map of these modules.
+//! The Node addon and the `probity-impact` command. `docs/architecture.md` is the map of all the crates.
+//!
+//! This crate may use all the others, and is the only one that names napi. It takes arguments and formats
+//! results. Start at [`addon`] for the library and the rules, and at `cli` for the command.
 
-pub mod ask;
-pub mod builds;
-pub mod cli;
-pub mod config;
-pub mod conventions;
-pub mod disk;
-pub mod error;
-pub mod evidence;
-pub mod formats;
-pub mod gate;
-pub mod git;
-pub mod graph;
-pub mod installs;
-pub mod node;
-pub mod path;
-pub mod prove;
-pub mod replay;
-pub mod report;
-pub mod run;
-pub mod runner;
-pub mod scan;
-pub mod scratch;
-pub mod select;
-pub mod setup;
-mod shell;
-pub mod suite;
-#[cfg(test)]
-mod testing;
-pub mod text;
-pub mod verify;
+pub mod addon;
+mod cli;
+mod output;
+mod setup;

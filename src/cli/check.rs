@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use base::disk;
+use base::error::{Error, Result};
 use clap::Args;
+use rules::gate::{self, Terms, Verdict};
 
 use super::shared::{ChangeFlags, ProjectFlags};
-use super::{Exit, output};
-use crate::disk;
-use crate::error::{Error, Result};
-use crate::gate::{self, Terms, Verdict};
+use super::{Exit, print};
 
 /// Tell whether every test that a change reaches is green on this content, and none is weakened. Runs nothing.
 #[derive(Args)]
@@ -42,11 +42,11 @@ impl Check {
         };
         let terms = Terms { message, allows_weakened_tests: self.allow_weakened_tests };
         let verdict = Verdict::of_query(&project, &self.change.query(&project), &terms, Path::new("."))?;
-        output::warnings(&verdict.warnings);
+        print::warnings(&verdict.warnings);
         if self.json {
-            output::json(&verdict)?;
+            print::json(&verdict)?;
         } else {
-            output::result(&(verdict.text() + "\n"))?;
+            print::result(&(verdict.text() + "\n"))?;
         }
         Ok(Exit::after(verdict.ok))
     }

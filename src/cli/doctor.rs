@@ -1,11 +1,11 @@
 //! `probity-impact doctor`
 
+use base::error::Result;
 use clap::Args;
 
 use super::shared::ProjectFlags;
-use super::{Exit, output};
-use crate::error::Result;
-use crate::report;
+use super::{Exit, print};
+use crate::output;
 use crate::setup::doctor;
 
 /// Check the set-up, and give a remedy for each problem. Runs no test.
@@ -22,7 +22,7 @@ pub struct Doctor {
 impl Doctor {
     pub fn run(&self) -> Result<Exit> {
         let report = doctor::examine(&self.project.root()?, self.project.open_scanned());
-        if self.json { output::json(&report) } else { output::styled(report::setup::Doctor(&report)) }?;
+        if self.json { print::json(&report) } else { print::styled(output::setup::Doctor(&report)) }?;
         Ok(Exit::after(report.ok))
     }
 }

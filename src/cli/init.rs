@@ -1,12 +1,12 @@
 //! `probity-impact init`
 
+use base::error::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::shared::ProjectFlags;
-use super::{Exit, output};
-use crate::error::Result;
-use crate::report;
+use super::{Exit, print};
+use crate::output;
 use crate::setup::Agent;
 use crate::setup::init::{self, Request};
 
@@ -41,7 +41,7 @@ impl Init {
     pub fn run(&self) -> Result<Exit> {
         let request = Request { agents: self.agent.clone(), git_hook: self.git_hook, skill: self.skill };
         let report = init::init(&self.project.open_scanned()?, &request)?;
-        if self.json { output::json(&report) } else { output::styled(report::setup::Init(&report)) }?;
+        if self.json { print::json(&report) } else { print::styled(output::setup::Init(&report)) }?;
         Ok(Exit::Fine)
     }
 }

@@ -4,7 +4,7 @@ mod check;
 mod doctor;
 mod hook;
 mod init;
-mod output;
+mod print;
 mod progress;
 mod prove;
 mod replay;
@@ -15,9 +15,8 @@ mod shared;
 mod verify;
 mod why;
 
+use base::error::Result;
 use clap::{Parser, Subcommand};
-
-use crate::error::Result;
 
 /// Tells which tests a change reaches.
 #[derive(Parser)]
@@ -71,7 +70,7 @@ impl Exit {
 pub fn main(args: Vec<String>) -> u8 {
     let exit = match Cli::try_parse_from(std::iter::once("probity-impact".into()).chain(args)) {
         Ok(Cli { command }) => run(&command).unwrap_or_else(|error| {
-            output::error(&error);
+            print::error(&error);
             Exit::Error
         }),
         Err(usage) => {
@@ -79,7 +78,7 @@ pub fn main(args: Vec<String>) -> u8 {
             if usage.use_stderr() { Exit::Error } else { Exit::Fine }
         }
     };
-    (if crate::runner::interrupt::is_requested() { Exit::Interrupted } else { exit }) as u8
+    (if engine::runner::interrupt::is_requested() { Exit::Interrupted } else { exit }) as u8
 }
 
 fn run(command: &Command) -> Result<Exit> {

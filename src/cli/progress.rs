@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
+use base::text::printable;
+use engine::run::Progress;
+use engine::runner::Outcome;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
-use super::output;
-use crate::report::run::label;
-use crate::run::Progress;
-use crate::runner::Outcome;
-use crate::text::printable;
+use super::print;
+use crate::output::run::label;
 
 pub struct Display(ProgressBar);
 
@@ -35,12 +35,12 @@ impl Progress for Display {
         let left = left
             .map(|left| format!(" (about {} left)", HumanDuration(left.max(Duration::from_secs(1)))))
             .unwrap_or_default();
-        self.0.suspend(|| output::note(&format!("{what}{left}")));
+        self.0.suspend(|| print::note(&format!("{what}{left}")));
     }
 
     fn step(&mut self, what: &str) {
         if self.0.is_hidden() {
-            output::note(&format!("> {what}"));
+            print::note(&format!("> {what}"));
         }
         self.0.set_message(printable(what));
     }
@@ -48,7 +48,7 @@ impl Progress for Display {
     fn file(&mut self, path: &str, outcome: Outcome) {
         let line = format!("{} {path}", label(outcome).0);
         if self.0.is_hidden() || !outcome.is_ok() {
-            self.0.suspend(|| output::note(&line));
+            self.0.suspend(|| print::note(&line));
         }
         self.0.inc(1);
     }

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
+use base::error::Result;
 use clap::Args;
+use engine::prove::{self, Range, Request};
+use engine::runner::{Site, interrupt};
 use serde_json::json;
 
 use super::shared::{ProjectFlags, seconds};
-use super::{Exit, output, progress};
-use crate::error::Result;
-use crate::prove::{self, Range, Request};
-use crate::report;
-use crate::runner::{Site, interrupt};
+use super::{Exit, print, progress};
+use crate::output;
 
 /// Show that the changed tests fail without the change.
 ///
@@ -88,11 +88,11 @@ impl Prove {
         interrupt::watch();
         let proof = prove::prove(&project, &request, &site, &mut progress::Display::new(self.verbose))?;
 
-        output::warnings(&proof.warnings);
+        print::warnings(&proof.warnings);
         match (self.json, self.md) {
-            (true, _) => output::json(&proof),
-            (_, true) => output::result(&report::prove::Markdown(&proof).to_string()),
-            _ => output::styled(report::prove::Text(&proof)),
+            (true, _) => print::json(&proof),
+            (_, true) => print::result(&output::prove::Markdown(&proof).to_string()),
+            _ => print::styled(output::prove::Text(&proof)),
         }?;
         Ok(Exit::after(proof.summary.ok))
     }

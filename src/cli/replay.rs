@@ -4,15 +4,15 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use base::error::Result;
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
+use engine::replay::{self, Commits, Request};
+use engine::runner::{Site, interrupt};
 
 use super::shared::{ProjectFlags, seconds};
-use super::{Exit, output, progress};
-use crate::error::Result;
-use crate::replay::{self, Commits, Request};
-use crate::report;
-use crate::runner::{Site, interrupt};
+use super::{Exit, print, progress};
+use crate::output;
 
 /// Run past commits in clean checkouts, and flag results that only held locally.
 #[derive(Args)]
@@ -73,8 +73,8 @@ impl Replay {
         interrupt::watch();
         let report = replay::replay(&project, &request, &site, &mut progress::Display::new(self.verbose))?;
 
-        output::warnings(&report.warnings);
-        if self.json { output::json(&report) } else { output::styled(report::replay::Text(&report)) }?;
+        print::warnings(&report.warnings);
+        if self.json { print::json(&report) } else { print::styled(output::replay::Text(&report)) }?;
         Ok(Exit::after(report.ok))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+use base::error::Result;
 use clap::Args;
 
 use super::shared::{ChangeFlags, ProjectFlags};
-use super::{Exit, output};
-use crate::error::Result;
-use crate::report::overview::{Markdown, Overview, Text};
-use crate::report::page;
+use super::{Exit, print};
+use crate::output::overview::{Markdown, Overview, Text};
+use crate::output::page;
 
 /// Show the pending change, the latest proof, the replayed history and the findings together.
 ///
@@ -37,17 +37,17 @@ impl Report {
         let project = self.project.open_scanned()?;
         let overview = Overview::gather(&project, &self.change.query(&project))?;
         match (self.json, self.md) {
-            (true, _) => output::json(&overview),
-            (_, true) => output::result(&Markdown(&overview).to_string()),
-            _ => output::styled(Text(&overview)),
+            (true, _) => print::json(&overview),
+            (_, true) => print::result(&Markdown(&overview).to_string()),
+            _ => print::styled(Text(&overview)),
         }?;
         if let Some(file) = &self.html {
             let is_new = !file.exists();
-            output::file(file, &page::html(&overview))?;
+            print::file(file, &page::html(&overview))?;
             if let Err(error) = page::disregard(&project, file, is_new) {
-                output::note(&format!("warning: the page may count as a change: {error}"));
+                print::note(&format!("warning: the page may count as a change: {error}"));
             }
-            output::note(&format!("Wrote {}", file.display()));
+            print::note(&format!("Wrote {}", file.display()));
         }
         Ok(Exit::Fine)
     }

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use base::error::Result;
 use clap::Args;
+use engine::run::{self, Request, Shard};
+use engine::runner::{Site, interrupt};
 
 use super::shared::{ChangeFlags, DurationFlags, ProjectFlags, seconds};
-use super::{Exit, output, progress};
-use crate::error::Result;
-use crate::report;
-use crate::run::{self, Request, Shard};
-use crate::runner::{Site, interrupt};
+use super::{Exit, print, progress};
+use crate::output;
 
 /// Run the tests that a change reaches and that are not green on this content yet.
 #[derive(Args)]
@@ -68,15 +68,15 @@ impl Run {
         interrupt::watch();
         let report = run::run(&project, &request, &site, &mut progress::Display::new(self.verbose))?;
 
-        output::warnings(&report.warnings);
+        print::warnings(&report.warnings);
         if self.json {
-            output::json(&report)?;
+            print::json(&report)?;
         } else {
-            output::notes("no test reaches", &report.untested);
-            output::styled(report::run::Text(&report))?;
+            print::notes("no test reaches", &report.untested);
+            print::styled(output::run::Text(&report))?;
         }
         if let Some(file) = &self.junit {
-            output::file(file, &report::junit::xml(&report))?;
+            print::file(file, &output::junit::xml(&report))?;
         }
         Ok(Exit::after(report.ok))
     }

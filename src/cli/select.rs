@@ -2,15 +2,15 @@
 
 use std::num::NonZeroUsize;
 
+use base::error::Result;
 use clap::{Args, ValueEnum};
+use engine::evidence::{Check, Wanted};
+use engine::run::Split;
+use select::{Project, Query, Selection};
 
 use super::shared::{ChangeFlags, DurationFlags, GraphFlags};
-use super::{Exit, output};
-use crate::error::Result;
-use crate::evidence::{Check, Wanted};
-use crate::report;
-use crate::run::Split;
-use crate::select::{Project, Query, Selection};
+use super::{Exit, print};
+use crate::output;
 
 /// List the tests that a change reaches, nearest first.
 #[derive(Args)]
@@ -58,23 +58,23 @@ impl Select {
         let query = self.change.query(&project);
         let selection = project.select(&query)?;
         match format {
-            Format::Json => output::json(&selection)?,
-            Format::GithubMatrix => output::result(&self.matrix(&project, &query, &selection)?)?,
+            Format::Json => print::json(&selection)?,
+            Format::GithubMatrix => print::result(&self.matrix(&project, &query, &selection)?)?,
             Format::Text => {
                 let end = if self.null { "\0" } else { "\n" };
-                output::result(
+                print::result(
                     &selection.tests.iter().flat_map(|test| [&test.path, end]).collect::<String>(),
                 )?;
             }
         }
         if format != Format::Json {
-            output::notes(
+            print::notes(
                 "widened",
                 selection.widened.iter().map(|widening| format!("{}: {}", widening.file, widening.reason)),
             );
-            output::notes("no test reaches", &selection.untested);
+            print::notes("no test reaches", &selection.untested);
         }
-        output::warnings(&selection.warnings);
+        print::warnings(&selection.warnings);
         Ok(Exit::Fine)
     }
 
@@ -87,6 +87,6 @@ impl Select {
         let checks =
             checks.filter(|check| check.cause_among(&change.files).is_some()).map(|check| check.path);
         let tests: Vec<_> = selection.tests.iter().map(|test| test.path.clone()).chain(checks).collect();
-        Ok(report::matrix::github(&tests, &split) + "\n")
+        Ok(output::matrix::github(&tests, &split) + "\n")
     }
 }

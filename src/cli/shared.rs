@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use base::config::Config;
+use base::error::Result;
+use base::path::{self, Root};
 use clap::Args;
+use engine::run::Durations;
+use select::{Depth, Project, Query};
 use serde_json::{Value, json};
-
-use crate::config::Config;
-use crate::error::Result;
-use crate::path::{self, Root};
-use crate::run::Durations;
-use crate::select::{Depth, Project, Query};
 
 /// Which change a command is about.
 #[derive(Args)]

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
+use base::config::{Config, Preset};
+use base::error::Result;
+use base::git::Remote;
+use base::path::Root;
 use clap::Args;
+use rules::verify::{self, Request, Verification};
+use select::Project;
 use serde_json::json;
 
-use super::{Exit, output};
-use crate::config::{Config, Preset};
-use crate::error::Result;
-use crate::git::Remote;
-use crate::path::Root;
-use crate::report;
-use crate::select::Project;
-use crate::verify::{self, Request, Verification};
+use super::{Exit, print};
+use crate::output;
 
 /// Find placeholder tests and faults of structure.
 #[derive(Args)]
@@ -56,15 +56,15 @@ impl Verify {
             _ => self.verify_here()?,
         };
         if self.json {
-            output::json(&result)?;
+            print::json(&result)?;
         } else if self.sarif {
-            output::json(&report::sarif::log(&result))?;
+            print::json(&output::sarif::log(&result))?;
         } else if self.md {
-            output::result(&report::verify::markdown(&result))?;
+            print::result(&output::verify::markdown(&result))?;
         } else {
-            output::styled(report::verify::text(&result))?;
+            print::styled(output::verify::text(&result))?;
         }
-        output::warnings(&result.warnings);
+        print::warnings(&result.warnings);
         Ok(Exit::after(result.passed))
     }
 

@@ -1,13 +1,13 @@
 //! `probity-impact why`
 
+use base::error::Result;
+use base::text::printable;
 use clap::Args;
+use select::Hop;
 use serde_json::json;
 
 use super::shared::{ChangeFlags, GraphFlags, from_current_folder};
-use super::{Exit, output};
-use crate::error::Result;
-use crate::select::Hop;
-use crate::text::printable;
+use super::{Exit, print};
 
 /// Show the way from a change to one test. Exits 1 if there is none.
 #[derive(Args)]
@@ -32,7 +32,7 @@ impl Why {
         let test = from_current_folder(&project.config.root, &self.test);
         let hops = project.why(&test, &self.change.query(&project))?;
         if self.json {
-            output::json(
+            print::json(
                 &json!({ "test": test, "selected": hops.is_some(), "hops": hops.as_deref().unwrap_or_default() }),
             )?;
         } else {
@@ -44,7 +44,7 @@ impl Why {
                     .chain(hops.iter().map(describe))
                     .collect(),
             };
-            output::result(&lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
+            print::result(&lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
         }
         Ok(Exit::after(hops.is_some()))
     }

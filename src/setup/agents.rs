@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use base::path::Root;
 use serde_json::{Value, json};
 
 use super::hook_line;
-use crate::path::Root;
 
 const COPILOT_HOOKS: &str = ".github/hooks";
 

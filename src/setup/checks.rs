@@ -1,12 +1,11 @@
 //! The commands that `init` offers for the `checks` setting: the type checks and compilers that a project has.
 
+use base::error::Result;
+use base::path;
+use select::Project;
+use select::conventions;
+use select::scan::Sources;
 use serde_json::{Value, json};
-
-use crate::conventions;
-use crate::error::Result;
-use crate::path;
-use crate::scan::Sources;
-use crate::select::Project;
 
 const TYPE_SCRIPTS: [&str; 7] =
     ["typecheck", "type-check", "check-types", "check:types", "test:types", "lint:types", "tsc"];

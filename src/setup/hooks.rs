@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use base::disk;
+use base::error::{Code, Error, Result};
+use base::path::Root;
 use regex::Regex;
 use serde::Deserialize;
 
 use super::Agent;
-use crate::disk;
-use crate::error::{Code, Error, Result};
-use crate::path::Root;
 
 /// Finds `probity --agent NAME`, and our own command too.
 static PROBITY_CALL: LazyLock<Regex> =

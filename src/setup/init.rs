@@ -5,17 +5,17 @@
 use std::io::Write;
 use std::path::Path;
 
+use base::config::SETTINGS_FILE;
+use base::disk;
+use base::error::{Error, Result};
+use base::path::Root;
 use indexmap::IndexSet;
+use select::Project;
 use serde::Serialize;
 
 use super::doctor::{self, Finding, Status};
 use super::git_hook::GitHook;
 use super::{Agent, Survey, hooks, probity, upgrade};
-use crate::config::SETTINGS_FILE;
-use crate::disk;
-use crate::error::{Error, Result};
-use crate::path::Root;
-use crate::select::Project;
 
 const SKILL: &str = include_str!("../../skills/probity-impact/SKILL.md");
 

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use base::disk;
+use base::path::Root;
 use regex::{Captures, Regex};
-
-use crate::disk;
-use crate::path::Root;
 
 /// In the order in which Probity tries them.
 pub const CONFIG_FILES: [&str; 4] =

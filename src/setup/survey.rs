@@ -3,14 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use base::error::Result;
+use base::text;
+use engine::ask::{self, Reply};
+use engine::runner::{Harness, Harnesses, Site};
 use indexmap::IndexMap;
+use select::{Change, Project, View};
 use serde::Serialize;
-
-use crate::ask::{self, Reply};
-use crate::error::Result;
-use crate::runner::{Harness, Harnesses, Site};
-use crate::select::{Change, Project, View};
-use crate::text;
 
 /// How long a runner may take to list its tests.
 const PATIENCE: Duration = Duration::from_mins(2);

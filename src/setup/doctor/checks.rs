@@ -1,11 +1,12 @@
 //! Whether the programs of the `checks` setting are installed. No check is run.
 
+use base::config::{CheckCommand, SETTINGS_FILE};
+use engine::builds::quoted;
+use engine::runner::{Harness, Site};
+use select::Project;
+use select::scan::{Step, is_among, steps_of};
+
 use super::Finding;
-use crate::builds::quoted;
-use crate::config::{CheckCommand, SETTINGS_FILE};
-use crate::runner::{Harness, Site};
-use crate::scan::{Step, is_among, steps_of};
-use crate::select::Project;
 
 /// After these, the rest of a line may find other programs.
 const CHANGE_THE_PATH: &str = ". source eval";

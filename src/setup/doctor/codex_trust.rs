@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use base::disk::{self, Cache};
+use base::git::Repo;
+use base::path::Root;
 use serde::Deserialize;
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
 use super::Finding;
-use crate::disk::{self, Cache};
-use crate::git::Repo;
-use crate::path::Root;
 use crate::setup::Agent;
 use crate::setup::hooks::{Handler, Hook};
 

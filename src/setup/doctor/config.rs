@@ -5,16 +5,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use base::config::{self, Settings};
+use base::error::{Code, Result};
+use base::path::Root;
+use engine::builds::quoted;
+use engine::runner::{self, Site};
+use rules::gate::{FailFirstOptions, ImpactedTestsOptions};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::Finding;
-use crate::builds::quoted;
-use crate::config::{self, Settings};
-use crate::error::{Code, Result};
-use crate::gate::{FailFirstOptions, ImpactedTestsOptions};
-use crate::path::Root;
-use crate::runner::{self, Site};
 use crate::setup::probity::Config;
 
 const GATE: &str = "requireImpactedTests";

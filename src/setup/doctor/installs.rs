@@ -1,10 +1,11 @@
 //! Whether the installed packages are those that the manifests and lockfiles ask for.
 
+use base::error::Result;
+use base::git::Scope;
+use engine::installs::{self, Stale};
+use select::{Change, Project};
+
 use super::Finding;
-use crate::error::Result;
-use crate::git::Scope;
-use crate::installs::{self, Stale};
-use crate::select::{Change, Project};
 use crate::setup::Survey;
 
 /// Each difference for which `run` would refuse tests.

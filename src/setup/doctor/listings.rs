@@ -1,10 +1,11 @@
 //! What the runners say their tests are, beside what the scan had found.
 
+use base::text;
+use engine::ask::Reply;
+use select::scan::Listing;
+
 use super::Finding;
-use crate::ask::Reply;
-use crate::scan::Listing;
 use crate::setup::Survey;
-use crate::text;
 
 const CHECK: &str = "tests";
 

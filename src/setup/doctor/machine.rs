@@ -2,14 +2,15 @@
 
 use std::env::consts::{ARCH, OS};
 
+use base::disk::Cache;
+use base::git::{self, Repo};
+use base::path::Root;
+use base::text;
+use engine::runner::{self, Site};
+use select::Project;
+
 use super::Finding;
-use crate::disk::Cache;
-use crate::git::{self, Repo};
-use crate::path::Root;
-use crate::runner::{self, Site};
-use crate::select::Project;
 use crate::setup::{Suite, Survey};
-use crate::text;
 
 /// That this runs at all shows that the binary fits the machine.
 pub fn binary() -> Finding {

@@ -14,10 +14,11 @@ use serde::Serialize;
 pub(super) use machine::runners;
 pub(super) use wiring::{agent_hooks, hooks_of, installation};
 
+use base::error::{Error, Result};
+use base::path::Root;
+use select::Project;
+
 use super::Survey;
-use crate::error::{Error, Result};
-use crate::path::Root;
-use crate::select::Project;
 
 /// The result of `doctor`.
 #[derive(Debug, Serialize)]

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use base::disk;
+use base::error::{Result, Warning};
+use base::text;
+use select::conventions;
+use select::graph::{Follow, Kind, Walk};
+use select::{Change, Depth, Project, Query, Reach, View};
+
 use super::Finding;
-use crate::conventions;
-use crate::disk;
-use crate::error::{Result, Warning};
-use crate::graph::{Follow, Kind, Walk};
-use crate::select::{Change, Depth, Project, Query, Reach, View};
 use crate::setup::{GraphSummary, Survey};
-use crate::text;
 
 /// Each costs a walk of the graph.
 const MOST_FILES_TRIED: usize = 200;

@@ -1,10 +1,10 @@
 //! The way from an agent's action to our rules: its hook, and the installed packages.
 
+use base::error::Result;
+use base::path::Root;
 use indexmap::IndexSet;
 
 use super::{Finding, codex_trust};
-use crate::error::Result;
-use crate::path::Root;
 use crate::setup::hooks::{self, Handler, Hook};
 use crate::setup::{Agent, probity};
 

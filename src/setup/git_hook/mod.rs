@@ -7,8 +7,8 @@ use std::path::PathBuf;
 
 pub use managers::Manager;
 
-use crate::error::Result;
-use crate::git::Repo;
+use base::error::Result;
+use base::git::Repo;
 
 const LOCAL_PROGRAMS: &str = "node_modules/.bin";
 
@@ -75,7 +75,7 @@ impl GitHook {
 
     /// Whether the file runs the check already.
     pub fn is_in_place(&self) -> bool {
-        crate::disk::decode(&std::fs::read(&self.file).unwrap_or_default()).lines().any(|line| {
+        base::disk::decode(&std::fs::read(&self.file).unwrap_or_default()).lines().any(|line| {
             !line.trim_start().starts_with('#') && line.contains("probity-impact") && line.contains(" check")
         })
     }

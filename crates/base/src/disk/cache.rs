@@ -1,0 +1,127 @@
+//! Disposable files that make the next process faster.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::Mapping;
+
+const CHECKSUM_BYTES: usize = 8;
+/// Seeds every checksum, so that what other code wrote reads as corrupt and is rebuilt.
+static SOURCE_HASH: AtomicU64 = AtomicU64::new(0);
+
+/// Ties every cache to this build of the addon. The top crate passes the hash down, since a crate that read
+/// it at compile time would be rebuilt after any edit anywhere.
+pub fn set_source_hash(source: &str) {
+    SOURCE_HASH.store(xxh3_64_with_seed(source.as_bytes(), 0), Ordering::Relaxed);
+}
+
+fn checksum(bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {
+    xxh3_64_with_seed(bytes, SOURCE_HASH.load(Ordering::Relaxed)).to_le_bytes()
+}
+
+/// A folder of checksummed files, each replaced by rename. Nothing here fails: a file that cannot
+/// be read or written is a miss.
+#[derive(Clone, Debug, Default)]
+pub struct Cache {
+    folder: Option<PathBuf>,
+}
+
+impl Cache {
+    /// A cache in `folder`, which is made on the first write. The default cache keeps nothing.
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder: Some(folder) }
+    }
+
+    /// Where the files go.
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
+    }
+
+    /// The value that [`Self::store`] left under `name`.
+    pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        postcard::from_bytes(&self.read(name)?).ok()
+    }
+
+    /// Keeps `value` under `name`.
+    pub fn store(&self, name: &str, value: &impl Serialize) {
+        if let Ok(bytes) = postcard::to_stdvec(value) {
+            self.write(name, &bytes);
+        }
+    }
+
+    /// The bytes that [`Self::write`] left under `name`.
+    pub fn read(&self, name: &str) -> Option<Vec<u8>> {
+        let mut bytes = std::fs::read(self.folder()?.join(name)).ok()?;
+        bytes.truncate(verified(&bytes)?.len());
+        Some(bytes)
+    }
+
+    /// Like [`Self::read`], without copying.
+    pub fn map(&self, name: &str) -> Option<Mapped> {
+        let file = std::fs::File::open(self.folder()?.join(name)).ok()?;
+        Some(Mapped(Mapping::open(&file).ok()?)).filter(Mapped::is_sound)
+    }
+
+    /// Keeps `bytes` under `name`.
+    pub fn write(&self, name: &str, bytes: &[u8]) {
+        if let Some(folder) = self.folder() {
+            // An unwritable folder only makes the next call slower.
+            let _ = replace(folder, name, bytes);
+        }
+    }
+}
+
+/// A cached file in memory.
+#[derive(Debug)]
+pub struct Mapped(Mapping);
+
+impl Mapped {
+    /// What was written.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0[..self.0.len() - CHECKSUM_BYTES]
+    }
+
+    /// Whether the bytes still match their checksum: another program may have damaged them since.
+    pub fn is_sound(&self) -> bool {
+        verified(&self.0).is_some() && self.0.is_intact()
+    }
+}
+
+fn verified(file: &[u8]) -> Option<&[u8]> {
+    let (bytes, stored) = file.split_last_chunk::<CHECKSUM_BYTES>()?;
+    (checksum(bytes) == *stored).then_some(bytes)
+}
+
+fn replace(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+    super::create_ignored_folder(folder)?;
+    super::replace(&folder.join(name), |file| {
+        file.write_all(bytes)?;
+        file.write_all(&checksum(bytes))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_damaged_byte_is_a_miss() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::at(folder.path().join("cache"));
+        cache.store("words", &["a", "b"]);
+        assert_eq!(cache.load("words"), Some(["a", "b"].map(String::from)));
+        let file = folder.path().join("cache/words");
+        let sound = std::fs::read(&file).unwrap();
+        for at in 0..sound.len() {
+            let mut damaged = sound.clone();
+            damaged[at] ^= 1;
+            std::fs::write(&file, damaged).unwrap();
+            assert!(cache.read("words").is_none() && cache.map("words").is_none());
+        }
+    }
+}

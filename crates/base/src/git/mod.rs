@@ -1,0 +1,37 @@
+//! Versions of the project as trees of content ids, and the changes between them.
+//!
+//! `docs/git.md` says what counts as a change, and how a warm call avoids reading files.
+
+mod backend;
+mod changes;
+mod checkout;
+mod content;
+mod history;
+mod id;
+mod index;
+mod location;
+mod log;
+mod memo;
+mod names;
+mod process;
+mod rehearsal;
+mod remote;
+mod repo;
+#[cfg(any(test, feature = "testing"))]
+pub mod sandbox;
+mod settings;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod working;
+
+pub use changes::{Changes, Scope};
+pub use id::{BlobId, CommitId};
+pub use location::Location;
+pub use log::Commit;
+pub use names::native_path;
+pub use process::version;
+pub use rehearsal::Rehearsal;
+pub use remote::Remote;
+pub use repo::Repo;
+pub use tree::{Entry, Mode, Tree};

@@ -1,0 +1,14 @@
+//! What every other crate builds on: errors, paths, files on disk, the settings, git and the shell reader.
+//!
+//! It uses none of our other crates, and knows nothing of tests. Start at [`git::Tree`], the one form that
+//! every version of a project takes, and then read [`config::Config`].
+
+pub mod config;
+pub mod disk;
+pub mod error;
+pub mod git;
+pub mod path;
+pub mod shell;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+pub mod text;

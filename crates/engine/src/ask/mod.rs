@@ -1,0 +1,150 @@
+//! Asks the project's runners for their tests, and stores what they say for the scan.
+//!
+//! [`refresh`] is for the commands that may start project code. It asks only the runners that a change
+//! reaches, and only when something that the answer depends on has changed, which [`Basis`] records.
+
+mod basis;
+
+use std::sync::Arc;
+
+use base::error::Result;
+use base::git::Tree;
+use base::path;
+use basis::Basis;
+use foldhash::{HashMap, HashSet};
+use indexmap::IndexMap;
+use select::conventions::Language;
+use select::scan::{Answers, Listing, Sources};
+use select::{Change, Depth, Project, Reach, View};
+use serde::{Deserialize, Serialize};
+
+use crate::runner::{Harness, Harnesses, Site, interrupt};
+
+const FILE: &str = "runners.asked";
+
+/// A call of a runner that was asked, with its tests or else why it did not tell.
+pub type Reply = (Arc<Harness>, std::result::Result<Listing, String>);
+
+/// What the stored answers depend on. It is kept apart, since the scan need not be redone when only it changes.
+#[derive(Default, Serialize, Deserialize)]
+struct Asked {
+    /// The key of those answers, and the settings that they were given under.
+    belongs_to: (u128, String),
+    by_question: HashMap<String, Basis>,
+    /// While this holds, no runner of the project is left to ask.
+    complete: Option<Basis>,
+}
+
+/// Brings the answers up to date for the runners that `files` reach, or without any for all.
+pub fn refresh(project: &Project, tree: &Tree, files: Option<&[String]>, site: &Site) -> Result<Vec<Reply>> {
+    let cache = project.config.cache();
+    // The gate could not read an answer that is not stored, and would then disagree with `run`.
+    if cache.folder().is_none() || files.is_some_and(<[_]>::is_empty) {
+        return Ok(Vec::new());
+    }
+    let answers = Answers::load(&cache);
+    let is_current = |asked: &Asked| asked.belongs_to == (answers.key(), settings_of(project));
+    let asked = cache.load(FILE).filter(is_current).unwrap_or_default();
+    if asked.complete.as_ref().is_some_and(|basis| basis.holds(tree)) {
+        return Ok(Vec::new());
+    }
+    ask(project, tree, files, site, asked)
+}
+
+/// Drops what is stored, so that every runner is asked again.
+pub fn forget(project: &Project) {
+    Answers::default().store(&project.config.cache());
+    project.config.cache().store(FILE, &Asked::default());
+}
+
+fn ask(
+    project: &Project,
+    tree: &Tree,
+    files: Option<&[String]>,
+    site: &Site,
+    mut asked: Asked,
+) -> Result<Vec<Reply>> {
+    let change = Change::from(tree.clone());
+    let (tests, reached) =
+        project.with_view(&change, |view| (view.tests(), files.map(|it| reached_by(view, it))))?;
+    project.with_sources(tree, |sources| {
+        let harnesses = Harnesses::new(sources);
+        let manifests = sources.files().map(|file| sources.path(file)).filter(|file| is_manifest(file));
+        let every = questions(&harnesses, tests.iter().map(String::as_str).chain(manifests));
+        let due = reached
+            .map_or_else(|| every.clone(), |files| questions(&harnesses, files.iter().map(String::as_str)));
+        let read = basis::files_read(sources, &tests);
+
+        let stored =
+            sources.answers().listings().iter().map(|listing| (listing.question.clone(), listing.clone()));
+        let mut listings: IndexMap<_, _> =
+            stored.filter(|(question, _)| every.contains_key(question)).collect();
+        asked.by_question.retain(|question, basis| listings.contains_key(question) && basis.holds(tree));
+        let mut replies = Vec::new();
+        for (question, harness) in due.into_iter().filter(|(question, _)| every.contains_key(question)) {
+            let is_idle = asked.by_question.contains_key(&question) || harness.is_unused_example(site);
+            if is_idle || interrupt::is_requested() {
+                continue;
+            }
+            let reply = harness.list(site).map(|listing| completed(listing, sources, &tests));
+            // After a failure the old answer stays, since it can only add tests.
+            if let Ok(listing) = &reply {
+                asked.by_question.insert(question.clone(), Basis::new(tree, &harness.folder, &read));
+                listings.insert(question, listing.clone());
+            }
+            replies.push((harness, reply));
+        }
+
+        listings.sort_keys();
+        let (cache, answers) = (project.config.cache(), Answers::new(listings.into_values().collect()));
+        if answers.key() != sources.answers().key() {
+            answers.store(&cache);
+        }
+        asked.belongs_to = (answers.key(), settings_of(project));
+        asked.complete = (asked.by_question.len() == every.len()).then(|| Basis::new(tree, "", &read));
+        cache.store(FILE, &asked);
+        replies
+    })
+}
+
+fn settings_of(project: &Project) -> String {
+    project.config.fingerprint.clone()
+}
+
+/// A runner may have tests where the scan sees none, so each package is asked about, too.
+fn is_manifest(file: &str) -> bool {
+    matches!(path::name(file), "package.json" | "conftest.py")
+}
+
+/// The tests that `files` reach, and then all else: a test that the scan does not know is among the rest.
+fn reached_by(view: &View, files: &[String]) -> Vec<String> {
+    let graph = view.graph();
+    let reach = Reach::new(&graph, files, Depth::default());
+    let tests = reach.selection().tests.into_iter().map(|test| test.path);
+    tests.chain(files.iter().cloned()).chain(reach.dependents()).collect()
+}
+
+/// The calls that may run any of `files`, by question.
+fn questions<'f>(
+    harnesses: &Harnesses,
+    files: impl Iterator<Item = &'f str>,
+) -> IndexMap<String, Arc<Harness>> {
+    let mut seen = HashSet::default();
+    let samples =
+        files.filter(|file| seen.insert((path::parent(file), Language::of(file), is_manifest(file))));
+    let mut questions = IndexMap::new();
+    for harness in samples.flat_map(|file| harnesses.questions(file)) {
+        questions.entry(harness.question.clone().unwrap_or_default()).or_insert(harness);
+    }
+    questions
+}
+
+/// `listing` without files that git ignores, such as compiled tests, and with those of `tests` that it lacks.
+fn completed(mut listing: Listing, sources: &Sources, tests: &[String]) -> Listing {
+    listing.tests.retain(|test, _| sources.find(test).is_some());
+    let is_candidate = |test: &&String| {
+        path::beneath(test, &listing.folder).is_some() && Language::of(test) == Some(listing.language)
+    };
+    let refused = tests.iter().filter(is_candidate).filter(|test| !listing.tests.contains_key(*test));
+    Listing { refused: refused.cloned().collect(), ..listing }
+}

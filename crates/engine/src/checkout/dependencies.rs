@@ -1,0 +1,109 @@
+//! Lends the user's installed dependencies to a checkout, without lending it the user's code.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use base::disk;
+use base::git::{Tree, native_path};
+use base::path::{self, Root};
+use select::conventions;
+
+use super::moves::Move;
+
+pub const NODE_MODULES: &str = "node_modules";
+/// Folders of packages. pnpm's shims find theirs through its store.
+const MIRRORED: [&str; 2] = [".bin", ".pnpm"];
+/// Caches that could serve the user's code, and the stores and state that an install would write to.
+const NOT_LENT: [&str; 10] = [
+    ".cache",
+    ".tmp",
+    ".vite",
+    ".pnpm-",
+    "lock.yaml",
+    ".bun",
+    ".store",
+    ".modules.yaml",
+    ".package-lock",
+    ".yarn-",
+];
+
+/// The top of the user's work tree, and the folder that stands for it.
+pub struct Places<'a> {
+    pub real_top: &'a Path,
+    /// A linked work tree may use the main one's dependencies, which lead to the main one's code.
+    pub main_top: Option<&'a Path>,
+    pub top: &'a Path,
+    pub moves: &'a [Move],
+}
+
+impl Places<'_> {
+    /// Where the checkout has what is at `real` in the user's work tree.
+    pub fn moved(&self, real: &Path) -> Option<PathBuf> {
+        let mut folders =
+            self.moves.iter().map(|it| (&*it.real, &*it.lent)).chain([(self.real_top, self.top)]);
+        folders.find_map(|(from, to)| Some(to.join(real.strip_prefix(from).ok()?).components().collect()))
+    }
+
+    /// The folders that hold the user's own code, innermost first.
+    pub fn real_tops(&self) -> Vec<&Path> {
+        [self.real_top].into_iter().chain(self.main_top).collect()
+    }
+
+    /// The checkout's copy of `real`, unless that is an installed package.
+    fn own_code(&self, real: &Path) -> Option<PathBuf> {
+        let inside = self.real_tops().into_iter().find_map(|top| real.strip_prefix(top).ok())?;
+        self.moved(&self.real_top.join(inside)).filter(|_| !is_installed(inside))
+    }
+}
+
+/// Whether a path within a work tree leads into a package that was installed there.
+pub fn is_installed(inside: &Path) -> bool {
+    inside.iter().any(|part| part == NODE_MODULES)
+}
+
+/// Links each of `names` that exists in the root, above it, or in a package beneath it.
+pub fn link(places: &Places, root: &Root, tree: &Tree, names: &[String]) -> io::Result<()> {
+    let manifests = tree.entries().iter().filter(|entry| conventions::is_manifest(path::name(&entry.path)));
+    let packages = manifests.map(|manifest| root.join(native_path(path::parent(&manifest.path))));
+    let moved = places.moves.iter().map(|package| package.real.clone());
+    let folders: Vec<_> = root.path().ancestors().map(Path::to_owned).chain(packages).chain(moved).collect();
+    for (folder, name) in folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name))) {
+        let real = folder.join(name);
+        // Node also looks above the repository, and so finds what is put beside the checkout.
+        let lent =
+            places.moved(&real).or_else(|| (name == NODE_MODULES).then(|| places.top.with_file_name(name)));
+        let Some(lent) = lent.filter(|lent| real.exists() && lent.symlink_metadata().is_err()) else {
+            continue;
+        };
+        std::fs::create_dir_all(lent.parent().unwrap_or(&lent))?;
+        if real.ends_with(NODE_MODULES) {
+            mirror(places, &real, &lent)
+        } else {
+            disk::symlink(&real, &lent)
+        }?;
+    }
+    Ok(())
+}
+
+/// A real folder with a link for each package, so that new files land in the checkout, and the
+/// project's own packages can point at the checkout's copies.
+fn mirror(places: &Places, real: &Path, lent: &Path) -> io::Result<()> {
+    std::fs::create_dir(lent)?;
+    for entry in real.read_dir()? {
+        let entry = entry?;
+        let (name, source, link) = (entry.file_name(), entry.path(), lent.join(entry.file_name()));
+        let name = name.to_string_lossy();
+        if NOT_LENT.iter().any(|start| name.starts_with(start)) {
+            continue;
+        }
+        if (name.starts_with('@') || MIRRORED.contains(&&*name)) && source.is_dir() {
+            mirror(places, &source, &link)?;
+        } else if entry.file_type()?.is_file() {
+            // Such as pnpm's shims, which find their package from where they lie.
+            std::fs::copy(&source, &link)?;
+        } else if let Ok(target) = dunce::canonicalize(&source) {
+            disk::symlink(&places.own_code(&target).unwrap_or(target), &link)?;
+        }
+    }
+    Ok(())
+}

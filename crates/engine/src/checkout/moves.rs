@@ -1,0 +1,46 @@
+//! Finds the packages that a checkout has in another folder than the user's tree, by their names.
+
+use std::path::{Path, PathBuf};
+
+use base::error::Result;
+use base::git::{Entry, Repo, Tree, native_path};
+use base::path;
+
+/// One package, whose installed links lead to `real`.
+pub struct Move {
+    /// Its folder in the user's tree.
+    pub real: PathBuf,
+    /// Its folder in the checkout.
+    pub lent: PathBuf,
+}
+
+/// The moves between the user's tree and `tree`, which is checked out at `root`. Inner packages come first.
+pub fn moves(repo: &Repo, tree: &Tree, root: &Path) -> Result<Vec<Move>> {
+    let home = repo.root().path();
+    let is_manifest = |entry: &&Entry| matches!(path::name(&entry.path), "package.json" | "pyproject.toml");
+    let is_gone = |entry: &&Entry| !home.join(native_path(&entry.path)).exists();
+    let gone: Vec<_> = tree.entries().iter().filter(is_manifest).filter(is_gone).collect();
+    if gone.is_empty() {
+        return Ok(Vec::new());
+    }
+    let gone: Vec<_> = gone.into_iter().filter_map(|entry| package(root, entry)).collect();
+    let working = repo.working_tree()?;
+    let added = working.entries().iter().filter(is_manifest).filter(|entry| tree.get(&entry.path).is_none());
+    let of_package = |(name, real)| {
+        let (_, lent) = gone.iter().find(|(other, _)| *other == name)?;
+        Some(Move { real, lent: lent.clone() })
+    };
+    let mut moves: Vec<_> = added.filter_map(|entry| package(home, entry)).filter_map(of_package).collect();
+    moves.sort_by(|a, b| b.real.cmp(&a.real));
+    Ok(moves)
+}
+
+/// The name in a manifest, after that of the manifest itself, and the package's folder.
+fn package(root: &Path, manifest: &Entry) -> Option<(String, PathBuf)> {
+    let file = root.join(native_path(&manifest.path));
+    let text = std::fs::read_to_string(&file).ok()?;
+    let fields: serde_json::Value =
+        serde_json::from_str(&text).ok().or_else(|| toml::from_str(&text).ok())?;
+    let name = ["/name", "/project/name", "/tool/poetry/name"].iter().find_map(|key| fields.pointer(key))?;
+    Some((format!("{} {name}", path::name(&manifest.path)), file.parent()?.to_owned()))
+}

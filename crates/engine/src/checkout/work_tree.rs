@@ -1,0 +1,54 @@
+//! A linked work tree often has no dependencies of its own, and those of the main one lead to its code.
+
+use std::path::Path;
+
+use base::error::{Error, Result};
+use base::git::{Location, Repo};
+use foldhash::HashSet;
+use tempfile::TempDir;
+
+use super::dependencies::{self, NODE_MODULES};
+use super::{DEFAULT_LINKS, environment};
+use crate::runner::Site;
+
+/// Whether Node would take a workspace's package from the main work tree. Only a checkout can mend that.
+pub fn borrows_packages(repo: &Repo) -> bool {
+    let Some((location, main)) = linked(repo) else { return false };
+    let mut seen = HashSet::default();
+    let installs = repo.root().path().ancestors().map(|folder| folder.join(NODE_MODULES));
+    let mut nearest =
+        installs.flat_map(|install| packages_in(&install, "")).filter(|(name, _)| seen.insert(name.clone()));
+    nearest.any(|(_, real)| {
+        !real.starts_with(&location.top)
+            && real.strip_prefix(main).is_ok_and(|inside| !dependencies::is_installed(inside))
+    })
+}
+
+/// `site` with the main work tree's editable Python installs pointed at this one, for as long as the folder lasts.
+pub fn repoint_python(repo: &Repo, site: &Site) -> Result<(Site, Option<TempDir>)> {
+    let Some((location, main)) = linked(repo) else { return Ok((site.clone(), None)) };
+    let io = |cause| Error::io(&std::env::temp_dir(), &cause);
+    let own = tempfile::tempdir().map_err(io)?;
+    let links = DEFAULT_LINKS.map(String::from);
+    let env = environment::python(&[main], &location.top, &[], own.path(), &links).map_err(io)?;
+    Ok((Site { env: [site.env.clone(), env].concat(), ..site.clone() }, Some(own)))
+}
+
+fn linked(repo: &Repo) -> Option<(&Location, &Path)> {
+    let location = repo.location().ok()?;
+    Some((location, location.main_top()?))
+}
+
+/// Each package's name and real place.
+fn packages_in(folder: &Path, scope: &str) -> Vec<(String, std::path::PathBuf)> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let packages = entries.flat_map(|entry| {
+        let name = format!("{scope}{}", entry.file_name().to_string_lossy());
+        if scope.is_empty() && name.starts_with('@') {
+            packages_in(&entry.path(), &format!("{name}/"))
+        } else {
+            Vec::from_iter(dunce::canonicalize(entry.path()).ok().map(|real| (name, real)))
+        }
+    });
+    packages.collect()
+}

@@ -1,0 +1,88 @@
+//! The commands of the `checks` setting, as tests.
+//!
+//! A check stands among the tests under the path `check:<name>`, so it is run, recorded and reported as they
+//! are. Only its inputs are found otherwise: by globs, and not in the graph.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use base::config::{CheckCommand, SETTINGS_FILE, Settings};
+use base::git::Tree;
+use base::path;
+use select::conventions::{self, Governs, Language};
+
+use super::{Inputs, Key};
+use crate::runner::Harness;
+
+const PREFIX: &str = "check:";
+
+/// One check, in one version of the project.
+pub struct Check<'a> {
+    /// As the settings have it.
+    pub setting: &'a CheckCommand,
+    /// What stands for it in a list of tests.
+    pub path: String,
+    tree: &'a Tree,
+    /// The languages of the files that its globs match.
+    pub languages: BTreeSet<Language>,
+}
+
+impl<'a> Check<'a> {
+    /// Every check of `settings`.
+    pub fn all(settings: &'a Settings, tree: &'a Tree) -> impl Iterator<Item = Self> {
+        settings.checks.iter().map(move |setting| {
+            let files = tree.entries().iter().filter(|entry| names(setting, &entry.path));
+            let languages = files.filter_map(|entry| Language::of(&entry.path)).collect();
+            Self { setting, path: format!("{PREFIX}{}", setting.name), tree, languages }
+        })
+    }
+
+    /// Whether a path in a list of tests stands for a check.
+    pub fn is_one(path: &str) -> bool {
+        path.starts_with(PREFIX)
+    }
+
+    /// Whether a change to `file` can change its result.
+    pub fn reads(&self, file: &str) -> bool {
+        names(self.setting, file)
+            || matches!(
+                conventions::governs(path::name(file)),
+                Some((language, Governs::Code)) if self.languages.contains(&language)
+            )
+    }
+
+    /// The first of the changed `files` that calls for it. A change to the settings may have added or edited it.
+    pub fn cause_among<'f>(&self, files: &'f [String]) -> Option<&'f String> {
+        files
+            .iter()
+            .find(|file| self.reads(file))
+            .or_else(|| files.iter().find(|file| *file == SETTINGS_FILE))
+    }
+
+    /// Its key and its command.
+    pub fn inputs(&self) -> Inputs {
+        let files = self.tree.entries().iter().filter(|entry| self.reads(&entry.path));
+        let files: Vec<_> = files.map(|entry| (&entry.path, entry.id, entry.mode)).collect();
+        let command = &self.setting.command;
+        Inputs {
+            key: Key::of(&(&self.path, command, files)),
+            harness: Some(Arc::new(Harness::custom(command))),
+        }
+    }
+}
+
+fn names(setting: &CheckCommand, file: &str) -> bool {
+    setting.files.as_ref().map_or_else(|| !conventions::is_inert(file), |files| files.matches(file))
+}
+
+/// Counts the paths in a list of tests: `2 test files and 1 check`.
+pub fn counted<'p>(paths: impl IntoIterator<Item = &'p str>, noun: &str) -> String {
+    let (checks, tests): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| Check::is_one(path));
+    let [checks, tests] = [(checks.len(), "check"), (tests.len(), noun)];
+    let words = |(number, noun)| base::text::count(number, noun);
+    match (tests.0, checks.0) {
+        (_, 0) => words(tests),
+        (0, _) => words(checks),
+        _ => format!("{} and {}", words(tests), words(checks)),
+    }
+}

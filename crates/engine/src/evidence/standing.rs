@@ -1,0 +1,206 @@
+//! Where each impacted test stands: what the evidence says about exactly this content.
+
+use std::collections::hash_map::Entry;
+
+use base::config::{Quarantine, Settings};
+use base::error::Result;
+use foldhash::{HashMap, HashSet};
+use select::{Change, Depth, Project, Reach, SelectedTest, Selection};
+use serde::Serialize;
+
+use super::{Check, Inputs, Ledger, Observation, keys};
+use crate::runner::{self, Outcome};
+
+/// Which tests to assess.
+#[derive(Clone, Copy, Debug)]
+pub enum Wanted {
+    /// Those that the change reaches.
+    Impacted(Depth),
+    /// Those first, and then all others.
+    All,
+}
+
+/// The wanted tests of one change.
+#[derive(Debug)]
+pub struct Assessment {
+    /// The selection, whose `tests` have moved to [`Self::tests`].
+    pub selection: Selection,
+    /// Nearest first, and then the checks.
+    pub tests: Vec<Standing>,
+}
+
+/// One test file and its evidence.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+pub struct Standing {
+    /// The test file.
+    pub path: String,
+    /// The files from a changed one to the test; empty if the change does not reach it.
+    pub via: Vec<String>,
+    /// What is known about it on this content.
+    pub state: State,
+    /// The failure's message, the file through which it is stale, or the setting that it lacks.
+    pub detail: Option<String>,
+    /// The settings excuse its state.
+    pub quarantined: bool,
+    /// Its key and runner.
+    #[serde(skip)]
+    pub inputs: Inputs,
+}
+
+/// What the evidence says about a test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS))]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    /// It passed on this content.
+    Passed,
+    /// All its tests were skipped on this content.
+    Skipped,
+    /// It ran on this content and was not green.
+    Failed,
+    /// It has only run on other content.
+    Stale,
+    /// It has no result at all.
+    NeverRun,
+    /// No runner is known for it.
+    NoRunner,
+}
+
+impl State {
+    /// Whether running the test again would add nothing.
+    pub fn is_green(self) -> bool {
+        matches!(self, Self::Passed | Self::Skipped)
+    }
+}
+
+impl Standing {
+    /// Whether it stands in the way of a commit.
+    pub fn blocks(&self) -> bool {
+        !self.state.is_green() && !self.quarantined
+    }
+
+    /// Its state in a few words, such as `stale through src/fee.js`.
+    pub fn describe(&self) -> String {
+        match (self.state, &self.detail) {
+            (State::Passed, _) => "passed".into(),
+            (State::Skipped, _) => "skipped".into(),
+            (State::Failed, Some(message)) => format!("failed: {}", base::text::gist(message)),
+            (State::Failed, None) => "failed".into(),
+            (State::Stale, Some(file)) => format!("stale through {file}"),
+            (State::Stale, None) => "stale".into(),
+            (State::NeverRun, _) => "never run".into(),
+            (State::NoRunner, _) => "no known runner".into(),
+        }
+    }
+}
+
+/// Selects tests for `change`, and looks each one up in the evidence.
+pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wanted) -> Result<Assessment> {
+    let change = &ledger.as_tested(project.repo()?, change)?;
+    let depth = if let Wanted::Impacted(depth) = wanted { depth } else { Depth::default() };
+    let mut selection = project.with_view(change, |view| view.select(change, depth))?;
+    let selected = std::mem::take(&mut selection.tests);
+    let mut checks = assess_checks(&project.config.settings, ledger, change, wanted);
+    if selected.is_empty() && matches!(wanted, Wanted::Impacted(_)) {
+        return Ok(Assessment { selection, tests: checks });
+    }
+
+    let paths: HashSet<&str> = selected.iter().map(|test| &*test.path).collect();
+    let mut inputs =
+        keys::inputs(project, &change.tree, |test| matches!(wanted, Wanted::All) || paths.contains(test))?;
+    let standing = |path: String, via, inputs| look_up(ledger, &project.config.settings, path, via, inputs);
+    let mut tests = Vec::new();
+    for SelectedTest { path, via, .. } in selected {
+        tests.extend(inputs.remove(&path).map(|inputs| standing(path, via, inputs)));
+    }
+    let mut rest: Vec<_> =
+        inputs.into_iter().map(|(path, inputs)| standing(path, Vec::new(), inputs)).collect();
+    rest.sort_by(|a, b| a.path.cmp(&b.path));
+    tests.append(&mut rest);
+    explain_staleness(project, ledger, change, &mut tests)?;
+    tests.append(&mut checks);
+    Ok(Assessment { selection, tests })
+}
+
+fn assess_checks(settings: &Settings, ledger: &Ledger, change: &Change, wanted: Wanted) -> Vec<Standing> {
+    let assess = |check: Check| {
+        let cause = check.cause_among(&change.files);
+        if cause.is_none() && !matches!(wanted, Wanted::All) {
+            return None;
+        }
+        let via = cause.map(|file| vec![file.clone(), check.path.clone()]).unwrap_or_default();
+        let mut standing = look_up(ledger, settings, check.path.clone(), via, check.inputs());
+        if standing.state == State::Stale {
+            let since = ledger.changed_since(&check.path, change).map(|(_, changed)| changed());
+            standing.detail = check.cause_among(&since.unwrap_or_default()).cloned();
+        }
+        Some(standing)
+    };
+    Check::all(settings, &change.tree).filter_map(assess).collect()
+}
+
+fn look_up(ledger: &Ledger, settings: &Settings, path: String, via: Vec<String>, inputs: Inputs) -> Standing {
+    let result = ledger.on(&path, inputs.key);
+    let (state, detail) = match result {
+        _ if inputs.harness.is_none() => (State::NoRunner, Some(runner::setting_for(&path))),
+        Some(Observation { outcome: Outcome::Passed, .. }) => (State::Passed, None),
+        Some(Observation { outcome: Outcome::Skipped, .. }) => (State::Skipped, None),
+        Some(failed) => (State::Failed, failed.message.clone()),
+        None if ledger.history(&path).next().is_some() => (State::Stale, None),
+        None => (State::NeverRun, None),
+    };
+    let quarantined =
+        !state.is_green() && is_quarantined(settings, &path, result.map_or(&[], |result| &result.failed));
+    Standing { path, via, state, detail, quarantined, inputs }
+}
+
+/// Whether the settings excuse the whole `file`, or each of the `failed` tests in it.
+pub fn is_quarantined(settings: &Settings, file: &str, failed: &[String]) -> bool {
+    let mut excused = Vec::new();
+    for Quarantine { tests, .. } in settings.quarantine.iter().filter(|entry| entry.files.matches(file)) {
+        let Some(tests) = tests else { return true };
+        excused.extend(tests);
+    }
+    !failed.is_empty() && failed.iter().all(|test| excused.contains(&test))
+}
+
+/// Names, for each stale test, the nearest of its inputs that has changed since it last ran.
+fn explain_staleness(
+    project: &Project,
+    ledger: &Ledger,
+    change: &Change,
+    tests: &mut [Standing],
+) -> Result<()> {
+    /// Each costs a walk, and a message only lists the first few tests.
+    const RUNS_EXPLAINED: usize = 16;
+    let mut stale: Vec<_> = tests.iter_mut().filter(|test| test.state == State::Stale).collect();
+    if stale.is_empty() {
+        return Ok(());
+    }
+    let culprits = project.with_view(change, |view| {
+        let (graph, mut reaches) = (view.graph(), HashMap::default());
+        let culprit = |test: &&mut Standing| {
+            let (run, changed) = ledger.changed_since(&test.path, change)?;
+            let has_room = reaches.len() < RUNS_EXPLAINED;
+            let reach = match reaches.entry(run) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    has_room.then(|| new.insert(Reach::new(&graph, &changed(), Depth::default())))?
+                }
+            };
+            Some(
+                reach
+                    .hops(&test.path)?
+                    .into_iter()
+                    .next()
+                    .map_or_else(|| test.path.clone(), |hop| hop.dependency),
+            )
+        };
+        stale.iter().map(culprit).collect::<Vec<_>>()
+    })?;
+    for (test, culprit) in stale.iter_mut().zip(culprits) {
+        test.detail = culprit;
+    }
+    Ok(())
+}

@@ -1,0 +1,15 @@
+//! Runs tests and records the evidence: the work behind `run`, `prove` and `replay`.
+//!
+//! It uses `base`, `select` and `test-syntax`, and is the only crate that starts the project's code. Start at
+//! [`run`], which checks the [`installs`], makes the [`builds`], starts each [`runner`] and writes the
+//! [`evidence`]. [`prove`] and [`replay`] do the same for other versions, each in a temporary `checkout`.
+
+pub mod ask;
+pub mod builds;
+mod checkout;
+pub mod evidence;
+pub mod installs;
+pub mod prove;
+pub mod replay;
+pub mod run;
+pub mod runner;

@@ -1,0 +1,47 @@
+//! What a run has to say about results that mean less than they seem to.
+
+use base::error::Warning;
+use base::text;
+
+use crate::runner::{FileResult, Outcome};
+
+/// The test files for each warning.
+#[derive(Default)]
+pub struct Caveats {
+    /// They failed in a partial run, and passed with the rest of their suite.
+    pub order_dependent: Vec<String>,
+    coarse: Vec<String>,
+    left_out: Vec<String>,
+}
+
+impl Caveats {
+    pub fn note(&mut self, result: &FileResult) {
+        if result.is_coarse {
+            self.coarse.push(result.path.clone());
+        } else if result.outcome == Outcome::Skipped && result.cases.is_empty() {
+            self.left_out.push(result.path.clone());
+        }
+    }
+
+    pub fn warnings(self) -> impl Iterator<Item = Warning> {
+        let all = [
+            (
+                "ORDER_DEPENDENT",
+                self.order_dependent,
+                "Failed apart and passed with the rest of the suite, so it depends on order or is flaky",
+            ),
+            (
+                "COARSE_RESULTS",
+                self.coarse,
+                "Results are coarser for these. The project's whole test command ran, so they pass or fail together",
+            ),
+            (
+                "LEFT_OUT",
+                self.left_out,
+                "Skipped, since the project's own runner leaves it out or finds no test in it",
+            ),
+        ];
+        let given = all.into_iter().filter(|(_, files, _)| !files.is_empty());
+        given.map(|(code, files, what)| Warning::new(code, format!("{what}: {}.", text::some_of(&files))))
+    }
+}

@@ -1,0 +1,55 @@
+//! Tests that only pass after others of their suite.
+//!
+//! The project's own command runs them all in one process, so it never shows that. A partial run does, and
+//! must not block a commit for it.
+
+use base::error::Result;
+use select::{Change, Project, View};
+
+use super::Progress;
+use super::plan::Group;
+use crate::evidence::{self, Observation};
+use crate::runner::{FileResult, Harness, Harnesses, Outcome, Site, interrupt};
+
+/// Runs the whole suite of `group` if any of its `results` would block. Those that pass there are replaced,
+/// and their paths returned.
+pub fn forgive(
+    project: &Project,
+    change: &Change,
+    group: &Group,
+    results: &mut [FileResult],
+    site: &Site,
+    progress: &mut dyn Progress,
+) -> Result<Vec<String>> {
+    let blocks = |result: &&FileResult| {
+        let failed = Observation::of(result, group.keys[&result.path]).failed;
+        result.outcome == Outcome::Failed
+            && !evidence::is_quarantined(&project.config.settings, &result.path, &failed)
+    };
+    let suspects: Vec<_> = results.iter().filter(blocks).map(|result| result.path.clone()).collect();
+    if suspects.is_empty() || !group.harness.shares_state() || interrupt::is_requested() {
+        return Ok(Vec::new());
+    }
+    let suite = suite_of(project, change, &group.harness)?;
+    let has_run = |test: &String| results.iter().any(|it| it.path == *test && it.outcome != Outcome::NotRun);
+    if suite.iter().all(has_run) {
+        return Ok(Vec::new());
+    }
+    progress.step(&format!("{} with the rest of the suite", group.harness.label()));
+    let passes = group.harness.run_among(site, &suite, &suspects);
+    for result in results {
+        if let Some(pass) = passes.iter().find(|pass| pass.path == result.path) {
+            result.clone_from(pass);
+        }
+    }
+    Ok(passes.into_iter().map(|pass| pass.path).collect())
+}
+
+fn suite_of(project: &Project, change: &Change, harness: &Harness) -> Result<Vec<String>> {
+    let mut tests = project.with_view(change, View::tests)?;
+    project.with_sources(&change.tree, |sources| {
+        let harnesses = Harnesses::new(sources);
+        tests.retain(|test| harnesses.of(test).is_some_and(|own| *own == *harness));
+    })?;
+    Ok(tests)
+}

@@ -1,0 +1,116 @@
+//! Which tests to run, with which runner, in which order.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base::error::Result;
+use foldhash::HashSet;
+use indexmap::IndexMap;
+use select::{Change, Project};
+
+use super::{Progress, Request, Split};
+use crate::ask;
+use crate::evidence::{self, Assessment, Key, Ledger, Standing, State, Wanted};
+use crate::installs::{self, Stale};
+use crate::runner::{Failure, Harness, Site};
+
+pub struct Plan {
+    pub change: Change,
+    /// The tests that need not or cannot run.
+    pub settled: Assessment,
+    /// The tests that would load other dependencies than the project asks for, each with a message.
+    pub refused: BTreeMap<String, String>,
+    /// In the order of their most urgent test.
+    pub groups: Vec<Group>,
+    /// The tests that other shards run.
+    pub elsewhere: HashSet<String>,
+    /// A runner did not tell its tests, which may be for want of a build.
+    pub lacks_answer: bool,
+}
+
+/// The tests of one runner in one package.
+pub struct Group {
+    pub harness: Arc<Harness>,
+    /// Last failures first, then the nearest.
+    pub keys: IndexMap<String, Key>,
+    pub build_failure: Option<Failure>,
+}
+
+impl Plan {
+    /// A second plan passes on the first one's `elsewhere`: other shards do not know what a build here changed.
+    pub fn new(
+        project: &Project,
+        ledger: &Ledger,
+        request: &Request,
+        elsewhere: Option<HashSet<String>>,
+        site: &Site,
+    ) -> Result<Self> {
+        let change = project.change(&request.query)?;
+        // Runners can only be asked about the files on the disk.
+        let on_disk = request.query.staged.then(|| project.repo()?.working_tree()).transpose()?;
+        // Every shard must split the same tests.
+        let reached = (!request.all && request.shard.is_none()).then_some(&change.files[..]);
+        let replies = ask::refresh(project, on_disk.as_ref().unwrap_or(&change.tree), reached, site)?;
+        let lacks_answer = replies.iter().any(|(_, reply)| reply.is_err());
+        let wanted = if request.all { Wanted::All } else { Wanted::Impacted(request.query.depth) };
+        let mut settled = evidence::assess(project, ledger, &change, wanted)?;
+        let elsewhere = match (elsewhere, request.shard) {
+            (None, Some(shard)) => {
+                let split = Split::new(project, &change, wanted, shard.count, &request.durations)?;
+                let paths = settled.tests.iter().map(|test| test.path.clone());
+                paths.filter(|test| split.shard_of(test) != shard).collect()
+            }
+            (known, _) => known.unwrap_or_default(),
+        };
+        settled.tests.retain(|test| !elsewhere.contains(&test.path));
+        let is_due =
+            |test: &mut Standing| test.state != State::NoRunner && (request.force || !test.state.is_green());
+        let mut due: Vec<_> = settled.tests.extract_if(.., is_due).collect();
+        let tests: Vec<_> =
+            due.iter().filter_map(|test| Some((&*test.path, test.inputs.harness.as_ref()?))).collect();
+        let mut refused = BTreeMap::new();
+        for Stale { mismatch, tests } in installs::stale(project, &change, &tests)?.into_iter().rev() {
+            let message = format!("{} {}", mismatch.message(), mismatch.remedy());
+            refused.extend(tests.into_iter().map(|test| (test, message.clone())));
+        }
+        due.retain(|test| !refused.contains_key(&test.path));
+        due.sort_by_cached_key(|test| {
+            ledger.history(&test.path).next().is_none_or(|latest| latest.outcome.is_ok())
+        });
+
+        let mut groups: IndexMap<_, IndexMap<_, _>> = IndexMap::new();
+        for Standing { path, inputs, .. } in due {
+            if let Some(harness) = inputs.harness {
+                groups.entry(harness).or_default().insert(path, inputs.key);
+            }
+        }
+        let groups = groups.into_iter().map(|(harness, keys)| Group { harness, keys, build_failure: None });
+        Ok(Self { change, settled, refused, groups: groups.collect(), elsewhere, lacks_answer })
+    }
+
+    /// Runs the builds, and returns whether there was any. Tests whose build failed get a group of their own.
+    pub fn build(&mut self, project: &Project, site: &Site, progress: &mut dyn Progress) -> Result<bool> {
+        let groups = std::mem::take(&mut self.groups);
+        let tests: Vec<_> = groups
+            .iter()
+            .flat_map(|group| group.keys.keys().map(|test| (test.as_str(), &group.harness)))
+            .collect();
+        let harnesses = groups.iter().map(|group| &group.harness);
+        let built = super::build_all(project, &self.change, &tests, harnesses, site, progress)?;
+        for Group { harness, keys, .. } in groups {
+            let first = self.groups.len();
+            for (test, key) in keys {
+                let failure = built.failure((&test, &harness));
+                if let Some(group) =
+                    self.groups[first..].iter_mut().find(|it| it.build_failure.as_ref() == failure)
+                {
+                    group.keys.insert(test, key);
+                } else {
+                    let (harness, build_failure) = (Arc::clone(&harness), failure.cloned());
+                    self.groups.push(Group { harness, keys: [(test, key)].into(), build_failure });
+                }
+            }
+        }
+        Ok(built.has_run)
+    }
+}

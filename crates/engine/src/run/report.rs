@@ -1,0 +1,150 @@
+//! What a run found.
+
+use std::time::Duration;
+
+use base::error::Warning;
+use select::{Selection, Widening};
+use serde::Serialize;
+
+use crate::evidence::{Standing, State};
+use crate::runner::{Case, Failure, FailureKind, FileResult, Harness, Outcome};
+
+/// The result of `run`.
+#[derive(Debug, Serialize)]
+pub struct Report {
+    /// Whether every test is green or quarantined.
+    pub ok: bool,
+    /// The part that was asked for, such as `2/4`.
+    pub shard: Option<String>,
+    /// The changed files.
+    pub changed: Vec<String>,
+    /// Those that were green already, and then the rest in the order of running.
+    pub tests: Vec<TestReport>,
+    /// The counts.
+    pub summary: Summary,
+    /// As in a selection.
+    pub widened: Vec<Widening>,
+    /// As in a selection.
+    pub untested: Vec<String>,
+    /// As in a selection.
+    pub warnings: Vec<Warning>,
+    /// The whole run's time.
+    pub ms: u128,
+}
+
+/// How many test files ended in each way. Each file counts once.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[expect(missing_docs, reason = "the names say it all")]
+pub struct Summary {
+    pub total: usize,
+    pub passed: usize,
+    pub cached: usize,
+    pub skipped: usize,
+    pub quarantined: usize,
+    pub not_run: usize,
+    pub failed: usize,
+}
+
+/// One test file in a run.
+#[derive(Debug, Serialize)]
+pub struct TestReport {
+    /// The test file.
+    pub path: String,
+    /// How it ended.
+    pub state: Outcome,
+    /// It was green on this content already, and did not run.
+    pub cached: bool,
+    /// It is not green, but the settings excuse that.
+    pub quarantined: bool,
+    /// The runner's name or command.
+    pub runner: Option<String>,
+    /// Its tests, if it ran.
+    pub cases: Vec<Case>,
+    /// Why the file as a whole is not green.
+    pub failure: Option<Failure>,
+    /// Its time.
+    pub ms: u64,
+}
+
+impl TestReport {
+    pub(super) fn from_result(result: FileResult, harness: Option<&Harness>, is_excused: bool) -> Self {
+        let FileResult { path, outcome, cases, failure, ms, .. } = result;
+        let quarantined = is_excused && !outcome.is_ok();
+        Self {
+            path,
+            state: outcome,
+            cached: false,
+            quarantined,
+            runner: harness.map(Harness::label),
+            cases,
+            failure,
+            ms,
+        }
+    }
+
+    /// For a test whose result would mean nothing.
+    pub(super) fn refused(test: &str, outcome: Outcome, why: &str) -> Self {
+        Self::from_result(
+            FileResult::bare(test, outcome, Some(Failure::new(FailureKind::Error, why))),
+            None,
+            false,
+        )
+    }
+
+    /// For a test that is green already, or has no runner.
+    pub(super) fn from_evidence(test: &Standing) -> Self {
+        let outcome = match test.state {
+            State::Passed => Outcome::Passed,
+            State::Skipped => Outcome::Skipped,
+            _ => Outcome::NoRunner,
+        };
+        let failure = test.detail.as_ref().map(|setting| Failure {
+            kind: FailureKind::Load,
+            message: format!("No runner is known for this file. Add this to probity-impact.json:\n{setting}"),
+            line: None,
+        });
+        let result = FileResult::bare(&test.path, outcome, failure);
+        Self {
+            cached: outcome.is_ok(),
+            ..Self::from_result(result, test.inputs.harness.as_deref(), test.quarantined)
+        }
+    }
+
+    /// Whether it makes the run fail.
+    pub fn blocks(&self) -> bool {
+        !self.state.is_ok() && !self.quarantined
+    }
+
+    pub(super) fn has_just_failed(&self) -> bool {
+        self.blocks() && self.runner.is_some()
+    }
+}
+
+impl Report {
+    pub(super) fn new(tests: Vec<TestReport>, selection: Selection, elapsed: Duration) -> Self {
+        let mut summary = Summary { total: tests.len(), ..Summary::default() };
+        for test in &tests {
+            *match test.state {
+                Outcome::Skipped => &mut summary.skipped,
+                Outcome::Passed if test.cached => &mut summary.cached,
+                Outcome::Passed => &mut summary.passed,
+                _ if test.quarantined => &mut summary.quarantined,
+                Outcome::NotRun => &mut summary.not_run,
+                _ => &mut summary.failed,
+            } += 1;
+        }
+        let Selection { changed, widened, untested, warnings, .. } = selection;
+        Self {
+            ok: !tests.iter().any(TestReport::blocks),
+            shard: None,
+            changed,
+            tests,
+            summary,
+            widened,
+            untested,
+            warnings,
+            ms: elapsed.as_millis(),
+        }
+    }
+}

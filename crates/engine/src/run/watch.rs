@@ -1,0 +1,80 @@
+//! Notices files that change while tests run, since a result then belongs to no one content.
+
+use std::collections::BTreeMap;
+
+use base::disk::Stamp;
+use base::error::Result;
+use base::git::{Entry, Tree, native_path};
+use rayon::prelude::*;
+use select::conventions::Language;
+use select::{Change, Depth, Project, Reach};
+
+use crate::evidence::{Check, Ledger};
+
+/// The working tree as a run found it.
+pub struct Watch<'a> {
+    project: &'a Project,
+    before: &'a Tree,
+    /// Of each code file, to catch an edit that is undone before the run ends. Data is spared this,
+    /// since tests do rewrite their fixtures and put them back.
+    stamps: Vec<(&'a Entry, Option<Stamp>)>,
+}
+
+impl<'a> Watch<'a> {
+    /// Watches the content of `before` only.
+    pub fn contents(project: &'a Project, before: &'a Tree) -> Self {
+        Self { project, before, stamps: Vec::new() }
+    }
+
+    /// Also watches for any write to code from now on.
+    pub fn writes(project: &'a Project, before: &'a Tree) -> Self {
+        let root = &project.config.root;
+        let code = before.entries().par_iter().filter(|entry| Language::of(&entry.path).is_some());
+        Self { project, before, stamps: code.map(|entry| (entry, stamp(root, entry))).collect() }
+    }
+
+    /// The files that have changed, apart from those that the run created, which the ledger is told of.
+    pub fn disturbed_files(&self, ledger: &mut Ledger) -> Result<Vec<String>> {
+        let (repo, root) = (self.project.repo()?, &self.project.config.root);
+        let now = repo.working_tree()?;
+        let mut changed = self.before.diff(&now);
+        let rewritten = self.stamps.par_iter().filter(|(entry, then)| stamp(root, entry) != *then);
+        changed.par_extend(rewritten.map(|(entry, _)| entry.path.clone()));
+
+        let index =
+            if changed.is_empty() || !repo.is_repository() { Tree::default() } else { repo.index_tree()? };
+        let is_untracked = |path: &str| index.get(path).is_none();
+        let known = ledger.byproducts();
+        let is_unedited = |path: &str| {
+            known.get(path).is_some_and(|&id| self.before.get(path).is_some_and(|entry| entry.id == id))
+        };
+        let is_output =
+            |path: &str| is_untracked(path) && (self.before.get(path).is_none() || known.contains_key(path));
+        let outputs: Vec<_> = changed
+            .extract_if(.., |path| is_output(path) || (is_unedited(path) && Language::of(path).is_none()))
+            .collect();
+        let kept = known.keys().filter(|path| is_unedited(path));
+        let byproducts =
+            kept.chain(&outputs).filter_map(|path| Some((path.clone(), now.get(path)?.id))).collect();
+        ledger.set_byproducts(byproducts)?;
+        Ok(changed)
+    }
+
+    /// Each test that a changed file reaches, with that file.
+    pub fn disturbed_tests(&self, ledger: &mut Ledger) -> Result<BTreeMap<String, String>> {
+        let files = self.disturbed_files(ledger)?;
+        if files.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        self.project.with_view(&Change::from(self.before.clone()), |view| {
+            let tests = Reach::new(&view.graph(), &files, Depth::default()).selection().tests;
+            let checks = Check::all(&self.project.config.settings, self.before)
+                .filter_map(|check| Some((check.path.clone(), check.cause_among(&files)?.clone())));
+            tests.into_iter().map(|mut test| (test.path, test.via.swap_remove(0))).chain(checks).collect()
+        })
+    }
+}
+
+fn stamp(root: &base::path::Root, entry: &Entry) -> Option<Stamp> {
+    root.join(native_path(&entry.path)).symlink_metadata().ok().as_ref().map(Stamp::of)
+}

@@ -1,0 +1,100 @@
+//! One process of a runner, from its start to what it reported.
+
+use base::disk::TemporaryFolder;
+
+use super::events::{self, Event, Log, Reader};
+use super::judge::{Record, Standing};
+use super::process::{self, Ending, Finished, Leftovers, Observer};
+use super::{FileResult, Harness, Job, Outcome, Site, Unstartable, runner};
+
+/// Hears of each file when it ends. `true` stops the process.
+pub type OnFile<'p> = &'p mut dyn FnMut(&str, Outcome) -> bool;
+
+impl Harness {
+    /// Runs `files` in one process, and judges each.
+    pub(super) fn attempt(
+        &self,
+        site: &Site,
+        files: &[String],
+        only: Option<&[test_syntax::Test]>,
+        on_file: OnFile,
+    ) -> Result<Vec<(FileResult, Standing)>, Unstartable> {
+        let (results, is_unheard) = self.start(site, files, only, on_file, |record, finished| {
+            let has_exited = matches!(finished.ending, Ending::Exited(_)) && !finished.ending.is_not_found();
+            // One that also printed nothing has run no test, with our reporter or without.
+            let has_printed = !finished.output.trim().is_empty();
+            let has_crashed = !record.is_done && record.has_failed_for_all(finished.ending);
+            let is_unheard = has_exited && has_printed && (!record.has_begun || has_crashed);
+            (record.judge(finished), is_unheard)
+        })?;
+        // Our reporter heard of no test, so it may not fit this version of the runner.
+        let Some(own) = self.whole_command().filter(|_| is_unheard) else { return Ok(results) };
+        let coarse = own.attempt(site, files, None, on_file)?;
+        Ok(if coarse.iter().any(|(result, _)| result.outcome.is_ok()) { coarse } else { results })
+    }
+
+    /// Starts the runner for `files`, waits for its end, and hands what it reported to `conclude`.
+    pub(super) fn start<T>(
+        &self,
+        site: &Site,
+        files: &[String],
+        only: Option<&[test_syntax::Test]>,
+        on_file: OnFile,
+        conclude: impl FnOnce(Record, &Finished) -> T,
+    ) -> Result<T, Unstartable> {
+        let runner =
+            runner(self.runner).ok_or_else(|| Unstartable(format!("{} is not supported.", self.label())))?;
+        let scratch = TemporaryFolder::new("run")?;
+        let job = Job { site, harness: self, files, only, scratch: scratch.path() };
+        let log = scratch.path().join(events::FILE_NAME);
+        let mut command = runner.command(&job)?;
+        command.env(events::VARIABLE, &log);
+        let mut listener = Listener {
+            log: Log::create(&log)?,
+            reader: runner.reader(&job),
+            events: Vec::new(),
+            record: Record::new(&job),
+            on_file,
+            is_enough: false,
+        };
+        let finished = process::supervise(command, site, Leftovers::End, &mut listener)?;
+        if let Some(reader) = &mut listener.reader {
+            reader.finish(finished.ending, &mut listener.events);
+        }
+        for event in listener.events {
+            listener.record.add(event);
+        }
+        Ok(conclude(listener.record, &finished))
+    }
+}
+
+/// Gathers a process's events while it runs.
+struct Listener<'j, 'p> {
+    log: Log,
+    reader: Option<Box<dyn Reader + 'j>>,
+    events: Vec<Event>,
+    record: Record<'j>,
+    on_file: OnFile<'p>,
+    is_enough: bool,
+}
+
+impl Observer for Listener<'_, '_> {
+    fn line(&mut self, line: &str) {
+        if let Some(reader) = &mut self.reader {
+            reader.line(line, &mut self.events);
+        }
+    }
+
+    fn has_seen_enough(&mut self) -> bool {
+        self.log.read(&mut self.events);
+        for event in self.events.drain(..) {
+            if let Some(place) = self.record.add(event) {
+                let (outcome, _) = self.record.reported(place);
+                self.is_enough |= self.record.files[place].has_failed() && self.record.job.site.bail;
+                self.is_enough |= (self.on_file)(&self.record.job.files[place], outcome);
+            }
+        }
+        // A runner with nothing left to do gets to exit by itself.
+        self.is_enough && self.record.files.iter().any(|file| !file.has_ended)
+    }
+}

@@ -1,0 +1,174 @@
+//! Runs files in as few processes as will give each of them a fair result.
+
+use std::collections::VecDeque;
+
+use base::config::RunnerName;
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::judge::Standing;
+use super::{
+    Failure, FailureKind, FileResult, Harness, Outcome, Runner, Site, Unstartable, interrupt, runner,
+};
+
+/// What a command line may spend on paths. `cmd` takes 8,191 characters, and Unix 256 KiB at least.
+const PATH_BYTES: usize = if cfg!(windows) { 6000 } else { 200_000 };
+/// What a path may grow by: the root before it, a flag, escapes.
+const BYTES_AROUND_PATH: usize = 100;
+/// After so many processes in a row that settle nothing, the fault is taken to be common to all.
+const MAX_FRUITLESS_RUNS: usize = 16;
+
+impl Harness {
+    /// Splits root-relative `files`, keeping their order, into what one process can take.
+    pub fn batches(&self, files: &[String]) -> Vec<Vec<String>> {
+        let mut groups: IndexMap<&str, Vec<Vec<String>>> = IndexMap::new();
+        let mut spent: HashMap<&str, usize> = HashMap::default();
+        for file in files {
+            let group = runner(self.runner).map_or("", |runner| runner.group(self, file));
+            let cost = if self.runner == RunnerName::Command { 0 } else { file.len() + BYTES_AROUND_PATH };
+            let (batches, spent) = (groups.entry(group).or_default(), spent.entry(group).or_default());
+            *spent += cost;
+            match batches.last_mut() {
+                Some(batch) if *spent <= PATH_BYTES => batch.push(file.clone()),
+                _ => {
+                    batches.push(vec![file.clone()]);
+                    *spent = cost;
+                }
+            }
+        }
+        groups.into_values().flatten().collect()
+    }
+
+    /// Runs `files`, and returns one result for each, in their order. Files whose process another one
+    /// spoilt are run again without it.
+    ///
+    /// `on_file` is for progress only: it hears of a file once, when it first seems to have finished.
+    /// `only` asks for just those tests where the runner can filter, and such a run is never evidence.
+    pub fn run(
+        &self,
+        site: &Site,
+        files: &[String],
+        only: Option<&[test_syntax::Test]>,
+        on_file: &mut dyn FnMut(&str, Outcome),
+    ) -> Vec<FileResult> {
+        if self.is_unused_example(site) {
+            return files.iter().map(|file| FileResult::bare(file, Outcome::Skipped, None)).collect();
+        }
+        let mut results = self.run_alone(site, files, only, on_file);
+        for other in &self.also {
+            let is_green = |result: &&mut FileResult| result.outcome.is_ok();
+            let green: Vec<_> = results.iter_mut().filter(is_green).collect();
+            let files: Vec<_> = green.iter().map(|result| result.path.clone()).collect();
+            for (result, next) in green.into_iter().zip(other.run_alone(site, &files, only, &mut |_, _| {})) {
+                result.add(next);
+            }
+        }
+        results
+    }
+
+    fn run_alone(
+        &self,
+        site: &Site,
+        files: &[String],
+        only: Option<&[test_syntax::Test]>,
+        on_file: &mut dyn FnMut(&str, Outcome),
+    ) -> Vec<FileResult> {
+        let mut announced = foldhash::HashSet::default();
+        let mut announce = |file: &str, outcome| {
+            if outcome != Outcome::NotRun && announced.insert(file.to_owned()) {
+                on_file(file, outcome);
+            }
+            false
+        };
+        let mut latest: HashMap<String, FileResult> = HashMap::default();
+        let mut waiting: VecDeque<_> = self.batches(files).into();
+        let (mut fruitless, mut has_failed) = (Fruitless::default(), false);
+        while let Some(batch) =
+            waiting.pop_front_if(|_| !(interrupt::is_requested() || site.bail && has_failed))
+        {
+            let results =
+                self.attempt(site, &batch, only, &mut announce).unwrap_or_else(|Unstartable(why)| {
+                    let failure = Failure::new(FailureKind::Error, &why);
+                    let result = |file| FileResult::bare(file, Outcome::NoRunner, Some(failure.clone()));
+                    batch.iter().map(|file| (result(file), Standing::Settled)).collect()
+                });
+            let is_fruitful = results.iter().any(|(_, standing)| *standing == Standing::Settled);
+            if is_fruitful {
+                fruitless = Fruitless::default();
+            }
+            let is_common = !is_fruitful && fruitless.is_common(&batch, results[0].0.first_failure());
+            if is_common {
+                let failure = results[0].0.first_failure();
+                let fared_alike =
+                    |file: &String| latest.get(file).is_some_and(|it| it.first_failure() == failure);
+                waiting.retain(|files| !files.iter().all(fared_alike));
+            }
+            let (mut suspects, mut bystanders) = (Vec::new(), Vec::new());
+            for (result, standing) in results {
+                if standing == Standing::Settled || batch.len() == 1 || is_common {
+                    announce(&result.path, result.outcome);
+                    has_failed |= !result.outcome.is_ok();
+                } else if standing == Standing::Suspect {
+                    suspects.push(result.path.clone());
+                } else {
+                    bystanders.push(result.path.clone());
+                }
+                latest.insert(result.path.clone(), result);
+            }
+            for mut again in [suspects, bystanders] {
+                // The same company would fare the same.
+                if again.len() == batch.len() {
+                    waiting.push_back(again.split_off(again.len() / 2));
+                }
+                waiting.extend((!again.is_empty()).then_some(again));
+            }
+        }
+        for file in waiting.iter().flatten() {
+            latest.remove(file);
+        }
+        let not_run = |file| FileResult::bare(file, Outcome::NotRun, None);
+        files.iter().map(|file| latest.remove(file).unwrap_or_else(|| not_run(file))).collect()
+    }
+
+    /// Whether a file's result may depend on which others run before it.
+    pub fn shares_state(&self) -> bool {
+        runner(self.runner).is_some_and(Runner::shares_state)
+    }
+
+    /// Runs the whole `suite` in the runner's own order, and gives the results of those `suspects` that pass
+    /// there. It stops as soon as all of them have failed again.
+    pub fn run_among(&self, site: &Site, suite: &[String], suspects: &[String]) -> Vec<FileResult> {
+        let site = Site { bail: false, ..site.clone() };
+        let mut unfailed: Vec<_> = suspects.iter().collect();
+        let mut on_file = |file: &str, outcome: Outcome| {
+            unfailed.retain(|suspect| *suspect != file || outcome.is_ok());
+            unfailed.is_empty()
+        };
+        if !self.also.is_empty() {
+            let mut results = self.run(&site, suite, None, &mut |_, _| {});
+            results.retain(|result| result.outcome == Outcome::Passed && suspects.contains(&result.path));
+            return results;
+        }
+        let results = self.attempt(&site, suite, None, &mut on_file).unwrap_or_default().into_iter();
+        let settled =
+            results.filter_map(|(result, standing)| (standing == Standing::Settled).then_some(result));
+        settled
+            .filter(|result| result.outcome == Outcome::Passed && suspects.contains(&result.path))
+            .collect()
+    }
+}
+
+/// The failures of processes that settled nothing, each with the files that were in the process.
+#[derive(Default)]
+struct Fruitless(Vec<(String, Vec<String>)>);
+
+impl Fruitless {
+    /// Notes a process. `true` if another with none of its files failed alike, so that no file is to blame.
+    fn is_common(&mut self, files: &[String], failure: Option<&Failure>) -> bool {
+        let message = failure.map_or("", |failure| &failure.message);
+        let is_apart = |others: &[String]| others.iter().all(|other| !files.contains(other));
+        let is_common = self.0.iter().any(|(earlier, others)| earlier == message && is_apart(others));
+        self.0.push((message.to_owned(), files.to_vec()));
+        is_common || self.0.len() > MAX_FRUITLESS_RUNS
+    }
+}

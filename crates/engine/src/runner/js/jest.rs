@@ -1,0 +1,51 @@
+//! Jest.
+
+use std::process::Command;
+
+use select::conventions::Language;
+
+use super::{flags, launch};
+use crate::runner::{Harness, Job, Runner, Unstartable};
+
+/// What reports, watches, measures, rewrites snapshots, stops early or chooses files.
+const REPLACED: &str = "--reporters --json --outputFile --testResultsProcessor --watch --watchAll --coverage \
+    --collectCoverage --coverageThreshold -u --updateSnapshot -b --bail -o --onlyChanged -f --onlyFailures \
+    --changedSince --changedFilesWithAncestor --lastCommit --findRelatedTests --runTestsByPath --shard \
+    --listTests --passWithNoTests --testLocationInResults";
+/// What chooses files in another way than by naming them.
+const PATTERNS: &str = "--testPathPattern --testPathPatterns";
+
+pub struct Jest;
+
+impl Runner for Jest {
+    fn lists(&self, _harness: &Harness) -> Option<Language> {
+        Some(Language::JavaScript)
+    }
+
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        launch::command(job, &job.harness.label()).map(drop)
+    }
+
+    fn command(&self, job: &Job) -> Result<Command, Unstartable> {
+        let reporter = launch::reporter(job, "jest.cjs", include_str!("../reporters/jest.cjs"))?;
+        if job.files.is_empty() {
+            let sequencer = launch::ship(job, "jest-list.cjs", include_str!("../reporters/jest-list.cjs"))?;
+            let mut command = launch::command(job, "jest")?;
+            command.args(launch::literal_paths(job));
+            launch::add_flags(&mut command, flags::without(job, &format!("{REPLACED} --testSequencer")));
+            command.args(["--watchAll=false", "--listTests", "--testSequencer"]).arg(sequencer);
+            return Ok(command);
+        }
+        let pattern = flags::name_pattern(job);
+        let filters = if pattern.is_some() { "-t --testNamePattern" } else { "" };
+        let mut command = launch::command(job, "jest")?;
+        launch::add_flags(&mut command, flags::without(job, &format!("{REPLACED} {PATTERNS} {filters}")));
+        command.arg("--reporters").arg(reporter).args(job.site.verbose.then_some("--reporters=default"));
+        command.args(pattern.map(|pattern| format!("--testNamePattern={pattern}")));
+        command.args(["--watchAll=false", "--coverage=false", "--updateSnapshot=false", "--bail=0"]);
+        command
+            .args(["--passWithNoTests", "--testLocationInResults", "--runTestsByPath"])
+            .args(launch::targets(job));
+        Ok(command)
+    }
+}

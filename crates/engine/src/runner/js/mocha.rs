@@ -1,0 +1,52 @@
+//! Mocha.
+
+use std::process::Command;
+
+use select::conventions::Language;
+
+use super::{flags, launch};
+use crate::runner::{Harness, Job, Runner, Unstartable};
+
+/// What reports, watches or stops early. Its parallel mode would load files out of the reporter's sight.
+const REPLACED: &str = "-R --reporter -O --reporter-option --reporter-options -w --watch -b --bail -p --parallel \
+    -j --jobs --dry-run --inspect --inspect-brk --fail-zero";
+
+pub struct Mocha;
+
+impl Runner for Mocha {
+    fn shares_state(&self) -> bool {
+        true
+    }
+
+    fn lists(&self, harness: &Harness) -> Option<Language> {
+        (!launch::has_computed_paths(harness)).then_some(Language::JavaScript)
+    }
+
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        launch::command(job, &job.harness.label()).map(drop)
+    }
+
+    fn command(&self, job: &Job) -> Result<Command, Unstartable> {
+        let reporter = launch::reporter(job, "mocha.cjs", include_str!("../reporters/mocha.cjs"))?;
+        let pattern = flags::name_pattern(job);
+        let filters = if pattern.is_some() { "-g --grep -f --fgrep -i --invert" } else { "" };
+        let mut command = launch::command(job, "mocha")?;
+        if let Some(driver) = job.harness.script.as_ref().and_then(|script| script.driver.as_ref()) {
+            command.arg("--require").arg(reporter).arg(driver).args(job.own_paths()).args(&job.harness.args);
+            return Ok(command);
+        }
+        // The reporter picks our files from those that Mocha finds, which must be some if it is to start.
+        if job.is_forced() || launch::has_computed_paths(job.harness) {
+            command.args(launch::targets(job));
+        }
+        command.args(job.own_paths());
+        launch::add_flags(&mut command, flags::without(job, &format!("{REPLACED} {filters}")));
+        command
+            .args(["--no-watch", "--no-parallel", "--require"])
+            .arg(&reporter)
+            .arg("--reporter")
+            .arg(&reporter);
+        command.args(pattern.map(|pattern| format!("--grep={pattern}")));
+        Ok(command)
+    }
+}

@@ -1,0 +1,75 @@
+//! What the runners of interpreted and compiled languages share: finding a package, ordering a reporter
+//! that is its own main program, and asking a tool a question.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use base::path;
+use select::scan::Sources;
+use serde_json::json;
+
+use super::process::{self, Finished, Leftovers, Observer};
+use super::{Job, Unstartable, events};
+
+/// The nearest folder above `test` that holds a file with one of these names.
+pub fn nearest<'t, 'n>(
+    sources: &Sources,
+    test: &'t str,
+    names: impl IntoIterator<Item = &'n str>,
+) -> Option<&'t str> {
+    let folders = names.into_iter().flat_map(|name| sources.named(name));
+    let folders = folders.map(|&file| path::parent(sources.path(file)));
+    let length = folders.filter(|folder| path::beneath(test, folder).is_some()).map(str::len).max()?;
+    Some(&test[..length])
+}
+
+/// The text of the file `name` in `folder`, if there is one.
+pub fn text_in(sources: &Sources, folder: &str, name: &str) -> Option<String> {
+    sources.text(sources.find(&path::join(folder, name)?)?)
+}
+
+impl Job<'_> {
+    /// Writes `order.json`, from which a reporter learns what to run. No path in it is read as syntax.
+    pub(super) fn ship_order(&self) -> std::io::Result<PathBuf> {
+        let files = self.files.iter().map(|file| self.site.path(file).to_string_lossy().into_owned());
+        let only = self.only.map(|tests| {
+            let wanted = tests.iter().map(|test| (&test.name, test.lines.start(), test.lines.end()));
+            wanted.map(|(name, first, last)| json!({ "name": name, "first": first, "last": last })).collect()
+        });
+        let order = json!({
+            "root": self.site.root.to_string_lossy(),
+            "events": self.scratch.join(events::FILE_NAME).to_string_lossy(),
+            "files": files.collect::<Vec<_>>(),
+            "paths": self.own_paths(),
+            "is_forced": self.is_forced(),
+            "own_args": if self.harness.has_added_args { &[][..] } else { &self.harness.args },
+            "has_added_args": self.harness.has_added_args,
+            "only": only.map(serde_json::Value::Array),
+        });
+        self.ship("order.json", &order.to_string())
+    }
+
+    /// Fails unless `import`, which loads `library` in its interpreter, succeeds.
+    pub(super) fn require(&self, import: Command, library: &str) -> Result<(), Unstartable> {
+        let interpreter = import.get_program().display().to_string();
+        if self.ask(import)?.0.ending.is_clean() {
+            return Ok(());
+        }
+        Err(Unstartable(format!(
+            "{interpreter} cannot load {library}. Install the project's test dependencies."
+        )))
+    }
+
+    /// Runs a command that prepares for the job's own, and gives the lines that it printed.
+    pub(super) fn ask(&self, command: Command) -> std::io::Result<(Finished, Vec<String>)> {
+        struct Lines(Vec<String>);
+        impl Observer for Lines {
+            fn line(&mut self, line: &str) {
+                self.0.push(line.to_owned());
+            }
+        }
+        let mut lines = Lines(Vec::new());
+        let quiet = super::Site { verbose: false, ..self.site.clone() };
+        Ok((process::supervise(command, &quiet, Leftovers::End, &mut lines)?, lines.0))
+    }
+}

@@ -1,0 +1,60 @@
+//! Finds the project's own Python, without installing anything.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use base::git::native_path;
+use base::path;
+
+use super::managers;
+use crate::runner::{Job, Unstartable, site};
+
+const PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
+
+/// The nearest one in the project, else the active one, else that of its package manager.
+pub fn virtualenv(job: &Job) -> Option<PathBuf> {
+    let own = job.harness.folder.as_str();
+    let folders_in = |root: &Path| -> Vec<PathBuf> {
+        let folders: indexmap::IndexSet<_> = std::iter::once(own).chain(path::ancestors(own)).collect();
+        folders.into_iter().map(|folder| root.join(native_path(folder)).components().collect()).collect()
+    };
+    // A checkout has no ignored files, and its path leads a manager to a virtualenv that was never made.
+    let folders = folders_in(job.site.installed_in.as_ref().unwrap_or(&job.site.root));
+    let variable = |name| site::variable(&job.site.command("", own, &job.harness.env), name);
+    let names =
+        || variable("UV_PROJECT_ENVIRONMENT").into_iter().chain([".venv", "venv", "env"].map(Into::into));
+    let in_project = folders_in(&job.site.root).into_iter().zip(folders.clone()).flat_map(<[_; 2]>::from);
+    let in_project = in_project.flat_map(|folder| names().map(move |name| folder.join(name)));
+    let of_pdm = folders.iter().filter_map(|folder| {
+        let python = std::fs::read_to_string(folder.join(".pdm-python")).ok()?;
+        Some(folder.join(python.trim()).parent()?.parent()?.to_owned())
+    });
+    in_project
+        .chain(variable("VIRTUAL_ENV").map(PathBuf::from))
+        .chain(of_pdm)
+        .chain(managers::virtualenvs(job, &folders))
+        .find(|folder| folder.join("pyvenv.cfg").is_file())
+}
+
+/// The path of the Python that runs the job.
+pub fn program(job: &Job) -> Option<PathBuf> {
+    Some(python(job, virtualenv(job).as_deref()).ok()?.get_program().into())
+}
+
+/// Python as if `virtualenv` had been activated.
+pub fn python(job: &Job, virtualenv: Option<&Path>) -> Result<Command, Unstartable> {
+    let Some(virtualenv) = virtualenv else {
+        // On Windows, `python3` is often a stub that opens the store.
+        let [first, second] = if cfg!(windows) { ["python", "py"] } else { ["python3", "python"] };
+        return job.command(first).or_else(|missing| job.command(second).map_err(|_| missing));
+    };
+    let mut python = job.command(virtualenv.join(PROGRAMS).join("python"))?;
+    activate(&mut python, virtualenv);
+    Ok(python)
+}
+
+/// Does for `command` what the virtualenv's `activate` script would.
+pub fn activate(command: &mut Command, virtualenv: &Path) {
+    site::prepend(command, "PATH", [virtualenv.join(PROGRAMS)]);
+    command.env("VIRTUAL_ENV", virtualenv);
+}

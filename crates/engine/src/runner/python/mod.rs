@@ -1,0 +1,114 @@
+//! pytest, unittest and Django's runner, each with a reporter of ours.
+
+mod bytecode;
+mod detect;
+mod interpreter;
+mod managers;
+
+use std::process::Command;
+
+pub use detect::Detector;
+pub use interpreter::program;
+
+use base::path;
+use select::conventions::Language;
+
+use super::{Harness, Job, Runner, Unstartable, site};
+
+pub struct Pytest;
+pub struct Unittest;
+
+impl Runner for Pytest {
+    fn shares_state(&self) -> bool {
+        true
+    }
+
+    fn lists(&self, _harness: &Harness) -> Option<Language> {
+        Some(Language::Python)
+    }
+
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        let virtualenv = interpreter::virtualenv(job);
+        if virtualenv.is_none() && job.command("pytest").is_ok() {
+            return Ok(());
+        }
+        let mut python = interpreter::python(job, virtualenv.as_deref())?;
+        python.args(["-B", "-c", "import pytest"]);
+        job.require(python, "pytest")
+    }
+
+    fn command(&self, job: &Job) -> Result<Command, Unstartable> {
+        const PLUGIN: &str = "probity_impact_pytest";
+        job.ship(&format!("{PLUGIN}.py"), include_str!("../reporters/probity_impact_pytest.py"))?;
+        job.ship(&format!("{PLUGIN}_files.py"), include_str!("../reporters/probity_impact_pytest_files.py"))?;
+        let virtualenv = interpreter::virtualenv(job);
+        // Outside a virtualenv, pytest may have a Python of its own, as it does under pipx.
+        let mut command =
+            if let Some(mut pytest) = job.command("pytest").ok().filter(|_| virtualenv.is_none()) {
+                site::prepend(&mut pytest, "PYTHONPATH", [job.folder()]);
+                pytest
+            } else {
+                let mut python = interpreter::python(job, virtualenv.as_deref())?;
+                python.args(interpreter_flags(job)).args(["-m", PLUGIN]);
+                python
+            };
+        // An empty cache also leaves `--last-failed` nothing to filter by.
+        let cache = format!("cache_dir={}", job.scratch.join("cache").display());
+        command.args(job.own_paths().iter().filter(|_| !job.is_forced()));
+        command.args(["-p", PLUGIN, "--continue-on-collection-errors", "-o", &cache]).args(&job.harness.args);
+        if job.files.is_empty() {
+            command.arg("--collect-only").env_remove("PYTEST_ADDOPTS");
+        }
+        prepared(job, command)
+    }
+}
+
+impl Runner for Unittest {
+    fn shares_state(&self) -> bool {
+        true
+    }
+
+    /// A script of the project's may do anything before it comes to its tests, such as setting up every app.
+    fn lists(&self, harness: &Harness) -> Option<Language> {
+        (harness.launcher.len() != 1).then_some(Language::Python)
+    }
+
+    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+        interpreter::python(job, interpreter::virtualenv(job).as_deref()).map(drop)
+    }
+
+    fn command(&self, job: &Job) -> Result<Command, Unstartable> {
+        const MAIN: &str = "probity_impact_unittest";
+        job.ship(&format!("{MAIN}.py"), include_str!("../reporters/probity_impact_unittest.py"))?;
+        job.ship(&format!("{MAIN}_files.py"), include_str!("../reporters/probity_impact_unittest_files.py"))?;
+        let mut command = interpreter::python(job, interpreter::virtualenv(job).as_deref())?;
+        command.args(interpreter_flags(job)).args(["-m", MAIN]);
+        command.args(&job.harness.launcher).args(&job.harness.args);
+        prepared(job, command)
+    }
+}
+
+/// Gives a shell command the project's virtualenv, and keeps old bytecode from its Python tests.
+pub fn prepare_shell(job: &Job, shell: &mut Command) {
+    if let Some(virtualenv) = interpreter::virtualenv(job) {
+        interpreter::activate(shell, &virtualenv);
+    }
+    if job.files.iter().any(|file| path::extension(file) == "py") {
+        bytecode::keep_fresh(job, shell);
+    }
+}
+
+fn interpreter_flags<'j>(job: &'j Job) -> impl Iterator<Item = &'j String> {
+    job.harness.script.iter().flat_map(|script| &script.interpreter)
+}
+
+fn prepared(job: &Job, mut command: Command) -> Result<Command, Unstartable> {
+    job.ship_order()?;
+    job.ship("probity_impact_events.py", include_str!("../reporters/probity_impact_events.py"))?;
+    job.ship("probity_impact_copies.py", include_str!("../reporters/probity_impact_copies.py"))?;
+    site::prepend(&mut command, "PYTHONPATH", [job.scratch]);
+    // It would strip every `assert`.
+    command.env_remove("PYTHONOPTIMIZE");
+    bytecode::keep_fresh(job, &mut command);
+    Ok(command)
+}

@@ -1,0 +1,87 @@
+//! What the project's own test command adds to a harness.
+
+use std::process::Command;
+
+use base::path;
+use select::scan::js::compiled_name;
+use serde::Serialize;
+
+use super::{Harness, Site, site};
+
+/// The part of a harness that comes from a `package.json` script, a tox environment or the like.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Script {
+    /// The folder that the script starts in, and the build with it.
+    pub package: String,
+    /// The variables that it sets for the runner alone. They may refer to others, as in `$NODE_OPTIONS`.
+    pub env: Vec<(String, String)>,
+    /// The files, folders and globs that it gives the runner.
+    pub paths: Vec<String>,
+    /// If it runs compiled tests: each folder that may be compiled, and where to.
+    pub compiled: Vec<(String, String)>,
+    /// The flags of Python itself, such as `-W error`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub interpreter: Vec<String>,
+    /// The project's own file that starts the runner through its API.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub driver: Option<String>,
+    /// Its call of the runner as a shell line, for when our reporter cannot follow that runner.
+    #[serde(skip)]
+    pub line: Option<String>,
+    /// The example that its tests belong to, unless the larger project's own command runs them.
+    #[serde(skip)]
+    pub example: Option<Example>,
+}
+
+/// A package that shows how to use the project around it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Example {
+    /// Where its manifest is.
+    pub folder: String,
+    /// The names of the packages that it depends on.
+    pub dependencies: Vec<String>,
+}
+
+impl Example {
+    /// True if nobody has installed its dependencies. The project's own tests pass without it.
+    pub(super) fn is_unused(&self, site: &Site) -> bool {
+        let folder = site.path(&self.folder);
+        let is_near = |name: &str| folder.ancestors().any(|folder| folder.join(name).exists());
+        self.dependencies.iter().any(|name| !is_near(&format!("node_modules/{name}")))
+            && !folder.join("node_modules").exists()
+            && !is_near(".pnp.cjs")
+    }
+}
+
+impl Script {
+    /// What the build made of `test`, if the script runs that in its place.
+    pub(super) fn compiled_form(&self, site: &Site, test: &str) -> Option<String> {
+        let script = compiled_name(test)?;
+        let forms =
+            self.compiled.iter().filter_map(|(from, to)| path::join(to, path::beneath(&script, from)?));
+        forms.into_iter().find(|form| site.path(form).is_file())
+    }
+}
+
+/// Gives `command` the variables of the harness's script, except those that the settings name.
+pub(super) fn set_variables(command: &mut Command, harness: &Harness, site: &Site) {
+    let is_overridden = |name| harness.env.iter().any(|(set, _)| set == name);
+    for (name, value) in harness.script.iter().flat_map(|script| &script.env) {
+        if !is_overridden(name) {
+            command.env(name, expand(command, value));
+        }
+        // A scratch checkout needs its own to come first.
+        if let Some((_, first)) = site.env.iter().find(|(set, _)| set == name && name == "PYTHONPATH") {
+            site::prepend(command, name, std::env::split_paths(first));
+        }
+    }
+}
+
+/// Fills in `$NAME` and `${NAME:-default}`, as the script's shell would have.
+pub(super) fn expand(command: &Command, word: &str) -> String {
+    let value = |name: &str| {
+        let value = site::variable(command, name).map(|value| value.to_string_lossy().into_owned());
+        value.or_else(|| (!word.contains(&format!("{{{name}:-"))).then(String::new))
+    };
+    shellexpand::env_with_context_no_errors(word, value).into_owned()
+}

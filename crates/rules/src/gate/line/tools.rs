@@ -1,0 +1,144 @@
+//! Test runners, type checkers, linters and formatters: whether a call only reads, or may rewrite files.
+//!
+//! None of them touches the index or HEAD. Their caches and reports are taken to be ignored by git.
+
+use base::path;
+use select::conventions;
+
+use super::expand::is_known;
+
+/// What a tool does to the working tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    Edits,
+}
+
+/// They only read, unless they are given one of [`WRITING_FLAGS`].
+const CHECKERS: &str = "vitest jest mocha ava tap tape borp uvu jasmine pytest py.test unittest rspec phpunit pest bats \
+    eslint oxlint xo standard stylelint markdownlint markdownlint-cli2 knip publint attw tsd svelte-check cspell \
+    mypy pyright basedpyright pyrefly flake8 pylint pycodestyle pydocstyle bandit codespell py_compile compileall rubocop \
+    staticcheck govulncheck shellcheck actionlint hadolint yamllint phpstan prettier gofmt goimports gofumpt";
+/// They rewrite files, unless they are given one of [`CHECKING_FLAGS`].
+const FIXERS: &str = "black isort rustfmt autoflake autopep8 yapf tsc vue-tsc tsgo";
+/// They may write files in any case.
+const BUILDERS: &str =
+    "tsup tsdown rollup esbuild webpack vite next rimraf pip pip3 pre-commit tox nox turbo nx";
+/// For a tool with verbs: those that only read, and those that write unless they are told to check.
+const VERBS: [(&str, &str, &str); 12] = [
+    ("cargo", "test nextest check clippy build doc tree metadata", "fmt fix add remove update"),
+    ("go", "test vet list version env", "fmt build generate mod get"),
+    ("ruff", "check", "format"),
+    ("biome", "check lint format ci", ""),
+    ("golangci-lint", "run", "fmt"),
+    ("deno", "test check lint", "fmt"),
+    ("bun", "test", "install add remove"),
+    ("playwright", "test", ""),
+    ("dotnet", "test build", "format"),
+    (
+        "npm pnpm yarn",
+        "ci ls list view info outdated why audit whoami",
+        "install i add remove uninstall update",
+    ),
+    ("pip pip3", "list show freeze check", ""),
+    ("uv poetry", "tree show check", "sync lock add remove install"),
+];
+/// The starts of flags that make a tool fix files, rewrite snapshots or write a file of the caller's choosing.
+const WRITING_FLAGS: &str = "--fix --write --apply --unsafe --update -update --snapshot-update --test-update \
+    --inline-snapshot --force-regen --regen --in-place --auto --add-noqa --createstub --suppress --bless --init \
+    --output --junit --test-reporter-destination -coverprofile";
+const WRITING_LETTERS: [(&str, &str); 5] = [
+    ("-u", "vitest jest ava playwright bun node"),
+    ("-w", "prettier gofmt goimports gofumpt codespell go"),
+    ("-a -A -x", "rubocop"),
+    ("-o", "eslint stylelint go rspec"),
+    ("-f fix", "markdownlint npm pnpm"),
+];
+const CHECKING_FLAGS: &str =
+    "--check --check-only --diff --noEmit --dry-run --verify-no-changes --frozen-lockfile --frozen";
+
+fn is_in(names: &str, name: &str) -> bool {
+    names.split_ascii_whitespace().any(|known| known == name)
+}
+
+/// `None` for a program that is not known.
+pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
+    // Short flags can share a word, as in `-lw`.
+    let holds = |word: &str, flag: &str| match (word.strip_prefix('-'), flag.strip_prefix('-')) {
+        (Some(letters), Some(letter)) if letter.len() == 1 && letters.len() == 2 => letters.contains(letter),
+        _ => word == flag,
+    };
+    let has = |flags: &str| {
+        flags.split_ascii_whitespace().any(|flag| arguments.iter().any(|word| holds(word, flag)))
+    };
+    let is_writing = |word: &String| {
+        let is_dry =
+            word.ends_with("dry-run") || word.ends_with("=false") || word.starts_with("--output-format");
+        !is_known(word)
+            || (!is_dry && WRITING_FLAGS.split_ascii_whitespace().any(|start| word.starts_with(start)))
+    };
+    let is_told_to_write = arguments.iter().any(is_writing)
+        || WRITING_LETTERS.iter().any(|&(flags, tools)| is_in(tools, name) && has(flags));
+    let verb = arguments.iter().find(|word| !word.starts_with(['-', '+'])).map_or("", String::as_str);
+    let verbs = VERBS.iter().find(|(tools, ..)| is_in(tools, name));
+    let reads = match name {
+        _ if is_in(CHECKERS, name) || verbs.is_some_and(|(_, reading, _)| is_in(reading, verb)) => true,
+        // Of several packages, Go keeps no program.
+        "go" if verb == "build" => arguments.iter().any(|word| word.ends_with("/...")),
+        "node" | "tsx"
+            if arguments
+                .iter()
+                .take_while(|word| *word != verb)
+                .any(|word| is_in("--test --check -c", word)) =>
+        {
+            true
+        }
+        "node" | "tsx" | "python" | "python3" if is_test(verb) => true,
+        "python" | "python3"
+            if verb.ends_with("manage.py") && arguments.get(1).is_some_and(|it| is_in("test check", it)) =>
+        {
+            true
+        }
+        // Each of their operands is a task.
+        "mvn" | "mvnw" | "gradle" | "gradlew"
+            if arguments
+                .iter()
+                .all(|word| word.starts_with('-') || is_in("clean compile test check verify", word)) =>
+        {
+            true
+        }
+        _ if is_in(FIXERS, name) || verbs.is_some_and(|(.., fixing)| is_in(fixing, verb)) => {
+            has(CHECKING_FLAGS) && !has("false")
+        }
+        _ if is_in(BUILDERS, name) => false,
+        _ => return None,
+    };
+    Some(if reads && !is_told_to_write { Effect::Reads } else { Effect::Edits })
+}
+
+/// Whether an environment variable may tell a test runner to rewrite its snapshots.
+pub fn asks_to_rewrite(variable: &str) -> bool {
+    ["UPDATE", "BLESS", "REGEN", "SNAPSHOT", "TRYBUILD"].iter().any(|word| variable.contains(word))
+        && !variable.contains("NOTIFIER")
+}
+
+/// Whether a file that is run as a program is a test, or starts the tests.
+pub fn is_test(file: &str) -> bool {
+    !file.contains(' ')
+        && conventions::Language::of(file).is_some()
+        && (conventions::is_test_name(file) || ["test", "tests", "runtests"].contains(&path::stem(file)))
+}
+
+/// The outcome of `tsc` under a config: `Some(None)` if it writes nothing, or else the folder that it writes.
+#[expect(clippy::option_option, reason = "the outer one is whether the config says")]
+pub fn compiler_output(mut config: String) -> Option<Option<String>> {
+    json_strip_comments::strip(&mut config).ok()?;
+    let options = serde_json::from_str::<serde_json::Value>(&config).ok()?["compilerOptions"].take();
+    if options["noEmit"] == true {
+        return Some(None);
+    }
+    options["outDir"]
+        .as_str()
+        .filter(|_| options["declarationDir"].is_null())
+        .map(|folder| Some(folder.into()))
+}

@@ -1,0 +1,246 @@
+//! What a line would commit or push, exactly: the steps before each are rehearsed on a copy of the index.
+
+mod commit;
+mod push;
+mod settings;
+mod staging;
+mod writes;
+
+use std::rc::Rc;
+
+use base::error::{Code, Error, Result};
+use base::git::{CommitId, Location, Tree};
+use engine::evidence::Wanted;
+use select::{Change, Project};
+use serde::Deserialize;
+
+use super::host::Owner;
+use super::line::{Act, Place, Step, Verb};
+use super::weakened::Excuse;
+use super::{Host, Line};
+pub(super) use settings::held_by;
+pub use settings::settings_in;
+use staging::Stage;
+
+const SPLIT: &str = "Split the line after that step, and run each part as you typed it";
+const SIMPLIFY: &str = "Simplify or split the line, so that a plain `git commit -m \"…\"` stands on its own";
+const CHAIN: &str = "Write `npx probity-impact run && git …`, or split the line and run each on its own";
+
+/// What a rule can stand in front of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "GitEvent"))]
+#[serde(rename_all = "lowercase")]
+pub enum Event {
+    /// `git commit`, and the `--continue` of a merge, rebase, cherry-pick, revert or `am`.
+    #[serde(alias = "git commit")]
+    Commit,
+    /// `git push`.
+    #[serde(alias = "git push")]
+    Push,
+}
+
+/// One commit or push that has not happened yet.
+pub struct Pending {
+    /// Which of the two it is.
+    pub event: Event,
+    /// The project in the work tree where it happens, under the settings that it would hold.
+    pub project: Rc<Project>,
+    /// The parent's files, or for a push those that the remote has.
+    pub before: Tree,
+    /// From `before` to what would be committed or pushed.
+    pub change: Change,
+    /// A commit's message with its trailers, if the line settles it. A part that cannot be known is `…`.
+    pub message: Option<String>,
+    /// The message of its parent, if the line itself makes that commit.
+    pub(super) parent_message: Option<String>,
+    /// A revision with the files of `before`, unless that is HEAD or there is none.
+    pub base: Option<String>,
+    /// What each `probity-impact run` that must succeed first will have tested.
+    pub(super) runs: Vec<(Change, Wanted)>,
+    /// The same for `probity-impact prove`.
+    pub(super) proofs: Vec<Proved>,
+    /// The newest existing commit that a push sends.
+    pub(super) tip: Option<CommitId>,
+    /// The settings on disk are not those that it would hold.
+    pub(super) has_other_settings: bool,
+    /// What must happen before any run can test this content.
+    pub(super) obstacle: Option<Obstacle>,
+}
+
+/// The two versions that a `prove` in the line compares.
+#[derive(Clone)]
+pub(super) struct Proved {
+    pub before: Tree,
+    pub after: Tree,
+    pub is_strict: bool,
+}
+
+/// Why the working tree cannot show the pending content.
+#[derive(Clone, Debug)]
+pub(super) enum Obstacle {
+    /// This `git mv` or `git rm` has yet to run.
+    Moves(Rc<str>),
+    /// This other branch is pushed.
+    Branch(String),
+}
+
+impl Pending {
+    /// Each of the `events` in `line` that concerns the host's repository, once for each way to it.
+    ///
+    /// Fails with [`Code::UnclearCommand`] if one of them cannot be foreseen.
+    pub fn of(line: &Line, host: &Host, events: &[Event]) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        for (last, earlier) in line.routes.iter().filter_map(|route| route.split_last()) {
+            let Act::Git(place, verb) = &last.act else { continue };
+            if !events.contains(if matches!(verb, Verb::Push(_)) { &Event::Push } else { &Event::Commit }) {
+                continue;
+            }
+            let objection = earlier.iter().find_map(|step| objection(step));
+            let project = match host.owner(place) {
+                Owner::Ours(root) => host.open(root)?,
+                Owner::Other if !may_be_new_work_tree(place, earlier) => continue,
+                _ => return Err(objection.unwrap_or_else(|| lost(last))),
+            };
+            if !project.repo()?.is_repository() {
+                continue;
+            }
+            objection.map_or(Ok(()), Err)?;
+            let mut stage = Stage::new(&project)?;
+            for step in earlier {
+                follow(step, &mut stage, host)?;
+            }
+            match verb {
+                Verb::Commit(commit) => {
+                    all.push(stage.commit(commit, place).map_err(|error| at(last, error))?);
+                }
+                Verb::Push(push) => all.extend(stage.push(push).map_err(|error| at(last, error))?),
+                Verb::Stage(_) | Verb::Branch { .. } => {}
+            }
+        }
+        all.into_iter().map(Self::under_own_settings).collect()
+    }
+
+    /// A run in the line obeys the settings on disk, so it counts for nothing if those are others.
+    fn under_own_settings(self) -> Result<Self> {
+        let Some(project) = held_by(&self.project, &self.change.tree)? else { return Ok(self) };
+        Ok(Self {
+            project: Rc::new(project),
+            runs: Vec::new(),
+            proofs: Vec::new(),
+            has_other_settings: true,
+            ..self
+        })
+    }
+
+    /// Whether its message says that tests change on purpose.
+    pub fn changes_tests_on_purpose(&self) -> bool {
+        self.message.as_deref().and_then(Excuse::in_message).is_some()
+    }
+}
+
+fn follow(step: &Step, stage: &mut Stage, host: &Host) -> Result<()> {
+    let root = stage.repo.root().path();
+    match &step.act {
+        Act::Write { path, content } => {
+            stage.writes.add(stage.repo, path, &step.text)?;
+            stage.written.push((path.clone(), content.clone()));
+        }
+        Act::Edits => stage.writes.add_unknown(&step.text),
+        Act::Glob => stage.writes.add_glob(),
+        Act::Prove(prove) => stage.prove(prove)?,
+        Act::Run(run) if run.root == root => stage.run(run)?,
+        Act::Run(_) => return Err(unclear(step, "it tests another project", SPLIT)),
+        Act::Git(place, verb) => match (host.owner(place), verb) {
+            (Owner::Unknown, _) => return Err(lost(step)),
+            (Owner::Ours(other), _) if other != root => {}
+            // A commit in a submodule changes what `git add` stages for it.
+            (Owner::Other, Verb::Commit(_))
+                if place.folder.as_ref().is_some_and(|folder| folder.starts_with(root)) =>
+            {
+                return Err(may_write(step));
+            }
+            (Owner::Other, _) | (_, Verb::Push(_)) => {}
+            (_, Verb::Branch { start: Some(start), .. }) if !stage.is_at_head(start) => {
+                return Err(may_write(step));
+            }
+            (_, Verb::Branch { name, .. }) => stage.new_branch = Some(name.clone()),
+            (_, Verb::Stage(staging)) => {
+                stage.apply(staging, place, &step.text).map_err(|error| at(step, error))?;
+            }
+            (_, Verb::Commit(commit)) => drop(stage.commit(commit, place).map_err(|error| at(step, error))?),
+        },
+        Act::MayWrite | Act::Unclear | Act::FailedRun | Act::NarrowRun => {}
+    }
+    Ok(())
+}
+
+fn may_be_new_work_tree(place: &Place, earlier: &[Rc<Step>]) -> bool {
+    place.folder.as_ref().is_some_and(|folder| !folder.exists())
+        && earlier.iter().any(|step| step.text.contains("worktree"))
+}
+
+/// Why nothing after `step` can be judged.
+fn objection(step: &Step) -> Option<Error> {
+    Some(match step.act {
+        Act::MayWrite => may_write(step),
+        Act::Unclear => unclear(step, "what it would do cannot be known beforehand", SIMPLIFY),
+        Act::FailedRun => unclear(step, "the line would go on even if tests fail", CHAIN),
+        Act::NarrowRun => unclear(step, "it may leave impacted tests out", CHAIN),
+        _ => return None,
+    })
+}
+
+fn may_write(step: &Step) -> Error {
+    writes_first(&step.text)
+}
+
+fn writes_first(step: &str) -> Error {
+    Error::new(
+        Code::UnclearCommand,
+        format!("`{step}`"),
+        "it may write before the rest of the line runs",
+        SPLIT,
+    )
+}
+
+fn lost(step: &Step) -> Error {
+    let remedy = "Name the work tree by its absolute path, as in `git -C /path`, or split the line";
+    unclear(step, "the folder or the work tree that it runs in is not certain", remedy)
+}
+
+fn unclear(step: &Step, problem: &str, remedy: &str) -> Error {
+    Error::new(Code::UnclearCommand, format!("`{}`", step.text), problem, remedy)
+}
+
+/// Blames a failure of the rehearsal on its step.
+fn at(step: &Step, error: Error) -> Error {
+    let remedy = "Correct it, or split the line and run it on its own";
+    match error.code {
+        Code::Git => unclear(step, &format!("on a copy of the index, {}", error.problem), remedy),
+        Code::UnclearCommand if error.input.is_empty() => unclear(step, &error.problem, remedy),
+        _ => error,
+    }
+}
+
+/// For [`at`] to complete.
+fn cannot_foresee(problem: &str) -> Error {
+    Error::new(Code::UnclearCommand, "", problem, "")
+}
+
+/// The change from `before` to `after`.
+pub(super) fn between(before: &Tree, after: Tree) -> Change {
+    let files = before.diff(&after);
+    let deleted = files
+        .iter()
+        .filter(|file| after.get(file).is_none())
+        .filter_map(|file| before.get(file))
+        .cloned()
+        .collect();
+    Change { tree: after, files, deleted, planned: Vec::new() }
+}
+
+/// What a git command that only reads prints, if it succeeds.
+fn ask(location: &Location, arguments: &[&str]) -> Option<String> {
+    let output = location.git().args(arguments).stdin(std::process::Stdio::null()).output().ok()?;
+    output.status.success().then(|| base::disk::decode(&output.stdout).trim_end().to_owned())
+}

@@ -1,0 +1,30 @@
+//! A change is judged by the settings that it holds, so that the history shows what let it through.
+
+use base::config::{Config, SETTINGS_FILE};
+use base::error::Result;
+use base::git::{Mode, Tree};
+use select::Project;
+use serde_json::Value;
+
+/// The bytes of the settings file in `tree`, or of empty settings.
+pub fn settings_in(project: &Project, tree: &Tree) -> Result<Vec<u8>> {
+    let (repo, mut entry) = (project.repo()?, tree.get(SETTINGS_FILE));
+    if let Some(link) = entry.filter(|entry| entry.mode == Mode::Symlink) {
+        let target = base::path::join("", &String::from_utf8_lossy(&repo.read(link)?));
+        entry = target.and_then(|target| tree.get(&target));
+    }
+    entry.map_or_else(|| Ok(b"{}".into()), |entry| repo.read(entry))
+}
+
+/// The project under the settings in `tree`, if those differ from the ones on disk.
+pub fn held_by(project: &Project, tree: &Tree) -> Result<Option<Project>> {
+    let config = project.config.with_file(&settings_in(project, tree)?)?;
+    let values = |config: &Config| serde_json::from_str::<Value>(&config.fingerprint).ok();
+    if values(&config) == values(&project.config) {
+        return Ok(None);
+    }
+    let held = Project::open(config)?;
+    // Content that is not staged yet is read from disk, which takes a look at the working tree first.
+    held.repo()?.working_tree()?;
+    Ok(Some(held))
+}

@@ -1,0 +1,226 @@
+//! Whether the evidence covers a change, and the one command that would make it so.
+
+use std::path::Path;
+
+use base::error::{Result, Warning};
+use engine::evidence::{self, Check, Ledger, Standing, State, Wanted};
+use foldhash::HashSet;
+use select::{Change, Depth, Project, Query, Reach};
+use serde::Serialize;
+
+use super::weakened::may_weaken;
+use super::{ImpactedTestsOptions, Pending, Weakening, pending, wording};
+
+/// Each costs a walk, and a message names only a few.
+const FILES_EXPLAINED: usize = 200;
+
+/// The judgement of one change.
+#[derive(Debug, Default, Serialize)]
+pub struct Verdict {
+    /// Whether every impacted test is green or quarantined, and none is weakened without a trailer.
+    pub ok: bool,
+    /// The changed files.
+    pub changed: Vec<String>,
+    /// The impacted tests, nearest first.
+    pub tests: Vec<Standing>,
+    /// Inputs of the blocking tests that are otherwise in the working tree than in the change.
+    pub unstaged: Vec<String>,
+    /// Such inputs that only the working tree has.
+    pub untracked: Vec<String>,
+    /// What to run, unless all is well.
+    pub command: Option<String>,
+    /// As in a selection.
+    pub warnings: Vec<Warning>,
+    /// What the change takes from its tests.
+    #[serde(flatten)]
+    pub weakening: Weakening,
+    /// Files that appeared during a run, which the commit holds and the index does not.
+    #[serde(skip)]
+    pub(super) byproducts: Vec<String>,
+    /// The settings on disk are not those that the change holds.
+    #[serde(skip)]
+    pub(super) has_other_settings: bool,
+    /// Whether the command tests the index.
+    #[serde(skip)]
+    pub(super) is_staged: bool,
+}
+
+/// What `check` is told about a change, beyond its files.
+#[derive(Default)]
+pub struct Terms {
+    /// The message of the commit that is being made.
+    pub message: Option<String>,
+    /// Tests may be weakened without a trailer.
+    pub allows_weakened_tests: bool,
+}
+
+impl Verdict {
+    /// Judges the change that `query` names, for someone in `folder`.
+    pub fn of_query(project: &Project, query: &Query, terms: &Terms, folder: &Path) -> Result<Self> {
+        let change = &project.change(query)?;
+        let held = pending::held_by(project, &change.tree)?;
+        let project = held.as_ref().unwrap_or(project);
+        let ledger = Ledger::read(&project.config.root)?;
+        let weakening = |tests: &[Standing]| {
+            if terms.allows_weakened_tests {
+                Ok(Weakening::default())
+            } else {
+                Weakening::of_query(project, &ledger, query, change, terms.message.as_deref(), tests)
+            }
+        };
+        let verdict = Self { has_other_settings: held.is_some(), ..Self::default() };
+        let case =
+            Case { project, change, base: query.base.as_deref(), folder, runs: &[], depth: query.depth };
+        case.judge(verdict, &ledger, weakening)
+    }
+
+    /// Judges a commit or a push. Tests that the line itself runs first do not count.
+    pub fn of_pending(pending: &Pending, options: &ImpactedTestsOptions, folder: &Path) -> Result<Self> {
+        let Pending { project, change, base, runs, has_other_settings, .. } = pending;
+        let mut ledger = Ledger::read(&project.config.root)?;
+        let mut verdict = Self { has_other_settings: *has_other_settings, ..Self::default() };
+        verdict.byproducts = ledger.take_in(&change.tree);
+        if !verdict.byproducts.is_empty() {
+            let index = project.repo()?.index_tree()?;
+            verdict
+                .byproducts
+                .retain(|file| index.get(file).is_none() && !select::conventions::is_inert(file));
+        }
+        let weakening = |tests: &[Standing]| {
+            if options.allow_weakened_tests {
+                Ok(Weakening::default())
+            } else {
+                Weakening::of_pending(pending, &ledger, may_weaken(&project.config, change, tests))
+            }
+        };
+        let case = Case { project, change, base: base.as_deref(), folder, runs, depth: options.depth };
+        case.judge(verdict, &ledger, weakening)
+    }
+
+    /// The tests that stand in the way.
+    pub fn blocking(&self) -> impl Iterator<Item = &Standing> {
+        self.tests.iter().filter(|test| test.blocks())
+    }
+}
+
+struct Case<'a> {
+    project: &'a Project,
+    change: &'a Change,
+    base: Option<&'a str>,
+    folder: &'a Path,
+    /// What the runs that must succeed first will have tested.
+    runs: &'a [(Change, Wanted)],
+    depth: Depth,
+}
+
+impl Case<'_> {
+    fn judge(
+        &self,
+        mut verdict: Verdict,
+        ledger: &Ledger,
+        weakening: impl FnOnce(&[Standing]) -> Result<Weakening>,
+    ) -> Result<Verdict> {
+        let Self { project, change, runs, depth, .. } = *self;
+        if change.files.is_empty() {
+            return Ok(Verdict { ok: true, ..verdict });
+        }
+        let assessment = evidence::assess(project, ledger, change, Wanted::Impacted(depth))?;
+        (verdict.changed, verdict.warnings) = (assessment.selection.changed, assessment.selection.warnings);
+        verdict.weakening = weakening(&assessment.tests)?;
+        verdict.tests = assessment.tests;
+        for (tested, wanted) in runs {
+            if verdict.blocking().next().is_some() {
+                // That run reads the evidence for itself, with all its byproducts.
+                let run =
+                    evidence::assess(project, &Ledger::read(&project.config.root)?, tested, *wanted)?.tests;
+                let keys: HashSet<_> = run
+                    .iter()
+                    .filter(|test| test.state != State::NoRunner)
+                    .map(|test| test.inputs.key)
+                    .collect();
+                verdict.tests.retain(|test| !keys.contains(&test.inputs.key));
+            }
+        }
+        let is_green = !verdict.tests.iter().any(Standing::blocks);
+        verdict.ok = is_green && verdict.weakening.weakened.is_empty();
+        if !is_green {
+            self.prescribe(ledger, &mut verdict)?;
+        }
+        Ok(verdict)
+    }
+
+    fn prescribe(&self, ledger: &Ledger, verdict: &mut Verdict) -> Result<()> {
+        let Self { project, change, .. } = *self;
+        let repo = project.repo()?;
+        let mut tested = project.change(&Query::default())?;
+        let differing = self.differing_inputs(ledger, &tested, verdict)?;
+        if !differing.is_empty() {
+            // The index that a pre-commit hook is given may be gone by the time of the run.
+            let location = repo.location()?;
+            let staged = project.change(&Query { staged: true, ..Query::default() })?;
+            verdict.is_staged =
+                staged.tree == change.tree && location.index_file == location.git_dir.join("index");
+            if verdict.is_staged {
+                tested = staged;
+            }
+        }
+        (verdict.unstaged, verdict.untracked) =
+            differing.into_iter().partition(|file| change.tree.get(file).is_some());
+
+        let is_missed = |file: &String| {
+            change.files.binary_search(file).is_ok() && tested.files.binary_search(file).is_err()
+        };
+        let needs_more = verdict.blocking().filter_map(|test| test.via.first()).any(is_missed);
+        let mut words = vec!["run"];
+        words.extend(verdict.is_staged.then_some("--staged"));
+        match self.base {
+            _ if !needs_more => {}
+            Some(base) => words.extend(["--base", base]),
+            None => words.push("--all"),
+        }
+        verdict.command = Some(wording::command(&words, project, self.folder)?);
+        Ok(())
+    }
+
+    /// The files through which a run on the working tree would test other content than the change's.
+    fn differing_inputs(&self, ledger: &Ledger, working: &Change, verdict: &Verdict) -> Result<Vec<String>> {
+        let tested =
+            |change| Ok::<_, base::error::Error>(ledger.as_tested(self.project.repo()?, change)?.tree);
+        let difference = pending::between(&tested(self.change)?, tested(working)?);
+        if difference.files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let blocking: HashSet<_> = verdict.blocking().map(|test| test.path.as_str()).collect();
+        let mut there = evidence::inputs(self.project, &difference.tree, |test| blocking.contains(test))?;
+        let checks: Vec<_> = Check::all(&self.project.config.settings, &difference.tree).collect();
+        there.extend(checks.iter().map(|check| (check.path.clone(), check.inputs())));
+        let differs =
+            |test: &&Standing| there.get(&test.path).is_none_or(|inputs| inputs.key != test.inputs.key);
+        let affected: HashSet<_> =
+            verdict.blocking().filter(differs).map(|test| test.path.as_str()).collect();
+        if affected.is_empty() {
+            return Ok(Vec::new());
+        }
+        let culprits = self.project.with_view(&difference, |view| {
+            let graph = view.graph();
+            let reaches = |file: &&String| {
+                let reached = Reach::new(&graph, std::slice::from_ref(file), Depth::default())
+                    .files(select::graph::Kind::is_file);
+                reached.iter().any(|&(_, node)| affected.contains(graph.name(node)))
+                    || checks.iter().any(|check| affected.contains(&*check.path) && check.reads(file))
+            };
+            difference.files.iter().take(FILES_EXPLAINED).filter(reaches).cloned().collect::<Vec<_>>()
+        })?;
+        Ok(if culprits.is_empty() { difference.files } else { culprits })
+    }
+}
+
+/// `word` as one argument of a POSIX shell.
+pub(super) fn quoted(word: &str) -> String {
+    // The library would quote the tilde of `HEAD~1`, which only matters at the start.
+    if word.strip_suffix("~1").is_some_and(|rest| !rest.is_empty() && rest.chars().all(char::is_alphanumeric))
+    {
+        return word.into();
+    }
+    shlex::try_quote(word).unwrap_or_default().into()
+}

@@ -1,0 +1,124 @@
+//! The trailer by which a commit says that it changes tests on purpose.
+
+use base::error::Result;
+use engine::evidence::{Ledger, Standing};
+use select::{Change, Project, Query};
+use serde::Serialize;
+
+use super::{Loss, earlier};
+use crate::gate::{Event, Pending, trailer};
+
+pub const TRAILER: &str = "Tests-Changed";
+
+/// One trailer.
+#[derive(Clone, Debug)]
+pub struct Excuse {
+    reason: String,
+    /// The files that its commit changes. With none, it speaks for the whole change.
+    files: Vec<String>,
+}
+
+impl Excuse {
+    /// The trailer of a commit that is yet to be made.
+    pub fn in_message(message: &str) -> Option<Self> {
+        Some(Self { reason: trailer(message, TRAILER)?.into(), files: Vec::new() })
+    }
+
+    /// The trailers of the commits from the merge base with `base` up to `tip`.
+    pub fn since(project: &Project, base: &str, tip: &base::git::CommitId) -> Result<Vec<Self>> {
+        let repo = project.repo()?;
+        let commits = repo.messages_since(&repo.merge_base_of(base, Some(tip))?, tip)?;
+        Ok(commits
+            .into_iter()
+            .filter_map(|(message, files)| Some(Self { files, ..Self::in_message(&message)? }))
+            .collect())
+    }
+
+    fn covers(&self, loss: &Loss) -> bool {
+        self.files.is_empty() || self.files.contains(&loss.through)
+    }
+}
+
+/// What a change takes from its tests, and what its commits say about that.
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Weakening {
+    /// The losses that no trailer speaks for.
+    pub weakened: Vec<Loss>,
+    /// Those that one does.
+    pub changed_on_purpose: Vec<Loss>,
+    /// The reason in each `Tests-Changed` trailer.
+    pub tests_changed: Vec<String>,
+}
+
+impl Weakening {
+    /// For the change that `query` names. `message` is that of the commit that is being made, and
+    /// `tests` are those that the change reaches.
+    pub fn of_query(
+        project: &Project,
+        ledger: &Ledger,
+        query: &Query,
+        change: &Change,
+        message: Option<&str>,
+        tests: &[Standing],
+    ) -> Result<Self> {
+        let repo = project.repo()?;
+        // With only some files named, a test that moved would seem to be gone.
+        let Some(head) = query.files.is_none().then(|| repo.head()).transpose()?.flatten() else {
+            return Ok(Self::default());
+        };
+        let mut excuses: Vec<_> = message.and_then(Excuse::in_message).into_iter().collect();
+        let mut start = head;
+        if let Some(base) = &query.base {
+            excuses.extend(Excuse::since(project, base, &head)?);
+            start = repo.merge_base(base)?;
+        }
+        let mut losses = if super::may_weaken(&project.config, change, tests) {
+            super::find(project, ledger, &repo.commit_tree(&start)?, change)?
+        } else {
+            Vec::new()
+        };
+        if losses.is_empty() && query.base.is_none() {
+            let trailers;
+            (losses, trailers) = earlier::find(project, ledger, change, None)?;
+            excuses.extend(trailers);
+        }
+        Self::sorted(project, change, losses, &excuses)
+    }
+
+    /// For a commit or a push that an agent is about to make.
+    pub(in crate::gate) fn of_pending(pending: &Pending, ledger: &Ledger, may_weaken: bool) -> Result<Self> {
+        let Pending { project, before, change, .. } = pending;
+        let mut excuses: Vec<_> =
+            pending.message.as_deref().and_then(Excuse::in_message).into_iter().collect();
+        if let Some((base, tip)) = pending.base.as_ref().zip(pending.tip) {
+            excuses.extend(Excuse::since(project, base, &tip)?);
+        }
+        let mut losses = if may_weaken { super::find(project, ledger, before, change)? } else { Vec::new() };
+        if losses.is_empty() && pending.event == Event::Commit {
+            let trailers;
+            (losses, trailers) = earlier::find(project, ledger, change, Some(before))?;
+            excuses.extend(
+                trailers.into_iter().chain(pending.parent_message.as_deref().and_then(Excuse::in_message)),
+            );
+        }
+        Self::sorted(project, change, losses, &excuses)
+    }
+
+    /// Sorts `losses` by whether a trailer speaks for them.
+    fn sorted(project: &Project, change: &Change, mut losses: Vec<Loss>, excuses: &[Excuse]) -> Result<Self> {
+        let repo = project.repo()?;
+        // What a merge takes as it is from the other side was judged there.
+        if let Some(merged) = (!losses.is_empty()).then(|| repo.resolve("MERGE_HEAD").ok()).flatten() {
+            let merged = repo.commit_tree(&merged)?;
+            losses.retain(|loss| merged.get(&loss.through) != change.tree.get(&loss.through));
+        }
+        let (changed_on_purpose, weakened) =
+            losses.into_iter().partition(|loss| excuses.iter().any(|it| it.covers(loss)));
+        Ok(Self {
+            weakened,
+            changed_on_purpose,
+            tests_changed: excuses.iter().map(|it| it.reason.clone()).collect(),
+        })
+    }
+}

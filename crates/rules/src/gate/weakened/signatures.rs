@@ -1,0 +1,54 @@
+//! Edits to a test that only follow a new signature: awaiting a call, or giving an argument that it now needs.
+
+use test_syntax::TestOutline;
+
+use super::Removed;
+
+/// The runs of tokens that it takes to wait for a result.
+const AWAITING: [&str; 6] = [
+    "await",
+    ". await",
+    ". resolves",
+    "@ pytest . mark . asyncio",
+    "@ pytest . mark . anyio",
+    "import pytest",
+];
+
+/// Whether `new` is `old`, apart from the renames and from what it takes to await a call.
+///
+/// `async` only passes outside a test, since within one it can detach a callback's failure.
+pub fn only_awaits(removed: &Removed, mut old: &[String], mut new: &[String], allows_async: bool) -> bool {
+    let starts =
+        |tokens: &[String], phrase: &str| phrase.split(' ').eq(tokens.iter().take(phrase.split(' ').count()));
+    while !new.is_empty() {
+        let mut phrases = AWAITING.into_iter().chain(allows_async.then_some("async"));
+        if let Some(phrase) = phrases.find(|phrase| starts(new, phrase) && !starts(old, phrase)) {
+            new = &new[phrase.split(' ').count()..];
+        } else if !old.is_empty() && removed.is_same(&old[..1], &new[..1]) {
+            (old, new) = (&old[1..], &new[1..]);
+        } else {
+            return false;
+        }
+    }
+    old.is_empty()
+}
+
+/// Whether `new` gives all that `old` gave and expects all that it expected.
+pub fn only_follows(removed: &Removed, old: &TestOutline, new: &TestOutline) -> bool {
+    let ((old_rest, old_arguments), (new_rest, new_arguments)) = (split(removed, old), split(removed, new));
+    let mut given = new_arguments.into_iter();
+    only_awaits(removed, &old_rest, &new_rest, false)
+        && old_arguments.into_iter().all(|old| given.any(|new| only_awaits(removed, old, new, false)))
+}
+
+/// A test's tokens without the arguments of the functions that need more now, and then those arguments.
+fn split<'t>(removed: &Removed, test: &'t TestOutline) -> (Vec<String>, Vec<&'t [String]>) {
+    let arguments = test.arguments.iter().filter(|(function, _)| removed.needs_more_arguments(function));
+    let places: Vec<_> = arguments.map(|(_, place)| place).collect();
+    let tokens = &test.code.tokens;
+    let rest = tokens.iter().enumerate().filter(|(at, _)| !places.iter().any(|place| place.contains(at)));
+    (
+        rest.map(|(_, token)| token.clone()).collect(),
+        places.iter().filter_map(|&place| tokens.get(place.clone())).collect(),
+    )
+}

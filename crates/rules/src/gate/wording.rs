@@ -1,0 +1,149 @@
+//! Puts a verdict into words. Users' text stays on its own line.
+
+use std::path::Path;
+
+use base::config::SETTINGS_FILE;
+use base::error::Result;
+use base::path::Root;
+use base::text::{self, printable};
+use engine::evidence::{self, Standing, State};
+use select::Project;
+
+use super::pending::Obstacle;
+use super::verdict::quoted;
+use super::weakened::TRAILER;
+use super::{Block, Event, Need, Pending, Verdict};
+
+pub const LINE_BYTES: usize = 220;
+pub const NOTE_BYTES: usize = 320;
+
+/// `text` on one line of at most `bytes`.
+pub fn clipped(text: &str, bytes: usize) -> String {
+    let mut line = printable(&text[..text.floor_char_boundary(bytes + 4)]);
+    if line.len() > bytes {
+        line.truncate(line.floor_char_boundary(bytes - '…'.len_utf8()));
+        line.push('…');
+    }
+    line
+}
+
+/// One line of a list of tests.
+pub fn listed(test: &Standing) -> String {
+    clipped(&format!("- {}: {}", test.path, test.describe()), LINE_BYTES)
+}
+
+/// This package's command with `words`, for someone in `folder`.
+pub fn command(words: &[&str], project: &Project, folder: &Path) -> Result<String> {
+    let root = project.config.root.path();
+    let spelled = root.to_string_lossy();
+    let root_flag: &[&str] = if Root::above(folder)?.path() == root { &[] } else { &["--root", &spelled] };
+    let words = [&["npx", "probity-impact"], words, root_flag].concat();
+    Ok(words.into_iter().map(quoted).collect::<Vec<_>>().join(" "))
+}
+
+impl Verdict {
+    /// The verdict in words.
+    pub fn text(&self) -> String {
+        let (excused, green): (Vec<_>, Vec<_>) = self.tests.iter().partition(|test| test.quarantined);
+        let standing = match (green.len(), excused.len()) {
+            _ if !self.ok => return Block::bare(self.needs(None)).text(),
+            (0, 0) => "No test is impacted.".into(),
+            (_, 0) => format!("{} green.", tests_are(&green)),
+            (_, excused) => format!("{} green, and {excused} quarantined.", tests_are(&green)),
+        };
+        let reasons = self.weakening.tests_changed.iter();
+        reasons.fold(standing, |text, reason| format!("{text}\n{TRAILER}: {}", clipped(reason, NOTE_BYTES)))
+    }
+
+    /// What stands in the way of the change, which is `pending` if an agent is about to make it.
+    pub(super) fn needs(&self, pending: Option<&Pending>) -> Vec<Need> {
+        let event = pending.map_or(Event::Commit, |pending| pending.event);
+        let advice = match pending.and_then(|pending| pending.obstacle.as_ref()) {
+            Some(Obstacle::Moves(command)) => Some(format!(
+                "Split the line after `{}`, since the tests need its result.",
+                printable(command)
+            )),
+            Some(Obstacle::Branch(name)) => {
+                Some(format!("Check out {} first.", clipped(&quoted(name), LINE_BYTES)))
+            }
+            None => self.difference(event),
+        };
+        [self.lacking_evidence(advice), self.weakened(event)].into_iter().flatten().collect()
+    }
+
+    fn lacking_evidence(&self, advice: Option<String>) -> Option<Need> {
+        let mut tests: Vec<_> = self.blocking().collect();
+        tests.sort_by_key(|test| !matches!(test.state, State::Failed | State::NoRunner));
+        let setting =
+            tests.iter().find(|test| test.state == State::NoRunner).and_then(|test| test.detail.as_deref());
+        let one_line =
+            |json: &str| clipped(&json.split_whitespace().collect::<Vec<_>>().join(" "), NOTE_BYTES);
+        let other_settings = self.has_other_settings.then(|| {
+            format!("The {SETTINGS_FILE} on disk is not the commit's, so it counts for nothing. Stage it, or set it aside.")
+        });
+        let setting = setting.map(|json| format!("Add to {SETTINGS_FILE}: {}", one_line(json)));
+        (!tests.is_empty()).then(|| Need {
+            advice: [other_settings, setting, advice].into_iter().flatten().collect(),
+            command: self.command.clone(),
+            repair: tests
+                .iter()
+                .any(|test| test.state == State::Failed)
+                .then_some("Fix the failures and run"),
+            ..Need::new(
+                format!("{} not green on this content.", tests_are(&tests)),
+                tests.iter().map(|test| listed(test)).collect(),
+            )
+        })
+    }
+
+    fn weakened(&self, event: Event) -> Option<Need> {
+        let losses = &self.weakening.weakened;
+        let line = |loss: &super::Loss| clipped(&format!("- {}: {}", loss.path, loss.summary()), NOTE_BYTES);
+        let verb = if event == Event::Push { "add a commit, which may be empty," } else { "commit" };
+        (!losses.is_empty()).then(|| Need {
+            advice: vec![format!(
+                "Undo that and fix the source. If the tests are meant to change, {verb} with --trailer \"{TRAILER}: <reason>\"."
+            )],
+            ..Need::new(
+                format!("it changes source and weakens {} of that source.", text::count(losses.len(), "test")),
+                losses.iter().map(line).collect(),
+            )
+        })
+    }
+
+    /// Names the files that a run on the working tree would see otherwise.
+    fn difference(&self, event: Event) -> Option<String> {
+        let label = |files: &[String], label| {
+            (!files.is_empty()).then(|| format!("{} ({label})", clipped(&text::some_of(files), LINE_BYTES)))
+        };
+        if !self.byproducts.is_empty() {
+            let files = clipped(&text::some_of(&self.byproducts), LINE_BYTES);
+            return Some(format!(
+                "It holds files that appeared during a run, so no test has seen them: {files}. Delete or ignore them if the tests wrote them. Otherwise stage them first."
+            ));
+        }
+        let files: Vec<_> = [label(&self.unstaged, "changed"), label(&self.untracked, "would be left out")]
+            .into_iter()
+            .flatten()
+            .collect();
+        let verb = if event == Event::Push { "Commit" } else { "Stage" };
+        let choice = match event {
+            _ if self.is_staged => ", or test the index as it is with the command below",
+            Event::Push => " first",
+            Event::Commit => {
+                " first. To keep them out, stage the commit's content separately and add --staged"
+            }
+        };
+        (!files.is_empty()).then(|| {
+            format!(
+                "Their inputs differ in the working tree: {}. {verb} or stash those{choice}.",
+                files.join("; ")
+            )
+        })
+    }
+}
+
+fn tests_are(tests: &[&Standing]) -> String {
+    let counted = evidence::counted(tests.iter().map(|test| &*test.path), "impacted test");
+    format!("{counted} {}", if tests.len() == 1 { "is" } else { "are" })
+}

@@ -1,0 +1,75 @@
+//! What the commits of a shell line would introduce, however their files were written.
+
+use base::error::Result;
+use select::conventions::Language;
+use select::graph::Kind;
+
+use super::{Judge, new_errors};
+use crate::gate::{Event, Host, Pending};
+use crate::verify::novelty::Renames;
+use crate::verify::version::{Version, plain_files, with_version};
+use crate::verify::{Check, Finding, checks};
+
+pub fn introduced(judge: &Judge, host: &Host, command: &str) -> Result<Vec<Finding>> {
+    for pending in Pending::of(&host.read(command), host, &[Event::Commit])? {
+        let mut findings = of_commit(judge, &pending)?;
+        // The trailer gives the reason that such a test lacks.
+        findings.retain(|finding| finding.check != Check::Disabled || !pending.changes_tests_on_purpose());
+        if !findings.is_empty() {
+            return Ok(findings);
+        }
+    }
+    Ok(Vec::new())
+}
+
+fn of_commit(judge: &Judge, pending: &Pending) -> Result<Vec<Finding>> {
+    let (repo, tree, changed) = (pending.project.repo()?, &pending.change.tree, &pending.change.files);
+    let config = judge.config_of(pending)?;
+    let (settings, plan) = (&config.settings, judge.rule.plan(&config.settings)?);
+    // What a merge brings in was not written here.
+    let merged = repo.resolve("MERGE_HEAD").ok().map(|commit| repo.commit_tree(&commit)).transpose()?;
+    let parents: Vec<_> = std::iter::once(&pending.before).chain(&merged).collect();
+
+    with_version(settings, &|| Ok((repo, tree)), None, |version| {
+        let mut findings = Vec::new();
+        for &check in judge.rule.checks() {
+            let takes_all = changed.iter().any(|file| affects_others(check, version, file));
+            let is_affected =
+                |path: &&str| takes_all || changed.binary_search_by(|file| file.as_str().cmp(path)).is_ok();
+            let now = checks::run(
+                check,
+                &plan,
+                version,
+                &plain_files(tree).filter(is_affected).collect::<Vec<_>>(),
+            );
+            let since = |&parent| {
+                with_version(settings, &|| Ok((repo, parent)), None, |before| {
+                    new_errors(
+                        check,
+                        &plan,
+                        &now,
+                        before,
+                        &Renames::between((parent, before), (tree, version)),
+                    )
+                })
+            };
+            let each = parents.iter().map(since).collect::<Result<Vec<_>>>()?;
+            findings.extend(
+                each[0].iter().filter(|finding| each.iter().all(|new| new.contains(finding))).cloned(),
+            );
+        }
+        Ok(findings)
+    })?
+}
+
+/// Whether a change to `file` can be a finding of `check` in another file.
+fn affects_others(check: Check, version: &Version, file: &str) -> bool {
+    match check {
+        // A helper that no longer asserts guts the tests that call it.
+        Check::Placeholder => Language::of(file).is_some() && version.kind_by_name(file) == Kind::Support,
+        // So do a re-export, an alias and a new file that an old import now finds.
+        Check::LayerOrder => !select::conventions::is_inert(file),
+        Check::SiblingTest => !version.has(file),
+        _ => false,
+    }
+}

@@ -1,0 +1,144 @@
+//! One version of the project, read no further than the checks need.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use base::config::Settings;
+use base::error::{Code, Result};
+use base::git::{Entry, Mode, Repo, Tree};
+use base::path;
+use select::conventions::{self, Language};
+use select::graph::Kind;
+use select::scan::{self, FileId, Scout, Sources};
+
+use super::placeholders;
+
+/// Gives the repository and the version's files. Listing those is most of what a write could cost.
+pub type Listing<'a> = &'a (dyn Fn() -> Result<(&'a Repo, &'a Tree)> + Sync);
+
+/// A file whose text is given, whatever the listing has at its path.
+#[derive(Clone, Copy)]
+pub struct Draft<'a> {
+    /// The work tree that it is written in.
+    pub root: &'a Path,
+    pub path: &'a str,
+    /// `None` if the file does not exist.
+    pub text: Option<&'a str>,
+}
+
+/// What a check can ask about the project.
+pub struct Version<'a> {
+    pub settings: &'a Settings,
+    /// What the judge of tests can ask.
+    pub helpers: test_syntax::Project<'a>,
+    draft: Option<Draft<'a>>,
+    sources: &'a (dyn Fn() -> &'a Sources<'a> + Sync),
+    scout: OnceLock<Scout<'a>>,
+}
+
+/// Answers from the listed files, with `draft` laid over them. The listing is made on first need.
+pub fn with_version<T: Send>(
+    settings: &Settings,
+    listing: Listing,
+    draft: Option<Draft>,
+    answer: impl FnOnce(&Version) -> T + Send,
+) -> Result<T> {
+    // A layer depends on what it takes types from, whether or not the tests do.
+    let scanning = Settings { type_imports: true, tests: settings.tests.clone(), ..Settings::default() };
+    let (listed, tree, sources) = (OnceLock::new(), OnceLock::new(), OnceLock::new());
+    let list = || listed.get_or_init(listing).as_ref();
+    let read = |entry: &Entry| match draft {
+        Some(draft) if draft.path == entry.path => Ok(draft.text.map(Vec::from)),
+        _ => match list().map_err(Clone::clone)?.0.read_at_most(entry, scan::MAX_FILE_BYTES) {
+            Err(error) if error.code == Code::LimitExceeded => Ok(None),
+            read => read.map(Some),
+        },
+    };
+    let laid_over = || list().map_or_else(|_| Cow::default(), |(_, tree)| lay_over(tree, draft));
+    let sources = || sources.get_or_init(|| Sources::new(tree.get_or_init(laid_over), &read, &scanning));
+    let helpers = test_syntax::Project::lazy(settings, sources);
+    let version = Version { settings, helpers, draft, sources: &sources, scout: OnceLock::new() };
+    let answer = scan::on_deep_stacks(|| answer(&version));
+    match listed.get() {
+        Some(Err(error)) => Err(error.clone()),
+        _ => Ok(answer),
+    }
+}
+
+fn lay_over<'a>(tree: &'a Tree, draft: Option<Draft>) -> Cow<'a, Tree> {
+    match draft {
+        Some(Draft { path, text: Some(text), .. }) if tree.get(path).is_none() => {
+            let id = base::git::BlobId::of(text.as_bytes());
+            let mut entries = tree.entries().to_vec();
+            let at = entries.partition_point(|entry| *entry.path < *path);
+            entries.insert(at, Entry { path: path.into(), id, mode: Mode::File });
+            Cow::Owned(Tree::new(entries))
+        }
+        _ => Cow::Borrowed(tree),
+    }
+}
+
+/// The paths of the files that have text of their own. A symlink's is checked where it really is.
+pub fn plain_files(tree: &Tree) -> impl Iterator<Item = &str> {
+    let is_plain = |entry: &&Entry| matches!(entry.mode, Mode::File | Mode::Executable);
+    tree.entries().iter().filter(is_plain).map(|entry| entry.path.as_str())
+}
+
+impl<'a> Version<'a> {
+    /// Every file. The first call lists them.
+    pub fn sources(&self) -> &'a Sources<'a> {
+        (self.sources)()
+    }
+
+    pub fn scout(&self) -> &Scout<'a> {
+        self.scout.get_or_init(|| Scout::new(self.sources()))
+    }
+
+    pub fn file(&self, path: &str) -> Option<FileId> {
+        self.sources().find(path)
+    }
+
+    /// The paths directly in `folder`. Beside a draft the disk has them, for far less than a listing.
+    pub fn paths_in(&self, folder: &str) -> Vec<String> {
+        let Some(Draft { root, .. }) = self.draft else {
+            return self.sources().children(folder).map(|file| self.sources().path(file).into()).collect();
+        };
+        let entries = root.join(folder).read_dir().into_iter().flatten().flatten();
+        entries.filter_map(|entry| path::join(folder, entry.file_name().to_str()?)).collect()
+    }
+
+    /// Whether there is a file with text of its own at `path`.
+    pub fn has(&self, path: &str) -> bool {
+        match self.draft {
+            Some(draft) if draft.path == path => draft.text.is_some(),
+            _ => self.file(path).is_some() && self.sources().real_path(path).is_some_and(|real| real == path),
+        }
+    }
+
+    /// `None` if the file is missing, unreadable or past the limit on size.
+    pub fn text(&self, path: &str) -> Option<Cow<'a, str>> {
+        match self.draft {
+            Some(draft) if draft.path == path => draft.text.map(Cow::Borrowed),
+            _ => self.sources().text(self.file(path)?).map(Cow::Owned),
+        }
+    }
+
+    /// What the settings and the file's name say that it is.
+    pub fn kind_by_name(&self, path: &str) -> Kind {
+        conventions::kind_of(path, None, &self.settings.tests)
+    }
+
+    /// A test by its name or to its runner is a test.
+    pub fn kind(&self, path: &str) -> Kind {
+        match self.kind_by_name(path) {
+            Kind::Test => Kind::Test,
+            // Cargo runs the tests in a source file, which stays source all the same.
+            by_name if Language::of(path) == Some(Language::Rust) => by_name,
+            by_name if !self.text(path).is_some_and(|text| placeholders::seems_to_declare_tests(&text)) => {
+                by_name
+            }
+            by_name => self.file(path).map_or(by_name, |file| self.scout().kind(file)),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! A packed graph that outlives the process, under a key for what it was made from.
+
+use base::disk::{Cache, Mapped};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{Builder, Graph};
+
+/// A packed graph with its maker's `Notes`.
+#[derive(Debug)]
+pub struct Snapshot<Notes> {
+    bytes: Bytes,
+    key: u128,
+    /// What is known about the graph besides its links.
+    pub notes: Notes,
+}
+
+#[derive(Debug)]
+enum Bytes {
+    Built(Vec<u8>),
+    Mapped(Mapped),
+}
+
+impl<Notes: Serialize + DeserializeOwned> Snapshot<Notes> {
+    /// Packs a graph that was made from `inputs`, and from nothing else.
+    pub fn new(builder: &Builder, inputs: &impl Serialize, notes: Notes) -> Self {
+        let key = key_of(inputs);
+        let packed = builder.pack(&postcard::to_stdvec(&(key, &notes)).expect("notes are plain data"));
+        Self { bytes: Bytes::Built(packed), key, notes }
+    }
+
+    /// Maps the snapshot that was stored under `name`, whatever it was made from.
+    pub fn load(cache: &Cache, name: &str) -> Option<Self> {
+        let mapped = cache.map(name)?;
+        let (key, notes) = postcard::from_bytes(Graph::new(mapped.bytes()).notes()).ok()?;
+        Some(Self { bytes: Bytes::Mapped(mapped), key, notes })
+    }
+
+    /// Keeps the snapshot for a later process.
+    pub fn store(&self, cache: &Cache, name: &str) {
+        cache.write(name, self.packed());
+    }
+
+    /// Whether building from `inputs` would give this graph again.
+    pub fn is_made_from(&self, inputs: &impl Serialize) -> bool {
+        self.key == key_of(inputs)
+    }
+
+    /// Stands for everything that the graph was made from.
+    pub fn key(&self) -> u128 {
+        self.key
+    }
+
+    /// The graph. Ask [`Self::is_sound`] before believing what was read from it.
+    pub fn graph(&self) -> Graph<'_> {
+        Graph::new(self.packed())
+    }
+
+    /// False if another program has damaged the mapped file.
+    pub fn is_sound(&self) -> bool {
+        match &self.bytes {
+            Bytes::Built(_) => true,
+            Bytes::Mapped(mapped) => mapped.is_sound(),
+        }
+    }
+
+    fn packed(&self) -> &[u8] {
+        match &self.bytes {
+            Bytes::Built(bytes) => bytes,
+            Bytes::Mapped(mapped) => mapped.bytes(),
+        }
+    }
+}
+
+fn key_of(inputs: &impl Serialize) -> u128 {
+    xxh3_128(&postcard::to_stdvec(inputs).expect("inputs are plain data"))
+}

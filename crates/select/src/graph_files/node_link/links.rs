@@ -1,0 +1,179 @@
+//! Links between symbols, collapsed to links between their files.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::nodes::Nodes;
+use crate::graph_files::draft::{DEPENDS_ON, Draft, Link, is_import};
+use crate::graph_files::json::{Fault, Items, Reader, Value};
+use crate::graph_files::names::Names;
+
+/// For each pair of files, where its link is and whether that is an import.
+type Seen = HashMap<(u32, u32), (usize, bool)>;
+
+/// The links of a list, or of one run of it.
+#[derive(Default)]
+pub struct Links {
+    between_files: Vec<Link>,
+    /// Links from a node that has no file, each with the file where the use was seen.
+    homeless: Vec<(String, Link)>,
+    relations: Names,
+    /// How many records have both ends.
+    pub complete: usize,
+    /// How many records lack an end, or name one that is no node.
+    pub dangling: usize,
+    /// How many records state a relation.
+    pub with_relation: usize,
+}
+
+impl Links {
+    /// Reads the array at `at`, and gives its end too.
+    pub fn read(
+        reader: &mut Reader,
+        at: usize,
+        nodes: &Nodes,
+        type_imports: bool,
+    ) -> Result<(Self, usize), Fault> {
+        let mut all = Self::default();
+        let end =
+            reader.records(at, |records| Self::of(records, nodes, type_imports), |run| all.merge(run))?;
+        Ok((all, end))
+    }
+
+    /// `draft` must hold the files of the nodes that these links were read against.
+    pub fn add_to(mut self, draft: &mut Draft) {
+        self.renumber(&mut draft.relations);
+        draft.links.append(&mut self.between_files);
+        for (file, link) in self.homeless {
+            draft.links.push(Link { from: draft.files.intern(&file), ..link });
+        }
+    }
+
+    fn of(records: Items, nodes: &Nodes, type_imports: bool) -> Self {
+        let count = records.len();
+        let (mut complete, mut ends) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        for (record, both) in records.filter_map(Record::with_ends) {
+            complete.push(record);
+            ends.push(both);
+        }
+        let homes = nodes.ids.find_all(ends.as_flattened().iter().map(|end| end.identity()));
+
+        let mut links =
+            Self { complete: complete.len(), dangling: count - complete.len(), ..Self::default() };
+        let mut seen = HashMap::with_capacity(count);
+        for (record, [source, target]) in complete.iter().zip(homes.as_chunks().0) {
+            links.dangling += usize::from(source.is_none() || target.is_none());
+            links.with_relation += usize::from(record.relation.is_some());
+            let sources = source.as_ref().map_or(&[][..], |home| nodes.files_at(home));
+            let targets = target.as_ref().map_or(&[][..], |home| nodes.files_at(home));
+            let relation = record.relation.unwrap_or(DEPENDS_ON);
+            if is_prose(relation) {
+                continue;
+            }
+            let runs_forward = type_imports || !record.is_type_only;
+            for &to in targets {
+                for &from in sources.iter().filter(|&&from| from != to) {
+                    if runs_forward {
+                        links.keep(&mut seen, (from, to), relation, || record.line_in(nodes.files.get(from)));
+                    }
+                    if record.is_cycle {
+                        links.keep(&mut seen, (to, from), "imports", || 0);
+                    }
+                }
+                if sources.is_empty()
+                    && runs_forward
+                    && let Some(file) = record.file.filter(|file| !file.is_empty())
+                {
+                    let (relation, line) = (links.relations.intern(relation), record.line_in(file));
+                    links.homeless.push((file.to_owned(), Link { from: to, to, relation, line }));
+                }
+            }
+        }
+        links
+    }
+
+    /// Keeps the first import between two files, or else their first link.
+    #[inline]
+    fn keep(&mut self, seen: &mut Seen, (from, to): (u32, u32), relation: &str, line: impl FnOnce() -> u32) {
+        let link = || Link { from, to, relation: self.relations.intern(relation), line: line() };
+        match seen.entry((from, to)) {
+            Entry::Vacant(pair) => {
+                pair.insert((self.between_files.len(), is_import(relation)));
+                self.between_files.push(link());
+            }
+            Entry::Occupied(pair) => {
+                if let (index, has_import @ false) = pair.into_mut()
+                    && is_import(relation)
+                {
+                    (self.between_files[*index], *has_import) = (link(), true);
+                }
+            }
+        }
+    }
+
+    fn merge(&mut self, mut run: Self) {
+        run.renumber(&mut self.relations);
+        self.between_files.append(&mut run.between_files);
+        self.homeless.append(&mut run.homeless);
+        self.complete += run.complete;
+        self.dangling += run.dangling;
+        self.with_relation += run.with_relation;
+    }
+
+    /// Gives each link the number that its relation has in `relations`.
+    fn renumber(&mut self, relations: &mut Names) {
+        let numbers: Vec<u32> = self.relations.iter().map(|relation| relations.intern(relation)).collect();
+        for link in self.between_files.iter_mut().chain(self.homeless.iter_mut().map(|(_, link)| link)) {
+            link.relation = numbers[link.relation as usize];
+        }
+    }
+}
+
+/// New relations keep appearing, so every one is a dependency but for those known to be about text.
+fn is_prose(relation: &str) -> bool {
+    matches!(relation, "rationale_for" | "cites" | "semantically_similar_to" | "conceptually_related_to")
+}
+
+/// What a link says besides its ends.
+#[derive(Default)]
+struct Record<'a> {
+    relation: Option<&'a str>,
+    file: Option<&'a str>,
+    location: Option<&'a str>,
+    is_type_only: bool,
+    /// Whether the target imports the source as well.
+    is_cycle: bool,
+}
+
+impl<'a> Record<'a> {
+    /// The record with its source and target, if it has both.
+    #[inline]
+    fn with_ends(value: Value<'a>) -> Option<(Self, [Value<'a>; 2])> {
+        let mut record = Self::default();
+        let (mut source, mut target, mut true_source, mut true_target) = (None, None, None, None);
+        for (key, value) in value.members()? {
+            match key {
+                "source" => source = Some(value),
+                "target" => target = Some(value),
+                "_src" => true_source = Some(value).filter(|end| !end.is_null()),
+                "_tgt" => true_target = Some(value).filter(|end| !end.is_null()),
+                "relation" => record.relation = value.as_str(),
+                "source_file" => record.file = value.as_str(),
+                "source_location" => record.location = value.as_str(),
+                "type_only" => record.is_type_only = value.as_bool() == Some(true),
+                "reverse_import" => record.is_cycle = value.as_bool() == Some(true),
+                _ => {}
+            }
+        }
+        Some((record, true_source.zip(true_target).or(source.zip(target))?.into()))
+    }
+
+    /// The line of the use, from `L12` or `L12-L20`, unless it was seen in another file.
+    fn line_in(&self, file: &str) -> u32 {
+        let location = self.location.filter(|_| self.file.is_none_or(|seen_in| seen_in == file));
+        let mut numbers =
+            location.unwrap_or_default().trim_start_matches('L').split(|c: char| !c.is_ascii_digit());
+        numbers.next().and_then(|line| line.parse().ok()).unwrap_or(0)
+    }
+}

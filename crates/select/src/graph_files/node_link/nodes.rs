@@ -1,0 +1,126 @@
+//! Which file each node belongs to.
+
+use super::ids::{Entries, Ids};
+use crate::graph_files::json::{Fault, Items, Reader, Value};
+use crate::graph_files::names::Names;
+use crate::graph_files::paths;
+
+/// A link between two such ids stands for every pair of their files, so their number is bounded.
+const MAX_FILES_PER_ID: usize = 100;
+
+/// Where a node lives: the number of a file, [`SHARED`] plus that of a list of files, or [`NOWHERE`].
+pub type Home = u32;
+const SHARED: Home = 1 << 31;
+const NOWHERE: Home = Home::MAX;
+
+/// The nodes of a graph.
+#[derive(Default)]
+pub struct Nodes {
+    /// The [`Home`] of each.
+    pub ids: Ids,
+    pub files: Names,
+    /// Whether any node has both of the keys that Graphify requires.
+    pub is_graphify: bool,
+    /// The files of each id that nodes of several files share.
+    shared: Vec<Vec<u32>>,
+}
+
+impl Nodes {
+    /// Reads the array at `at`, and gives its end too.
+    pub fn read(reader: &mut Reader, at: usize) -> Result<(Self, usize), Fault> {
+        let mut nodes = Self::default();
+        let end = reader.records(at, Batch::of, |batch| nodes.merge(&batch))?;
+        if nodes.shared.iter().any(|files| files.len() > MAX_FILES_PER_ID) {
+            return Err(Fault::Limit(format!("nodes of more than {MAX_FILES_PER_ID} files share one id")));
+        }
+        if nodes.files.is_empty() {
+            nodes.take_ids_for_paths();
+        }
+        Ok((nodes, end))
+    }
+
+    /// No file for an external node, and rarely more than one.
+    #[inline]
+    pub fn files_at<'a>(&'a self, home: &'a Home) -> &'a [u32] {
+        match *home {
+            ..SHARED => std::slice::from_ref(home),
+            NOWHERE => &[],
+            _ => &self.shared[(home - SHARED) as usize],
+        }
+    }
+
+    fn take_ids_for_paths(&mut self) {
+        let ids = || self.ids.iter().filter_map(|id| str::from_utf8(id).ok());
+        if paths::mostly_files(ids()) {
+            let mut batch = Batch::default();
+            for id in ids().filter(|id| Value::is_plain(id)) {
+                batch.ids.push(id.as_bytes(), batch.files.intern(id));
+            }
+            self.merge(&batch);
+        }
+    }
+
+    fn merge(&mut self, batch: &Batch) {
+        self.is_graphify |= batch.is_graphify;
+        let files: Vec<u32> = batch.files.iter().map(|file| self.files.intern(file)).collect();
+        self.ids.extend(&batch.ids, |home, earlier| match (files.get(home as usize), earlier) {
+            (None, _) => earlier.unwrap_or(NOWHERE),
+            (Some(&file), None | Some(NOWHERE)) => file,
+            (Some(&file), Some(earlier)) => share(&mut self.shared, earlier, file),
+        });
+    }
+}
+
+/// Nothing says which of two nodes with one id a link means, so it counts for the files of both.
+fn share(shared: &mut Vec<Vec<u32>>, earlier: Home, file: u32) -> Home {
+    match earlier.checked_sub(SHARED).map(|list| &mut shared[list as usize]) {
+        Some(files) if files.len() <= MAX_FILES_PER_ID && !files.contains(&file) => files.push(file),
+        None if earlier != file => {
+            shared.push(vec![earlier, file]);
+            return SHARED + u32::try_from(shared.len() - 1).expect("there are fewer lists than ids");
+        }
+        _ => {}
+    }
+    earlier
+}
+
+/// The nodes of one run.
+#[derive(Default)]
+struct Batch {
+    /// Each with a number in `files`, or [`NOWHERE`].
+    ids: Entries,
+    files: Names,
+    is_graphify: bool,
+}
+
+impl Batch {
+    fn of(records: Items) -> Self {
+        let mut batch = Self { ids: Entries::with_capacity(records.len()), ..Self::default() };
+        // The symbols of one file tend to stand together.
+        let mut last = ("", NOWHERE);
+        for members in records.filter_map(Value::members) {
+            let (mut id, mut source_file, mut file, mut path) = (None, None, None, None);
+            let (mut is_external, mut has_file_type) = (false, false);
+            for (key, value) in members {
+                match key {
+                    "id" => id = Some(value),
+                    "source_file" => source_file = value.as_str(),
+                    "file_type" => has_file_type = true,
+                    "file" => file = value.as_str(),
+                    "path" => path = value.as_str(),
+                    "external" => is_external = value.as_bool() == Some(true),
+                    _ => {}
+                }
+            }
+            let Some(id) = id else { continue };
+            batch.is_graphify |= source_file.is_some() && has_file_type;
+            let file = [source_file, file, path].into_iter().flatten().find(|file| !file.is_empty());
+            let file = file.filter(|_| !is_external).unwrap_or_default();
+            if file != last.0 {
+                last = (file, if file.is_empty() { NOWHERE } else { batch.files.intern(file) });
+            }
+            batch.ids.push(id.identity().as_bytes(), last.1);
+        }
+        batch
+    }
+}

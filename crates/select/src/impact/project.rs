@@ -1,0 +1,189 @@
+//! A project that can be asked about changes.
+
+use std::cell::{Cell, OnceCell};
+
+use base::config::Config;
+use base::error::{Code, Error, Result, Warning};
+use base::git::{Repo, Scope, Tree};
+use base::text;
+
+use super::graph_files::{self, GraphFiles};
+use super::graph_only::GraphOnly;
+use super::{Change, Depth, Hop, Query, Reach, Selection, View};
+use crate::graph::Graph;
+use crate::graph_files::Producer;
+use crate::scan::{self, Answers, Sources};
+
+/// A root and its settings. Each question is answered from the files as they are then.
+pub struct Project {
+    /// The root and the settings.
+    pub config: Config,
+    repo: OnceCell<Repo>,
+    /// Spares a second read when there is no cache, or no writable one.
+    graph_files: Cell<Option<GraphFiles>>,
+}
+
+impl Project {
+    /// Reads the graph files at once, so that a broken one fails here.
+    pub fn open(config: Config) -> Result<Self> {
+        let project = Self { config, repo: OnceCell::new(), graph_files: Cell::new(None) };
+        project.graph_files.set(Some(project.load_graph_files()?));
+        Ok(project)
+    }
+
+    /// The project's repository, opened on first need.
+    pub fn repo(&self) -> Result<&Repo> {
+        if let Some(repo) = self.repo.get() {
+            return Ok(repo);
+        }
+        let repo = Repo::open(&self.config.root, &self.config.cache())?;
+        Ok(self.repo.get_or_init(|| repo))
+    }
+
+    /// The graph files in use, each with the tool that wrote it.
+    pub fn graph_files(&self) -> Result<Vec<(String, Producer)>> {
+        self.with_graph_files(|files| {
+            Ok(Some(
+                files.notes.origins.iter().map(|origin| (origin.file.clone(), origin.producer)).collect(),
+            ))
+        })
+    }
+
+    /// The test files that `files` reach, nearest first and then by path.
+    pub fn impacted(&self, files: Vec<String>, depth: Depth) -> Result<Vec<String>> {
+        let selection = self.select(&Query { files: Some(files), depth, ..Query::default() })?;
+        Ok(selection.tests.into_iter().map(|test| test.path).collect())
+    }
+
+    /// Every file that `files` reach, without `files` themselves.
+    pub fn dependents(&self, files: Vec<String>, depth: Depth) -> Result<Vec<String>> {
+        let change = self.change(&Query { files: Some(files), ..Query::default() })?;
+        self.with_graph(&change, |graph, _| Reach::new(graph, &change.files, depth).dependents())
+    }
+
+    /// The tests that a change reaches, with the reasons.
+    pub fn select(&self, query: &Query) -> Result<Selection> {
+        let change = self.change(query)?;
+        let mut selection = if self.config.settings.scan {
+            self.with_view(&change, |view| view.select(&change, query.depth))?
+        } else {
+            self.with_graph_only(&change, |graph| graph.select(&change.files, query.depth))?
+        };
+        selection.tests.retain(|test| change.deleted.iter().all(|deleted| deleted.path != test.path));
+        selection.warnings.extend(self.outside_warning(query));
+        selection.warnings.extend(self.not_found_warning(&change));
+        Ok(selection)
+    }
+
+    fn outside_warning(&self, query: &Query) -> Option<Warning> {
+        let outside: Vec<_> =
+            query.files.iter().flatten().filter(|file| self.config.root.relative(file).is_none()).collect();
+        let message =
+            format!("Outside the project, so no test was selected for it: {}.", text::some_of(&outside));
+        (!outside.is_empty()).then(|| Warning::new("OUTSIDE_ROOT", message))
+    }
+
+    /// A slip in a path would otherwise pass for a file that no test reaches.
+    fn not_found_warning(&self, change: &Change) -> Option<Warning> {
+        let planned = change.planned.iter().map(|entry| &entry.path);
+        let absent: Vec<_> = planned.filter(|path| !self.config.root.join(path).exists()).collect();
+        let message = format!("No such file, so it counts as new and empty: {}.", text::some_of(&absent));
+        (!absent.is_empty()).then(|| Warning::new("FILE_NOT_FOUND", message))
+    }
+
+    /// The hops from a change to `test`, or `None` if the change does not reach it.
+    pub fn why(&self, test: &str, query: &Query) -> Result<Option<Vec<Hop>>> {
+        let Some(test) = self.config.root.relative(test) else { return Ok(None) };
+        self.with_graph(&self.change(query)?, |graph, changed| {
+            Reach::new(graph, changed, query.depth).hops(&test)
+        })
+    }
+
+    /// The change that `query` names.
+    pub fn change(&self, query: &Query) -> Result<Change> {
+        let Some(spelled) = &query.files else {
+            return Ok(self
+                .repo()?
+                .changes(&Scope { base: query.base.clone(), staged: query.staged })?
+                .into());
+        };
+        if query.base.is_some() {
+            return Err(Error::new(
+                Code::InvalidArgument,
+                "query",
+                "it has both files and a base",
+                "Pass only one of them",
+            ));
+        }
+        let mut files: Vec<_> = spelled
+            .iter()
+            .filter(|file| !file.is_empty())
+            .filter_map(|file| self.config.root.relative(file))
+            .collect();
+        if self.config.settings.scan {
+            let repo = self.repo()?;
+            return Change::of_files(
+                repo,
+                if query.staged { repo.index_tree()? } else { repo.working_tree()? },
+                files,
+            );
+        }
+        files.sort_unstable();
+        files.dedup();
+        Ok(Change { files, ..Change::default() })
+    }
+
+    /// Answers from the scan of the change's tree, whatever the `scan` setting says.
+    pub fn with_view<T>(&self, change: &Change, answer: impl Fn(&View) -> T) -> Result<T> {
+        self.with_graph_files(|graph_files| {
+            let view = View::of(change, &self.config, self.repo()?, graph_files);
+            Ok(Some(answer(&view)).filter(|_| view.is_sound()))
+        })
+    }
+
+    /// Answers from the files of `tree`, as scanners see them.
+    pub fn with_sources<T>(&self, tree: &Tree, answer: impl FnOnce(&Sources) -> T) -> Result<T> {
+        let repo = self.repo()?;
+        let read = |entry: &_| scan::read(repo, entry);
+        let sources = Sources::new(tree, &read, &self.config.settings);
+        Ok(answer(&sources.with_answers(Answers::load(&self.config.cache()))))
+    }
+
+    fn with_graph_only<T>(&self, change: &Change, answer: impl Fn(&GraphOnly) -> T) -> Result<T> {
+        self.with_graph_files(|graph_files| {
+            let graph =
+                GraphOnly::new(graph_files, &self.config, &change.files, || self.repo()?.working_tree())?;
+            Ok(Some(answer(&graph)))
+        })
+    }
+
+    /// Answers from the graph that the settings ask for, and the files that count as changed in it.
+    fn with_graph<T>(&self, change: &Change, answer: impl Fn(&Graph, &[String]) -> T) -> Result<T> {
+        if self.config.settings.scan {
+            self.with_view(change, |view| answer(&view.graph(), &view.with_stale(&change.files)))
+        } else {
+            self.with_graph_only(change, |graph| answer(&graph.graph(), &change.files))
+        }
+    }
+
+    /// Asks again if a snapshot was damaged meanwhile: it then fails its checksum and is rebuilt.
+    fn with_graph_files<T>(&self, attempt: impl Fn(&GraphFiles) -> Result<Option<T>>) -> Result<T> {
+        loop {
+            let graph_files = self.load_graph_files()?;
+            if let Some(answer) = attempt(&graph_files)?.filter(|_| graph_files.is_sound()) {
+                self.graph_files.set(Some(graph_files));
+                return Ok(answer);
+            }
+        }
+    }
+
+    fn load_graph_files(&self) -> Result<GraphFiles> {
+        let graph_files = graph_files::load(&self.config, self.graph_files.take())?;
+        if graph_files.notes.origins.is_empty() && !self.config.settings.scan {
+            let problem = "the scan is switched off and there is no graph file";
+            let remedy = "Run `graphify update .`, or name a graph file in the \"graph\" setting";
+            return Err(Error::new(Code::GraphMissing, self.config.root.path().display(), problem, remedy));
+        }
+        Ok(graph_files)
+    }
+}

@@ -1,0 +1,145 @@
+//! Everything that depends on some changed files, and how.
+
+use std::collections::BTreeSet;
+
+use base::error::Warning;
+use base::text;
+use foldhash::HashSet;
+
+use super::{Depth, Hop, SelectedTest, Selection, Widening};
+use crate::conventions::{self, Language};
+use crate::graph::{Follow, Graph, Kind, Link, NodeId, Strength, Walk};
+
+/// The walks from one set of changed files.
+pub struct Reach<'a> {
+    graph: &'a Graph<'a>,
+    depth: Depth,
+    certain: Walk,
+    all: Walk,
+}
+
+impl<'a> Reach<'a> {
+    /// Starts from those of `changed` that the graph knows.
+    pub fn new(graph: &'a Graph<'a>, changed: &[String], depth: Depth) -> Self {
+        let starts: Vec<_> = changed.iter().flat_map(|file| graph.find_files(file)).collect();
+        let [certain, all] = [Follow::Certain, Follow::All].map(|follow| Walk::new(graph, &starts, follow));
+        Self { graph, depth, certain, all }
+    }
+
+    /// The walk that best explains `node`: a certain way beats a shorter doubtful one.
+    fn walk_to(&self, node: NodeId) -> Option<(&Walk, u32)> {
+        let within_depth =
+            |walk| Some((walk, Walk::depth(walk, node).filter(|&hops| self.depth.allows(hops))?));
+        within_depth(&self.certain).or_else(|| within_depth(&self.all))
+    }
+
+    /// The files of a wanted kind within the depth, with their own, nearest first and then by path.
+    pub fn files(&self, is_wanted: impl Fn(Kind) -> bool) -> Vec<(u32, NodeId)> {
+        let wanted = self.all.reached().filter(|&(node, _)| is_wanted(self.graph.kind(node)));
+        let mut files: Vec<_> = wanted.filter_map(|(node, _)| Some((self.walk_to(node)?.1, node))).collect();
+        files.sort_unstable();
+        files
+    }
+
+    /// The paths of all files reached, without the changed ones.
+    pub fn dependents(&self) -> Vec<String> {
+        let reached = self.files(Kind::is_file).into_iter().filter(|&(hops, _)| hops > 0);
+        reached.map(|(_, node)| self.graph.name(node).into()).collect()
+    }
+
+    /// The way from a changed file to `file`, with the groups on it folded away.
+    pub fn hops(&self, file: &str) -> Option<Vec<Hop>> {
+        let graph = self.graph;
+        let chain =
+            graph.find_files(file).into_iter().find_map(|node| Some(self.walk_to(node)?.0.chain(node)))?;
+        let hop = |links: &[Link]| {
+            let (first, last) = (links[0], links[links.len() - 1]);
+            let relation = graph.relation(self.first_doubt(links).unwrap_or(last));
+            Hop {
+                file: graph.name(last.from).into(),
+                line: (last.line > 0).then_some(last.line),
+                relation: relation.text.into(),
+                doubt: relation.is_doubt(),
+                dependency: graph.name(first.to).into(),
+            }
+        };
+        Some(chain.split_inclusive(|link| graph.kind(link.from).is_file()).map(hop).collect())
+    }
+
+    fn first_doubt(&self, links: &[Link]) -> Option<Link> {
+        links.iter().copied().find(|&link| self.graph.relation(link).is_doubt())
+    }
+
+    /// The tests and why they were widened to. The rest of the selection is left to the caller.
+    pub fn selection(&self) -> Selection {
+        let graph = self.graph;
+        let (mut tests, mut doubts) = (Vec::new(), BTreeSet::new());
+        for (depth, test) in self.files(|kind| kind == Kind::Test) {
+            let chain = self.walk_to(test).map(|(walk, _)| walk.chain(test)).unwrap_or_default();
+            let start = chain.first().map_or(test, |link| link.to);
+            doubts.extend(self.first_doubt(&chain).map(|doubt| (start, graph.relation(doubt).text)));
+            let nodes = [start].into_iter().chain(chain.iter().map(|link| link.from));
+            let via = nodes
+                .filter(|&node| graph.kind(node).is_file())
+                .map(|node| graph.name(node).into())
+                .collect();
+            tests.push(SelectedTest { path: graph.name(test).into(), depth, via });
+        }
+        let widened = doubts
+            .into_iter()
+            .map(|(file, reason)| Widening { file: graph.name(file).into(), reason: reason.into() });
+        Selection {
+            tests,
+            widened: widened.collect(),
+            warnings: self.cut_off_warning().into_iter().collect(),
+            ..Selection::default()
+        }
+    }
+
+    fn cut_off_warning(&self) -> Option<Warning> {
+        let is_beyond =
+            |&(node, hops): &(NodeId, u32)| self.graph.kind(node) == Kind::Test && !self.depth.allows(hops);
+        let beyond: Vec<_> = self.all.reached().filter(is_beyond).collect();
+        let (example, hops) = *beyond.iter().min_by_key(|(_, hops)| hops)?;
+        let (count, example) = (text::count(beyond.len(), "impacted test"), self.graph.name(example));
+        let message = format!(
+            "The depth limit left out {count}, such as {example} at depth {hops}. Omit the depth to get them all."
+        );
+        Some(Warning::new("DEPTH_LIMIT", message))
+    }
+}
+
+/// Those of `files` that are source code and that no test depends on, even in doubt.
+pub fn untested(graph: &Graph, files: &[String]) -> Vec<String> {
+    let mut is_untested = untested_check(graph);
+    let code = files.iter().filter(|file| Language::of(file).is_some() && !conventions::is_inert(file));
+    code.filter(|file| {
+        graph.find(file).is_some_and(|node| graph.kind(node) == Kind::Source && is_untested(node))
+    })
+    .cloned()
+    .collect()
+}
+
+/// Tells for one file after another that no test depends on it.
+pub fn untested_check(graph: &Graph) -> impl FnMut(NodeId) -> bool {
+    // What a failed search saw leads to no test, so later searches need not enter it.
+    let mut leads_nowhere = HashSet::default();
+    move |file| {
+        let (mut seen, mut pending) = (HashSet::default(), vec![file]);
+        while let Some(node) = pending.pop() {
+            for link in graph
+                .users(node)
+                .filter(|&link| node == file || graph.relation(link).strength < Strength::ContentOnly)
+            {
+                if graph.kind(link.from) == Kind::Test {
+                    return false;
+                }
+                if !leads_nowhere.contains(&link.from) && seen.insert(link.from) {
+                    pending.push(link.from);
+                }
+            }
+        }
+        leads_nowhere.extend(seen);
+        true
+    }
+}

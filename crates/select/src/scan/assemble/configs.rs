@@ -1,0 +1,33 @@
+//! Manifests, lockfiles and runner configs select the tests that they govern.
+
+use std::collections::BTreeMap;
+
+use base::path;
+
+use super::Assembly;
+use crate::conventions::{self, Governs};
+use crate::scan::Via;
+
+pub fn add(assembly: &mut Assembly) {
+    let sources = assembly.sources;
+    let mut configs: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for file in sources.files() {
+        let path = sources.path(file);
+        let Some((language, governs)) = conventions::governs(path::name(path)) else { continue };
+        let is_mere_namesake =
+            conventions::is_manifest(path::name(path)) && sources.package_of(path) != path::parent(path);
+        if !is_mere_namesake && !sources.settings.inert.matches(path) {
+            configs.entry((path::parent(path), language, governs)).or_default().push(file);
+        }
+    }
+    let relation = assembly.via(Via::Config);
+    for ((folder, language, governs), files) in configs {
+        let group = assembly.group(&format!("{language:?} {governs:?} configs in {folder}"), files);
+        let is_governed = |file| {
+            assembly.language(file) == Some(language) && (governs == Governs::Code || assembly.is_test(file))
+        };
+        for file in assembly.files_in(folder, is_governed) {
+            assembly.link(file, group, relation, 0);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Reading files, and remembering what they said.
+
+use base::git::{BlobId, Mode};
+use base::path;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use super::{AnyScanner, FileId, Sources, guard};
+use crate::conventions::Language;
+
+/// What one file's content says.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Facts {
+    /// The index of the scanner that read it.
+    pub scanner: Option<usize>,
+    /// By its name, or for a script by its first line.
+    pub language: Option<Language>,
+    /// `None` if it did not parse.
+    #[serde(with = "serde_bytes")]
+    pub bytes: Option<Vec<u8>>,
+}
+
+/// Facts by content and file name, which together decide them.
+pub type Known = HashMap<(BlobId, String), Facts>;
+
+/// The key of `file` in [`Known`], if it is worth reading at all.
+pub fn key(
+    sources: &Sources,
+    scanners: &[Box<dyn AnyScanner + '_>],
+    file: FileId,
+) -> Option<(BlobId, String)> {
+    let entry = sources.entry(file);
+    let name = path::name(&entry.path);
+    let may_be_script = || {
+        !name.contains('.')
+            && (entry.mode == Mode::Executable || path::name(path::parent(&entry.path)) == "bin")
+    };
+    // What a setup.py reads is for packaging, and would tie every test to the README.
+    let is_packaging = name == "setup.py" && sources.package_of(&entry.path) == path::parent(&entry.path);
+    let is_read = matches!(entry.mode, Mode::File | Mode::Executable)
+        && (scanners.iter().any(|scanner| scanner.reads(name)) || may_be_script())
+        && !is_packaging;
+    is_read.then(|| (entry.id, name.to_owned()))
+}
+
+/// Reads and parses `file`.
+pub fn extract(sources: &Sources, scanners: &[Box<dyn AnyScanner + '_>], file: FileId) -> Facts {
+    let text = sources.own_text(file);
+    let name = path::name(sources.path(file));
+    let name = text.as_deref().filter(|_| !name.contains('.')).and_then(script_name).unwrap_or(name);
+    let scanner = scanners.iter().position(|scanner| scanner.reads(name));
+    let bytes = scanner
+        .zip(text)
+        .and_then(|(scanner, text)| guard::guarded(&text, || scanners[scanner].extract(name, &text)));
+    Facts { scanner, language: Language::of(name), bytes }
+}
+
+/// A file name for the language that the script's `#!` line runs.
+fn script_name(text: &str) -> Option<&'static str> {
+    text.strip_prefix("#!")?.lines().next()?.split(['/', ' ']).find_map(|word| {
+        match word.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.') {
+            "node" => Some("script.js"),
+            "bun" | "deno" | "tsx" | "ts-node" => Some("script.ts"),
+            "python" | "uv" => Some("script.py"),
+            "sh" | "bash" | "zsh" | "dash" => Some("script.sh"),
+            _ => None,
+        }
+    })
+}

@@ -1,0 +1,120 @@
+//! Which of the project's calls of a runner would run a given test file.
+
+use std::sync::Arc;
+
+use base::path;
+
+use super::data::upward;
+use super::resolve::{Manifest, Resolver};
+use super::runners::{Invocation, Plan, Runner, Suite, Types};
+use crate::scan::Sources;
+use crate::scan::memo::Memo;
+
+/// A call that may run a test.
+#[derive(Clone)]
+pub struct Caller<'a> {
+    /// The folder of the package or config that it comes from.
+    pub home: &'a str,
+    /// The call itself.
+    pub call: Arc<Invocation>,
+    /// Whether its patterns take the test. `None` if they leave that to the file's name.
+    pub takes: Option<bool>,
+    /// If it runs the test's compiled form: each folder that may be compiled, and where to.
+    pub compiled: Vec<(String, String)>,
+    /// Its compiler may read more than the file that it is given, which the runner's cache would not notice.
+    pub has_open_compiler: bool,
+}
+
+/// Reads each package's scripts and configs when a test in it is first asked about.
+pub struct Callers<'a> {
+    resolver: Resolver<'a>,
+    plans: Memo<Plan>,
+}
+
+impl<'a> Callers<'a> {
+    /// Reads nothing yet.
+    pub fn new(sources: &'a Sources<'a>) -> Self {
+        Self { resolver: Resolver::new(sources), plans: Memo::default() }
+    }
+
+    /// The `package.json` at or above `folder`.
+    pub fn manifest(&self, folder: &str) -> Option<Arc<Manifest<'a>>> {
+        self.resolver.packages().above(folder).next()
+    }
+
+    /// The calls in and above the folder of `test`, nearest first, and those of a `test` script first.
+    pub fn of<'t>(&self, test: &'t str) -> Vec<Caller<'t>> {
+        let mut callers = Vec::new();
+        for home in upward(path::parent(test)) {
+            let plan = self.plans.get(home, || Plan::read(&self.resolver, home));
+            for (call, suites) in &plan.calls {
+                let suites = &plan.suites[suites.clone()];
+                let compiled = self.compiled(test, home, call, suites);
+                let takes = if compiled.is_empty() { takes(suites, test) } else { Some(true) };
+                let has_open_compiler = suites.iter().any(|suite| suite.has_open_compiler);
+                callers.push(Caller { home, call: Arc::clone(call), takes, compiled, has_open_compiler });
+            }
+        }
+        callers
+    }
+
+    fn compiled(&self, test: &str, home: &str, call: &Invocation, suites: &[Suite]) -> Vec<(String, String)> {
+        let Some(script) =
+            compiled_name(test).filter(|_| !matches!(call.runner, Runner::Vitest | Runner::Bun))
+        else {
+            return Vec::new();
+        };
+        let tsconfigs = upward(path::parent(test)).map(|folder| self.resolver.tsconfigs(folder));
+        let mut outputs: Vec<(String, String)> = Vec::new();
+        for (to, roots) in tsconfigs.flat_map(|found| found.outputs.clone()) {
+            outputs.extend(roots.into_iter().map(|from| (from, to.clone())));
+        }
+        outputs.retain(|(from, _)| path::beneath(test, from).is_some());
+        outputs.sort_by_key(|(from, _)| from.len());
+        let built = suites.iter().flat_map(|suite| &suite.built).filter(|built| built.sources.matches(test));
+        let mut built: Vec<_> = built.map(|built| (built.from.clone(), built.to.clone())).collect();
+        if !built.is_empty() {
+            outputs.retain(|output| !built.contains(output) && built.iter().any(|(_, to)| *to == output.1));
+            built.append(&mut outputs);
+            return built;
+        }
+        let has_tsc = call
+            .before
+            .iter()
+            .any(|step| step.program() == "tsc" && !step.words.contains(&"--noEmit".into()));
+        if outputs.is_empty() && has_tsc {
+            outputs.push((home.to_owned(), home.to_owned()));
+        }
+        let finds_both = call.runner == Runner::Node && call.paths.is_empty();
+        let prefers_output = takes(suites, test) != Some(true)
+            || (finds_both && has_tsc && suites.iter().all(|suite| suite.types == Types::Stripped));
+        outputs.retain(|(from, to)| {
+            let output =
+                path::beneath(&script, from).and_then(|rest| path::join(to, rest)).unwrap_or_default();
+            let mut given = call.paths.iter().filter_map(|given| path::join(home, given));
+            let is_named =
+                from != to && given.any(|given| given == *to || path::beneath(&given, to).is_some());
+            let is_found =
+                takes(suites, &output) == Some(true) && (has_tsc || takes(suites, test) == Some(false));
+            prefers_output && (is_named || is_found)
+        });
+        outputs
+    }
+}
+
+/// The path of a TypeScript file with the extension that `tsc` gives it.
+pub fn compiled_name(source: &str) -> Option<String> {
+    let (stem, extension) = source.rsplit_once('.')?;
+    let extension = match extension {
+        "ts" | "tsx" => "js",
+        "mts" => "mjs",
+        "cts" => "cjs",
+        _ => return None,
+    };
+    Some(format!("{stem}.{extension}"))
+}
+
+fn takes(suites: &[Suite], file: &str) -> Option<bool> {
+    let verdicts: Vec<_> = suites.iter().map(|suite| suite.takes(file, true)).collect();
+    [Some(true), None].into_iter().find(|verdict| verdicts.contains(verdict)).unwrap_or(Some(false))
+}

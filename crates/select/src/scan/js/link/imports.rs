@@ -1,0 +1,219 @@
+//! Imports of one module, as the runners resolve them.
+
+use base::path;
+
+use super::{Folder, Linker};
+use crate::scan::js::data::upward;
+use crate::scan::js::resolve::{Found, is_relative};
+use crate::scan::js::runners::{Runner, Types};
+use crate::scan::js::syntax::{ANCHOR, GAP, Import, Load, SCRIPTS, STYLES};
+use crate::scan::{FileId, Links, Output, Unknown, Via};
+
+/// What one specifier means in one folder.
+#[derive(Default)]
+pub struct Meaning {
+    pub files: Vec<(FileId, Via)>,
+    pub doubts: Vec<Unknown>,
+    pub outputs: Vec<Output>,
+    /// It is no more than a guess that the project holds this module.
+    pub is_guess: bool,
+}
+
+impl Linker<'_> {
+    pub(super) fn link_import(
+        &self,
+        folder: &Folder,
+        file: FileId,
+        import: &Import,
+        is_test: bool,
+        links: &mut Links,
+    ) {
+        let Import { specifier, load, line } = import;
+        let is_erased = match load {
+            Load::Types => true,
+            Load::InlineTypes => {
+                !folder.tsconfigs.keeps_inline_types
+                    && !folder.resolving_suites().any(|suite| suite.types == Types::Stripped)
+            }
+            _ => false,
+        };
+        let is_checked = || folder.resolving_suites().any(|suite| suite.types == Types::Checked);
+        if is_erased && !self.sources.settings.type_imports && !is_checked() {
+            return;
+        }
+        // In facts, an anchor is the file's own folder.
+        let relative = specifier.strip_prefix(ANCHOR).map(|rest| format!(".{rest}"));
+        let specifier = relative.as_deref().unwrap_or(specifier);
+        match load {
+            Load::Glob { except } => return self.link_glob(folder, specifier, except, *line, links),
+            Load::Style => return self.link_style(folder, file, specifier, *line, links),
+            _ if specifier.contains(GAP) => {
+                return self.link_computed(folder, file, specifier, is_test, *line, links);
+            }
+            _ => {}
+        }
+        let meaning = folder.imports.get(specifier, || self.meaning(folder, specifier));
+        let is_optional = is_erased || matches!(load, Load::Maybe | Load::Guess);
+        links.to_outputs(
+            meaning
+                .outputs
+                .iter()
+                .map(|it| Output { is_optional: is_optional || it.is_optional, ..it.clone() }),
+        );
+        if !(meaning.is_guess && matches!(load, Load::Maybe | Load::Guess)) {
+            for &(target, via) in &meaning.files {
+                links.to(target, if is_erased { Via::TypeImport } else { via }, *line);
+            }
+            for doubt in meaning.doubts.iter().filter(|_| *load != Load::Guess) {
+                links.to_unknown(doubt.clone(), *line);
+            }
+        }
+        if *load == Load::Mock || folder.resolving_suites().any(|suite| suite.mocks_all) {
+            let beside = meaning.files.iter().map(|&(target, _)| self.sources.path(target));
+            let beside =
+                beside.map(|path| format!("./{}/__mocks__/{}", path::parent(path), path::stem(path)));
+            let mocks = beside.flat_map(|mock| self.resolver.resolve("", &mock).files).map(|(mock, _)| mock);
+            links.to_all(mocks.chain(self.root_mocks(folder, specifier)), Via::Mock, *line);
+        }
+    }
+
+    fn meaning(&self, folder: &Folder, written: &str) -> Meaning {
+        let specifier = &without_query(written);
+        let mut found = self.find(folder, specifier);
+        if found.files.is_empty() && specifier != written {
+            found.files = self.find(folder, written).files;
+        }
+        let mut meaning =
+            if found.files.is_empty() { self.doubt(folder, specifier, &found) } else { Meaning::default() };
+        meaning.files.extend(&found.files);
+        meaning.files.extend(self.builders_of(&found));
+        // The package of this name reads the folder of this name.
+        if specifier == "config" && found.files.is_empty() {
+            let files = path::join(folder.package, "config").map(|configs| self.sources.beneath(&configs));
+            meaning.files.extend(files.into_iter().flatten().map(|file| (file, Via::Pattern)));
+        }
+        // Jest gives a package its mock without being asked, except for Node's own modules.
+        if folder.resolving_suites().any(|suite| suite.runner == Runner::Jest)
+            && !super::unresolved::is_builtin(specifier)
+        {
+            let mocks: Vec<_> = self.root_mocks(folder, specifier).map(|mock| (mock, Via::Mock)).collect();
+            if !mocks.is_empty() && meaning.is_guess {
+                meaning = Meaning::default();
+            }
+            meaning.files.extend(mocks);
+        }
+        meaning.outputs = self.outputs_of(folder, specifier, &found);
+        meaning
+    }
+
+    pub(super) fn builders_of(&self, found: &Found) -> Vec<(FileId, Via)> {
+        found
+            .built
+            .iter()
+            .flat_map(|package| self.builders(package).to_vec())
+            .map(|file| (file, Via::BuiltFrom))
+            .collect()
+    }
+
+    /// What `specifier` means by itself and through each alias.
+    pub(super) fn find(&self, folder: &Folder, specifier: &str) -> Found {
+        let mut found = self.resolver.resolve(folder.path, specifier);
+        for rewritten in Self::rewrite(folder, specifier) {
+            let more = self.resolver.resolve(folder.path, &rewritten);
+            self.resolver.add_mapped(specifier, more, &mut found);
+        }
+        found
+    }
+
+    /// What the runners' aliases and module folders make of `specifier`.
+    pub(super) fn rewrite(folder: &Folder, specifier: &str) -> Vec<String> {
+        let mut rewritten = Vec::new();
+        for suite in folder.resolving_suites() {
+            let fitting = suite.aliases.iter().map(|alias| alias.apply(specifier, suite.runner));
+            rewritten.extend(fitting.flatten());
+            let starts = suite.module_folders.iter().filter(|_| !is_relative(specifier));
+            rewritten.extend(starts.map(|start| format!("{ANCHOR}/{start}/{specifier}")));
+        }
+        rewritten.sort();
+        rewritten.dedup();
+        rewritten
+    }
+
+    /// The manual mocks of a package. Jest finds them in any `__mocks__` folder.
+    fn root_mocks(&self, folder: &Folder, specifier: &str) -> impl Iterator<Item = FileId> {
+        let name = specifier.trim_start_matches("node:");
+        let stems =
+            [name.to_owned(), format!("{name}/index")].into_iter().filter(|_| !is_relative(specifier));
+        let endings = stems.flat_map(|stem| SCRIPTS.map(|extension| format!("__mocks__/{stem}.{extension}")));
+        let mut mocks = Vec::new();
+        for ending in endings {
+            let is_meant = |path: &str| {
+                path.ends_with(&ending)
+                    && upward(folder.package).any(|package| package == self.resolver.package_folder(path))
+            };
+            mocks.extend(
+                self.sources
+                    .named(path::name(&ending))
+                    .iter()
+                    .filter(|&&file| is_meant(self.sources.path(file))),
+            );
+        }
+        mocks.into_iter()
+    }
+
+    /// A style sheet's import is relative first, and may leave out a partial's `_` and its extension.
+    fn link_style(&self, folder: &Folder, file: FileId, written: &str, line: u32, links: &mut Links) {
+        let specifier = without_query(written);
+        let specifier =
+            specifier.strip_prefix('~').filter(|rest| !rest.starts_with('/')).unwrap_or(&specifier);
+        if specifier.contains(':') || specifier.starts_with('#') || specifier.is_empty() {
+            return;
+        }
+        let (start, name) = specifier.split_at(specifier.len() - path::name(specifier).len());
+        let own = path::extension(self.sources.path(file));
+        let extensions = STYLES.into_iter().filter(|&other| {
+            other == own || matches!(other, "css" | "scss" | "sass") || !STYLES.contains(&own)
+        });
+        let mut names = vec![specifier.to_owned(), format!("{start}_{name}")];
+        if !STYLES.contains(&path::extension(name)) {
+            let stems = [
+                specifier.to_owned(),
+                format!("{start}_{name}"),
+                format!("{specifier}/index"),
+                format!("{specifier}/_index"),
+            ];
+            names.extend(
+                extensions.flat_map(|extension| stems.clone().map(|stem| format!("{stem}.{extension}"))),
+            );
+        }
+        let beside: Vec<_> =
+            names.iter().filter_map(|name| self.sources.find(&path::join(folder.path, name)?)).collect();
+        if !beside.is_empty() {
+            return links.to_all(beside, Via::Import, line);
+        }
+        let is_named = |&file: &FileId| {
+            !SCRIPTS.contains(&path::extension(self.sources.path(file)))
+                || SCRIPTS.contains(&path::extension(name))
+        };
+        let elsewhere: Vec<_> = names
+            .iter()
+            .flat_map(|name| self.find(folder, name).files)
+            .map(|(file, _)| file)
+            .filter(is_named)
+            .collect();
+        if elsewhere.is_empty() && !is_relative(specifier) {
+            // Load paths can be anywhere.
+            links.to_all(names.iter().flat_map(|name| self.ending_in(folder, name)), Via::SameName, line);
+        }
+        links.to_all(elsewhere, Via::Import, line);
+    }
+}
+
+/// The path in a specifier, without a loader before it, a query or fragment after it, or URL escapes.
+fn without_query(specifier: &str) -> String {
+    let last = specifier.rsplit('!').find(|part| !part.is_empty()).unwrap_or(specifier);
+    let end = last.char_indices().skip(1).find(|(_, character)| matches!(character, '?' | '#'));
+    percent_encoding::percent_decode_str(&last[..end.map_or(last.len(), |(at, _)| at)])
+        .decode_utf8_lossy()
+        .into_owned()
+}

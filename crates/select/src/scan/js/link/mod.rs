@@ -1,0 +1,172 @@
+//! From a file's facts to its links.
+
+mod as_test;
+mod auto_imports;
+mod imports;
+mod named;
+mod outputs;
+mod patterns;
+mod unresolved;
+
+use std::sync::Arc;
+
+use base::path;
+
+use super::data::upward;
+use super::resolve::{Resolver, Tsconfigs};
+use super::runners::{Plan, Suite};
+use super::syntax::{Facts, Load, SCRIPTS};
+use crate::conventions::{self, Governs, Language};
+use crate::scan::memo::Memo;
+use crate::scan::{FileId, Links, Sources, Unknown, Via};
+
+const AUTO_IMPORTERS: [&str; 3] = ["nuxt", "unplugin-auto-import", "unplugin-vue-components"];
+
+/// Links the files of one version of the project.
+pub struct Linker<'a> {
+    sources: &'a Sources<'a>,
+    resolver: Resolver<'a>,
+    plans: Memo<Plan>,
+    folders: Memo<Folder<'a>>,
+    builders: Memo<Vec<FileId>>,
+}
+
+/// Every test depends on configs and on the scripts that run first. These name source in order to alias,
+/// measure or build it, which must not make every test depend on that source.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Code,
+    RunnerConfig,
+    CompilerConfig,
+    Preparation,
+}
+
+/// What holds for every file in one folder.
+struct Folder<'a> {
+    path: &'a str,
+    /// The folder of its package.
+    package: &'a str,
+    /// The runners in and above it, each with its folder, nearest first.
+    plans: Vec<(&'a str, Arc<Plan>)>,
+    /// The nearest tsconfigs.
+    tsconfigs: Arc<Tsconfigs>,
+    /// A plugin adds imports that no file spells out.
+    imports_by_itself: bool,
+    imports: Memo<imports::Meaning>,
+}
+
+impl Folder<'_> {
+    fn suites(&self) -> impl Iterator<Item = &Suite> {
+        self.plans.iter().flat_map(|(_, plan)| &plan.suites)
+    }
+
+    /// The suites whose way of resolving may apply here: all but the projects of other packages.
+    fn resolving_suites(&self) -> impl Iterator<Item = &Suite> {
+        let is_in = |inner: &str, outer: &str| inner == outer || path::beneath(inner, outer).is_some();
+        self.plans.iter().flat_map(move |(home, plan)| {
+            plan.suites.iter().filter(move |suite| *home == self.package || is_in(self.path, &suite.root))
+        })
+    }
+}
+
+impl<'a> Linker<'a> {
+    pub fn new(sources: &'a Sources<'a>) -> Self {
+        let (plans, folders, builders) = Default::default();
+        Self { sources, resolver: Resolver::new(sources), plans, folders, builders }
+    }
+
+    pub fn link(&self, file: FileId, facts: &Facts, links: &mut Links) {
+        let path = self.sources.path(file);
+        let folder = self.folder(path::parent(path));
+        let is_test = self.link_as_test(&folder, file, facts, links);
+        let role = self.role(&folder, file);
+        // A runner's config says by its keys what it loads, and its suites hold the links.
+        for import in
+            facts.imports.iter().filter(|import| role != Role::RunnerConfig || import.load != Load::Located)
+        {
+            self.link_import(&folder, file, import, is_test, links);
+        }
+        self.link_named(&folder, file, role, facts, links);
+        if is_test {
+            links.to_spelled(facts.words.modules(self.sources, Language::JavaScript));
+        }
+        if folder.imports_by_itself {
+            self.link_auto_imports(&folder, facts, links);
+        }
+        if SCRIPTS.contains(&path::extension(path)) {
+            links.to_all(folder.tsconfigs.bases.iter().copied(), Via::Config, 0);
+            self.link_as_output(&folder, path, links);
+        }
+    }
+
+    fn folder(&self, path: &'a str) -> Arc<Folder<'a>> {
+        self.folders.get(path, || {
+            let plans =
+                upward(path).map(|home| (home, self.plans.get(home, || Plan::read(&self.resolver, home))));
+            let mut plans: Vec<_> = plans.filter(|(_, plan)| !plan.suites.is_empty()).collect();
+            // A runner that is only installed above is there for the packages that call it.
+            let nearest = plans.first().map(|&(home, _)| home);
+            plans.retain(|(home, plan)| !plan.is_assumed || Some(*home) == nearest);
+            let tsconfigs =
+                upward(path).map(|folder| self.resolver.tsconfigs(folder)).find(|found| !found.is_empty());
+            let owner = self.resolver.packages().owner(path);
+            let package = owner.as_ref().map_or("", |manifest| manifest.folder);
+            let imports_by_itself =
+                owner.is_some_and(|owner| AUTO_IMPORTERS.iter().any(|name| owner.dependency(name).is_some()));
+            Folder {
+                path,
+                package,
+                plans,
+                tsconfigs: tsconfigs.unwrap_or_default(),
+                imports_by_itself,
+                imports: Memo::default(),
+            }
+        })
+    }
+
+    fn role(&self, folder: &Folder, file: FileId) -> Role {
+        let path = self.sources.path(file);
+        // A config may import a constant from the product.
+        let is_product = || folder.path.split('/').any(|name| matches!(name, "src" | "lib" | "app"));
+        let any = |holds: &dyn Fn(&Plan) -> bool| folder.plans.iter().any(|(_, plan)| holds(plan));
+        match conventions::governs(path::name(path)) {
+            Some((_, Governs::Code)) => Role::CompilerConfig,
+            Some((_, Governs::Tests)) => Role::RunnerConfig,
+            None if any(&|plan| plan.configs.contains(&file)) && !is_product() => Role::RunnerConfig,
+            None if any(&|plan| plan.preparations.contains(&file)) => Role::Preparation,
+            None => Role::Code,
+        }
+    }
+
+    /// Committed build output is stale as soon as its source changes, and is built again for the tests.
+    fn link_as_output(&self, folder: &Folder, path: &str, links: &mut Links) {
+        if !matches!(path::extension(path), "js" | "mjs" | "cjs") {
+            return;
+        }
+        let sources = self.resolver.sources_of(path);
+        let is_bundle = sources.is_empty()
+            && path::beneath(path, folder.package).is_some_and(|inside| inside.starts_with("dist/"))
+            && self
+                .resolver
+                .packages()
+                .at(folder.package)
+                .is_some_and(|package| package.json["scripts"]["build"].is_string());
+        if is_bundle {
+            links.to_unknown(
+                Unknown::Unresolved { specifier: path.to_owned(), folder: folder.package.to_owned() },
+                0,
+            );
+        } else if !sources.is_empty() {
+            links.to_all(
+                sources.into_iter().chain(self.builders(folder.package).iter().copied()),
+                Via::BuiltFrom,
+                0,
+            );
+        }
+    }
+
+    /// The scripts and configs that build the package in `folder`.
+    fn builders(&self, folder: &str) -> Arc<Vec<FileId>> {
+        self.builders.get(folder, || super::builders::of_package(&self.resolver, folder))
+    }
+}

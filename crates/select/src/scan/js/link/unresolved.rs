@@ -1,0 +1,120 @@
+//! What to assume of an import that leads to no file.
+
+use base::path;
+
+use super::imports::Meaning;
+use super::{Folder, Linker};
+use crate::scan::js::resolve::{Found, is_relative, split_name};
+use crate::scan::js::runners::is_among;
+use crate::scan::js::syntax::{CWD, SCRIPTS};
+use crate::scan::{FileId, Unknown, Via};
+
+/// Often installed for a whole workspace, or provided by the host, and so declared nowhere.
+const PROVIDED: &str = "vite vitest jest @jest/globals mocha ava tap tape chai sinon should expect typescript bun vscode k6 \
+    $app $env $service-worker";
+
+/// Whether `specifier` names a module of the runtime, or one that it fetches.
+pub fn is_builtin(specifier: &str) -> bool {
+    nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
+        || (specifier.contains(':') && !specifier.starts_with("virtual:"))
+}
+
+impl Linker<'_> {
+    pub(super) fn doubt(&self, folder: &Folder, specifier: &str, found: &Found) -> Meaning {
+        let mut meaning = Meaning::default();
+        let anything_in = |package: &str| Unknown::Unresolved {
+            specifier: specifier.to_owned(),
+            folder: package.to_owned(),
+        };
+        let is_local = is_relative(specifier) || specifier.starts_with([CWD, '/']);
+        for path in found.absent.iter().filter(|path| !path.contains("node_modules/")) {
+            let package = self.resolver.package_folder(&format!("{path}/_")).to_owned();
+            let alike = std::iter::once(path.clone()).chain(
+                SCRIPTS.iter().flat_map(|end| [format!("{path}.{end}"), format!("{path}/index.{end}")]),
+            );
+            if let Some(file) = alike.into_iter().find_map(|path| self.sources.find_alike(&path)) {
+                meaning.files.push((file, Via::Import));
+            } else if package != folder.package
+                || self.resolver.is_output(path)
+                || self.sources.is_folder(path)
+            {
+                // A bundle can hold anything in its package.
+                meaning.doubts.push(anything_in(&package));
+                let builders = self.builders(&package);
+                let is_outside =
+                    |&&file: &&FileId| path::beneath(self.sources.path(file), &package).is_none();
+                meaning.files.extend(builders.iter().filter(is_outside).map(|&file| (file, Via::BuiltFrom)));
+            } else {
+                meaning.doubts.push(Unknown::Missing(specifier.to_owned()));
+                meaning.files.extend(self.builders(&package).iter().map(|&file| (file, Via::BuiltFrom)));
+            }
+        }
+        let (packages, (name, _)) = (self.resolver.packages(), split_name(specifier));
+        let is_mapped = specifier.starts_with('#')
+            && packages.above(folder.path).any(|package| package.json["imports"].get(specifier).is_some());
+        if is_local
+            || is_mapped
+            || !found.absent.is_empty()
+            || is_builtin(specifier)
+            || is_among(name, PROVIDED)
+            || packages.is_declared(folder.path, name)
+        {
+            return meaning;
+        }
+
+        // It is an alias that could not be read, or a package that is not declared.
+        meaning.is_guess = true;
+        let segments: Vec<_> = specifier.split('/').collect();
+        let endings = (0..segments.len().min(3)).map(|skipped| segments[skipped..].join("/"));
+        let endings = endings.map(|ending| ending.trim_start_matches(['@', '~', '#', '$']).to_owned());
+        let namesakes =
+            endings.map(|ending| self.modules_ending_in(folder, &ending)).find(|files| !files.is_empty());
+        let could_be_published =
+            name.trim_start_matches('@').starts_with(|first: char| first.is_ascii_alphanumeric())
+                && !name.contains(':');
+        if let Some(files) = namesakes {
+            meaning.files.extend(files.into_iter().map(|file| (file, Via::SameName)));
+        } else if could_be_published && packages.is_locked(folder.path, name) {
+            return Meaning::default();
+        } else if could_be_published && !self.may_have_aliases(folder) {
+            meaning.doubts.push(Unknown::Missing(specifier.to_owned()));
+        } else {
+            meaning.doubts.push(anything_in(folder.package));
+        }
+        meaning
+    }
+
+    /// An alias needs a config, a setup file or a tool to define it.
+    fn may_have_aliases(&self, folder: &Folder) -> bool {
+        let has_tools = |package: std::sync::Arc<crate::scan::js::resolve::Manifest>| {
+            ["devDependencies", "_moduleAliases", "babel", "jest"]
+                .iter()
+                .any(|key| package.json.get(key).is_some())
+        };
+        folder.suites().any(|suite| !suite.needs.is_empty())
+            || self.resolver.packages().above(folder.path).any(has_tools)
+    }
+
+    pub(super) fn modules_ending_in(&self, folder: &Folder, ending: &str) -> Vec<FileId> {
+        let stem = ending.strip_suffix(".js").unwrap_or(ending);
+        let extensions = SCRIPTS.iter().chain(&["json", "vue", "svelte"]);
+        let names = extensions.flat_map(|end| {
+            [format!("{stem}.{end}"), format!("{stem}/index.{end}"), format!("{stem}/src/index.{end}")]
+        });
+        names.chain([ending.to_owned()]).flat_map(|name| self.ending_in(folder, &name)).collect()
+    }
+
+    /// The files whose path ends in `ending`: those in the package, or else any.
+    pub(super) fn ending_in(&self, folder: &Folder, ending: &str) -> Vec<FileId> {
+        let fits = |&file: &FileId| {
+            self.sources
+                .path(file)
+                .strip_suffix(ending)
+                .is_some_and(|start| start.is_empty() || start.ends_with('/'))
+        };
+        let all = self.sources.named(path::name(ending)).iter().copied().filter(fits);
+        let (near, far): (Vec<_>, Vec<_>) =
+            all.partition(|&file| path::beneath(self.sources.path(file), folder.package).is_some());
+        if near.is_empty() { far } else { near }
+    }
+}

@@ -1,0 +1,103 @@
+//! What a file's text says, before anything is resolved.
+
+mod bindings;
+mod calls;
+mod component;
+mod eval;
+mod facts;
+mod loose;
+mod module;
+mod script;
+mod style;
+mod value;
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use oxc_allocator::Allocator;
+use oxc_ast::ast::Program;
+use oxc_parser::{ParseOptions, Parser};
+use oxc_span::SourceType;
+
+pub use facts::{Command, Facts, Import, Load};
+pub use module::exports_of;
+pub use value::{ANCHOR, CWD, GAP, Value};
+
+use base::path;
+
+use crate::scan::Lines;
+
+/// The extensions of scripts.
+pub const SCRIPTS: [&str; 8] = ["js", "ts", "tsx", "jsx", "mjs", "cjs", "mts", "cts"];
+const COMPONENTS: [&str; 4] = ["vue", "svelte", "astro", "mdx"];
+/// The extensions of style sheets.
+pub const STYLES: [&str; 6] = ["css", "scss", "sass", "less", "styl", "pcss"];
+
+/// Whether [`extract`] reads a file of this name.
+pub fn reads(name: &str) -> bool {
+    let extension = path::extension(name);
+    SCRIPTS.iter().chain(&COMPONENTS).chain(&STYLES).any(|known| known.eq_ignore_ascii_case(extension))
+}
+
+static TEST_WORDS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?-u)\b(test|it|describe|suite|specify)[.(]|['"](node:test|ava|tape?)['"]"#));
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the pattern is valid")
+}
+
+/// The facts of the file called `name`, or `None` if it does not parse.
+pub fn extract(name: &str, text: &str) -> Option<Facts> {
+    let extension = path::extension(name).to_ascii_lowercase();
+    let lines = Lines::of(text);
+    let whole = Block { name, text, start: 0, lines: &lines };
+    let mut facts = Facts { may_declare_tests: TEST_WORDS.is_match(text), ..Facts::default() };
+    if STYLES.contains(&&*extension) {
+        style::read(whole, &extension, &mut facts);
+    } else if COMPONENTS.contains(&&*extension) {
+        component::read(whole, &extension, &mut facts)?;
+    } else {
+        script::read(whole, &extension, &mut facts)?;
+    }
+    Some(facts)
+}
+
+/// A stretch of a file that is in one language.
+#[derive(Clone, Copy)]
+struct Block<'t> {
+    name: &'t str,
+    text: &'t str,
+    start: usize,
+    lines: &'t Lines,
+}
+
+impl Block<'_> {
+    fn line(&self, offset: usize) -> u32 {
+        self.lines.at(self.start + offset)
+    }
+
+    fn part(self, range: std::ops::Range<usize>) -> Self {
+        Self { start: self.start + range.start, text: &self.text[range], ..self }
+    }
+}
+
+/// Parses as leniently as any runner would. Errors that the parser recovers from are overlooked.
+fn parse<'a>(allocator: &'a Allocator, text: &'a str, extension: &str) -> Option<Program<'a>> {
+    // TypeScript's grammar also covers the annotations that Babel allows in `.js`.
+    let dialects = match extension {
+        "ts" | "mts" | "cts" => [SourceType::ts(), SourceType::tsx()],
+        "tsx" => [SourceType::tsx(), SourceType::ts()],
+        _ => [SourceType::jsx(), SourceType::tsx()],
+    };
+    let options = ParseOptions {
+        allow_return_outside_function: true,
+        preserve_parens: false,
+        ..ParseOptions::default()
+    };
+    let goals = dialects.map(|dialect| dialect.with_unambiguous(true)).into_iter();
+    goals.chain([dialects[0].with_module(true)]).find_map(|dialect| {
+        let parsed = Parser::new(allocator, text, dialect).with_options(options).parse();
+        (!parsed.panicked).then_some(parsed.program)
+    })
+}

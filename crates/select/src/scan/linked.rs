@@ -1,0 +1,131 @@
+//! Every file's links, brought up to date with the least work.
+//!
+//! A file's links rest on its own content, on which files exist, and on the configs that scanners
+//! consulted. While the last two stand, only edited files are linked again. Otherwise all are, from
+//! cached facts: a new file can capture an old import.
+
+use std::collections::BTreeSet;
+use std::hash::Hash;
+
+use base::disk::Cache;
+use base::git::{BlobId, Mode};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::facts::{self, Facts, Known};
+use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, answers, guard};
+use crate::conventions::Language;
+
+const LINKS: &str = "scan.links";
+const FACTS: &str = "scan.facts";
+
+#[derive(Serialize, Deserialize)]
+struct Linked {
+    shape: u128,
+    consulted: BTreeSet<FileId>,
+    contents: Vec<BlobId>,
+    links: Vec<Links>,
+}
+
+/// The links of each file in `sources`, by id.
+pub fn link_all(sources: &Sources, cache: &Cache) -> Vec<Links> {
+    let (scanners, shape) = (super::scanners(sources), shape(sources));
+    let contents: Vec<_> = sources.files().map(|file| sources.entry(file).id).collect();
+    let is_edited =
+        |earlier: &Linked, file: FileId| earlier.contents[file as usize] != contents[file as usize];
+    let still_stands = |earlier: &Linked| {
+        earlier.shape == shape && !earlier.consulted.iter().any(|&file| is_edited(earlier, file))
+    };
+
+    let (links, mut consulted) = guard::on_deep_stacks(|| match cache.load(LINKS).filter(still_stands) {
+        Some(mut earlier) => {
+            let edited = sources.files().into_par_iter().filter(|&file| is_edited(&earlier, file));
+            let read =
+                |file| facts::key(sources, &scanners, file).map(|_| facts::extract(sources, &scanners, file));
+            let relinked: Vec<_> =
+                edited.map(|file| (file, link(sources, &scanners, file, read(file).as_ref()))).collect();
+            for (file, links) in relinked {
+                earlier.links[file as usize] = links;
+            }
+            (earlier.links, earlier.consulted)
+        }
+        None => (link_afresh(sources, &scanners, cache), BTreeSet::new()),
+    });
+    consulted.extend(sources.consulted());
+    let linked = Linked { shape, consulted, contents, links };
+    if !sources.has_failed_read() {
+        cache.store(LINKS, &linked);
+    }
+    linked.links
+}
+
+/// Stands for which files exist, for the one setting that scanners read, and for the runners' answers.
+fn shape(sources: &Sources) -> u128 {
+    let mut hasher = Xxh3::new();
+    (sources.settings.type_imports, sources.answers().key()).hash(&mut hasher);
+    for entry in sources.files().map(|file| sources.entry(file)) {
+        (&entry.path, entry.mode as u8).hash(&mut hasher);
+    }
+    hasher.digest128()
+}
+
+fn link_afresh(sources: &Sources, scanners: &[Box<dyn AnyScanner + '_>], cache: &Cache) -> Vec<Links> {
+    let known: Known = cache.load(FACTS).unwrap_or_default();
+    let (links, read): (Vec<_>, Vec<_>) = (sources.files().into_par_iter().with_max_len(16))
+        .map(|file| {
+            let read = facts::key(sources, scanners, file).map(|key| {
+                let facts =
+                    known.get(&key).cloned().unwrap_or_else(|| facts::extract(sources, scanners, file));
+                (key, facts)
+            });
+            (link(sources, scanners, file, read.as_ref().map(|(_, facts)| facts)), read)
+        })
+        .unzip();
+    if !sources.has_failed_read() && read.iter().flatten().any(|(key, _)| !known.contains_key(key)) {
+        cache.store(FACTS, &read.into_iter().flatten().collect::<Known>());
+    }
+    links
+}
+
+fn link(
+    sources: &Sources,
+    scanners: &[Box<dyn AnyScanner + '_>],
+    file: FileId,
+    facts: Option<&Facts>,
+) -> Links {
+    let mut links = link_in_full(sources, scanners, file, facts);
+    links.compact();
+    links
+}
+
+/// The links of one file, with every line that makes one.
+pub fn link_in_full(
+    sources: &Sources,
+    scanners: &[Box<dyn AnyScanner + '_>],
+    file: FileId,
+    facts: Option<&Facts>,
+) -> Links {
+    let path = sources.path(file);
+    let mut links = Links {
+        language: facts.map_or_else(|| Language::of(path), |facts| facts.language),
+        ..Links::default()
+    };
+    if let Some(Facts { scanner: Some(scanner), bytes, language }) = facts {
+        scanners[*scanner].link(file, bytes.as_deref(), &mut links);
+        if bytes.is_none() && language.is_some() {
+            links.to_unknown(Unknown::Unparsed, 0);
+        }
+    } else if sources.entry(file).mode == Mode::Symlink
+        && let Some(real) = sources.real_path(path)
+    {
+        links.to_all(sources.find(&real).into_iter().chain(sources.beneath(&real)), Via::Symlink, 0);
+    }
+    if links.language.is_none() {
+        for scanner in scanners {
+            scanner.adopt(file, &mut links);
+        }
+    }
+    answers::link(sources, file, &mut links);
+    links
+}

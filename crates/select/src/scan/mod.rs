@@ -1,0 +1,83 @@
+//! From one version of the source to its graph.
+//!
+//! A [`Scanner`] turns each file into facts, and facts into [`Links`]. Both are cached, so an edit
+//! costs one file. [`assemble`] then adds what no single file says: configs, settings and doubt.
+
+mod answers;
+mod assemble;
+mod facts;
+mod go;
+mod grammar;
+mod guard;
+pub mod js;
+mod lines;
+mod linked;
+mod links;
+mod literals;
+mod memo;
+mod mentions;
+mod output;
+pub mod python;
+mod rust;
+mod scanner;
+mod scout;
+mod sources;
+mod steps;
+#[cfg(any(test, feature = "testing"))]
+pub mod testing;
+#[cfg(test)]
+mod tests;
+mod words;
+
+pub use answers::{Answers, Listing};
+pub use assemble::{Gaps, Outside};
+use base::disk::Cache;
+use base::error::{Code, Result};
+use base::git::{Entry, Repo};
+pub use guard::{MAX_FILE_BYTES, guarded, on_deep_stacks};
+pub use lines::Lines;
+pub use links::{Links, Unknown, Via};
+pub use literals::{Base, PathLiteral};
+pub use output::{Output, PRISMA_CLIENT, is_generator, is_schema, speaks_of_generating};
+use scanner::AnyScanner;
+pub use scanner::Scanner;
+pub use scout::Scout;
+pub use sources::{FileId, Read, Sources};
+pub use steps::{Step, is_among, pieces_of, steps_of};
+use words::Words;
+
+use crate::conventions::Language;
+use crate::graph::Builder;
+
+/// Every scanner. A file goes to the first that reads it.
+fn scanners<'a>(sources: &'a Sources<'a>) -> Vec<Box<dyn AnyScanner + 'a>> {
+    vec![
+        Box::new(js::JavaScript::new(sources)),
+        Box::new(python::Python::new(sources)),
+        Box::new(go::Go::new(sources)),
+        Box::new(rust::Rust::new(sources)),
+        // Last, since it takes the data files that no language claims.
+        Box::new(mentions::Mentions::new(sources)),
+    ]
+}
+
+/// Whether a scanner reads this language. The others depend on a graph file.
+pub fn is_scanned(language: Language) -> bool {
+    matches!(
+        language,
+        Language::JavaScript | Language::Python | Language::Go | Language::Rust | Language::Shell
+    )
+}
+
+/// The graph of `sources`, in which each file's node is its [`FileId`].
+pub fn scan(sources: &Sources, outside: &Outside, cache: &Cache) -> (Builder, Gaps) {
+    assemble::assemble(sources, &linked::link_all(sources, cache), outside)
+}
+
+/// The content of a file, unless it is too large to scan.
+pub fn read(repo: &Repo, entry: &Entry) -> Result<Option<Vec<u8>>> {
+    match repo.read_at_most(entry, MAX_FILE_BYTES) {
+        Err(error) if error.code == Code::LimitExceeded => Ok(None),
+        read => read.map(Some),
+    }
+}

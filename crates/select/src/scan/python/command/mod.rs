@@ -1,0 +1,106 @@
+//! How a Python project says that its tests are run: in tox, nox, Hatch, a task table or a Makefile.
+//!
+//! Each of those files gives a [`Recipe`] of shell lines, and [`Call::of`] finds the runner in a line. None
+//! of the tools is started, since the gate needs the answer too, and they would build environments.
+
+mod call;
+mod make;
+mod nox;
+mod tasks;
+#[cfg(test)]
+mod tests;
+mod tox;
+
+pub use call::{Call, Runner};
+
+use base::path;
+
+use super::config::Config;
+use crate::conventions;
+use crate::scan::steps::{Step, steps_of};
+use crate::scan::{FileId, Sources};
+
+/// Stands in a line for a part that only the tool itself could work out.
+const UNKNOWN: &str = "$UNKNOWN";
+
+/// Whether the project has a folder at this path from its own.
+type HasFolder<'a> = &'a dyn Fn(&str) -> bool;
+type Reader = fn(&Config, HasFolder) -> Vec<Recipe>;
+
+/// The files that may hold the command, the most telling first.
+const SOURCES: &[(&str, Reader)] = &[
+    ("tox.ini", tox::from_ini),
+    ("tox.toml", tox::from_toml),
+    ("pyproject.toml", tox::from_toml),
+    ("setup.cfg", tox::from_ini),
+    ("pyproject.toml", tasks::recipes),
+    ("noxfile.py", nox::recipes),
+    ("Makefile", make::recipes),
+    ("justfile", make::recipes),
+];
+
+/// Shell lines that run tests, with the variables that they get.
+#[derive(Default)]
+struct Recipe {
+    lines: Vec<String>,
+    env: Vec<(String, String)>,
+    /// Where they run, from the project's folder.
+    folder: String,
+}
+
+/// A project's own test command.
+pub struct Command {
+    /// The file that says so.
+    pub file: FileId,
+    /// The calls of runners in it, of which there is at least one.
+    pub calls: Vec<Call>,
+}
+
+impl Command {
+    /// The command of the project in `folder`, if it has one that runs any of its tests.
+    pub fn read(sources: &Sources, folder: &str) -> Option<Self> {
+        // The root of every repository is asked, whatever its language.
+        sources.beneath(folder).find(|&file| path::extension(sources.path(file)) == "py")?;
+        let has_folder = |inner: &str| path::join(folder, inner).is_some_and(|it| sources.is_folder(&it));
+        SOURCES.iter().find_map(|(name, read)| {
+            let file = sources.find(&path::join(folder, name)?)?;
+            let recipes = read(&Config::read(sources, folder, name), &has_folder);
+            let mut all = recipes.iter().map(|recipe| recipe.calls(sources, folder));
+            Some(Self { file, calls: all.find(|calls| reach_a_test(sources, folder, calls))? })
+        })
+    }
+}
+
+impl Recipe {
+    fn calls(&self, sources: &Sources, project: &str) -> Vec<Call> {
+        let outer = Step { folder: format!("{}/", self.folder), env: self.env.clone(), ..Step::default() };
+        let steps = self.lines.iter().filter_map(|line| steps_of(line, &outer)).flatten();
+        steps.filter_map(|step| Call::of(sources, project, &step)).collect()
+    }
+}
+
+/// A recipe that only checks the README, say, must not pass for the project's test command.
+fn reach_a_test(sources: &Sources, folder: &str, calls: &[Call]) -> bool {
+    let mut files = sources.beneath(folder).map(|file| sources.path(file));
+    calls.iter().any(|call| call.paths.is_empty())
+        || files.any(|file| conventions::is_test_name(file) && calls.iter().any(|call| call.covers(file)))
+}
+
+/// Replaces each `{name}` in `text`, inner ones first, with what `meaning` makes of it.
+fn substitute(text: &str, meaning: &dyn Fn(&str) -> Option<String>) -> String {
+    /// More than any config nests, and an end to values that name themselves.
+    const MAX_SUBSTITUTIONS: usize = 256;
+    let mut text = text.to_owned();
+    for _ in 0..MAX_SUBSTITUTIONS {
+        let Some(end) = text.find('}') else { break };
+        let Some(start) = text[..end].rfind('{') else { break };
+        let value = meaning(&text[start + 1..end]);
+        text.replace_range(start..=end, value.as_deref().unwrap_or(UNKNOWN));
+    }
+    text
+}
+
+/// `words` as one line for the shell, in which [`UNKNOWN`] can still be told.
+fn joined<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
+    shlex::try_join(words.into_iter().filter(|word| !word.is_empty())).unwrap_or_default()
+}

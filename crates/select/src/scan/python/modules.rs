@@ -1,0 +1,115 @@
+//! Every module in the repository, by the path that an import would look for.
+
+use base::path;
+use foldhash::HashMap;
+
+use crate::scan::{FileId, Sources};
+
+/// A module or a package.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Module {
+    /// The module's file or the package's `__init__.py`. A namespace package has none.
+    pub file: Option<FileId>,
+    pub is_package: bool,
+}
+
+/// How far a dotted name leads from one folder.
+#[derive(Debug, Default)]
+pub struct Found {
+    /// What runs on the way, outermost first.
+    pub files: Vec<FileId>,
+    /// The place of the last module found.
+    pub place: String,
+    pub last: Module,
+    /// How many of the name's parts were found, and how many were not.
+    pub depth: usize,
+    pub left: usize,
+}
+
+impl Found {
+    /// The last package on the way.
+    pub fn folder(&self) -> &str {
+        if self.last.is_package { &self.place } else { path::parent(&self.place) }
+    }
+
+    /// Whether the name stands for code: a module that has a file, or something inside a plain module.
+    pub fn is_code(&self) -> bool {
+        self.last.file.is_some() && (self.left == 0 || !self.last.is_package)
+    }
+}
+
+/// A module's place is its path without `.py` or `/__init__.py`.
+pub struct Modules<'a> {
+    sources: &'a Sources<'a>,
+    by_place: HashMap<&'a str, Module>,
+    /// The folders that hold a module or package of each name.
+    holders: HashMap<&'a str, Vec<&'a str>>,
+}
+
+impl<'a> Modules<'a> {
+    pub fn new(sources: &'a Sources<'a>) -> Self {
+        let mut modules = Self { sources, by_place: HashMap::default(), holders: HashMap::default() };
+        let mut last_folder = None;
+        for file in sources.files() {
+            let path = sources.path(file);
+            let Some(place) = path.strip_suffix(".py").or_else(|| path.strip_suffix(".pyw")) else {
+                continue;
+            };
+            let folder = path::parent(place);
+            if last_folder.replace(folder) != Some(folder) {
+                path::ancestors(place)
+                    .all(|folder| !std::mem::replace(&mut modules.at(folder).is_package, true));
+            }
+            // A package sorts after the module of its name, and wins as it does in Python.
+            modules.at(if path::name(place) == "__init__" { folder } else { place }).file = Some(file);
+        }
+        modules
+    }
+
+    fn at(&mut self, place: &'a str) -> &mut Module {
+        self.by_place.entry(place).or_insert_with(|| {
+            self.holders.entry(path::name(place)).or_default().push(path::parent(place));
+            Module::default()
+        })
+    }
+
+    pub fn get(&self, place: &str) -> Option<Module> {
+        let through_symlink = || self.by_place.get(&*self.sources.real_path(place)?);
+        self.by_place.get(place).or_else(|| self.sources.has_detours().then(through_symlink)?).copied()
+    }
+
+    /// The `__init__.py` of `folder`.
+    pub fn init(&self, folder: &str) -> Option<FileId> {
+        self.get(folder)?.file.filter(|&file| path::stem(self.sources.path(file)) == "__init__")
+    }
+
+    /// The folders that hold a module or package called `name`.
+    pub fn holders(&self, name: &str) -> &[&'a str] {
+        self.holders.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Follows the parts of `name` down from the package or root at `folder`.
+    pub fn follow(&self, folder: &str, name: &str) -> Found {
+        let last = Module { file: self.init(folder), is_package: true };
+        let mut found = Found { place: folder.to_owned(), last, ..Found::default() };
+        for part in name.split('.').filter(|part| !part.is_empty()) {
+            let place = (found.left == 0 && found.last.is_package).then(|| path::join(&found.place, part));
+            match place.flatten().and_then(|place| Some((self.get(&place)?, place))) {
+                Some((module, place)) => {
+                    found.files.extend(module.file);
+                    (found.place, found.last) = (place, module);
+                    found.depth += 1;
+                }
+                None => found.left += 1,
+            }
+        }
+        found
+    }
+
+    /// The Python files at any depth in the package at `place`.
+    pub fn beneath(&self, place: &str) -> impl Iterator<Item = FileId> + use<'a> {
+        let sources = self.sources;
+        let folder = sources.real_path(place).unwrap_or_else(|| place.to_owned());
+        sources.beneath(&folder).filter(|&file| path::extension(sources.path(file)) == "py")
+    }
+}

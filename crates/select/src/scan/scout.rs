@@ -1,0 +1,50 @@
+//! Answers about single files, for callers that cannot wait for the whole graph. Nothing is cached.
+
+use base::path;
+
+use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, facts, linked};
+use crate::conventions;
+use crate::graph::Kind;
+
+/// Links one file at a time, as a whole scan would.
+pub struct Scout<'a> {
+    sources: &'a Sources<'a>,
+    scanners: Vec<Box<dyn AnyScanner + 'a>>,
+}
+
+impl<'a> Scout<'a> {
+    /// A scout for one version of the project.
+    pub fn new(sources: &'a Sources<'a>) -> Self {
+        Self { sources, scanners: super::scanners(sources) }
+    }
+
+    /// What `file` is, by the settings, its runner and its name. Only configs are read.
+    pub fn kind(&self, file: FileId) -> Kind {
+        let (path, mut links) = (self.sources.path(file), Links::default());
+        if let Some(scanner) = self.scanner_of(path) {
+            scanner.link(file, None, &mut links);
+        }
+        conventions::kind_of(path, links.is_test, &self.sources.settings.tests)
+    }
+
+    /// Whether a scanner reads `file` and can parse it.
+    pub fn parses(&self, file: FileId) -> bool {
+        facts::extract(self.sources, &self.scanners, file).bytes.is_some()
+    }
+
+    /// Each file that `file` links to, with how and on which line. `None` if it does not parse.
+    pub fn links(&self, file: FileId) -> Option<Vec<(FileId, Via, u32)>> {
+        let facts = facts::key(self.sources, &self.scanners, file)
+            .map(|_| facts::extract(self.sources, &self.scanners, file));
+        let Links { mut files, sets, unknowns, .. } =
+            linked::link_in_full(self.sources, &self.scanners, file, facts.as_ref());
+        for (members, via, line) in sets {
+            files.extend(members.into_iter().map(|member| (member, via, line)));
+        }
+        unknowns.iter().all(|(unknown, _)| *unknown != Unknown::Unparsed).then_some(files)
+    }
+
+    fn scanner_of(&self, path: &str) -> Option<&dyn AnyScanner> {
+        self.scanners.iter().find(|scanner| scanner.reads(path::name(path))).map(AsRef::as_ref)
+    }
+}

@@ -1,0 +1,179 @@
+//! From a line of a project's script to the programs that it runs.
+//!
+//! The line is read by [`shell::parse`]. What `npm run` or `uv run` then do is left to each language.
+
+use base::path;
+use base::shell::{self, Join, Kind, Piece, Word};
+
+/// One program that a script runs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Step {
+    /// Where it runs, from the script's folder.
+    pub folder: String,
+    /// The variables that the script sets for it.
+    pub env: Vec<(String, String)>,
+    /// The wrappers before it with their flags, such as `c8 --all` or `dotenv -e .env.test --`.
+    pub wrappers: Vec<String>,
+    /// Its name and arguments, without quotes. Expansions such as `$PORT` stay as they were written.
+    pub words: Vec<String>,
+    /// Each word that had quotes, with a spelling that means the same to a shell.
+    pub quoted: Vec<(String, String)>,
+}
+
+impl Step {
+    /// The program's name, without folder or extension.
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", |word| path::stem(word))
+    }
+
+    /// Some of its words as a shell line, in which globs and variables mean what they did in the script.
+    pub fn line<'w>(&'w self, words: impl IntoIterator<Item = &'w String>) -> String {
+        let spelling = |word: &'w String| {
+            self.quoted.iter().find(|(plain, _)| plain == word).map_or(word.as_str(), |(_, spelled)| spelled)
+        };
+        words.into_iter().map(spelling).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The steps of `line` in order, on every branch. They inherit from `outer`, whose words are more arguments
+/// for the last of them. `None` if the line cannot be read.
+pub fn steps_of(line: &str, outer: &Step) -> Option<Vec<Step>> {
+    let mut shell = Step { words: Vec::new(), ..outer.clone() };
+    let mut steps = Vec::new();
+    // Most scripts are plain words, and a monorepo has thousands of them.
+    if line.bytes().all(|byte| byte.is_ascii_alphanumeric() || b" -_./:=@,*".contains(&byte)) {
+        add(line.split_whitespace().map(String::from).collect(), &mut shell, &mut steps);
+    } else {
+        walk(&shell::parse(line)?, &mut shell, &mut steps);
+    }
+    if let Some(last) = steps.last_mut() {
+        last.words.extend_from_slice(&outer.words);
+    }
+    Some(steps)
+}
+
+/// `line` as it is written, cut at each `&&` and `;` that is not inside quotes or a compound command.
+pub fn pieces_of(line: &str) -> Vec<&str> {
+    let Some(script) = shell::parse(line) else { return vec![line] };
+    let pieces = script.iter().flat_map(|statement| {
+        statement.commands.chunk_by(|_, next| next.join != Join::And).filter_map(|commands| {
+            let (start, end) = (commands.first()?.span.start, commands.last()?.span.end);
+            let ampersand = line.get(end..)?.find('&').filter(|_| statement.is_background);
+            line.get(start..end + ampersand.map_or(0, |at| at + 1))
+        })
+    });
+    pieces.collect()
+}
+
+/// Whether `word` is in a list that is written as one text.
+pub fn is_among(word: &str, list: &str) -> bool {
+    list.split_whitespace().any(|known| known == word)
+}
+
+/// The name and the value of `NAME=value`.
+pub fn assignment(word: &str) -> Option<(String, String)> {
+    let (name, value) = word.split_once('=')?;
+    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    is_name.then(|| (name.to_owned(), value.to_owned()))
+}
+
+fn walk(script: &shell::Script, shell: &mut Step, steps: &mut Vec<Step>) {
+    for command in script.iter().flat_map(|statement| &statement.commands) {
+        match &command.kind {
+            Kind::Simple { assignments, words } => {
+                let quoted = words.iter().filter(|word| word.iter().any(|part| part.is_quoted));
+                shell.quoted.extend(quoted.map(|word| (plain(word), spelled(word))));
+                let variables = assignments.iter().map(|(name, value)| format!("{name}={}", plain(value)));
+                add(variables.chain(words.iter().map(plain)).collect(), shell, steps);
+            }
+            Kind::Subshell(inner) => walk(inner, &mut shell.clone(), steps),
+            Kind::Group(inner) | Kind::For { body: inner, .. } => walk(inner, shell, steps),
+            Kind::Function { body, .. } => walk(body, shell, steps),
+            Kind::If { condition, then, otherwise } => {
+                for inner in [condition, then, otherwise] {
+                    walk(inner, shell, steps);
+                }
+            }
+        }
+    }
+}
+
+/// Adds the step that `words` run, unless they only change the state of the `shell`.
+fn add(mut words: Vec<String>, shell: &mut Step, steps: &mut Vec<Step>) {
+    let variables: Vec<_> = words.iter().map_while(|word| assignment(word)).collect();
+    words.drain(..variables.len());
+    match &words[..] {
+        [] => {}
+        [cd, folder] if cd == "cd" => shell.folder = format!("{}{folder}/", shell.folder),
+        // `set A=1` is how cmd exports a variable. Other shells run it without that effect.
+        [builtin, rest @ ..] if is_among(builtin, "export set") => {
+            let exports = builtin == "export" || cfg!(windows);
+            shell.env.extend(rest.iter().filter(|_| exports).filter_map(|word| assignment(word)));
+        }
+        _ => steps.push(Step { env: [&shell.env[..], &variables].concat(), words, ..shell.clone() }),
+    }
+}
+
+fn plain(word: &Word) -> String {
+    let texts = word.iter().map(|part| match &part.piece {
+        Piece::Text(text) => text.as_str(),
+        _ => part.written.as_deref().unwrap_or_default(),
+    });
+    texts.collect()
+}
+
+/// Double quotes, since cmd knows no others.
+fn spelled(word: &Word) -> String {
+    let escape = |character: char| match character {
+        '"' | '$' | '`' => format!("\\{character}"),
+        '\\' if !cfg!(windows) => "\\\\".to_owned(),
+        _ => character.to_string(),
+    };
+    let parts = word.iter().map(|part| match (&part.piece, part.written.as_deref().unwrap_or_default()) {
+        (Piece::Text(text), _) if part.is_quoted => {
+            format!("\"{}\"", text.chars().map(escape).collect::<String>())
+        }
+        (Piece::Text(text), _) => text.clone(),
+        (_, written) if part.is_quoted => format!("\"{written}\""),
+        (_, written) => written.to_owned(),
+    });
+    parts.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_programs_of_a_line() {
+        for (line, expected) in [
+            ("a;b&&c||d|e", "a; b; c; d; e"),
+            ("A=1 a x 2>&1 > log", "A=1 a x"),
+            ("(cd in && a) && b", "in/ a; b"),
+            ("export A='1 2'; a", "A=1 2 a"),
+            ("if [ -d x ]; then a; else b; fi", "test ; a; b"),
+            ("a 'x;y' \"${B:-1}\" $(find . -name z)", "a x;y ${B:-1} $(find . -name z)"),
+        ] {
+            let show = |step: Step| {
+                let env = step.env.iter().map(|(name, value)| format!("{name}={value}"));
+                let words: Vec<_> = std::iter::once(step.folder).chain(env).chain(step.words).collect();
+                words.join(" ").trim_start().to_owned()
+            };
+            let steps: Vec<_> = steps_of(line, &Step::default()).unwrap().into_iter().map(show).collect();
+            assert_eq!(steps.join("; "), expected, "{line}");
+        }
+        assert_eq!(steps_of("a 'open", &Step::default()), None);
+    }
+
+    #[test]
+    fn a_step_is_spelled_with_its_quotes() {
+        let step = steps_of("tape 'a/**/*.js' b/*.js \"$C\" '$D'", &Step::default()).unwrap().remove(0);
+        assert_eq!(step.line(&step.words).replace("\"\"", ""), r#"tape "a/**/*.js" b/*.js "$C" "\$D""#);
+    }
+
+    #[test]
+    fn cuts_a_line_between_its_commands() {
+        let line = "a 'b && c' > d;e | f || g && (h; i) && j; k & l";
+        assert_eq!(pieces_of(line), ["a 'b && c' > d", "e | f || g", "(h; i)", "j", "k &", "l"]);
+    }
+}

@@ -1,0 +1,126 @@
+//! The project's files: which are test code, what they declare, and their trees.
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use base::path;
+use foldhash::HashMap;
+use regex::Regex;
+use select::conventions;
+use select::graph::Kind;
+use select::scan::{FileId, Scout, Sources, Via};
+
+use crate::dialect::{self, Lookup};
+use crate::syntax::File;
+
+/// The files that declare each name.
+type Index = hashbrown::HashMap<Box<str>, Vec<FileId>>;
+/// A file extension, the folder that is searched, and whether for test code or for the product.
+type Area = (String, String, bool);
+
+pub struct Files<'a> {
+    pub sources: &'a Sources<'a>,
+    scout: Scout<'a>,
+    known: Vec<Known>,
+    indexes: Mutex<HashMap<Area, Arc<OnceLock<Index>>>>,
+}
+
+/// What has been worked out about one file.
+#[derive(Default)]
+struct Known {
+    kind: OnceLock<Kind>,
+    links: OnceLock<Vec<(FileId, Via, u32)>>,
+    text: OnceLock<Option<String>>,
+    parsed: OnceLock<Option<Box<File>>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(sources: &'a Sources<'a>) -> Self {
+        let known = sources.files().map(|_| Known::default()).collect();
+        Self { sources, scout: Scout::new(sources), known, indexes: Mutex::default() }
+    }
+
+    /// Whether the file at `path`, which need not exist, is there for tests.
+    pub fn is_test_code(&self, path: &str) -> bool {
+        let to_runner = |file: FileId| *self.known[file as usize].kind.get_or_init(|| self.scout.kind(file));
+        conventions::kind_of(path, None, &self.sources.settings.tests) != Kind::Source
+            || dialect::is_named_for_tests(path)
+            || self.sources.find(path).is_some_and(|file| to_runner(file) != Kind::Source)
+    }
+
+    /// What `file` links to, how, and on which line.
+    pub fn links(&self, file: FileId) -> &[(FileId, Via, u32)] {
+        self.known[file as usize].links.get_or_init(|| self.scout.links(file).unwrap_or_default())
+    }
+
+    pub fn text(&self, file: FileId) -> Option<&str> {
+        self.known[file as usize].text.get_or_init(|| self.sources.text(file)).as_deref()
+    }
+
+    pub fn parsed(&self, file: FileId) -> Option<&File> {
+        let path = self.sources.path(file);
+        let parse = || File::read(path, &self.sources.text(file)?, dialect::of(path)?, Box::new);
+        self.known[file as usize].parsed.get_or_init(parse).as_deref()
+    }
+
+    pub fn declaring(&self, from: &File, name: &str) -> Vec<&File> {
+        let files = match from.dialect.lookup {
+            Lookup::Modules => {
+                let conftest = |folder| self.sources.find(&path::join(folder, "conftest.py")?);
+                path::ancestors(&from.path).filter_map(conftest).collect()
+            }
+            _ => self.declarers(from, name, true),
+        };
+        files
+            .into_iter()
+            .filter(|&file| self.sources.path(file) != from.path)
+            .filter_map(|file| self.parsed(file))
+            .collect()
+    }
+
+    /// The files of test code, or else of the product, that seem to declare `name` within reach of `from`.
+    pub fn declarers(&self, from: &File, name: &str, in_tests: bool) -> Vec<FileId> {
+        let (pattern, folder) = match from.dialect.lookup {
+            Lookup::Paths | Lookup::Modules => return Vec::new(),
+            Lookup::Folders(pattern) => (pattern, path::parent(&from.path)),
+            Lookup::Declarations(pattern) => (pattern, ""),
+        };
+        let extension = path::extension(&from.path);
+        let area = (extension.to_owned(), folder.to_owned(), in_tests);
+        let index =
+            Arc::clone(self.indexes.lock().unwrap_or_else(PoisonError::into_inner).entry(area).or_default());
+        let index = index.get_or_init(|| {
+            let is_near =
+                |path| matches!(from.dialect.lookup, Lookup::Declarations(_)) || path::parent(path) == folder;
+            let files = self.sources.beneath(folder).filter(|&file| {
+                let path = self.sources.path(file);
+                // Where tests live among the product, its files may hold helpers too.
+                let is_wanted =
+                    || self.is_test_code(path) == in_tests || (in_tests && from.dialect.tests.live_in_source);
+                path::extension(path) == extension && is_near(path) && is_wanted()
+            });
+            self.index(files, pattern, in_tests)
+        });
+        index.get(name).cloned().unwrap_or_default()
+    }
+
+    /// A pattern only narrows down the files to parse. Their trees then say what they declare.
+    fn index(&self, files: impl Iterator<Item = FileId>, pattern: &str, in_tests: bool) -> Index {
+        let pattern = Regex::new(pattern).expect("each dialect's pattern is tested");
+        let mut index = Index::new();
+        for (file, text) in files.filter_map(|file| Some((file, self.sources.text(file)?))) {
+            let path = self.sources.path(file);
+            let start = if in_tests && !self.is_test_code(path) { text.find("cfg(test)") } else { Some(0) };
+            let Some(start) = start else { continue };
+            let names = pattern
+                .captures_iter(&text[start..])
+                .filter_map(|groups| groups.iter().skip(1).flatten().next());
+            for name in names.map(|name| name.as_str()).chain(in_tests.then(|| File::module_name(path))) {
+                let files = index.entry_ref(name).or_default();
+                if files.last() != Some(&file) {
+                    files.push(file);
+                }
+            }
+        }
+        index
+    }
+}

@@ -1,0 +1,202 @@
+//! A syntax tree that looks the same in every language: nodes have a [`Role`] and fill a [`Slot`].
+
+mod chain;
+mod lower;
+mod node;
+mod scope;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+pub use chain::{Chain, Link};
+pub use node::Node;
+pub use scope::Import;
+
+use base::path;
+use select::scan::{self, Lines};
+
+use super::dialect::Dialect;
+
+/// Larger test files are generated, and would take seconds to parse.
+const MAX_BYTES: usize = 4 << 20;
+
+/// What a node is, whatever its grammar calls it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// An identifier, `this` or `$x`.
+    Name,
+    /// A number, boolean, null, symbol or pattern.
+    Literal,
+    /// A string. Its children are what it interpolates.
+    Text,
+    /// An array, tuple, map or object.
+    List,
+    /// A key with its value, or a named argument.
+    Pair,
+    /// `a.b`, `a::b`, `a->b`.
+    Member,
+    /// A call, a construction or a macro's use.
+    Call,
+    Arguments,
+    Unary,
+    Binary,
+    /// A declaration or assignment.
+    Bind,
+    /// A function, method, closure or Ruby block.
+    Function,
+    /// A class, trait or module.
+    Class,
+    /// What a class extends or mixes in.
+    Bases,
+    /// A decorator, annotation or attribute.
+    Attribute,
+    Import,
+    Block,
+    If,
+    /// An `If` that takes its body when the condition is false.
+    Unless,
+    /// An arm of a `switch` or `match`.
+    Case,
+    Loop,
+    /// Python's `with`.
+    With,
+    Try,
+    Catch,
+    Finally,
+    Return,
+    /// `break` or `continue`.
+    Jump,
+    Throw,
+    /// The `assert` statement.
+    Assert,
+    /// An operator that can fail a test: Rust's `?`, TypeScript's `satisfies`.
+    Check,
+    /// A type. It has no children.
+    Type,
+    /// Code that does not parse, or is nested past the limit.
+    Unreadable,
+    Other,
+    /// Not in the tree: its children take its place.
+    Inline,
+    /// Not in the tree: its first child takes its place.
+    Cast,
+    /// Not in the tree, and neither are its children.
+    Omitted,
+    /// Not in the tree: the tokens given to a Rust macro, which are parsed again as code.
+    Tokens,
+    /// Not in the tree, but listed by [`File::comments`].
+    Comment,
+}
+
+/// What a node is to its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Slot {
+    Name,
+    Alias,
+    Value,
+    Receiver,
+    Parameters,
+    Arguments,
+    Condition,
+    Body,
+    Else,
+    Type,
+    Source,
+    Other,
+}
+
+/// Nodes are stored in preorder, so a node's descendants follow it up to `after`.
+#[derive(Clone, Copy)]
+struct Stored {
+    role: Role,
+    slot: Slot,
+    kind: u16,
+    start: u32,
+    end: u32,
+    parent: u32,
+    /// The sibling before it, or 0.
+    previous: u32,
+    after: u32,
+}
+
+/// A parsed file.
+pub struct File {
+    /// Its path in the project.
+    pub path: String,
+    /// Its language.
+    pub dialect: &'static Dialect,
+    /// Whether any of it failed to parse.
+    pub has_syntax_error: bool,
+    text: String,
+    grammar: &'static lower::Grammar,
+    nodes: Vec<Stored>,
+    /// Every token that is neither a comment nor punctuation that formatters add and remove.
+    tokens: Vec<Range<u32>>,
+    comments: Vec<Range<u32>>,
+    lines: Lines,
+    scope: OnceLock<scope::Scope>,
+}
+
+pub use lower::Grammar;
+
+impl File {
+    /// Parses `text` and hands it to `inspect`, on a stack that it cannot overflow. `None` past the limits.
+    pub fn read<T: Send>(
+        path: &str,
+        text: &str,
+        dialect: &'static Dialect,
+        inspect: impl FnOnce(Self) -> T + Send,
+    ) -> Option<T> {
+        if text.len() > MAX_BYTES {
+            return None;
+        }
+        scan::guarded(text, || lower::parse(path, text, dialect).map(inspect))
+    }
+
+    /// The node of the whole file.
+    pub fn root(&self) -> Node<'_> {
+        Node { file: self, id: 0 }
+    }
+
+    /// What other files call it: its stem, or its folder's name if it stands for the folder.
+    pub fn module_name(path: &str) -> &str {
+        match path::stem(path) {
+            "mod" | "__init__" => path::name(path::parent(path)),
+            stem => stem,
+        }
+    }
+
+    /// The line, from 1, of the byte at `offset`.
+    pub fn line(&self, offset: usize) -> u32 {
+        self.lines.at(offset)
+    }
+
+    /// The offset and text of each comment that starts within `bytes`.
+    pub fn comments(&self, bytes: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, &str)> {
+        starting_in(&self.comments, bytes).iter().map(|span| (span.start as usize, self.slice(span)))
+    }
+
+    /// The comments that stand directly above the byte at `offset`, nearest first.
+    pub fn comments_above(&self, mut offset: usize) -> impl Iterator<Item = (usize, &str)> {
+        self.comments(0..offset).rev().take_while(move |&(start, comment)| {
+            let gap = self.text.get(start + comment.len()..offset).unwrap_or_default();
+            offset = start;
+            let starts_its_line = self.text[..start].trim_end_matches([' ', '\t']).ends_with('\n');
+            gap.trim().is_empty() && (starts_its_line || self.line(start) == 1)
+        })
+    }
+
+    /// The tokens that start within `bytes`.
+    pub fn tokens(&self, bytes: Range<usize>) -> impl Iterator<Item = &str> {
+        starting_in(&self.tokens, bytes).iter().map(|span| self.slice(span))
+    }
+
+    fn slice(&self, span: &Range<u32>) -> &str {
+        self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+}
+
+fn starting_in(spans: &[Range<u32>], bytes: Range<usize>) -> &[Range<u32>] {
+    let index = |offset| spans.partition_point(|span| (span.start as usize) < offset);
+    spans.get(index(bytes.start)..index(bytes.end)).unwrap_or_default()
+}

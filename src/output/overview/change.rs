@@ -1,0 +1,176 @@
+//! The pending change: which tests it reaches, by which way, and how each one stands.
+
+use base::error::{Result, Warning};
+use base::text::count;
+use engine::evidence::{self, Assessment, Check, Ledger, Standing, State, Wanted};
+use indexmap::IndexMap;
+use rules::gate::Weakening;
+use select::{Hop, Project, Query, Reach, Selection, Widening};
+use serde::Serialize;
+
+use super::section::{Mark, Section, Tone, in_words};
+
+const MAX_REASON_BYTES: usize = 200;
+
+/// A change and its tests.
+#[derive(Debug, Serialize)]
+pub struct Pending {
+    /// The changed files, sorted.
+    pub changed: Vec<String>,
+    /// Worst first, then the nearest.
+    pub tests: Vec<ImpactedTest>,
+    /// Changed files that selected tests because a dependency could not be ruled out.
+    pub widened: Vec<Widening>,
+    /// Changed source files that no test reaches.
+    pub untested: Vec<String>,
+    /// What it takes from its tests, and the trailers that say why.
+    #[serde(flatten)]
+    pub weakening: Weakening,
+    /// What else to know.
+    pub warnings: Vec<Warning>,
+}
+
+/// A test file that the change reaches.
+#[derive(Debug, Serialize)]
+pub struct ImpactedTest {
+    /// What the evidence says.
+    #[serde(flatten)]
+    pub standing: Standing,
+    /// The way from a changed file; empty if the test itself changed.
+    pub hops: Vec<Hop>,
+}
+
+impl ImpactedTest {
+    /// Its state.
+    pub fn mark(&self) -> Mark {
+        match self.standing.state {
+            _ if self.standing.quarantined => Mark::new(Tone::Neutral, "quarantined").drawn_as('⊘'),
+            State::Failed => Mark::new(Tone::Bad, "failed"),
+            State::NoRunner => Mark::new(Tone::Notable, "without a runner").drawn_as('?'),
+            State::Stale => Mark::new(Tone::Notable, "stale").drawn_as('↻'),
+            State::NeverRun => Mark::new(Tone::Notable, "never run").drawn_as('○'),
+            State::Passed => Mark::new(Tone::Good, "passed"),
+            State::Skipped => Mark::new(Tone::Neutral, "skipped"),
+        }
+    }
+
+    /// Why it failed.
+    pub fn message(&self) -> Option<&str> {
+        self.standing.detail.as_deref().filter(|_| self.standing.state == State::Failed)
+    }
+}
+
+/// A changed file, and what is to be said about it.
+pub struct ChangedFile<'a> {
+    /// The file.
+    pub path: &'a str,
+    /// It is source that no test reaches.
+    pub is_untested: bool,
+    /// Why it selected more tests than are known to depend on it.
+    pub doubts: Vec<&'a str>,
+}
+
+impl ChangedFile<'_> {
+    /// The most notable thing about it.
+    pub fn mark(&self) -> Mark {
+        match (self.is_untested, self.doubts.is_empty()) {
+            (true, _) => Mark::new(Tone::Notable, "untested"),
+            (false, false) => Mark::new(Tone::Notable, "widened").drawn_as('?'),
+            (false, true) => Mark::new(Tone::Neutral, "changed").drawn_as('±'),
+        }
+    }
+}
+
+impl Pending {
+    /// The notable ones first.
+    pub fn changed_files(&self) -> Vec<ChangedFile<'_>> {
+        let mut files: IndexMap<_, _> = (self.changed.iter())
+            .map(|path| (path, ChangedFile { path, is_untested: false, doubts: Vec::new() }))
+            .collect();
+        for path in &self.untested {
+            files.entry(path).and_modify(|file| file.is_untested = true);
+        }
+        for Widening { file, reason } in &self.widened {
+            files.entry(file).and_modify(|file| file.doubts.push(reason));
+        }
+        files.sort_by_key(|_, file| file.mark());
+        files.into_values().collect()
+    }
+
+    /// How many tests are in each state.
+    pub fn tally(&self) -> Vec<(Mark, usize)> {
+        Mark::tally(self.tests.iter().map(ImpactedTest::mark))
+    }
+}
+
+pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending>> {
+    let ledger = Ledger::read(&project.config.root)?;
+    let change = ledger.as_tested(project.repo()?, &project.change(query)?)?;
+    let Assessment { selection, tests } =
+        evidence::assess(project, &ledger, &change, Wanted::Impacted(query.depth))?;
+    let Selection { changed, widened, untested, warnings, .. } = selection;
+    if changed.is_empty() {
+        let (detail, command) = match &query.base {
+            Some(base) => (format!("No file differs from the merge base with {base}."), None),
+            None => (
+                "No file differs from HEAD. A base shows a whole branch.".into(),
+                Some("report --base <ref>"),
+            ),
+        };
+        return Ok(Section::new(Tone::Neutral, "Nothing has changed", detail).suggesting(command));
+    }
+
+    let ways = project.with_view(&change, |view| {
+        let graph = view.graph();
+        let reach = Reach::new(&graph, &changed, query.depth);
+        let way = |test: &Standing| match &test.via[..] {
+            [file, check] if Check::is_one(check) => {
+                let (dependency, file) = (file.clone(), check.clone());
+                vec![Hop { file, line: None, relation: "checks".into(), doubt: false, dependency }]
+            }
+            _ => reach.hops(&test.path).unwrap_or_default(),
+        };
+        tests.iter().map(way).collect::<Vec<_>>()
+    })?;
+    let weakening = Weakening::of_query(project, &ledger, query, &change, None, &tests)?;
+    let mut tests: Vec<_> =
+        tests.into_iter().zip(ways).map(|(standing, hops)| ImpactedTest { standing, hops }).collect();
+    tests.sort_by_key(ImpactedTest::mark);
+    Ok(judge(Pending { changed, tests, widened, untested, weakening, warnings }, query))
+}
+
+fn judge(pending: Pending, query: &Query) -> Section<Pending> {
+    let tally = pending.tally();
+    let files = count(pending.changed.len(), "changed file");
+    let tests = evidence::counted(pending.tests.iter().map(|test| &*test.standing.path), "test file");
+    let mut detail = format!("{files}, reaching {tests}.");
+    let mut tone = tally.first().map_or(Tone::Neutral, |(worst, _)| worst.tone);
+    let is_due = tone < Tone::Good;
+    if !pending.untested.is_empty() {
+        detail = format!("{detail} Without any test: {}.", count(pending.untested.len(), "source file"));
+        tone = tone.min(Tone::Notable);
+    }
+    let Weakening { weakened, tests_changed, .. } = &pending.weakening;
+    if !weakened.is_empty() {
+        detail =
+            format!("{detail} Weakened with no Tests-Changed trailer: {}.", count(weakened.len(), "test"));
+        tone = Tone::Bad;
+    }
+    if !tests_changed.is_empty() {
+        let reasons: Vec<_> =
+            tests_changed.iter().map(|reason| rules::gate::clipped(reason, MAX_REASON_BYTES)).collect();
+        detail = format!("{detail} Tests-Changed: {}.", base::text::some_of(&reasons));
+    }
+    let headline = if tally.is_empty() { "No test is reached".into() } else { in_words(&tally) };
+    Section::new(tone, headline, detail)
+        .suggesting(is_due.then(|| run_arguments(query)).as_deref())
+        .showing(pending)
+}
+
+/// What makes `run` take the same change.
+fn run_arguments(query: &Query) -> String {
+    let base = query.base.iter().flat_map(|base| ["--base", base]);
+    let files = query.files.iter().flatten().map(String::as_str);
+    let words = ["run"].into_iter().chain(base).chain(query.staged.then_some("--staged")).chain(files);
+    shlex::try_join(words).unwrap_or_else(|_| "run".into())
+}

@@ -1,0 +1,51 @@
+//! The overview as one HTML page that needs no other file and no network.
+//!
+//! The templates write every row, and escape all that users wrote. The script only filters, pages and
+//! moves the focus, and the page's policy lets nothing else run.
+
+mod byproduct;
+mod grid;
+mod picture;
+
+use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
+
+pub use self::byproduct::disregard;
+use base::text;
+use engine::evidence::State;
+use rules::verify::Check;
+
+use self::grid::Grid;
+use self::picture::Picture;
+use super::overview::{ChangedFile, Mark, Overview, Tone};
+
+#[derive(Template)]
+#[template(path = "page.html", config = "src/output/page/askama.toml")]
+struct Page<'a> {
+    overview: &'a Overview,
+    style: Inline,
+    script: Inline,
+}
+
+/// A style sheet or script of our own, with the hash by which the policy allows it.
+struct Inline {
+    text: String,
+    hash: String,
+}
+
+impl Inline {
+    fn new(source: &str) -> Self {
+        // Browsers hash it with plain line ends, whatever git has checked out.
+        let text = source.replace("\r\n", "\n");
+        Self { hash: BASE64_STANDARD.encode(Sha256::digest(&text)), text }
+    }
+}
+
+/// The whole page.
+pub fn html(overview: &Overview) -> String {
+    let style = [include_str!("browser/base.css"), include_str!("browser/sections.css")].concat();
+    let page =
+        Page { overview, style: Inline::new(&style), script: Inline::new(include_str!("browser/page.js")) };
+    page.render().expect("the templates only show plain data")
+}

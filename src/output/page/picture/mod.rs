@@ -1,0 +1,237 @@
+//! Lays out a change from left to right: changed files, the files between, and the tests.
+//!
+//! Every test's way has one stop in each column. A way with no file to show there gets a lane, so
+//! that no line runs behind a box that it has nothing to do with.
+
+mod fold;
+mod label;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use self::fold::File;
+use self::label::Label;
+use crate::output::overview::{ImpactedTest, Pending};
+
+const WIDTH: usize = 1100;
+const HEADING_HEIGHT: usize = 30;
+const BOX_HEIGHT: usize = 44;
+const LANE_HEIGHT: usize = 6;
+const GAP: usize = 10;
+/// The width of a character in a box, and what its padding and symbol take.
+const CHARACTER: usize = 7;
+const PADDING: usize = 52;
+/// Of a longer way, the first and the last file between are shown.
+const MAX_BETWEEN: usize = 2;
+
+/// What the template draws.
+pub struct Picture {
+    pub height: usize,
+    pub box_width: usize,
+    /// Each column's heading and left edge.
+    pub headings: Vec<(&'static str, usize)>,
+    /// Column by column, from the top.
+    pub columns: Vec<Vec<Stop>>,
+    pub links: Vec<Link>,
+    /// For each test, the id of its stop in each column.
+    pub ways: Vec<Vec<usize>>,
+}
+
+/// A box of one or more files, or a lane.
+#[derive(Default)]
+pub struct Stop {
+    pub id: usize,
+    pub x: usize,
+    pub y: usize,
+    pub label: Option<Label>,
+}
+
+/// A line between two stops.
+pub struct Link {
+    pub from: usize,
+    pub to: usize,
+    pub path: String,
+    pub thickness: u32,
+    pub class: &'static str,
+}
+
+/// How sure and how direct a step is. A line shows the best of the steps that it stands for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Step {
+    Direct,
+    Shortened,
+    Assumed,
+    /// The test itself changed.
+    Same,
+}
+
+/// The class and the meaning of each [`Step`].
+const LEGEND: [(&str, &str); 4] = [
+    ("direct", "is used by"),
+    ("shortened", "through more files"),
+    ("assumed", "may be used by"),
+    ("same", "the test itself changed"),
+];
+
+impl Stop {
+    fn height(&self) -> usize {
+        if self.label.is_some() { BOX_HEIGHT } else { LANE_HEIGHT }
+    }
+
+    fn middle(&self) -> usize {
+        self.y + self.height() / 2
+    }
+}
+
+impl Picture {
+    pub fn new<'a>(pending: &'a Pending) -> Self {
+        let longest = pending.tests.iter().map(|test| test.standing.via.len()).max().unwrap_or(0);
+        let between = longest.saturating_sub(2).min(MAX_BETWEEN);
+        let box_width = [340, 280, 222][between];
+        let mut picture = Self {
+            height: 0,
+            box_width,
+            headings: Vec::new(),
+            columns: Vec::new(),
+            links: Vec::new(),
+            ways: vec![Vec::new(); pending.tests.len()],
+        };
+        let places: Vec<_> = pending.tests.iter().map(|test| places(test, between)).collect();
+        let changed = pending.changed_files();
+        for column in 0..between + 2 {
+            let file_of = |(test, places): (&'a ImpactedTest, &Vec<Option<usize>>)| {
+                let file = test.standing.via.get(places[column]?)?;
+                Some((file.as_str(), (column > between).then(|| test.mark())))
+            };
+            let files: Vec<_> = pending.tests.iter().zip(&places).map(file_of).collect();
+            // A changed file is shown even if no way starts at it.
+            let idle = (changed.iter().filter(|_| column == 0))
+                .map(|file| (file.path, file.is_untested.then(|| file.mark())));
+            let heading = match column {
+                0 => "Changed",
+                _ if column > between => "Impacted tests",
+                1 => "Through",
+                _ => "",
+            };
+            picture.headings.push((heading, column * (WIDTH - box_width) / (between + 1)));
+            picture.add_column(&files, idle);
+        }
+        picture.place_stops();
+        picture.add_links(&pending.tests, &places);
+        picture
+    }
+
+    /// The kinds of line that are drawn.
+    pub fn legend(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        LEGEND.into_iter().filter(|(class, _)| self.links.iter().any(|link| link.class == *class))
+    }
+
+    /// `files` has each test's file in this column, if any.
+    fn add_column<'a>(&mut self, files: &[Option<File<'a>>], idle: impl Iterator<Item = File<'a>>) {
+        let mut traffic: IndexMap<File, usize> = IndexMap::new();
+        for &file in files.iter().flatten() {
+            *traffic.entry(file).or_default() += 1;
+        }
+        for file in idle {
+            traffic.entry(file).or_default();
+        }
+        traffic.sort_by(|_, a, _, b| b.cmp(a));
+        let groups = fold::fold(&traffic.into_keys().collect::<Vec<_>>());
+        let group_of: HashMap<_, _> = groups
+            .iter()
+            .enumerate()
+            .flat_map(|(at, group)| group.iter().map(move |file| (file, at)))
+            .collect();
+
+        // A box is known by its group, and a lane by the stop that it leaves.
+        let keys = files.iter().zip(&self.ways).map(|(file, way)| match file {
+            Some(file) => (Some(group_of[file]), None),
+            None => (None, way.last().copied()),
+        });
+        let keys: Vec<_> = keys.collect();
+        let mut sources: IndexMap<_, Vec<_>> =
+            (0..groups.len()).map(|at| ((Some(at), None), Vec::new())).collect();
+        for (&key, way) in keys.iter().zip(&self.ways) {
+            sources.entry(key).or_default().extend(way.last().copied());
+        }
+        // Ids count from the top, so ordering by the mean id of the sources keeps lines from crossing.
+        sources.sort_by_cached_key(|_, ids| (ids.iter().sum::<usize>() * 100).checked_div(ids.len()));
+
+        let first_id = self.columns.iter().map(Vec::len).sum::<usize>();
+        for (key, way) in keys.iter().zip(&mut self.ways) {
+            way.extend(sources.get_index_of(key).map(|at| first_id + at));
+        }
+        let room = (self.box_width - PADDING) / CHARACTER;
+        let stops = sources.keys().zip(first_id..).map(|((group, _), id)| Stop {
+            id,
+            label: group.map(|at| Label::new(&groups[at], room)),
+            ..Stop::default()
+        });
+        self.columns.push(stops.collect());
+    }
+
+    /// Spreads each column evenly over the height of the tallest.
+    fn place_stops(&mut self) {
+        let needed = |column: &Vec<Stop>| column.iter().map(|stop| stop.height() + GAP).sum::<usize>();
+        let tallest = self.columns.iter().map(needed).max().unwrap_or(0);
+        for (column, &(_, x)) in self.columns.iter_mut().zip(&self.headings) {
+            // Where there is room, a lane gets as much as a box, so that its line can run level.
+            let is_roomy = column.len() * (BOX_HEIGHT + GAP) <= tallest;
+            let slot = |stop: &Stop| GAP + if is_roomy { BOX_HEIGHT } else { stop.height() };
+            let spare = (tallest - column.iter().map(slot).sum::<usize>()) / column.len().max(1);
+            let mut top = HEADING_HEIGHT;
+            for stop in column {
+                let room = slot(stop) + spare;
+                (stop.x, stop.y) = (x, top + (room - stop.height()) / 2);
+                top += room;
+            }
+        }
+        self.height = HEADING_HEIGHT + tallest;
+    }
+
+    fn add_links(&mut self, tests: &[ImpactedTest], places: &[Vec<Option<usize>>]) {
+        let mut links: IndexMap<_, (Step, u32)> = IndexMap::new();
+        for ((test, places), way) in tests.iter().zip(places).zip(&self.ways) {
+            for (column, ends) in way.windows(2).enumerate() {
+                let (step, ways) = links.entry((ends[0], ends[1])).or_insert((Step::Same, 0));
+                (*step, *ways) = (step_after(test, places, column).min(*step), *ways + 1);
+            }
+        }
+        let stops: Vec<_> = self.columns.iter().flatten().collect();
+        let link = |((from, to), (step, ways)): ((usize, usize), (Step, u32))| {
+            let (start, end) = (stops[from], stops[to]);
+            let (left, y0, x1, y1) = (start.x + self.box_width, start.middle(), end.x, end.middle());
+            let (x0, bend) = (if start.label.is_some() { left } else { start.x }, left.midpoint(x1));
+            Link {
+                from,
+                to,
+                path: format!("M{x0} {y0}H{left}C{bend} {y0} {bend} {y1} {x1} {y1}"),
+                thickness: 2 + ways.ilog(4).min(4),
+                class: LEGEND[step as usize].0,
+            }
+        };
+        self.links = links.into_iter().map(link).collect();
+    }
+}
+
+/// For each column, the place in the test's `via` that is shown there.
+fn places(test: &ImpactedTest, between: usize) -> Vec<Option<usize>> {
+    let last = test.standing.via.len().saturating_sub(1);
+    let inner = (1..=between).map(|column| {
+        (column < last).then_some(if column == between { last.saturating_sub(1) } else { column })
+    });
+    [Some(0)].into_iter().chain(inner).chain([Some(last)]).collect()
+}
+
+/// The step from the last file at or before `column` to the next one after it.
+fn step_after(test: &ImpactedTest, places: &[Option<usize>], column: usize) -> Step {
+    let (before, after) = places.split_at(column + 1);
+    let [from, to] =
+        [before.iter().flatten().last(), after.iter().flatten().next()].map(|at| *at.unwrap_or(&0));
+    match test.hops.get(from..to).unwrap_or_default() {
+        hops if hops.iter().any(|hop| hop.doubt) => Step::Assumed,
+        [_, _, ..] => Step::Shortened,
+        [_] => Step::Direct,
+        [] => Step::Same,
+    }
+}

@@ -1,0 +1,32 @@
+//! Colours for a terminal. The command line strips them everywhere else, and under `NO_COLOR`.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Style};
+use base::text::printable;
+
+/// What went well.
+pub const GOOD: Style = AnsiColor::Green.on_default();
+/// What needs mending.
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+/// What is worth a look.
+pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
+
+/// `text` in `style`.
+pub fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", printable(text))
+}
+
+/// The first lines of a runner's message, indented and made safe to print.
+pub fn indented(message: &str) -> String {
+    const SHOWN: usize = 25;
+    let mut lines = message.trim().lines();
+    let mut text = String::new();
+    for line in lines.by_ref().take(SHOWN) {
+        let _ = writeln!(text, "    {}", printable(&line.replace('\t', "  ")));
+    }
+    if let rest @ 1.. = lines.count() {
+        let _ = writeln!(text, "    ({rest} more lines)");
+    }
+    text
+}
