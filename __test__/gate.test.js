@@ -60,7 +60,7 @@ testWith(['probity'], 'only a real and whole pass on the committed content count
   assertBlocked(shop, COMMIT, /money\.test\.js: failed/)
 
   shop.git('add', '.')
-  shop.write({ 'src/money.js': `${sound}// mended\n` })
+  shop.write({ 'src/money.js': `${sound}// fixed\n` })
   succeeded(shell(shop, RUN))
   assertAllowed(shop, COMMIT)
   const staged = assertBlocked(shop, 'git commit -m x', /src\/money\.js \(changed\)/)

@@ -66,7 +66,7 @@ describe('history', () => {
     const box = project()
       .commit({ 'src/a.js': value(2) })
       .commit({ 'src/b.js': `${value(1)}// edited` })
-      .commit({ 'src/a.js': `${value(1)}// mended` })
+      .commit({ 'src/a.js': `${value(1)}// fixed` })
     const result = box.replay('--depth', '9')
     assert.deepEqual(grid(result), ['passed passed', 'failed (passed)', '(failed) passed', 'passed (passed)'])
     assert.deepEqual(
@@ -137,7 +137,7 @@ describe('history', () => {
 
   test('files that share one exit status never inherit the failure of another', () => {
     const box = project({ 'probity-impact.json': { runners: [{ command: 'node --test' }] } })
-    box.commit({ 'src/a.js': value(2) }).commit({ 'src/a.js': `${value(1)}// mended` })
+    box.commit({ 'src/a.js': value(2) }).commit({ 'src/a.js': `${value(1)}// fixed` })
     assert.deepEqual(grid(box.replay('HEAD~2..')), ['failed failed', 'passed passed'])
   })
 

@@ -189,7 +189,7 @@ test('--base leaves out old faults through moved lines and renamed tests and fil
   assert.equal(found(project, ['--ref', 'main']).length, 3)
 })
 
-test('a mended placeholder does not excuse a new one like it', () => {
+test('a fixed placeholder does not excuse a new one like it', () => {
   const project = repo({ 'a.test.js': hollow('adds up') }).write({ 'a.test.js': REAL + hollow('other') })
   assert.deepEqual(found(project, ['--base', 'HEAD']), ['placeholder a.test.js:6 other'])
 })

@@ -93,7 +93,7 @@ test("applies Codex's patch to the file first", () => {
   assert.match(patch('Delete', 'a.test.js'), PASS)
 })
 
-test('passes what is no business of the project, and leaves a way to mend the settings', () => {
+test('passes what is no business of the project, and leaves a way to fix the settings', () => {
   const project = repo({ '.gitignore': 'tmp/\n', [SETTINGS]: { verifyExclude: 'samples' } })
   const { write } = asking(forbidPlaceholderTests, project)
   for (const file of [

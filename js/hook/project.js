@@ -37,7 +37,7 @@ export function locate(agentsFolder, given) {
   /** @type {(file: string) => string | undefined} */
   const installed = (file) => holder([home ?? '.', ...places], [file]) ?? holder(mainWorkTree(), [file])
   const [ours, theirs] = [installed(THIS_PACKAGE), installed(PROBITY)]
-  if (ours && home && !ancestors(home).includes(ours)) lendPackages(ours)
+  if (ours && home && !ancestors(home).includes(ours)) sharePackages(ours)
   const probity = theirs ? path.join(theirs, PROBITY) : globalProbity()
   return {
     /** The folder to run Probity in. */
@@ -106,7 +106,7 @@ function globalProbity() {
  *
  * @param {string} folder
  */
-function lendPackages(folder) {
+function sharePackages(folder) {
   const folders = [path.join(folder, 'node_modules'), process.env.NODE_PATH]
   process.env.NODE_PATH = folders.filter(Boolean).join(path.delimiter)
   // @ts-expect-error Node reads the variable when it starts, and its types leave out how to read it again.

@@ -20,7 +20,7 @@ export const enforceTddWithImpact = ({ root, instructions, ...options } = {}) =>
   })
 
 /**
- * The list only informs the validator, so failing to make it must not stop the write that would mend the cause.
+ * The list only informs the validator, so failing to make it must not stop the write that would fix the cause.
  *
  * @param {import('../../index.js').Action & { kind: 'write' }} action
  * @param {string | undefined} root

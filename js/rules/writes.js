@@ -3,7 +3,7 @@ import { loadAddon } from '../load.js'
 import { blockedFor, PASS } from './actions.js'
 import { judgeCommand, register, timed } from './together.js'
 
-/** No check reads these. The settings are among them, so a fault in those can always be mended. */
+/** No check reads these. The settings are among them, so a fault in those can always be fixed. */
 const NOT_CODE = /\.(?:md|mdx|rst|txt|jsonc?|ya?ml|toml|ini|lock|ipynb|html|s?css|svg|xml|csv|snap)$/i
 const MOVES = /^\*\*\* Update File: .*\r?\n\*\*\* Move to: /
 

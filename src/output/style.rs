@@ -7,7 +7,7 @@ use base::text::printable;
 
 /// What went well.
 pub const GOOD: Style = AnsiColor::Green.on_default();
-/// What needs mending.
+/// What needs fixing.
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 /// What is worth a look.
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default();

@@ -11,7 +11,6 @@ const COPILOT_HOOKS: &str = ".github/hooks";
 
 /// A coding agent, by Probity's name for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
 pub enum Agent {
     ClaudeCode,
     Codex,

@@ -2,7 +2,7 @@
 
 use base::error::{Result, Warning};
 use base::text::count;
-use engine::evidence::{self, Assessment, Check, Ledger, Standing, State, Wanted};
+use engine::evidence::{self, Assessment, Check, Ledger, State, TestStatus, Wanted};
 use indexmap::IndexMap;
 use rules::gate::Weakening;
 use select::{Hop, Project, Query, Reach, Selection, Widening};
@@ -35,7 +35,7 @@ pub struct Pending {
 pub struct ImpactedTest {
     /// What the evidence says.
     #[serde(flatten)]
-    pub standing: Standing,
+    pub status: TestStatus,
     /// The way from a changed file; empty if the test itself changed.
     pub hops: Vec<Hop>,
 }
@@ -43,8 +43,8 @@ pub struct ImpactedTest {
 impl ImpactedTest {
     /// Its state.
     pub fn mark(&self) -> Mark {
-        match self.standing.state {
-            _ if self.standing.quarantined => Mark::new(Tone::Neutral, "quarantined").drawn_as('⊘'),
+        match self.status.state {
+            _ if self.status.quarantined => Mark::new(Tone::Neutral, "quarantined").drawn_as('⊘'),
             State::Failed => Mark::new(Tone::Bad, "failed"),
             State::NoRunner => Mark::new(Tone::Notable, "without a runner").drawn_as('?'),
             State::Stale => Mark::new(Tone::Notable, "stale").drawn_as('↻'),
@@ -56,7 +56,7 @@ impl ImpactedTest {
 
     /// Why it failed.
     pub fn message(&self) -> Option<&str> {
-        self.standing.detail.as_deref().filter(|_| self.standing.state == State::Failed)
+        self.status.detail.as_deref().filter(|_| self.status.state == State::Failed)
     }
 }
 
@@ -123,7 +123,7 @@ pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending
     let ways = project.with_view(&change, |view| {
         let graph = view.graph();
         let reach = Reach::new(&graph, &changed, query.depth);
-        let way = |test: &Standing| match &test.via[..] {
+        let way = |test: &TestStatus| match &test.via[..] {
             [file, check] if Check::is_one(check) => {
                 let (dependency, file) = (file.clone(), check.clone());
                 vec![Hop { file, line: None, relation: "checks".into(), doubt: false, dependency }]
@@ -134,7 +134,7 @@ pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending
     })?;
     let weakening = Weakening::of_query(project, &ledger, query, &change, None, &tests)?;
     let mut tests: Vec<_> =
-        tests.into_iter().zip(ways).map(|(standing, hops)| ImpactedTest { standing, hops }).collect();
+        tests.into_iter().zip(ways).map(|(status, hops)| ImpactedTest { status, hops }).collect();
     tests.sort_by_key(ImpactedTest::mark);
     Ok(judge(Pending { changed, tests, widened, untested, weakening, warnings }, query))
 }
@@ -142,7 +142,7 @@ pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending
 fn judge(pending: Pending, query: &Query) -> Section<Pending> {
     let tally = pending.tally();
     let files = count(pending.changed.len(), "changed file");
-    let tests = evidence::counted(pending.tests.iter().map(|test| &*test.standing.path), "test file");
+    let tests = evidence::counted(pending.tests.iter().map(|test| &*test.status.path), "test file");
     let mut detail = format!("{files}, reaching {tests}.");
     let mut tone = tally.first().map_or(Tone::Neutral, |(worst, _)| worst.tone);
     let is_due = tone < Tone::Good;

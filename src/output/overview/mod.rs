@@ -74,7 +74,7 @@ impl Overview {
         match self.tone {
             Tone::Bad => "Needs attention",
             Tone::Notable => "Not settled yet",
-            Tone::Good => "Nothing to mend",
+            Tone::Good => "Nothing to fix",
             Tone::Neutral => "Nothing to show yet",
         }
     }

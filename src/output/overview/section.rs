@@ -7,7 +7,7 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(into = "&str")]
 pub enum Tone {
-    /// It needs mending.
+    /// It needs fixing.
     Bad,
     /// It is unknown, or worth a look.
     Notable,

@@ -75,9 +75,9 @@ type Trouble = (&'static str, String, String);
 /// By kind, so that a flood of one kind hides no other.
 fn troubles(overview: &Overview) -> [Vec<Trouble>; 8] {
     let tests = overview.change.data.iter().flat_map(|pending| &pending.tests);
-    let blocking = tests.filter(|test| test.standing.blocks()).map(|test| {
-        let why = test.message().map_or_else(|| test.standing.via.join(" → "), gist);
-        (test.mark().word, test.standing.path.clone(), why)
+    let blocking = tests.filter(|test| test.status.blocks()).map(|test| {
+        let why = test.message().map_or_else(|| test.status.via.join(" → "), gist);
+        (test.mark().word, test.status.path.clone(), why)
     });
 
     let weakening = overview.change.data.as_ref().map(|pending| &pending.weakening);

@@ -73,7 +73,7 @@ pub fn imports(project: &Project) -> Result<Vec<Finding>> {
                 "Could not parse {}, so any change selects the tests that reach them.",
                 text::some_of(&unparsed)
             ),
-            "Mend the syntax.",
+            "Fix the syntax.",
         ));
     }
     if findings.is_empty() {

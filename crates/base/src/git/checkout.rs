@@ -21,7 +21,7 @@ const COPIED_BYTES: u64 = 64 << 20;
 impl Repo {
     /// Makes `top` a repository of its own at `head` that borrows this one's objects, for tests and
     /// builds that ask git about their folder.
-    pub fn lend_history(&self, top: &Path, head: Option<&CommitId>) -> Result<()> {
+    pub fn share_history(&self, top: &Path, head: Option<&CommitId>) -> Result<()> {
         let (location, git_dir) = (self.location()?, top.join(".git"));
         let git = || {
             let mut git = location.offline_git();

@@ -63,7 +63,7 @@ impl Store {
         let name = self.file(name);
         let kept: Vec<(Key, T)> = self.cache.load(&name).unwrap_or_default();
         let kept = kept.into_iter().map(|(key, value)| (key, (value, AtomicBool::new(false)))).collect();
-        Memo { cache: &self.cache, name, kept, fresh: Pile::default(), work: AtomicUsize::new(0) }
+        Memo { cache: &self.cache, name, kept, fresh: SharedList::default(), work: AtomicUsize::new(0) }
     }
 
     fn file(&self, name: &str) -> String {
@@ -77,7 +77,7 @@ pub(super) struct Memo<'a, T> {
     name: String,
     /// With whether anyone has asked for it.
     kept: foldhash::HashMap<Key, (T, AtomicBool)>,
-    fresh: Pile<(Key, T)>,
+    fresh: SharedList<(Key, T)>,
     work: AtomicUsize,
 }
 
@@ -106,15 +106,15 @@ impl<T: Serialize> Memo<'_, T> {
 }
 
 /// A list that many threads add to, in no particular order.
-pub(super) struct Pile<T>(Mutex<Vec<T>>);
+pub(super) struct SharedList<T>(Mutex<Vec<T>>);
 
-impl<T> Default for Pile<T> {
+impl<T> Default for SharedList<T> {
     fn default() -> Self {
         Self(Mutex::default())
     }
 }
 
-impl<T> Pile<T> {
+impl<T> SharedList<T> {
     pub fn add(&self, items: impl IntoIterator<Item = T>) {
         for item in items {
             self.0.lock().unwrap_or_else(PoisonError::into_inner).push(item);

@@ -36,7 +36,7 @@ pub type Test<'a> = (&'a str, &'a Arc<Harness>);
 pub type Unbuilt = BTreeMap<String, Failure>;
 
 /// One call of [`prepare`].
-struct Workshop<'a> {
+struct Preparation<'a> {
     project: &'a Project,
     change: &'a Change,
     tests: Vec<Test<'a>>,
@@ -66,13 +66,14 @@ pub fn prepare(
         return Ok(Unbuilt::new());
     }
     let records = Records::read(project.config.cache());
-    let mut workshop = Workshop { project, change, tests, site, records, announce, unbuilt: Unbuilt::new() };
-    packages::build(&mut workshop)?;
-    python::build(&mut workshop)?;
-    Ok(workshop.unbuilt)
+    let mut preparation =
+        Preparation { project, change, tests, site, records, announce, unbuilt: Unbuilt::new() };
+    packages::build(&mut preparation)?;
+    python::build(&mut preparation)?;
+    Ok(preparation.unbuilt)
 }
 
-impl<'a> Workshop<'a> {
+impl<'a> Preparation<'a> {
     fn tree(&self) -> &'a Tree {
         &self.change.tree
     }

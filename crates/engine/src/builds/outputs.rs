@@ -36,7 +36,7 @@ pub fn names_in(root: &Path, folder: &str) -> impl Iterator<Item = String> + use
 }
 
 /// Whether `place` in a checkout is a link to the user's own, which no build may write through.
-pub fn is_lent(checkout: &Path, place: &str) -> bool {
+pub fn is_symlinked(checkout: &Path, place: &str) -> bool {
     let mut way = std::iter::once(place).chain(path::ancestors(place)).filter(|step| !step.is_empty());
     way.any(|step| checkout.join(native_path(step)).is_symlink())
 }

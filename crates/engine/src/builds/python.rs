@@ -13,7 +13,7 @@ use select::scan;
 use select::scan::python::is_native_source;
 
 use super::record::{Files, Record};
-use super::{Test, Workshop, native, outputs, quoted, refusal, site_packages, wheel};
+use super::{Preparation, Test, native, outputs, quoted, refusal, site_packages, wheel};
 use crate::runner::{Failure, FailureKind};
 
 const MANIFESTS: [&str; 2] = ["pyproject.toml", "setup.py"];
@@ -40,16 +40,16 @@ struct Build {
     inputs: Vec<String>,
 }
 
-pub fn build(workshop: &mut Workshop) -> Result<()> {
+pub fn build(preparation: &mut Preparation) -> Result<()> {
     let is_python = |(test, _): &&Test| Language::of(test) == Some(Language::Python);
-    let tests: Vec<_> = workshop.tests.iter().filter(is_python).copied().collect();
+    let tests: Vec<_> = preparation.tests.iter().filter(is_python).copied().collect();
     if tests.is_empty() {
         return Ok(());
     }
-    let found = among_the_source(workshop).into_iter().chain(in_environments(workshop, &tests));
+    let found = among_the_source(preparation).into_iter().chain(in_environments(preparation, &tests));
     for ((folder, kind), modules) in found.collect::<Vec<_>>() {
-        let inputs = inputs_of(workshop, &folder, kind, &modules);
-        let users = workshop.project.with_view(workshop.change, |view| {
+        let inputs = inputs_of(preparation, &folder, kind, &modules);
+        let users = preparation.project.with_view(preparation.change, |view| {
             let graph = view.graph();
             let starts: Vec<_> = inputs.iter().filter_map(|input| graph.find(input)).collect();
             let walk = Walk::new(&graph, &starts, Follow::All);
@@ -57,10 +57,10 @@ pub fn build(workshop: &mut Workshop) -> Result<()> {
             tests.iter().filter(is_user).copied().collect::<Vec<_>>()
         })?;
         if let Some(&first) = users.first()
-            && let Err(failure) = make(workshop, &Build { folder, kind, modules, inputs }, first)
+            && let Err(failure) = make(preparation, &Build { folder, kind, modules, inputs }, first)
         {
             for (test, _) in users {
-                workshop.stop(test, failure.clone());
+                preparation.stop(test, failure.clone());
             }
         }
     }
@@ -85,14 +85,14 @@ fn is_other_schema(file: &str) -> bool {
 /// Whether the ignored `place` is a module, or a package, whose name says that it is generated.
 fn is_generated(root: &Path, place: &str) -> bool {
     let is_module = |name: &str| path::extension(name) == "py" && !name.contains("_pb2");
-    scan::speaks_of_generating(path::name(place))
+    scan::mentions_generating(path::name(place))
         && (is_module(path::name(place))
             || outputs::names_in(root, place).any(|name| is_module(&name) && name != "__init__.py"))
 }
 
 /// The ignored modules beside the project's source, or in an ignored folder of generated code there.
-fn among_the_source(workshop: &Workshop) -> Found {
-    let (tree, mut found) = (workshop.tree(), Found::new());
+fn among_the_source(preparation: &Preparation) -> Found {
+    let (tree, mut found) = (preparation.tree(), Found::new());
     let (has_protos, has_schemas) = (paths(tree).any(is_proto), paths(tree).any(is_other_schema));
     let is_source = |file: &&str| {
         Language::of(file) == Some(Language::Python) || is_native_source(file) || is_proto(file)
@@ -100,19 +100,22 @@ fn among_the_source(workshop: &Workshop) -> Found {
     let folders: BTreeSet<_> = paths(tree).filter(is_source).map(path::parent).collect();
     let mut pending: Vec<_> = folders.into_iter().map(String::from).collect();
     while let Some(folder) = pending.pop() {
-        let files = outputs::names_in(workshop.home(), &folder).filter_map(|name| path::join(&folder, &name));
+        let files =
+            outputs::names_in(preparation.home(), &folder).filter_map(|name| path::join(&folder, &name));
         for file in files.filter(|file| tree.get(file).is_none()) {
             let kind = if wheel::is_extension(&file) {
                 Kind::Extension
             } else if has_protos && (file.ends_with("_pb2.py") || file.ends_with("_pb2_grpc.py")) {
                 Kind::Protobuf
-            } else if has_schemas && tree.beneath(&file).is_empty() && is_generated(workshop.home(), &file) {
+            } else if has_schemas && tree.beneath(&file).is_empty() && is_generated(preparation.home(), &file)
+            {
                 Kind::Generated
             } else {
                 let may_hold_more =
-                    has_protos && (scan::speaks_of_generating(&file) || file.contains("proto"));
+                    has_protos && (scan::mentions_generating(&file) || file.contains("proto"));
                 let is_folder = || {
-                    !workshop.home().join(native_path(&file)).is_symlink() && tree.beneath(&file).is_empty()
+                    !preparation.home().join(native_path(&file)).is_symlink()
+                        && tree.beneath(&file).is_empty()
                 };
                 pending.extend((may_hold_more && is_folder()).then(|| file.clone()));
                 continue;
@@ -126,20 +129,21 @@ fn among_the_source(workshop: &Workshop) -> Found {
     found
 }
 
-fn in_environments(workshop: &Workshop, tests: &[Test]) -> Found {
-    if !paths(workshop.tree()).any(is_native_source) {
+fn in_environments(preparation: &Preparation, tests: &[Test]) -> Found {
+    if !paths(preparation.tree()).any(is_native_source) {
         return Found::new();
     }
     let by_folder: IndexMap<_, _> =
         tests.iter().map(|&(test, harness)| (&harness.folder, (test, harness))).collect();
-    let pythons = by_folder.into_values().filter_map(|(test, harness)| harness.python(workshop.site, test));
+    let pythons =
+        by_folder.into_values().filter_map(|(test, harness)| harness.python(preparation.site, test));
     // A checkout reaches the user's virtualenv through a link, and their records go by its real place.
     let all = pythons
         .filter_map(|python| site_packages::distributions(&python))
         .flatten()
         .flat_map(dunce::canonicalize);
     let own = all.filter_map(|distribution| {
-        site_packages::own_extensions(&distribution, &workshop.project.config.root)
+        site_packages::own_extensions(&distribution, &preparation.project.config.root)
     });
     own.map(|(folder, modules)| ((folder, Kind::Installed), modules)).collect()
 }
@@ -153,8 +157,8 @@ fn project_of<'p>(folder: &'p str, tree: &Tree) -> &'p str {
 }
 
 /// There are none if the project has no source for the modules, which are then somebody else's binaries.
-fn inputs_of(workshop: &Workshop, folder: &str, kind: Kind, modules: &[String]) -> Vec<String> {
-    let tree = workshop.tree();
+fn inputs_of(preparation: &Preparation, folder: &str, kind: Kind, modules: &[String]) -> Vec<String> {
+    let tree = preparation.tree();
     if kind == Kind::Generated {
         return paths(tree).filter(|file| is_other_schema(file)).map(String::from).collect();
     }
@@ -181,17 +185,17 @@ fn inputs_of(workshop: &Workshop, folder: &str, kind: Kind, modules: &[String]) 
     if !inputs.iter().any(|input| is_code(input)) {
         return Vec::new();
     }
-    let included = native::included(&workshop.site.root, tree, &inputs);
+    let included = native::included(&preparation.site.root, tree, &inputs);
     [inputs, included].concat()
 }
 
-fn make(workshop: &mut Workshop, build: &Build, (test, harness): Test) -> Result<(), Failure> {
+fn make(preparation: &mut Preparation, build: &Build, (test, harness): Test) -> Result<(), Failure> {
     let Build { folder, kind, modules, inputs } = build;
-    let (site, is_in_place) = (workshop.site, workshop.is_in_place());
+    let (site, is_in_place) = (preparation.site, preparation.is_in_place());
     let shown: Vec<_> =
-        modules.iter().map(|module| workshop.project.config.root.shown(module.as_ref())).collect();
+        modules.iter().map(|module| preparation.project.config.root.shown(module.as_ref())).collect();
     let (name, id) = (base::text::some_of(&shown), modules.join("\n"));
-    let users = Files { root: workshop.home(), inputs, outputs: modules };
+    let users = Files { root: preparation.home(), inputs, outputs: modules };
     let hash_of_inputs = |root| {
         let options =
             matches!(kind, Kind::Extension | Kind::Installed).then(|| native::options(root, folder));
@@ -199,26 +203,27 @@ fn make(workshop: &mut Workshop, build: &Build, (test, harness): Test) -> Result
     };
     let now = Record { inputs: hash_of_inputs(&site.root), output: users.hash_of_outputs() };
     let is_installed = *kind == Kind::Installed;
-    if !is_in_place && !is_installed && modules.iter().any(|module| outputs::is_lent(&site.root, module)) {
+    if !is_in_place && !is_installed && modules.iter().any(|module| outputs::is_symlinked(&site.root, module))
+    {
         return Ok(());
     }
-    if !workshop.records.vouch_for(&id, now) {
+    if !preparation.records.is_current(&id, now) {
         let mut tried = None;
         if let Some(python) =
             matches!(kind, Kind::Extension | Kind::Protobuf).then(|| harness.python(site, test)).flatten()
         {
-            (workshop.announce)(&format!("building {name}"));
+            (preparation.announce)(&format!("building {name}"));
             tried = wheel::rebuild(site, folder, &python, modules).err();
             if tried.is_none() {
                 if is_in_place {
-                    workshop.records.set(&id, Record { output: users.hash_of_outputs(), ..now });
+                    preparation.records.set(&id, Record { output: users.hash_of_outputs(), ..now });
                 }
                 return Ok(());
             }
         }
         // A machine without a compiler or the backend can still test a module whose source has not changed.
         let is_same_source = now.inputs == hash_of_inputs(users.root);
-        if !is_same_source || !workshop.records.may_adopt(&id, now, &users, &workshop.change.files) {
+        if !is_same_source || !preparation.records.may_adopt(&id, now, &users, &preparation.change.files) {
             let project = quoted(&path::relative(&harness.folder, folder));
             let install = format!("python -m pip install --no-deps -e {project}");
             let advice =
@@ -231,7 +236,7 @@ fn make(workshop: &mut Workshop, build: &Build, (test, harness): Test) -> Result
             }));
         }
         if is_in_place {
-            workshop.records.set(&id, now);
+            preparation.records.set(&id, now);
         }
     }
     let copied = if is_in_place || is_installed { Vec::new() } else { users.files_in(modules) };

@@ -32,7 +32,7 @@ impl Records {
     }
 
     /// Whether `output` is still what these inputs gave. Someone may have built another version since.
-    pub fn vouch_for(&self, output: &str, now: Record) -> bool {
+    pub fn is_current(&self, output: &str, now: Record) -> bool {
         self.known.get(output) == Some(&now)
     }
 
@@ -52,7 +52,7 @@ impl Records {
             Some(earlier) => earlier.output != now.output,
             None => !changed.iter().any(|file| files.inputs.contains(file)),
         };
-        self.vouch_for(output, now) || (is_plausible && !files.has_newer_input())
+        self.is_current(output, now) || (is_plausible && !files.has_newer_input())
     }
 }
 

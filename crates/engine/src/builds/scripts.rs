@@ -4,7 +4,7 @@ use base::path;
 use select::conventions::Language;
 use select::scan::is_among;
 use select::scan::js::{Manifest, Packages, steps};
-use select::scan::{Sources, is_generator, speaks_of_generating};
+use select::scan::{Sources, is_generator, mentions_generating};
 use serde_json::{Value as Json, json};
 
 use super::quoted;
@@ -230,7 +230,7 @@ pub fn generating(sources: &Sources, package: &Manifest, output: &str) -> Option
     }
     // An ignored file with an ordinary name is likelier to be someone's local settings.
     let is_hidden = inside.starts_with('.');
-    if !speaks_of_generating(inside) && !is_hidden && !inside.contains("prisma") && !inside.contains("gql") {
+    if !mentions_generating(inside) && !is_hidden && !inside.contains("prisma") && !inside.contains("gql") {
         return picked_from_lifecycle(package, names_it);
     }
     let is_plainly_it = |name: &str| matches!(name, "generate" | "codegen" | "gen");

@@ -14,7 +14,7 @@ pub const NODE_MODULES: &str = "node_modules";
 /// Folders of packages. pnpm's shims find theirs through its store.
 const MIRRORED: [&str; 2] = [".bin", ".pnpm"];
 /// Caches that could serve the user's code, and the stores and state that an install would write to.
-const NOT_LENT: [&str; 10] = [
+const NOT_LINKED: [&str; 10] = [
     ".cache",
     ".tmp",
     ".vite",
@@ -40,7 +40,7 @@ impl Places<'_> {
     /// Where the checkout has what is at `real` in the user's work tree.
     pub fn moved(&self, real: &Path) -> Option<PathBuf> {
         let mut folders =
-            self.moves.iter().map(|it| (&*it.real, &*it.lent)).chain([(self.real_top, self.top)]);
+            self.moves.iter().map(|it| (&*it.real, &*it.shared)).chain([(self.real_top, self.top)]);
         folders.find_map(|(from, to)| Some(to.join(real.strip_prefix(from).ok()?).components().collect()))
     }
 
@@ -70,16 +70,16 @@ pub fn link(places: &Places, root: &Root, tree: &Tree, names: &[String]) -> io::
     for (folder, name) in folders.iter().flat_map(|folder| names.iter().map(move |name| (folder, name))) {
         let real = folder.join(name);
         // Node also looks above the repository, and so finds what is put beside the checkout.
-        let lent =
+        let shared =
             places.moved(&real).or_else(|| (name == NODE_MODULES).then(|| places.top.with_file_name(name)));
-        let Some(lent) = lent.filter(|lent| real.exists() && lent.symlink_metadata().is_err()) else {
+        let Some(shared) = shared.filter(|shared| real.exists() && shared.symlink_metadata().is_err()) else {
             continue;
         };
-        std::fs::create_dir_all(lent.parent().unwrap_or(&lent))?;
+        std::fs::create_dir_all(shared.parent().unwrap_or(&shared))?;
         if real.ends_with(NODE_MODULES) {
-            mirror(places, &real, &lent)
+            mirror(places, &real, &shared)
         } else {
-            disk::symlink(&real, &lent)
+            disk::symlink(&real, &shared)
         }?;
     }
     Ok(())
@@ -87,13 +87,13 @@ pub fn link(places: &Places, root: &Root, tree: &Tree, names: &[String]) -> io::
 
 /// A real folder with a link for each package, so that new files land in the checkout, and the
 /// project's own packages can point at the checkout's copies.
-fn mirror(places: &Places, real: &Path, lent: &Path) -> io::Result<()> {
-    std::fs::create_dir(lent)?;
+fn mirror(places: &Places, real: &Path, shared: &Path) -> io::Result<()> {
+    std::fs::create_dir(shared)?;
     for entry in real.read_dir()? {
         let entry = entry?;
-        let (name, source, link) = (entry.file_name(), entry.path(), lent.join(entry.file_name()));
+        let (name, source, link) = (entry.file_name(), entry.path(), shared.join(entry.file_name()));
         let name = name.to_string_lossy();
-        if NOT_LENT.iter().any(|start| name.starts_with(start)) {
+        if NOT_LINKED.iter().any(|start| name.starts_with(start)) {
             continue;
         }
         if (name.starts_with('@') || MIRRORED.contains(&&*name)) && source.is_dir() {

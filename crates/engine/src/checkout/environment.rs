@@ -54,7 +54,7 @@ pub fn python(
     std::fs::write(folder.join("sitecustomize.py"), include_str!("sitecustomize.py"))?;
     let real_tops: Vec<_> = real_tops.iter().map(|top| top.to_string_lossy()).collect();
     let moves: Vec<_> =
-        moves.iter().map(|it| [it.real.to_string_lossy(), it.lent.to_string_lossy()]).collect();
+        moves.iter().map(|it| [it.real.to_string_lossy(), it.shared.to_string_lossy()]).collect();
     let places = serde_json::json!([real_tops, top.to_string_lossy(), links, moves]);
     Ok(vec![
         ("PYTHONPATH".into(), folder.into()),

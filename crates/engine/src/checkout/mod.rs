@@ -92,9 +92,9 @@ impl<'a> Scratch<'a> {
         let is_missing =
             |entry: &&Entry| !self.written.contains_key(&entry.path) && !patches.contains_key(&entry.path);
         let missing: Vec<_> = tree.entries().iter().filter(is_missing).collect();
-        let lend = || if has_moved { self.repo.lend_history(&self.top, head) } else { Ok(()) };
-        let (written, lent) = rayon::join(|| self.repo.write_out(&missing, &self.top), lend);
-        written.and(lent)?;
+        let share = || if has_moved { self.repo.share_history(&self.top, head) } else { Ok(()) };
+        let (written, shared) = rayon::join(|| self.repo.write_out(&missing, &self.top), share);
+        written.and(shared)?;
         self.head = head.copied();
         let stamped = |&entry: &&Entry| {
             let stamp = Stamp::of(&root.join(native_path(&entry.path)).symlink_metadata().ok()?);

@@ -11,7 +11,7 @@ pub struct Move {
     /// Its folder in the user's tree.
     pub real: PathBuf,
     /// Its folder in the checkout.
-    pub lent: PathBuf,
+    pub shared: PathBuf,
 }
 
 /// The moves between the user's tree and `tree`, which is checked out at `root`. Inner packages come first.
@@ -27,8 +27,8 @@ pub fn moves(repo: &Repo, tree: &Tree, root: &Path) -> Result<Vec<Move>> {
     let working = repo.working_tree()?;
     let added = working.entries().iter().filter(is_manifest).filter(|entry| tree.get(&entry.path).is_none());
     let of_package = |(name, real)| {
-        let (_, lent) = gone.iter().find(|(other, _)| *other == name)?;
-        Some(Move { real, lent: lent.clone() })
+        let (_, shared) = gone.iter().find(|(other, _)| *other == name)?;
+        Some(Move { real, shared: shared.clone() })
     };
     let mut moves: Vec<_> = added.filter_map(|entry| package(home, entry)).filter_map(of_package).collect();
     moves.sort_by(|a, b| b.real.cmp(&a.real));

@@ -4,10 +4,10 @@ mod checks;
 mod journal;
 mod keys;
 mod ledger;
-mod standing;
+mod status;
 
 pub use checks::{Check, counted};
 pub use journal::Journal;
 pub use keys::{Inputs, Key, inputs};
 pub use ledger::{Ledger, Observation};
-pub use standing::{Assessment, Standing, State, Wanted, assess, is_quarantined};
+pub use status::{Assessment, State, TestStatus, Wanted, assess, is_quarantined};

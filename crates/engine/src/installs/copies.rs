@@ -93,9 +93,9 @@ fn find(sources: &Sources, disk: &Disk) -> Copies {
             if inside.is_some_and(|inside| sources.is_folder(&inside.replace('\\', "/"))) {
                 return None;
             }
-            let wish = manifest.dependency(name)?;
+            let required = manifest.dependency(name)?;
             // Otherwise it is a published version of the package.
-            let is_local = ["file:", "workspace:", "."].iter().any(|start| wish.starts_with(start))
+            let is_local = ["file:", "workspace:", "."].iter().any(|start| required.starts_with(start))
                 || real.to_string_lossy().contains(COPY_MARK);
             let holder = real.ancestors().nth(name.split('/').count())?;
             (is_local && holder.ends_with(NODE_MODULES)).then(|| (name.to_owned(), source, place, real))

@@ -15,7 +15,7 @@ const MANIFEST: &str = "package.json";
 const WORKSPACE: &str = "pnpm-workspace.yaml";
 
 pub fn mismatches(sources: &Sources, disk: &Disk) -> Vec<Mismatch> {
-    let (wishes, mut found) = (std::cell::LazyCell::new(|| Wishes::read(sources)), Vec::new());
+    let (requirements, mut found) = (std::cell::LazyCell::new(|| Requirements::read(sources)), Vec::new());
     for manifest in sources.named(MANIFEST).iter().map(|&file| sources.path(file)) {
         let install = Install::around(sources, disk, path::parent(manifest));
         let mut add = |list: &str, is_newer, (problem, may_be_meant)| {
@@ -36,7 +36,7 @@ pub fn mismatches(sources: &Sources, disk: &Disk) -> Vec<Mismatch> {
             let is_own = install.folder == path::parent(manifest)
                 || disk.path(path::parent(manifest)).join("node_modules").is_dir();
             let is_newer = is_own && lists().any(|list| disk.is_newer(list, install.time));
-            for fault in wishes.faults(disk, manifest, install.time.is_some()) {
+            for fault in requirements.faults(disk, manifest, install.time.is_some()) {
                 add(manifest, is_newer, fault);
             }
         }
@@ -77,14 +77,14 @@ pub fn removed(sources: &Sources, before: &Sources, disk: &Disk) -> Vec<Mismatch
 }
 
 /// Which versions the project asks for.
-struct Wishes<'a> {
+struct Requirements<'a> {
     sources: &'a Sources<'a>,
     workspace: Value,
     /// The words of every override, among which are the packages that may have any version.
     overridden: Vec<String>,
 }
 
-impl<'a> Wishes<'a> {
+impl<'a> Requirements<'a> {
     fn read(sources: &'a Sources<'a>) -> Self {
         let root = json(sources, MANIFEST).unwrap_or_default();
         let workspace = sources.find(WORKSPACE).and_then(|file| sources.text(file));

@@ -98,7 +98,7 @@ impl Installed {
 }
 
 /// A requirement, and whether the project can be installed without it.
-struct Wish {
+struct Requirement {
     name: String,
     versions: String,
     is_optional: bool,
@@ -136,9 +136,10 @@ pub fn mismatches(sources: &Sources, disk: &Disk, home: &str, environment: &Envi
             let faults: Vec<_> = if is_lockfile {
                 against_lockfile(&text, environment)
             } else {
-                let wishes =
-                    wishes_in(name, &text).into_iter().filter(|wish| !overridden.contains(&wish.name));
-                wishes.filter_map(|wish| wish.fault(environment)).collect()
+                let requirements = requirements_in(name, &text)
+                    .into_iter()
+                    .filter(|required| !overridden.contains(&required.name));
+                requirements.filter_map(|required| required.fault(environment)).collect()
             };
             let pip = environment.pip("install", &disk.path(folder));
             let command = match manager {
@@ -175,7 +176,7 @@ struct Fault {
     requirement: Option<String>,
 }
 
-impl Wish {
+impl Requirement {
     fn fault(self, environment: &Environment) -> Option<Fault> {
         let Self { name, versions, is_optional } = self;
         let requirement = is_optional.then(|| format!("{name}{versions}"));
@@ -209,9 +210,9 @@ fn against_lockfile(text: &str, environment: &Environment) -> Vec<Fault> {
     locked.iter().filter_map(fault).collect()
 }
 
-fn wishes_in(name: &str, text: &str) -> Vec<Wish> {
+fn requirements_in(name: &str, text: &str) -> Vec<Requirement> {
     let of_lines =
-        |text: &str, is_optional| text.lines().filter_map(|line| wish(line, is_optional)).collect();
+        |text: &str, is_optional| text.lines().filter_map(|line| required(line, is_optional)).collect();
     match name {
         "pyproject.toml" => of_pyproject(&toml::from_str(text).unwrap_or_default()),
         "setup.cfg" => {
@@ -231,42 +232,43 @@ fn wishes_in(name: &str, text: &str) -> Vec<Wish> {
     }
 }
 
-fn of_pyproject(manifest: &Value) -> Vec<Wish> {
+fn of_pyproject(manifest: &Value) -> Vec<Requirement> {
     let of_list = |list: &Value, is_optional| {
         let lines = list.as_array().into_iter().flatten().filter_map(Value::as_str);
-        lines.filter_map(|line| wish(line, is_optional)).collect::<Vec<_>>()
+        lines.filter_map(|line| required(line, is_optional)).collect::<Vec<_>>()
     };
-    let mut wishes = of_list(&manifest["project"]["dependencies"], false);
+    let mut requirements = of_list(&manifest["project"]["dependencies"], false);
     for table in [&manifest["project"]["optional-dependencies"], &manifest["dependency-groups"]] {
-        wishes.extend(table.as_object().into_iter().flatten().flat_map(|(_, list)| of_list(list, true)));
+        requirements
+            .extend(table.as_object().into_iter().flatten().flat_map(|(_, list)| of_list(list, true)));
     }
     // Poetry's own spelling. Its lockfile holds the upper bound of a caret.
     let of_poetry = manifest["tool"]["poetry"]["dependencies"].as_object().into_iter().flatten();
-    wishes.extend(of_poetry.filter(|(name, _)| *name != "python").filter_map(|(name, versions)| {
+    requirements.extend(of_poetry.filter(|(name, _)| *name != "python").filter_map(|(name, versions)| {
         let versions = versions.as_str()?.replace("~=", ">=").replace(['^', '~'], ">=");
         let equals = if versions.starts_with(|first: char| first.is_ascii_digit()) { "==" } else { "" };
-        wish(&format!("{name}{equals}{versions}"), false)
+        required(&format!("{name}{equals}{versions}"), false)
     }));
-    wishes
+    requirements
 }
 
 fn overridden_in(pyproject: &str) -> Vec<String> {
     let manifest: Value = toml::from_str(pyproject).unwrap_or_default();
     let of_uv = manifest["tool"]["uv"]["override-dependencies"].as_array().into_iter().flatten();
-    let of_uv = of_uv.filter_map(|line| Some(wish(line.as_str()?.split(';').next()?, true)?.name));
+    let of_uv = of_uv.filter_map(|line| Some(required(line.as_str()?.split(';').next()?, true)?.name));
     let of_pdm = manifest["tool"]["pdm"]["resolution"]["overrides"].as_object().into_iter().flatten();
     of_uv.chain(of_pdm.map(|(name, _)| normalized(name))).collect()
 }
 
 /// `None` for an option, a URL, or a requirement with a marker, which may be for another platform.
-fn wish(line: &str, is_optional: bool) -> Option<Wish> {
+fn required(line: &str, is_optional: bool) -> Option<Requirement> {
     static REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
         let name = r"([A-Za-z0-9][A-Za-z0-9._-]*) *(?:\[[^\]]*\])?";
         Regex::new(&format!(r"^{name} *\(?((?:[<>=!~][^;#\\()]*?)?)\)? *(?:\\| #.*| --hash.*)?$"))
             .expect("it is valid")
     });
     let (_, [name, versions]) = REQUIREMENT.captures(line.trim())?.extract();
-    Some(Wish { name: normalized(name), versions: versions.replace(' ', ""), is_optional })
+    Some(Requirement { name: normalized(name), versions: versions.replace(' ', ""), is_optional })
 }
 
 pub fn normalized(name: &str) -> String {
@@ -301,9 +303,9 @@ mod tests {
                 "a>=1.2 b==2.0",
             ),
         ] {
-            let wishes: Vec<_> =
-                super::wishes_in(name, text).into_iter().map(|it| it.name + &it.versions).collect();
-            assert_eq!(wishes.join(" "), expected, "{text}");
+            let requirements: Vec<_> =
+                super::requirements_in(name, text).into_iter().map(|it| it.name + &it.versions).collect();
+            assert_eq!(requirements.join(" "), expected, "{text}");
         }
     }
 }

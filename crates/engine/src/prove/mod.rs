@@ -39,7 +39,7 @@ pub struct Request {
     pub range: Range,
     /// A shell command to run tests with, in place of the project's runners.
     pub command: Option<String>,
-    /// Ignored files and folders to lend to the checkout, besides the usual ones.
+    /// Ignored files and folders to share to the checkout, besides the usual ones.
     pub links: Vec<String>,
     /// Also fail on a vacuous test beside one that proves.
     pub strict: bool,

@@ -118,7 +118,7 @@ impl Verdict {
         }
     }
 
-    /// Whether it leaves nothing to mend.
+    /// Whether it leaves nothing to fix.
     pub fn is_ok(self) -> bool {
         matches!(self, Self::Proves | Self::TestsOnly | Self::Empty)
     }
@@ -167,7 +167,7 @@ pub struct Summary {
 }
 
 impl FileProof {
-    /// Whether it leaves nothing to mend. If `strict`, that goes for each of its tests.
+    /// Whether it leaves nothing to fix. If `strict`, that goes for each of its tests.
     pub fn is_ok(&self, strict: bool) -> bool {
         self.verdict.is_ok() && (!strict || self.tests.iter().all(|test| test.verdict.is_ok()))
     }

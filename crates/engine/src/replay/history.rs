@@ -81,7 +81,7 @@ impl History {
     pub fn known(&self, key: Key, commit: CommitId) -> Option<Known<'_>> {
         let all = self.trials.get(&key)?;
         let newest = all.last()?;
-        // A failure gives way to what has been seen since the environment was mended.
+        // A failure gives way to what has been seen since the environment was fixed.
         let stands = |own: &&Trial| own.is_green() || own.origin.environment == newest.origin.environment;
         let own = all.iter().rfind(|trial| trial.origin.commit == commit).filter(stands);
         Some(Known { all, latest: own.unwrap_or(newest), is_inherited: own.is_none() })

@@ -38,7 +38,7 @@ pub struct Request {
     pub commits: Commits,
     /// A shell command that installs dependencies in each checkout, in place of linking them.
     pub install: Option<String>,
-    /// Ignored files and folders to lend to the checkout, besides the usual ones.
+    /// Ignored files and folders to share to the checkout, besides the usual ones.
     pub links: Vec<String>,
     /// A folder of hidden tests.
     pub overlay: Option<PathBuf>,

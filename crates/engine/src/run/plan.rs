@@ -10,7 +10,7 @@ use select::{Change, Project};
 
 use super::{Progress, Request, Split};
 use crate::ask;
-use crate::evidence::{self, Assessment, Key, Ledger, Standing, State, Wanted};
+use crate::evidence::{self, Assessment, Key, Ledger, State, TestStatus, Wanted};
 use crate::installs::{self, Stale};
 use crate::runner::{Failure, Harness, Site};
 
@@ -63,8 +63,9 @@ impl Plan {
             (known, _) => known.unwrap_or_default(),
         };
         settled.tests.retain(|test| !elsewhere.contains(&test.path));
-        let is_due =
-            |test: &mut Standing| test.state != State::NoRunner && (request.force || !test.state.is_green());
+        let is_due = |test: &mut TestStatus| {
+            test.state != State::NoRunner && (request.force || !test.state.is_green())
+        };
         let mut due: Vec<_> = settled.tests.extract_if(.., is_due).collect();
         let tests: Vec<_> =
             due.iter().filter_map(|test| Some((&*test.path, test.inputs.harness.as_ref()?))).collect();
@@ -79,7 +80,7 @@ impl Plan {
         });
 
         let mut groups: IndexMap<_, IndexMap<_, _>> = IndexMap::new();
-        for Standing { path, inputs, .. } in due {
+        for TestStatus { path, inputs, .. } in due {
             if let Some(harness) = inputs.harness {
                 groups.entry(harness).or_default().insert(path, inputs.key);
             }

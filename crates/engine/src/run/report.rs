@@ -6,7 +6,7 @@ use base::error::Warning;
 use select::{Selection, Widening};
 use serde::Serialize;
 
-use crate::evidence::{Standing, State};
+use crate::evidence::{State, TestStatus};
 use crate::runner::{Case, Failure, FailureKind, FileResult, Harness, Outcome};
 
 /// The result of `run`.
@@ -93,7 +93,7 @@ impl TestReport {
     }
 
     /// For a test that is green already, or has no runner.
-    pub(super) fn from_evidence(test: &Standing) -> Self {
+    pub(super) fn from_evidence(test: &TestStatus) -> Self {
         let outcome = match test.state {
             State::Passed => Outcome::Passed,
             State::Skipped => Outcome::Skipped,

@@ -3,7 +3,7 @@
 use base::disk::TemporaryFolder;
 
 use super::events::{self, Event, Log, Reader};
-use super::judge::{Record, Standing};
+use super::judge::{Certainty, Record};
 use super::process::{self, Ending, Finished, Leftovers, Observer};
 use super::{FileResult, Harness, Job, Outcome, Site, Unstartable, runner};
 
@@ -18,7 +18,7 @@ impl Harness {
         files: &[String],
         only: Option<&[test_syntax::Test]>,
         on_file: OnFile,
-    ) -> Result<Vec<(FileResult, Standing)>, Unstartable> {
+    ) -> Result<Vec<(FileResult, Certainty)>, Unstartable> {
         let (results, is_unheard) = self.start(site, files, only, on_file, |record, finished| {
             let has_exited = matches!(finished.ending, Ending::Exited(_)) && !finished.ending.is_not_found();
             // One that also printed nothing has run no test, with our reporter or without.

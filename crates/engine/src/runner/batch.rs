@@ -6,7 +6,7 @@ use base::config::RunnerName;
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::judge::Standing;
+use super::judge::Certainty;
 use super::{
     Failure, FailureKind, FileResult, Harness, Outcome, Runner, Site, Unstartable, interrupt, runner,
 };
@@ -82,7 +82,7 @@ impl Harness {
         };
         let mut latest: HashMap<String, FileResult> = HashMap::default();
         let mut waiting: VecDeque<_> = self.batches(files).into();
-        let (mut fruitless, mut has_failed) = (Fruitless::default(), false);
+        let (mut shared, mut has_failed) = (SharedFailures::default(), false);
         while let Some(batch) =
             waiting.pop_front_if(|_| !(interrupt::is_requested() || site.bail && has_failed))
         {
@@ -90,13 +90,13 @@ impl Harness {
                 self.attempt(site, &batch, only, &mut announce).unwrap_or_else(|Unstartable(why)| {
                     let failure = Failure::new(FailureKind::Error, &why);
                     let result = |file| FileResult::bare(file, Outcome::NoRunner, Some(failure.clone()));
-                    batch.iter().map(|file| (result(file), Standing::Settled)).collect()
+                    batch.iter().map(|file| (result(file), Certainty::Settled)).collect()
                 });
-            let is_fruitful = results.iter().any(|(_, standing)| *standing == Standing::Settled);
+            let is_fruitful = results.iter().any(|(_, certainty)| *certainty == Certainty::Settled);
             if is_fruitful {
-                fruitless = Fruitless::default();
+                shared = SharedFailures::default();
             }
-            let is_common = !is_fruitful && fruitless.is_common(&batch, results[0].0.first_failure());
+            let is_common = !is_fruitful && shared.is_common(&batch, results[0].0.first_failure());
             if is_common {
                 let failure = results[0].0.first_failure();
                 let fared_alike =
@@ -104,11 +104,11 @@ impl Harness {
                 waiting.retain(|files| !files.iter().all(fared_alike));
             }
             let (mut suspects, mut bystanders) = (Vec::new(), Vec::new());
-            for (result, standing) in results {
-                if standing == Standing::Settled || batch.len() == 1 || is_common {
+            for (result, certainty) in results {
+                if certainty == Certainty::Settled || batch.len() == 1 || is_common {
                     announce(&result.path, result.outcome);
                     has_failed |= !result.outcome.is_ok();
-                } else if standing == Standing::Suspect {
+                } else if certainty == Certainty::Suspect {
                     suspects.push(result.path.clone());
                 } else {
                     bystanders.push(result.path.clone());
@@ -151,7 +151,7 @@ impl Harness {
         }
         let results = self.attempt(&site, suite, None, &mut on_file).unwrap_or_default().into_iter();
         let settled =
-            results.filter_map(|(result, standing)| (standing == Standing::Settled).then_some(result));
+            results.filter_map(|(result, certainty)| (certainty == Certainty::Settled).then_some(result));
         settled
             .filter(|result| result.outcome == Outcome::Passed && suspects.contains(&result.path))
             .collect()
@@ -160,9 +160,9 @@ impl Harness {
 
 /// The failures of processes that settled nothing, each with the files that were in the process.
 #[derive(Default)]
-struct Fruitless(Vec<(String, Vec<String>)>);
+struct SharedFailures(Vec<(String, Vec<String>)>);
 
-impl Fruitless {
+impl SharedFailures {
     /// Notes a process. `true` if another with none of its files failed alike, so that no file is to blame.
     fn is_common(&mut self, files: &[String], failure: Option<&Failure>) -> bool {
         let message = failure.map_or("", |failure| &failure.message);

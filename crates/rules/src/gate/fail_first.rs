@@ -112,7 +112,7 @@ fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Resu
         let has_failed = found.iter().flatten().any(|proof| !proof.is_ok(options.strict));
         (
             "its tests have not been shown to fail without it.".into(),
-            has_failed.then_some("Strengthen or mend the tests, and run"),
+            has_failed.then_some("Strengthen or fix the tests, and run"),
         )
     } else if found.iter().flatten().all(|proof| proof.verdict != Verdict::Proves) {
         let source = clipped(&text::some_of(&source), LINE_BYTES);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use base::error::{Result, Warning};
-use engine::evidence::{self, Check, Ledger, Standing, State, Wanted};
+use engine::evidence::{self, Check, Ledger, State, TestStatus, Wanted};
 use foldhash::HashSet;
 use select::{Change, Depth, Project, Query, Reach};
 use serde::Serialize;
@@ -22,7 +22,7 @@ pub struct Verdict {
     /// The changed files.
     pub changed: Vec<String>,
     /// The impacted tests, nearest first.
-    pub tests: Vec<Standing>,
+    pub tests: Vec<TestStatus>,
     /// Inputs of the blocking tests that are otherwise in the working tree than in the change.
     pub unstaged: Vec<String>,
     /// Such inputs that only the working tree has.
@@ -61,7 +61,7 @@ impl Verdict {
         let held = pending::held_by(project, &change.tree)?;
         let project = held.as_ref().unwrap_or(project);
         let ledger = Ledger::read(&project.config.root)?;
-        let weakening = |tests: &[Standing]| {
+        let weakening = |tests: &[TestStatus]| {
             if terms.allows_weakened_tests {
                 Ok(Weakening::default())
             } else {
@@ -86,7 +86,7 @@ impl Verdict {
                 .byproducts
                 .retain(|file| index.get(file).is_none() && !select::conventions::is_inert(file));
         }
-        let weakening = |tests: &[Standing]| {
+        let weakening = |tests: &[TestStatus]| {
             if options.allow_weakened_tests {
                 Ok(Weakening::default())
             } else {
@@ -98,7 +98,7 @@ impl Verdict {
     }
 
     /// The tests that stand in the way.
-    pub fn blocking(&self) -> impl Iterator<Item = &Standing> {
+    pub fn blocking(&self) -> impl Iterator<Item = &TestStatus> {
         self.tests.iter().filter(|test| test.blocks())
     }
 }
@@ -118,7 +118,7 @@ impl Case<'_> {
         &self,
         mut verdict: Verdict,
         ledger: &Ledger,
-        weakening: impl FnOnce(&[Standing]) -> Result<Weakening>,
+        weakening: impl FnOnce(&[TestStatus]) -> Result<Weakening>,
     ) -> Result<Verdict> {
         let Self { project, change, runs, depth, .. } = *self;
         if change.files.is_empty() {
@@ -141,7 +141,7 @@ impl Case<'_> {
                 verdict.tests.retain(|test| !keys.contains(&test.inputs.key));
             }
         }
-        let is_green = !verdict.tests.iter().any(Standing::blocks);
+        let is_green = !verdict.tests.iter().any(TestStatus::blocks);
         verdict.ok = is_green && verdict.weakening.weakened.is_empty();
         if !is_green {
             self.prescribe(ledger, &mut verdict)?;
@@ -195,7 +195,7 @@ impl Case<'_> {
         let checks: Vec<_> = Check::all(&self.project.config.settings, &difference.tree).collect();
         there.extend(checks.iter().map(|check| (check.path.clone(), check.inputs())));
         let differs =
-            |test: &&Standing| there.get(&test.path).is_none_or(|inputs| inputs.key != test.inputs.key);
+            |test: &&TestStatus| there.get(&test.path).is_none_or(|inputs| inputs.key != test.inputs.key);
         let affected: HashSet<_> =
             verdict.blocking().filter(differs).map(|test| test.path.as_str()).collect();
         if affected.is_empty() {

@@ -6,7 +6,7 @@ use base::config::SETTINGS_FILE;
 use base::error::Result;
 use base::path::Root;
 use base::text::{self, printable};
-use engine::evidence::{self, Standing, State};
+use engine::evidence::{self, State, TestStatus};
 use select::Project;
 
 use super::pending::Obstacle;
@@ -28,7 +28,7 @@ pub fn clipped(text: &str, bytes: usize) -> String {
 }
 
 /// One line of a list of tests.
-pub fn listed(test: &Standing) -> String {
+pub fn listed(test: &TestStatus) -> String {
     clipped(&format!("- {}: {}", test.path, test.describe()), LINE_BYTES)
 }
 
@@ -45,14 +45,14 @@ impl Verdict {
     /// The verdict in words.
     pub fn text(&self) -> String {
         let (excused, green): (Vec<_>, Vec<_>) = self.tests.iter().partition(|test| test.quarantined);
-        let standing = match (green.len(), excused.len()) {
+        let status = match (green.len(), excused.len()) {
             _ if !self.ok => return Block::bare(self.needs(None)).text(),
             (0, 0) => "No test is impacted.".into(),
             (_, 0) => format!("{} green.", tests_are(&green)),
             (_, excused) => format!("{} green, and {excused} quarantined.", tests_are(&green)),
         };
         let reasons = self.weakening.tests_changed.iter();
-        reasons.fold(standing, |text, reason| format!("{text}\n{TRAILER}: {}", clipped(reason, NOTE_BYTES)))
+        reasons.fold(status, |text, reason| format!("{text}\n{TRAILER}: {}", clipped(reason, NOTE_BYTES)))
     }
 
     /// What stands in the way of the change, which is `pending` if an agent is about to make it.
@@ -143,7 +143,7 @@ impl Verdict {
     }
 }
 
-fn tests_are(tests: &[&Standing]) -> String {
+fn tests_are(tests: &[&TestStatus]) -> String {
     let counted = evidence::counted(tests.iter().map(|test| &*test.path), "impacted test");
     format!("{counted} {}", if tests.len() == 1 { "is" } else { "are" })
 }

@@ -64,7 +64,7 @@ impl Check {
             Self::SiblingTest => "Write the test first, in a step of its own, and then the source file.",
             Self::Untested => "Write a test that uses the file, or delete the file.",
             Self::MaxLines => "Split the file: move a part with a job of its own into a new file.",
-            Self::Unparsed => "Mend the file, or list it under \"verifyExclude\" in probity-impact.json.",
+            Self::Unparsed => "Fix the file, or list it under \"verifyExclude\" in probity-impact.json.",
             Self::Focused => "Remove the focus. To run a few tests, name them on the runner's command line.",
             Self::Disabled => {
                 "Make the test pass, or skip it and say why: in the skip itself, or in a comment above the test, as `probity-impact-ignore: <why>`."

@@ -8,7 +8,7 @@ mod test_names;
 pub use governing::{Governs, governs, is_manifest, lists_dependencies};
 pub use inert::{is_inert, is_tool_output};
 pub use language::Language;
-pub use test_names::{is_in_test_folder, is_showcase, is_support_name, is_test_name};
+pub use test_names::{is_example_folder, is_in_test_folder, is_support_name, is_test_name};
 
 /// Where a JavaScript package's build writes the code that others load.
 pub const BUILD_FOLDERS: [&str; 4] = ["dist", "build", "lib", "out"];

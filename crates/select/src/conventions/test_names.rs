@@ -99,7 +99,7 @@ pub fn is_in_test_folder(path: &str) -> bool {
 }
 
 /// Whether `folder` is or lies in one such as `examples`. A project there is to be read, and few install it.
-pub fn is_showcase(folder: &str) -> bool {
+pub fn is_example_folder(folder: &str) -> bool {
     const NAMES: [&str; 11] = [
         "example",
         "examples",

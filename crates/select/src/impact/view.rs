@@ -116,7 +116,7 @@ impl View {
         let unparsed: Vec<_> =
             self.gaps().unparsed.iter().filter(|file| changed.binary_search(file).is_ok()).collect();
         let message = format!(
-            "Could not parse {}. Until that is mended, it counts as using every file.",
+            "Could not parse {}. Until that is fixed, it counts as using every file.",
             text::some_of(&unparsed)
         );
         (!unparsed.is_empty()).then(|| Warning::new("UNPARSED_FILE", message))

@@ -34,11 +34,11 @@ pub fn link_all(sources: &Sources, cache: &Cache) -> Vec<Links> {
     let contents: Vec<_> = sources.files().map(|file| sources.entry(file).id).collect();
     let is_edited =
         |earlier: &Linked, file: FileId| earlier.contents[file as usize] != contents[file as usize];
-    let still_stands = |earlier: &Linked| {
+    let is_still_valid = |earlier: &Linked| {
         earlier.shape == shape && !earlier.consulted.iter().any(|&file| is_edited(earlier, file))
     };
 
-    let (links, mut consulted) = guard::on_deep_stacks(|| match cache.load(LINKS).filter(still_stands) {
+    let (links, mut consulted) = guard::on_deep_stacks(|| match cache.load(LINKS).filter(is_still_valid) {
         Some(mut earlier) => {
             let edited = sources.files().into_par_iter().filter(|&file| is_edited(&earlier, file));
             let read =

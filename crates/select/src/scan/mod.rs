@@ -38,7 +38,7 @@ pub use guard::{MAX_FILE_BYTES, guarded, on_deep_stacks};
 pub use lines::Lines;
 pub use links::{Links, Unknown, Via};
 pub use literals::{Base, PathLiteral};
-pub use output::{Output, PRISMA_CLIENT, is_generator, is_schema, speaks_of_generating};
+pub use output::{Output, PRISMA_CLIENT, is_generator, is_schema, mentions_generating};
 use scanner::AnyScanner;
 pub use scanner::Scanner;
 pub use scout::Scout;

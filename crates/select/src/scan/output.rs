@@ -42,7 +42,7 @@ impl Output {
 }
 
 /// Whether a path or a script's name has a word such as `generated`, `gen` or `codegen`.
-pub fn speaks_of_generating(name: &str) -> bool {
+pub fn mentions_generating(name: &str) -> bool {
     name.split(|letter: char| !letter.is_ascii_alphanumeric())
         .any(|word| matches!(word, "gen" | "generate" | "generated" | "codegen" | "typegen" | "pb" | "pb2"))
 }
@@ -51,7 +51,7 @@ pub fn speaks_of_generating(name: &str) -> bool {
 pub fn is_generator(script: &str) -> bool {
     let others =
         ["doc", "readme", "changelog", "migrat", "watch", "dev", "check", "clean", "test", "lint", "key"];
-    speaks_of_generating(script) && !others.iter().any(|word| script.contains(word))
+    mentions_generating(script) && !others.iter().any(|word| script.contains(word))
 }
 
 /// Whether code is commonly generated from the file at `path`.

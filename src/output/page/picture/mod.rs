@@ -85,7 +85,7 @@ impl Stop {
 
 impl Picture {
     pub fn new<'a>(pending: &'a Pending) -> Self {
-        let longest = pending.tests.iter().map(|test| test.standing.via.len()).max().unwrap_or(0);
+        let longest = pending.tests.iter().map(|test| test.status.via.len()).max().unwrap_or(0);
         let between = longest.saturating_sub(2).min(MAX_BETWEEN);
         let box_width = [340, 280, 222][between];
         let mut picture = Self {
@@ -100,7 +100,7 @@ impl Picture {
         let changed = pending.changed_files();
         for column in 0..between + 2 {
             let file_of = |(test, places): (&'a ImpactedTest, &Vec<Option<usize>>)| {
-                let file = test.standing.via.get(places[column]?)?;
+                let file = test.status.via.get(places[column]?)?;
                 Some((file.as_str(), (column > between).then(|| test.mark())))
             };
             let files: Vec<_> = pending.tests.iter().zip(&places).map(file_of).collect();
@@ -216,7 +216,7 @@ impl Picture {
 
 /// For each column, the place in the test's `via` that is shown there.
 fn places(test: &ImpactedTest, between: usize) -> Vec<Option<usize>> {
-    let last = test.standing.via.len().saturating_sub(1);
+    let last = test.status.via.len().saturating_sub(1);
     let inner = (1..=between).map(|column| {
         (column < last).then_some(if column == between { last.saturating_sub(1) } else { column })
     });

@@ -16,7 +16,7 @@ use crate::error::{Code, Error, Result};
 use crate::git::content::Witness;
 use crate::git::id::Format;
 use crate::git::index::{Index, Record};
-use crate::git::memo::{self, Key, Memo, Pile};
+use crate::git::memo::{self, Key, Memo, SharedList};
 use crate::git::{BlobId, Entry, Mode, Repo, Tree, names};
 
 /// Hashing this much takes about as long as opening a file.
@@ -38,9 +38,9 @@ pub fn identify(
         started,
         filters: Filters::new(repo, index, &found.attribute_files),
         ids: repo.store.memo("files"),
-        unfiltered: Pile::default(),
-        resized: Pile::default(),
-        errors: Pile::default(),
+        unfiltered: SharedList::default(),
+        resized: SharedList::default(),
+        errors: SharedList::default(),
     };
     let tracked = index.0.par_iter().map(|record| (record.entry.path.as_str(), Some(record)));
     let untracked = found.untracked.par_iter().map(|path| (path.as_str(), None));
@@ -96,9 +96,9 @@ struct Identifier<'a> {
     filters: Filters<'a>,
     ids: Memo<'a, BlobId>,
     /// Files that wait for git's filters, with the key to keep the answer under.
-    unfiltered: Pile<(Entry, Option<Key>)>,
-    resized: Pile<String>,
-    errors: Pile<Error>,
+    unfiltered: SharedList<(Entry, Option<Key>)>,
+    resized: SharedList<String>,
+    errors: SharedList<Error>,
 }
 
 impl Identifier<'_> {

@@ -15,7 +15,7 @@ use super::listing::{Children, Listing, Tracked};
 use crate::disk::Stamp;
 use crate::error::{Error, Result};
 use crate::git::index::{Index, Record};
-use crate::git::memo::{self, Memo, Pile};
+use crate::git::memo::{self, Memo, SharedList};
 use crate::git::{Repo, location};
 
 /// What a walk learns.
@@ -32,10 +32,10 @@ pub fn walk<'a>(repo: &'a Repo, index: &'a Index, started: SystemTime) -> Result
         repo,
         started,
         listings: repo.store.memo("folders"),
-        untracked: Pile::default(),
-        cut_off: Pile::default(),
-        attribute_files: Pile::default(),
-        errors: Pile::default(),
+        untracked: SharedList::default(),
+        cut_off: SharedList::default(),
+        attribute_files: SharedList::default(),
+        errors: SharedList::default(),
     };
     let (rules, is_ignored) = Ignores::above_root(repo);
     rayon::scope(|scope| {
@@ -79,10 +79,10 @@ struct Walk<'a> {
     repo: &'a Repo,
     started: SystemTime,
     listings: Memo<'a, Listing>,
-    untracked: Pile<String>,
-    cut_off: Pile<&'a [Record]>,
-    attribute_files: Pile<String>,
-    errors: Pile<Error>,
+    untracked: SharedList<String>,
+    cut_off: SharedList<&'a [Record]>,
+    attribute_files: SharedList<String>,
+    errors: SharedList<Error>,
 }
 
 impl<'a> Walk<'a> {

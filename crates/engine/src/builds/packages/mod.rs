@@ -12,7 +12,7 @@ use select::scan::js::is_output_name;
 use survey::{Build, Need};
 
 use super::record::{Files, Record};
-use super::{Workshop, home_of, outputs, quoted, refusal};
+use super::{Preparation, home_of, outputs, quoted, refusal};
 use crate::runner::{Failure, FailureKind, interrupt};
 
 /// Why an output is not current.
@@ -21,14 +21,14 @@ enum Fault {
     NoStep,
 }
 
-pub fn build(workshop: &mut Workshop) -> Result<()> {
-    let builds = survey::builds(workshop)?;
+pub fn build(preparation: &mut Preparation) -> Result<()> {
+    let builds = survey::builds(preparation)?;
     let mut done = HashMap::default();
     for (at, build) in builds.iter().enumerate().filter(|(_, build)| !build.needs.is_empty()) {
-        make(workshop, &builds, at, &mut done);
-        let is_changed = workshop.change.files.iter().any(|file| build.inputs.contains(file));
+        make(preparation, &builds, at, &mut done);
+        let is_changed = preparation.change.files.iter().any(|file| build.inputs.contains(file));
         for &Need { test, is_certain, ref deleted } in &build.needs {
-            let (test, harness) = workshop.tests[test];
+            let (test, harness) = preparation.tests[test];
             let failure = match &done[&at] {
                 // A test that only may load the output is not held back by one that the change leaves alone.
                 _ if !is_certain && !is_changed => None,
@@ -41,10 +41,10 @@ pub fn build(workshop: &mut Workshop) -> Result<()> {
                     Some(refusal(&build.name(), harness, &command))
                 }
                 Err(Fault::NoStep) => None,
-                Ok(_) => deleted.iter().find_map(|source| leftover(workshop, build, source)),
+                Ok(_) => deleted.iter().find_map(|source| leftover(preparation, build, source)),
             };
             if let Some(failure) = failure {
-                workshop.stop(test, failure);
+                preparation.stop(test, failure);
             }
         }
     }
@@ -53,7 +53,7 @@ pub fn build(workshop: &mut Workshop) -> Result<()> {
 
 /// Brings a build up to date after those that it needs. `done` gets the hash of each output.
 fn make(
-    workshop: &mut Workshop,
+    preparation: &mut Preparation,
     builds: &[Build],
     at: usize,
     done: &mut HashMap<usize, Result<u128, Fault>>,
@@ -65,13 +65,13 @@ fn make(
     done.insert(at, Ok(0));
     let mut key = builds[at].key;
     for &before in &builds[at].after {
-        make(workshop, builds, before, done);
+        make(preparation, builds, before, done);
         // In a circle, the order depends on which tests are due, and the key must not.
         if builds[at].step.is_some() && !leads_to(builds, before, at) {
             key = key.wrapping_add(*done[&before].as_ref().unwrap_or(&0));
         }
     }
-    let made = make_one(workshop, &builds[at], key);
+    let made = make_one(preparation, &builds[at], key);
     done.insert(at, made);
 }
 
@@ -85,49 +85,50 @@ fn leads_to(builds: &[Build], start: usize, goal: usize) -> bool {
     seen[goal]
 }
 
-fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128, Fault> {
-    let (site, name, id, is_in_place) = (workshop.site, build.name(), build.id(), workshop.is_in_place());
+fn make_one(preparation: &mut Preparation, build: &Build, inputs: u128) -> Result<u128, Fault> {
+    let (site, name, id, is_in_place) =
+        (preparation.site, build.name(), build.id(), preparation.is_in_place());
     let present =
         || build.outputs.iter().flat_map(|top| outputs::on_disk(&site.root, top)).collect::<Vec<_>>();
     let before = present();
     let files = Files { root: &site.root, inputs: &build.inputs, outputs: &before };
-    if !is_in_place && before.iter().any(|place| outputs::is_lent(&site.root, place)) {
+    if !is_in_place && before.iter().any(|place| outputs::is_symlinked(&site.root, place)) {
         return Ok(0);
     }
     if is_in_place && before.iter().any(|place| outputs::is_stub(&site.root, place)) {
         return Ok(0);
     }
     let now = Record { inputs, output: if is_in_place { files.hash_of_outputs() } else { 0 } };
-    if is_in_place && workshop.records.vouch_for(&id, now) {
+    if is_in_place && preparation.records.is_current(&id, now) {
         return Ok(now.output);
     }
     let Some(step) = &build.step else {
         // Without any output, the test fails by itself and says what is missing.
         if now.output != 0 {
-            workshop
+            preparation
                 .records
-                .may_adopt(&id, now, &files, &workshop.change.files)
+                .may_adopt(&id, now, &files, &preparation.change.files)
                 .then_some(())
                 .ok_or(Fault::NoStep)?;
-            workshop.records.set(&id, now);
+            preparation.records.set(&id, now);
         }
         return Ok(now.output);
     };
     if interrupt::is_requested() {
         return Err(Fault::Failed(Failure::new(FailureKind::Error, "The build was interrupted.")));
     }
-    if !is_in_place && let Some(failure) = would_write_installed_client(workshop, build) {
+    if !is_in_place && let Some(failure) = would_write_installed_client(preparation, build) {
         return Err(Fault::Failed(failure));
     }
-    (workshop.announce)(&format!("building {name}"));
+    (preparation.announce)(&format!("building {name}"));
     // A generator may need a server or a download. What it left earlier serves until its inputs change.
-    let may_stand = !build.is_compiled
+    let may_keep_old = !build.is_compiled
         && now.output != 0
-        && workshop.records.may_adopt(&id, now, &files, &workshop.change.files);
+        && preparation.records.may_adopt(&id, now, &files, &preparation.change.files);
     files.date_backdated_inputs();
     // Building on top of the output is only safe if this recipe wrote it, and nobody has since.
     let writer = format!("the step of {id}");
-    let is_its_own = workshop.records.vouch_for(&writer, Record { inputs: build.recipe, ..now });
+    let is_its_own = preparation.records.is_current(&writer, Record { inputs: build.recipe, ..now });
     let written = files.last_written();
     let (mut ran, mut is_whole) = (None, true);
     if build.is_compiled && now.output != 0 && !is_its_own {
@@ -136,7 +137,7 @@ fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128
         is_whole |= ran.is_none();
     }
     if let Err(failure) = ran.map_or_else(|| step.run(site), Ok)
-        && !(may_stand && files.hash_of_outputs() == now.output && !interrupt::is_requested())
+        && !(may_keep_old && files.hash_of_outputs() == now.output && !interrupt::is_requested())
     {
         let message = format!("{name} could not be built: {}", failure.message);
         return Err(Fault::Failed(Failure { message, ..failure }));
@@ -147,15 +148,15 @@ fn make_one(workshop: &mut Workshop, build: &Build, inputs: u128) -> Result<u128
     let after = Files { outputs: &present(), ..files };
     let output = after.hash_of_outputs();
     if is_whole && (is_its_own || output != now.output || after.last_written() != written) {
-        workshop.records.set(&writer, Record { inputs: build.recipe, output });
+        preparation.records.set(&writer, Record { inputs: build.recipe, output });
     } else if build.is_compiled
         && output != 0
-        && (!is_whole && workshop.records.has(&writer) || is_outdated(build, &after))
+        && (!is_whole && preparation.records.has(&writer) || is_outdated(build, &after))
     {
         // A script's name is only a hint. This one builds something else, or has stopped writing the output.
         return Err(Fault::NoStep);
     }
-    workshop.records.set(&id, Record { inputs, output });
+    preparation.records.set(&id, Record { inputs, output });
     Ok(output)
 }
 
@@ -171,8 +172,8 @@ fn is_outdated(build: &Build, files: &Files) -> bool {
 }
 
 /// Unless its schema names an `output`, Prisma writes into `node_modules`, which a checkout only borrows.
-fn would_write_installed_client(workshop: &Workshop, build: &Build) -> Option<Failure> {
-    let root = &workshop.site.root;
+fn would_write_installed_client(preparation: &Preparation, build: &Build) -> Option<Failure> {
+    let root = &preparation.site.root;
     build.step.as_ref().filter(|step| step.runs_prisma())?;
     let folder = root.join(native_path(&build.package));
     let client =
@@ -183,7 +184,7 @@ fn would_write_installed_client(workshop: &Workshop, build: &Build) -> Option<Fa
     if client.starts_with(root) || schemas().filter_map(|schema| text(root, schema)).any(names_output) {
         return None;
     }
-    let other = schemas().find(|&schema| text(root, schema) != text(workshop.home(), schema))?;
+    let other = schemas().find(|&schema| text(root, schema) != text(preparation.home(), schema))?;
     let message = format!(
         "{other} differs from yours, and `prisma generate` would overwrite the client in your node_modules. \
          Give its generator an `output` in the project."
@@ -192,7 +193,7 @@ fn would_write_installed_client(workshop: &Workshop, build: &Build) -> Option<Fa
 }
 
 /// Refuses the output of a `source` that is gone, if it is still there. `tsc` never removes any.
-fn leftover(workshop: &Workshop, build: &Build, source: &str) -> Option<Failure> {
+fn leftover(preparation: &Preparation, build: &Build, source: &str) -> Option<Failure> {
     let bare = |file: &'_ str| {
         Language::of(file).and(file.rsplit_once('.')).map_or(file.len(), |(stem, _)| stem.len())
     };
@@ -202,7 +203,7 @@ fn leftover(workshop: &Workshop, build: &Build, source: &str) -> Option<Failure>
     }
     let inside = path::beneath(stem, &build.package)?;
     let inside = inside.strip_prefix("src/").unwrap_or(inside);
-    let root = &workshop.site.root;
+    let root = &preparation.site.root;
     // Each format may have a folder of its own, as in `dist/esm`.
     let formats = build.outputs.iter().flat_map(|top| {
         let inner = outputs::names_in(root, top).filter(|name| is_output_name(name) || name == "src");

@@ -14,7 +14,7 @@ use select::scan::{self, Output};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::builds::scripts::{self, Step};
-use crate::builds::{Workshop, home_of, outputs};
+use crate::builds::{Preparation, home_of, outputs};
 use crate::evidence::Check;
 
 /// One step, or one output for which none is known.
@@ -38,13 +38,13 @@ pub struct Build {
     /// Otherwise it is generated.
     pub is_compiled: bool,
     nodes: Vec<NodeId>,
-    /// The checks that read a package which depends on it, by their place among the workshop's tests.
+    /// The checks that read a package which depends on it, by their place among the preparation's tests.
     checks: Vec<usize>,
 }
 
 /// A test that loads a build's output.
 pub struct Need {
-    /// Its place among the workshop's tests.
+    /// Its place among the preparation's tests.
     pub test: usize,
     pub is_certain: bool,
     /// The sources of the build that it still depends on, though they are gone.
@@ -67,38 +67,39 @@ impl Build {
         self.loaded.extend((!output.is_optional).then(|| output.path.clone()));
     }
 
-    fn is_on_disk(&self, workshop: &Workshop) -> bool {
-        self.outputs.iter().any(|top| !outputs::on_disk(workshop.home(), top).is_empty())
+    fn is_on_disk(&self, preparation: &Preparation) -> bool {
+        self.outputs.iter().any(|top| !outputs::on_disk(preparation.home(), top).is_empty())
     }
 }
 
-/// The builds that the workshop's tests need, and those that these need in turn.
-pub fn builds<'w>(workshop: &Workshop<'w>) -> Result<Vec<Build>> {
-    let (project, tree) = (workshop.project, workshop.tree());
+/// The builds that the preparation's tests need, and those that these need in turn.
+pub fn builds<'w>(preparation: &Preparation<'w>) -> Result<Vec<Build>> {
+    let (project, tree) = (preparation.project, preparation.tree());
     let is_for_javascript = |check: &Check| check.languages.contains(&Language::JavaScript);
-    let is_due = |check: Check<'w>| Some((workshop.tests.iter().position(|it| it.0 == check.path)?, check));
+    let is_due =
+        |check: Check<'w>| Some((preparation.tests.iter().position(|it| it.0 == check.path)?, check));
     let checks: Vec<_> =
         Check::all(&project.config.settings, tree).filter(is_for_javascript).filter_map(is_due).collect();
     let has_javascript =
-        workshop.tests.iter().any(|(test, _)| Language::of(test) == Some(Language::JavaScript));
+        preparation.tests.iter().any(|(test, _)| Language::of(test) == Some(Language::JavaScript));
     if !has_javascript && checks.is_empty() {
         return Ok(Vec::new());
     }
-    project.with_view(workshop.change, |view| {
+    project.with_view(preparation.change, |view| {
         let graph = view.graph();
         let outputs = Output::all_in(&graph);
         let nodes: Vec<_> = outputs.iter().map(|&(node, _)| node).collect();
         let users = Walk::new(&graph, &nodes, Follow::All);
-        let mut tests = workshop.tests.iter().filter_map(|(test, _)| graph.find(test));
+        let mut tests = preparation.tests.iter().filter_map(|(test, _)| graph.find(test));
         if checks.is_empty() && !tests.any(|test| users.depth(test).is_some()) {
             return Ok(Vec::new());
         }
-        let working = if workshop.is_in_place() { None } else { Some(project.repo()?.working_tree()?) };
+        let working = if preparation.is_in_place() { None } else { Some(project.repo()?.working_tree()?) };
         project.with_sources(tree, |sources| {
             let (packages, working) = (Packages::new(sources), working.as_ref().unwrap_or(tree));
             let (builds, by_top, own_builds) = Default::default();
             let mut survey = Survey {
-                workshop,
+                preparation,
                 graph: &graph,
                 packages,
                 working,
@@ -123,7 +124,7 @@ pub fn builds<'w>(workshop: &Workshop<'w>) -> Result<Vec<Build>> {
 }
 
 struct Survey<'a, 'w, 's> {
-    workshop: &'a Workshop<'w>,
+    preparation: &'a Preparation<'w>,
     graph: &'a Graph<'a>,
     packages: Packages<'s>,
     /// The user's files, which tell what on their disk is ignored.
@@ -140,7 +141,7 @@ struct Survey<'a, 'w, 's> {
 impl Survey<'_, '_, '_> {
     /// Returns the build that writes the output, if one does.
     fn add_loaded(&mut self, Output { path, is_compiled, is_optional }: &Output) -> Option<usize> {
-        let (home, sources) = (self.workshop.home(), self.packages.sources);
+        let (home, sources) = (self.preparation.home(), self.packages.sources);
         if let Some(package) =
             path.strip_suffix(scan::PRISMA_CLIENT).map(|folder| folder.trim_end_matches('/'))
         {
@@ -148,13 +149,13 @@ impl Survey<'_, '_, '_> {
                 (outputs::of_prisma(home, package)?, scripts::prisma(&*self.packages.at(package)?));
             return Some(self.add(package, Some(step), &top, false));
         }
-        let top = outputs::top_of(path, self.workshop.tree());
+        let top = outputs::top_of(path, self.preparation.tree());
         let found = outputs::on_disk(home, path);
         // The other version of a comparison lacks the files that the change adds, and no build makes those.
         let is_source = |file: &String| {
             self.working.get(file).is_some() || (file != top && !self.working.beneath(file).is_empty())
         };
-        let is_expected = if *is_compiled { top != path } else { scan::speaks_of_generating(path) };
+        let is_expected = if *is_compiled { top != path } else { scan::mentions_generating(path) };
         if found.iter().any(is_source) || (found.is_empty() && (*is_optional || !is_expected)) {
             return None;
         }
@@ -169,7 +170,7 @@ impl Survey<'_, '_, '_> {
         };
         // An ignored file that nothing is known to make, and that has no source in sight, is not a build.
         let has_schema = || sources.beneath(package.folder).any(|file| scan::is_schema(sources.path(file)));
-        if step.is_none() && !is_compiled && !(scan::speaks_of_generating(path) && has_schema()) {
+        if step.is_none() && !is_compiled && !(scan::mentions_generating(path) && has_schema()) {
             return None;
         }
         let at = self.add(package.folder, step, top, *is_compiled);
@@ -190,7 +191,8 @@ impl Survey<'_, '_, '_> {
         let (graph, sources) = (self.graph, self.packages.sources);
         let read = || sources.files().map(|file| sources.path(file)).filter(|file| check.reads(file));
         let mut needed = Vec::new();
-        for (at, build) in self.builds.values().enumerate().filter(|(_, it)| it.is_on_disk(self.workshop)) {
+        for (at, build) in self.builds.values().enumerate().filter(|(_, it)| it.is_on_disk(self.preparation))
+        {
             let users = Walk::new(graph, &build.nodes, Follow::Certain);
             needed.extend(
                 read().filter_map(|file| graph.find(file)).any(|it| users.depth(it).is_some()).then_some(at),
@@ -208,7 +210,7 @@ impl Survey<'_, '_, '_> {
     /// Adds the builds of the workspace's packages that `package` depends on, as Nx's and Turborepo's `^build` do.
     /// It may need their types or their programs, which no test loads.
     fn add_dependencies(&mut self, package: &str, only_built: bool) -> Vec<usize> {
-        let (tree, sources) = (self.workshop.tree(), self.packages.sources);
+        let (tree, sources) = (self.preparation.tree(), self.packages.sources);
         let (mut folders, mut added) = (indexmap::IndexSet::from([package.to_owned()]), Vec::new());
         let mut next = 0;
         while let Some(package) = folders.get_index(next).map(|folder| self.packages.at(folder)) {
@@ -222,7 +224,7 @@ impl Survey<'_, '_, '_> {
                 Some(outputs::top_of(entry, tree)).filter(|top| top != entry && !top.contains('*'))
             });
             let is_wanted =
-                |top: &&str| !only_built || !outputs::on_disk(self.workshop.home(), top).is_empty();
+                |top: &&str| !only_built || !outputs::on_disk(self.preparation.home(), top).is_empty();
             let tops: BTreeSet<_> = tops.filter(|top| step.is_some() && is_wanted(top)).collect();
             added.extend(tops.iter().map(|top| self.add(package.folder, step.clone(), top, true)));
             // A package without a build passes its own dependencies on.
@@ -236,13 +238,13 @@ impl Survey<'_, '_, '_> {
     }
 
     fn finish(mut self) -> Vec<Build> {
-        let (graph, tree) = (self.graph, self.workshop.tree());
+        let (graph, tree) = (self.graph, self.preparation.tree());
         let mut at = 0;
         while at < self.builds.len() {
             if self.builds[at].step.is_some() && self.builds[at].is_compiled {
                 // If the user has built it, it does not need what they have not.
                 let (package, was_built) =
-                    (self.builds[at].package.clone(), self.builds[at].is_on_disk(self.workshop));
+                    (self.builds[at].package.clone(), self.builds[at].is_on_disk(self.preparation));
                 self.builds[at].after = self.add_dependencies(&package, was_built);
             }
             at += 1;
@@ -292,7 +294,7 @@ impl Survey<'_, '_, '_> {
     /// All in the step's folder but tests and prose, and its `builders` elsewhere. A workspace's step reads
     /// the packages in it too.
     fn inputs_of(&self, build: &Build, builders: &[scan::FileId]) -> Vec<NodeId> {
-        let (tree, sources) = (self.workshop.tree(), self.packages.sources);
+        let (tree, sources) = (self.preparation.tree(), self.packages.sources);
         let folder = build.step.as_ref().map_or(&build.package, |step| &step.folder);
         let is_read = |file: &str| match &build.step {
             Some(step) => step.may_read(file),
@@ -326,9 +328,10 @@ impl Survey<'_, '_, '_> {
     fn needs_of(&self, build: &Build, certain: &Walk) -> Vec<Need> {
         let graph = self.graph;
         // An output that is not there cannot be stale, so a doubt is no reason to build it.
-        let doubtful = build.is_on_disk(self.workshop).then(|| Walk::new(graph, &build.nodes, Follow::All));
+        let doubtful =
+            build.is_on_disk(self.preparation).then(|| Walk::new(graph, &build.nodes, Follow::All));
         let deleted =
-            self.workshop.change.deleted.iter().filter_map(|it| Some((&it.path, graph.find(&it.path)?)));
+            self.preparation.change.deleted.iter().filter_map(|it| Some((&it.path, graph.find(&it.path)?)));
         let gone = deleted.chain(self.missing.iter().map(|(path, node)| (path, *node)));
         let gone = gone.filter(|(path, _)| path::beneath(path, &build.package).is_some());
         let gone: Vec<_> =
@@ -358,6 +361,6 @@ impl Survey<'_, '_, '_> {
                 deleted: deleted.map(|&(file, _)| file.clone()).collect(),
             })
         };
-        self.workshop.tests.iter().enumerate().filter_map(need).collect()
+        self.preparation.tests.iter().enumerate().filter_map(need).collect()
     }
 }

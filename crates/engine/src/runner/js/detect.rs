@@ -125,9 +125,9 @@ impl<'a> Detector<'a> {
 
     /// The package around `folder`, if it lies in a folder for examples of the package above it.
     fn example_at(&self, folder: &str) -> Option<Example> {
-        let manifest = conventions::is_showcase(folder).then(|| self.callers.manifest(folder))??;
+        let manifest = conventions::is_example_folder(folder).then(|| self.callers.manifest(folder))??;
         let outer = self.callers.manifest(path::parent(manifest.folder))?;
-        path::beneath(manifest.folder, outer.folder).filter(|way| conventions::is_showcase(way))?;
+        path::beneath(manifest.folder, outer.folder).filter(|way| conventions::is_example_folder(way))?;
         let lists = ["dependencies", "devDependencies"].map(|list| manifest.json[list].as_object());
         let dependencies = lists.into_iter().flatten().flat_map(|list| list.keys().cloned()).collect();
         Some(Example { folder: manifest.folder.to_owned(), dependencies })

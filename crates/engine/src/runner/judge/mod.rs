@@ -17,7 +17,7 @@ use super::{Failure, FailureKind, FileResult, Outcome, Status};
 
 /// How far a result says something about its own file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum Certainty {
     /// Another process would say the same.
     Settled,
     /// Another file in the process may have spoilt it.
@@ -93,7 +93,7 @@ impl Record<'_> {
     }
 
     /// The result of each file, in the job's order.
-    pub fn judge(self, finished: &Finished) -> Vec<(FileResult, Standing)> {
+    pub fn judge(self, finished: &Finished) -> Vec<(FileResult, Certainty)> {
         let share =
             u64::try_from(finished.elapsed.as_millis() / self.files.len() as u128).unwrap_or(u64::MAX);
         let is_coarse = self.job.harness.is_coarse();
@@ -101,11 +101,11 @@ impl Record<'_> {
         let verdicts: Vec<_> = (0..self.files.len()).map(|place| trial.verdict(place)).collect();
         let files = self.files.into_iter().zip(self.job.files).zip(verdicts);
         files
-            .map(|((file, path), ((outcome, failure), standing))| {
+            .map(|((file, path), ((outcome, failure), certainty))| {
                 let ms = file.ms.unwrap_or(if outcome == Outcome::NotRun { 0 } else { share });
                 (
                     FileResult { path: path.clone(), outcome, cases: file.cases, failure, ms, is_coarse },
-                    standing,
+                    certainty,
                 )
             })
             .collect()
@@ -148,60 +148,60 @@ impl<'t> Trial<'t> {
         }
     }
 
-    fn verdict(&self, place: usize) -> (Verdict, Standing) {
+    fn verdict(&self, place: usize) -> (Verdict, Certainty) {
         let (record, ending) = (self.record, self.finished.ending);
         let file = &record.files[place];
         if let Some(reason) = &record.unfit {
-            return (because(Outcome::NoRunner, reason), Standing::Settled);
+            return (because(Outcome::NoRunner, reason), Certainty::Settled);
         }
         if ending.is_not_found() && (!record.has_begun || record.job.harness.runner == RunnerName::Command) {
-            return (self.with_output(Outcome::NoRunner, ""), Standing::Settled);
+            return (self.with_output(Outcome::NoRunner, ""), Certainty::Settled);
         }
         match (ending, &record.stray) {
             (Ending::Exited(_), Some(stray)) => {
                 let is_named = stray.message.contains(path::name(&record.job.files[place]));
-                let standing = if record.has_failed_for_all(ending) {
-                    Standing::Settled
+                let certainty = if record.has_failed_for_all(ending) {
+                    Certainty::Settled
                 } else if is_named || file.has_failed() || file.is_running() {
-                    Standing::Suspect
+                    Certainty::Suspect
                 } else {
-                    Standing::Bystander
+                    Certainty::Bystander
                 };
-                ((Outcome::Failed, file.error.clone().or_else(|| Some(stray.clone()))), standing)
+                ((Outcome::Failed, file.error.clone().or_else(|| Some(stray.clone()))), certainty)
             }
             _ if file.has_failed() => match record.reported(place) {
                 (outcome, None) if !file.has_ended => {
-                    (self.with_output(outcome, " before all tests had reported"), Standing::Settled)
+                    (self.with_output(outcome, " before all tests had reported"), Certainty::Settled)
                 }
-                verdict => (verdict, Standing::Settled),
+                verdict => (verdict, Certainty::Settled),
             },
             (Ending::Exited(_), None) if record.is_done => self.after_regular_end(place),
             (Ending::Exited(_), None) => {
-                let standing = match file {
-                    _ if !record.has_begun || record.has_failed_for_all(ending) => Standing::Settled,
-                    file if file.is_running() => Standing::Suspect,
-                    _ => Standing::Bystander,
+                let certainty = match file {
+                    _ if !record.has_begun || record.has_failed_for_all(ending) => Certainty::Settled,
+                    file if file.is_running() => Certainty::Suspect,
+                    _ => Certainty::Bystander,
                 };
-                (self.with_output(Outcome::Incomplete, " before its tests had reported"), standing)
+                (self.with_output(Outcome::Incomplete, " before its tests had reported"), certainty)
             }
             (Ending::TimedOut(_) | Ending::Stopped, _) => self.after_being_ended(place),
         }
     }
 
-    fn after_regular_end(&self, place: usize) -> (Verdict, Standing) {
+    fn after_regular_end(&self, place: usize) -> (Verdict, Certainty) {
         let file = &self.record.files[place];
         if file.is_running() || (!file.has_ended && !file.cases.is_empty()) {
             return (
                 self.with_output(Outcome::Incomplete, " before all tests had reported"),
-                Standing::Suspect,
+                Certainty::Suspect,
             );
         } else if !file.has_ended {
             // Another file's `.only`, or the runner's own bail, may have kept it from running.
             return match self.record.reported(place) {
                 (Outcome::Empty, _) => {
-                    (self.with_output(Outcome::Empty, " and ran no test of this file"), Standing::Bystander)
+                    (self.with_output(Outcome::Empty, " and ran no test of this file"), Certainty::Bystander)
                 }
-                verdict => (verdict, Standing::Bystander),
+                verdict => (verdict, Certainty::Bystander),
             };
         }
         let verdict = self.record.reported(place);
@@ -209,27 +209,27 @@ impl<'t> Trial<'t> {
         let is_explained = matches!(self.finished.ending, Ending::Exited(status) if status.code().is_some())
             && self.has_failed_file;
         if self.finished.ending.is_clean() || is_explained || !verdict.0.is_ok() {
-            (verdict, Standing::Settled)
+            (verdict, Certainty::Settled)
         } else if self.record.job.harness.runner == RunnerName::Command {
-            (self.with_output(Outcome::Failed, ""), Standing::Settled)
+            (self.with_output(Outcome::Failed, ""), Certainty::Settled)
         } else {
-            (self.with_output(Outcome::Failed, " though no test failed"), Standing::Bystander)
+            (self.with_output(Outcome::Failed, " though no test failed"), Certainty::Bystander)
         }
     }
 
-    fn after_being_ended(&self, place: usize) -> (Verdict, Standing) {
+    fn after_being_ended(&self, place: usize) -> (Verdict, Certainty) {
         let (record, file) = (self.record, &self.record.files[place]);
         let is_explained =
             self.has_unfinished_file || (self.finished.ending == Ending::Stopped && self.has_failed_file);
         if file.has_ended && is_explained && record.stray.is_none() {
-            (record.reported(place), Standing::Settled)
+            (record.reported(place), Certainty::Settled)
         } else if self.finished.ending == Ending::Stopped {
-            ((Outcome::NotRun, None), Standing::Settled)
+            ((Outcome::NotRun, None), Certainty::Settled)
         } else if !file.is_running() && self.has_running_file {
-            ((Outcome::NotRun, None), Standing::Bystander)
+            ((Outcome::NotRun, None), Certainty::Bystander)
         } else {
             let when = if file.has_ended { ", though its tests had reported" } else { "" };
-            (self.with_output(Outcome::TimedOut, when), Standing::Settled)
+            (self.with_output(Outcome::TimedOut, when), Certainty::Settled)
         }
     }
 

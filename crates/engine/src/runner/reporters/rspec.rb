@@ -41,7 +41,7 @@ module ProbityImpact
         groups.each { |group| group.examples.select!(&kept) }
       end
 
-      # Why examples are left out, unless it is the project's standing exclusion of a tag.
+      # Why examples are left out, unless it is the project's certainty exclusion of a tag.
       def filter
         return "--dry-run runs no example." if RSpec.configuration.dry_run?
 

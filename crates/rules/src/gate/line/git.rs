@@ -17,7 +17,7 @@ const GLOBAL_FLAGS: Spec = Spec(
      no-replace-objects no-lazy-fetch no-optional-locks no-advice literal-pathspecs glob-pathspecs \
      noglob-pathspecs icase-pathspecs v,version h,help html-path man-path info-path list-cmds?",
 );
-/// With one of these, git would stage or push something other than our rehearsal does.
+/// With one of these, git would stage or push something other than our dry_run does.
 const ALTERING_FLAGS: &str =
     "config-env attr-source bare literal-pathspecs noglob-pathspecs glob-pathspecs icase-pathspecs";
 const ALTERING_VARIABLES: [&str; 5] =

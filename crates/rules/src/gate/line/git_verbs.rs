@@ -150,7 +150,7 @@ fn staging(verb: &str, words: &[String]) -> Option<Effect> {
         "reset" => RESET,
         _ => ADD,
     };
-    // `--no-cached` or `--no-dry-run` would turn the rehearsal of these two into the real thing.
+    // `--no-cached` or `--no-dry-run` would turn the dry_run of these two into the real thing.
     let is_safe = |word: &String| is_known(word) && !(matches!(verb, "rm" | "mv") && word.starts_with("--n"));
     let flags = spec.parse(words).filter(|_| words.iter().all(is_safe))?;
     if flags.has("dry-run") {

@@ -212,7 +212,7 @@ fn unclear(step: &Step, problem: &str, remedy: &str) -> Error {
     Error::new(Code::UnclearCommand, format!("`{}`", step.text), problem, remedy)
 }
 
-/// Blames a failure of the rehearsal on its step.
+/// Blames a failure of the dry_run on its step.
 fn at(step: &Step, error: Error) -> Error {
     let remedy = "Correct it, or split the line and run it on its own";
     match error.code {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use base::error::Result;
-use base::git::{CommitId, Entry, Rehearsal, Repo, Scope, Tree};
+use base::git::{CommitId, DryRun, Entry, Repo, Scope, Tree};
 use base::path;
 use engine::evidence::Wanted;
 use select::{Change, Depth, Project};
@@ -26,7 +26,7 @@ pub struct Stage<'a> {
     runs: Vec<(Change, Wanted)>,
     proofs: Vec<Proved>,
     /// Made on first need: a plain commit starts no process.
-    rehearsal: OnceCell<Rehearsal<'a>>,
+    dry_run: OnceCell<DryRun<'a>>,
     working: OnceCell<Tree>,
     moves: Option<Moves>,
 }
@@ -71,7 +71,7 @@ impl<'a> Stage<'a> {
             writes: Writes::default(),
             runs: Vec::new(),
             proofs: Vec::new(),
-            rehearsal: OnceCell::new(),
+            dry_run: OnceCell::new(),
             working: OnceCell::new(),
             moves: None,
         })
@@ -101,8 +101,8 @@ impl<'a> Stage<'a> {
         self.resolve(&local).is_ok_and(|commit| Some(commit) == self.head.commit)
     }
 
-    fn rehearsal(&self) -> Result<&Rehearsal<'a>> {
-        once(&self.rehearsal, || self.repo.rehearse())
+    fn dry_run(&self) -> Result<&DryRun<'a>> {
+        once(&self.dry_run, || self.repo.start_dry_run())
     }
 
     fn working(&self) -> Result<&Tree> {
@@ -110,23 +110,23 @@ impl<'a> Stage<'a> {
     }
 
     pub fn index(&self) -> Result<Tree> {
-        let Some(rehearsal) = self.rehearsal.get() else {
+        let Some(dry_run) = self.dry_run.get() else {
             return Ok(self.repo.changes(&Scope { base: None, staged: true })?.after);
         };
         // Newly staged content is read from disk, which takes a look at the working tree first.
         self.working()?;
-        rehearsal.tree()
+        dry_run.tree()
     }
 
     pub fn obstacle(&self) -> Option<Obstacle> {
         self.moves.as_ref().map(|moves| Obstacle::Moves(moves.first.clone()))
     }
 
-    /// HEAD's files, by a name that the rehearsal knows.
+    /// HEAD's files, by a name that the dry_run knows.
     pub fn head_name(&self) -> Result<String> {
         match self.head.commit {
             Some(commit) if self.head.made.is_none() => Ok(commit.to_string()),
-            _ => self.rehearsal()?.store(&self.head.tree),
+            _ => self.dry_run()?.store(&self.head.tree),
         }
     }
 
@@ -141,13 +141,13 @@ impl<'a> Stage<'a> {
     }
 
     /// Runs `stage`, which reads files on disk, as if earlier moves had happened there.
-    pub fn reading_disk<T>(&self, stage: impl FnOnce(&Rehearsal) -> Result<T>) -> Result<T> {
-        let result = stage(self.rehearsal()?)?;
+    pub fn reading_disk<T>(&self, stage: impl FnOnce(&DryRun) -> Result<T>) -> Result<T> {
+        let result = stage(self.dry_run()?)?;
         match &self.moves {
             Some(moves) if moves.has_edits => {
                 return Err(cannot_foresee("it follows the move of an edited file"));
             }
-            Some(moves) => self.rehearsal()?.replace(&moves.gone, &moves.arrived)?,
+            Some(moves) => self.dry_run()?.replace(&moves.gone, &moves.arrived)?,
             None => {}
         }
         Ok(result)
@@ -165,7 +165,7 @@ impl<'a> Stage<'a> {
                 drop(self.reading_disk(|git| git.run(folder, &["add"], arguments))?);
             }
             Staging::Remove { arguments, keeps_files } => {
-                let (before, git) = (self.index()?, self.rehearsal()?);
+                let (before, git) = (self.index()?, self.dry_run()?);
                 git.run(folder, &["rm", "--dry-run"], arguments)?;
                 git.run(folder, &["rm", "--cached", "--force"], arguments)?;
                 if !keeps_files {
@@ -174,9 +174,9 @@ impl<'a> Stage<'a> {
             }
             Staging::Move { arguments, operands } => {
                 self.writes.check(self.repo, folder, operands, None)?;
-                self.rehearsal()?.run(folder, &["mv", "--dry-run"], arguments)?;
+                self.dry_run()?.run(folder, &["mv", "--dry-run"], arguments)?;
                 let (gone, arrived) = self.renames(folder, operands)?;
-                self.rehearsal()?.replace(&gone, &arrived)?;
+                self.dry_run()?.replace(&gone, &arrived)?;
                 self.record_move(text, gone, arrived)?;
             }
             _ if self.moves.is_some() => return Err(cannot_foresee("it follows a move or a removal")),
@@ -184,7 +184,7 @@ impl<'a> Stage<'a> {
                 let source = source
                     .as_ref()
                     .map_or_else(|| self.head_name(), |source| Ok(self.resolve(source)?.to_string()))?;
-                self.rehearsal()?.run(folder, &["restore", "--staged", "--source", &source, "--"], paths)?;
+                self.dry_run()?.run(folder, &["restore", "--staged", "--source", &source, "--"], paths)?;
             }
             Staging::Reset { first, paths, is_soft } => {
                 self.reset(folder, first.as_deref(), paths, *is_soft)?;
@@ -218,7 +218,7 @@ impl<'a> Stage<'a> {
             let source = source.map_or_else(|| self.head_name(), |commit| Ok(commit.to_string()))?;
             // With a path, git leaves HEAD and its log alone.
             paths.extend(paths.is_empty().then(|| ":/".into()));
-            self.rehearsal()?.run(folder, &["reset", "--quiet", &source, "--"], &paths)?;
+            self.dry_run()?.run(folder, &["reset", "--quiet", &source, "--"], &paths)?;
         }
         Ok(())
     }

@@ -56,7 +56,7 @@ impl Shop {
             .unwrap();
         let wanted = if has("--all") { Wanted::All } else { Wanted::Impacted(Depth::default()) };
         let ledger = Ledger::read(&project.config.root).unwrap();
-        let observe = |test: evidence::Standing| Observation {
+        let observe = |test: evidence::TestStatus| Observation {
             test: test.path,
             key: test.inputs.key,
             outcome,

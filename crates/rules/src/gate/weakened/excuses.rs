@@ -1,7 +1,7 @@
 //! The trailer by which a commit says that it changes tests on purpose.
 
 use base::error::Result;
-use engine::evidence::{Ledger, Standing};
+use engine::evidence::{Ledger, TestStatus};
 use select::{Change, Project, Query};
 use serde::Serialize;
 
@@ -60,7 +60,7 @@ impl Weakening {
         query: &Query,
         change: &Change,
         message: Option<&str>,
-        tests: &[Standing],
+        tests: &[TestStatus],
     ) -> Result<Self> {
         let repo = project.repo()?;
         // With only some files named, a test that moved would seem to be gone.

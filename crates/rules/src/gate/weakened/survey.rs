@@ -7,7 +7,7 @@ use base::config::{Config, SETTINGS_FILE};
 use base::error::Result;
 use base::git::{BlobId, Tree};
 use base::{disk, path};
-use engine::evidence::Standing;
+use engine::evidence::TestStatus;
 use foldhash::{HashMap, HashSet};
 use select::conventions::{self, Language};
 use select::graph::{Follow, Graph, Kind, Walk};
@@ -25,7 +25,7 @@ const TASK_FILES: [&str; 7] =
     ["Makefile", "makefile", "GNUmakefile", "justfile", "Justfile", "noxfile.py", "tox.toml"];
 
 /// False for a change to source alone, which most are. `tests` are those that it reaches. It reads no file.
-pub fn may_weaken(config: &Config, change: &Change, tests: &[Standing]) -> bool {
+pub fn may_weaken(config: &Config, change: &Change, tests: &[TestStatus]) -> bool {
     let is_on_test_side = |file: &String| {
         conventions::kind_of(file, None, &config.settings.tests) != Kind::Source
             || is_config(file)

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::Assembly;
-use crate::scan::{Via, is_schema, speaks_of_generating};
+use crate::scan::{Via, is_schema, mentions_generating};
 
 pub fn add(assembly: &mut Assembly) {
     let (sources, all_links) = (assembly.sources, assembly.links);
@@ -12,7 +12,7 @@ pub fn add(assembly: &mut Assembly) {
         for output in &links.outputs {
             let group = *groups.entry(output.group()).or_insert_with_key(|name| {
                 let group = assembly.group(name, []);
-                if !output.is_compiled && speaks_of_generating(&output.path) {
+                if !output.is_compiled && mentions_generating(&output.path) {
                     let relation = assembly.doubt("code that git ignores may be generated from this schema");
                     let package = sources.package_of(&output.path);
                     for schema in assembly.files_in(package, |file| is_schema(sources.path(file))) {

@@ -50,7 +50,7 @@ impl Projects<'_> {
         let mut projects = self.above(test).filter(is_run);
         let nearest = projects.next()?;
         let shows = |outer: &&Project| {
-            path::beneath(&nearest.folder, &outer.folder).is_some_and(conventions::is_showcase)
+            path::beneath(&nearest.folder, &outer.folder).is_some_and(conventions::is_example_folder)
         };
         projects.find(shows).or(Some(nearest))
     }

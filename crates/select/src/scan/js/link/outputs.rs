@@ -5,7 +5,7 @@ use base::path;
 use super::{Folder, Linker};
 use crate::scan::js::resolve::{Found, is_relative, split_name};
 use crate::scan::js::runners::{Plan, Runner};
-use crate::scan::{Output, PRISMA_CLIENT, Via, speaks_of_generating};
+use crate::scan::{Output, PRISMA_CLIENT, Via, mentions_generating};
 
 /// What a runner's config says in order to resolve by the `paths` of a tsconfig.
 const PATHS_PLUGINS: [&str; 4] =
@@ -39,7 +39,7 @@ impl Linker<'_> {
             let is_compiled = is_binary
                 || !found.absent.contains(path)
                 || self.resolver.is_output(path)
-                || (is_of_sibling && !speaks_of_generating(path));
+                || (is_of_sibling && !mentions_generating(path));
             // The loader of a native addon names a file for every platform.
             Output { path: path.clone(), is_compiled, is_optional: has_other_way || is_binary }
         };

@@ -18,7 +18,7 @@ use base::path;
 use super::data::upward;
 use super::syntax::{ANCHOR, CWD, SCRIPTS};
 use crate::scan::memo::Memo;
-use crate::scan::{FileId, Sources, Via, speaks_of_generating};
+use crate::scan::{FileId, Sources, Via, mentions_generating};
 
 const ENTRY_FIELDS: [&str; 7] = ["main", "module", "source", "browser", "svelte", "react-native", "types"];
 const PLATFORMS: [&str; 4] = ["ios.", "android.", "native.", "web."];
@@ -194,7 +194,7 @@ impl<'a> Resolver<'a> {
             found.outputs.clear();
         } else {
             let is_meant = |path: &String| {
-                !mapped.built.is_empty() || !path.ends_with(specifier) || speaks_of_generating(path)
+                !mapped.built.is_empty() || !path.ends_with(specifier) || mentions_generating(path)
             };
             found.outputs.extend(mapped.outputs.into_iter().filter(is_meant));
         }

@@ -26,13 +26,12 @@ pub struct Assessment {
     /// The selection, whose `tests` have moved to [`Self::tests`].
     pub selection: Selection,
     /// Nearest first, and then the checks.
-    pub tests: Vec<Standing>,
+    pub tests: Vec<TestStatus>,
 }
 
 /// One test file and its evidence.
 #[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
-pub struct Standing {
+pub struct TestStatus {
     /// The test file.
     pub path: String,
     /// The files from a changed one to the test; empty if the change does not reach it.
@@ -50,7 +49,6 @@ pub struct Standing {
 
 /// What the evidence says about a test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "types", derive(ts_rs::TS))]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
     /// It passed on this content.
@@ -74,7 +72,7 @@ impl State {
     }
 }
 
-impl Standing {
+impl TestStatus {
     /// Whether it stands in the way of a commit.
     pub fn blocks(&self) -> bool {
         !self.state.is_green() && !self.quarantined
@@ -109,13 +107,13 @@ pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wante
     let paths: HashSet<&str> = selected.iter().map(|test| &*test.path).collect();
     let mut inputs =
         keys::inputs(project, &change.tree, |test| matches!(wanted, Wanted::All) || paths.contains(test))?;
-    let standing = |path: String, via, inputs| look_up(ledger, &project.config.settings, path, via, inputs);
+    let status = |path: String, via, inputs| look_up(ledger, &project.config.settings, path, via, inputs);
     let mut tests = Vec::new();
     for SelectedTest { path, via, .. } in selected {
-        tests.extend(inputs.remove(&path).map(|inputs| standing(path, via, inputs)));
+        tests.extend(inputs.remove(&path).map(|inputs| status(path, via, inputs)));
     }
     let mut rest: Vec<_> =
-        inputs.into_iter().map(|(path, inputs)| standing(path, Vec::new(), inputs)).collect();
+        inputs.into_iter().map(|(path, inputs)| status(path, Vec::new(), inputs)).collect();
     rest.sort_by(|a, b| a.path.cmp(&b.path));
     tests.append(&mut rest);
     explain_staleness(project, ledger, change, &mut tests)?;
@@ -123,24 +121,30 @@ pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wante
     Ok(Assessment { selection, tests })
 }
 
-fn assess_checks(settings: &Settings, ledger: &Ledger, change: &Change, wanted: Wanted) -> Vec<Standing> {
+fn assess_checks(settings: &Settings, ledger: &Ledger, change: &Change, wanted: Wanted) -> Vec<TestStatus> {
     let assess = |check: Check| {
         let cause = check.cause_among(&change.files);
         if cause.is_none() && !matches!(wanted, Wanted::All) {
             return None;
         }
         let via = cause.map(|file| vec![file.clone(), check.path.clone()]).unwrap_or_default();
-        let mut standing = look_up(ledger, settings, check.path.clone(), via, check.inputs());
-        if standing.state == State::Stale {
+        let mut status = look_up(ledger, settings, check.path.clone(), via, check.inputs());
+        if status.state == State::Stale {
             let since = ledger.changed_since(&check.path, change).map(|(_, changed)| changed());
-            standing.detail = check.cause_among(&since.unwrap_or_default()).cloned();
+            status.detail = check.cause_among(&since.unwrap_or_default()).cloned();
         }
-        Some(standing)
+        Some(status)
     };
     Check::all(settings, &change.tree).filter_map(assess).collect()
 }
 
-fn look_up(ledger: &Ledger, settings: &Settings, path: String, via: Vec<String>, inputs: Inputs) -> Standing {
+fn look_up(
+    ledger: &Ledger,
+    settings: &Settings,
+    path: String,
+    via: Vec<String>,
+    inputs: Inputs,
+) -> TestStatus {
     let result = ledger.on(&path, inputs.key);
     let (state, detail) = match result {
         _ if inputs.harness.is_none() => (State::NoRunner, Some(runner::setting_for(&path))),
@@ -152,7 +156,7 @@ fn look_up(ledger: &Ledger, settings: &Settings, path: String, via: Vec<String>,
     };
     let quarantined =
         !state.is_green() && is_quarantined(settings, &path, result.map_or(&[], |result| &result.failed));
-    Standing { path, via, state, detail, quarantined, inputs }
+    TestStatus { path, via, state, detail, quarantined, inputs }
 }
 
 /// Whether the settings excuse the whole `file`, or each of the `failed` tests in it.
@@ -170,7 +174,7 @@ fn explain_staleness(
     project: &Project,
     ledger: &Ledger,
     change: &Change,
-    tests: &mut [Standing],
+    tests: &mut [TestStatus],
 ) -> Result<()> {
     /// Each costs a walk, and a message only lists the first few tests.
     const RUNS_EXPLAINED: usize = 16;
@@ -180,7 +184,7 @@ fn explain_staleness(
     }
     let culprits = project.with_view(change, |view| {
         let (graph, mut reaches) = (view.graph(), HashMap::default());
-        let culprit = |test: &&mut Standing| {
+        let culprit = |test: &&mut TestStatus| {
             let (run, changed) = ledger.changed_since(&test.path, change)?;
             let has_room = reaches.len() < RUNS_EXPLAINED;
             let reach = match reaches.entry(run) {

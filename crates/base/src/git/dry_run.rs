@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 const CONFINED: [&str; 3] = ["core.hooksPath=/dev/null", "core.splitIndex=false", "core.safecrlf=false"];
 
 /// A copy of the index, and a folder for new objects. Both are gone when it is dropped.
-pub struct Rehearsal<'a> {
+pub struct DryRun<'a> {
     repo: &'a Repo,
     location: &'a Location,
     scratch: TempDir,
@@ -20,7 +20,7 @@ pub struct Rehearsal<'a> {
 
 impl Repo {
     /// Starts from the index as it is.
-    pub fn rehearse(&self) -> Result<Rehearsal<'_>> {
+    pub fn start_dry_run(&self) -> Result<DryRun<'_>> {
         let location = self.location()?;
         let prepare = || {
             let scratch = tempfile::tempdir()?;
@@ -35,11 +35,11 @@ impl Repo {
             Ok(scratch)
         };
         let scratch = prepare().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
-        Ok(Rehearsal { repo: self, location, scratch })
+        Ok(DryRun { repo: self, location, scratch })
     }
 }
 
-impl Rehearsal<'_> {
+impl DryRun<'_> {
     /// Runs a git command in `folder`. It must be one that writes only the index and objects.
     pub fn run(&self, folder: &Path, command: &[&str], arguments: &[String]) -> Result<Vec<u8>> {
         process::run(self.git().current_dir(folder).args(command).args(arguments), b"")
