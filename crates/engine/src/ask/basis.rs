@@ -1,4 +1,5 @@
-//! The content that a runner's answer depends on: which files exist, and what its configs say.
+//! Tells whether a runner's stored list of tests is still valid. A [`Basis`] records what the list depends
+//! on: which files exist, and the content of the configs.
 
 use std::hash::Hash;
 
@@ -9,7 +10,7 @@ use select::scan::Sources;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-/// What was so when a runner was asked.
+/// The state of the project at the time when a runner was asked for its tests.
 #[derive(Serialize, Deserialize)]
 pub struct Basis {
     folder: String,
@@ -19,7 +20,8 @@ pub struct Basis {
 }
 
 impl Basis {
-    /// For a runner that starts in `folder`, and may read any of the files `read`.
+    /// Records the state of `tree` for a runner that starts in `folder`, and may read any of the files
+    /// `read`.
     pub fn new(tree: &Tree, folder: &str, read: &[&str]) -> Self {
         let read = read.iter().filter_map(|&file| Some((file.to_owned(), tree.get(file)?.id)));
         Self { folder: folder.to_owned(), names: names(tree, folder), read: read.collect() }

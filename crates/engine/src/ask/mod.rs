@@ -22,7 +22,7 @@ use crate::runner::{Harness, Harnesses, Site, interrupt};
 
 const FILE: &str = "runners.asked";
 
-/// A call of a runner that was asked, with its tests or else why it did not tell.
+/// A harness that was asked for its tests, with the list or the reason why it gave none.
 pub type Reply = (Arc<Harness>, std::result::Result<Listing, String>);
 
 /// What the stored answers depend on. It is kept apart, since the scan need not be redone when only it changes.
@@ -31,11 +31,12 @@ struct Asked {
     /// The key of those answers, and the settings that they were given under.
     belongs_to: (u128, String),
     by_question: HashMap<String, Basis>,
-    /// While this holds, no runner of the project is left to ask.
+    /// Set once every runner has answered. While it matches the tree, no runner needs to be asked.
     complete: Option<Basis>,
 }
 
-/// Brings the answers up to date for the runners that `files` reach, or without any for all.
+/// Updates the stored answers of the runners that `files` reach, or of all runners if `files` is `None`.
+/// Returns a reply for each runner that was asked.
 pub fn refresh(project: &Project, tree: &Tree, files: Option<&[String]>, site: &Site) -> Result<Vec<Reply>> {
     let cache = project.config.cache();
     // The gate could not read an answer that is not stored, and would then disagree with `run`.
@@ -111,12 +112,14 @@ fn settings_of(project: &Project) -> String {
     project.config.fingerprint.clone()
 }
 
-/// A runner may have tests where the scan sees none, so each package is asked about, too.
+/// Whether `file` marks a package. Each package is asked about too, since a runner may have tests where the
+/// scan sees none.
 fn is_manifest(file: &str) -> bool {
     matches!(path::name(file), "package.json" | "conftest.py")
 }
 
-/// The tests that `files` reach, and then all else: a test that the scan does not know is among the rest.
+/// The tests that `files` reach, followed by `files` and their dependents, which may hold a test that the
+/// scan does not know.
 fn reached_by(view: &View, files: &[String]) -> Vec<String> {
     let graph = view.graph();
     let reach = Reach::new(&graph, files, Depth::default());

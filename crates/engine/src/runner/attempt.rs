@@ -1,4 +1,5 @@
-//! One process of a runner, from its start to what it reported.
+//! Runs one process of a runner: starts it for a list of files, collects its events, and returns a result for
+//! each file. Start at [`Harness::attempt`].
 
 use base::disk::TemporaryFolder;
 
@@ -7,7 +8,7 @@ use super::judge::{Certainty, Record};
 use super::process::{self, Ending, Finished, Leftovers, Observer};
 use super::{FileResult, Harness, Job, Outcome, Site, Unstartable, runner};
 
-/// Hears of each file when it ends. `true` stops the process.
+/// A callback for each file as it finishes. Returning `true` stops the process.
 pub type OnFile<'p> = &'p mut dyn FnMut(&str, Outcome) -> bool;
 
 impl Harness {
@@ -21,13 +22,14 @@ impl Harness {
     ) -> Result<Vec<(FileResult, Certainty)>, Unstartable> {
         let (results, is_unheard) = self.start(site, files, only, on_file, |record, finished| {
             let has_exited = matches!(finished.ending, Ending::Exited(_)) && !finished.ending.is_not_found();
-            // One that also printed nothing has run no test, with our reporter or without.
+            // A process that also printed nothing has run no test, with our reporter or without.
             let has_printed = !finished.output.trim().is_empty();
             let has_crashed = !record.is_done && record.has_failed_for_all(finished.ending);
             let is_unheard = has_exited && has_printed && (!record.has_begun || has_crashed);
             (record.judge(finished), is_unheard)
         })?;
-        // Our reporter heard of no test, so it may not fit this version of the runner.
+        // Our reporter saw no test, so it may not support this version of the runner. Try the project's own
+        // command instead.
         let Some(own) = self.whole_command().filter(|_| is_unheard) else { return Ok(results) };
         let coarse = own.attempt(site, files, None, on_file)?;
         Ok(if coarse.iter().any(|(result, _)| result.outcome.is_ok()) { coarse } else { results })

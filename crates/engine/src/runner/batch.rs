@@ -1,4 +1,5 @@
-//! Runs files in as few processes as will give each of them a fair result.
+//! Runs test files in as few processes as possible, and returns one result for each file. When one file
+//! breaks a process, the others are rerun without it. Start at [`Harness::run`].
 
 use std::collections::VecDeque;
 
@@ -11,15 +12,15 @@ use super::{
     Failure, FailureKind, FileResult, Harness, Outcome, Runner, Site, Unstartable, interrupt, runner,
 };
 
-/// What a command line may spend on paths. `cmd` takes 8,191 characters, and Unix 256 KiB at least.
+/// The most bytes of paths on one command line. `cmd` takes 8,191 characters, and Unix 256 KiB at least.
 const PATH_BYTES: usize = if cfg!(windows) { 6000 } else { 200_000 };
-/// What a path may grow by: the root before it, a flag, escapes.
+/// The bytes that a path may gain on the command line: the root before it, a flag, escapes.
 const BYTES_AROUND_PATH: usize = 100;
-/// After so many processes in a row that settle nothing, the fault is taken to be common to all.
+/// After this many processes in a row without a reliable result, the fault is assumed to affect every file.
 const MAX_FRUITLESS_RUNS: usize = 16;
 
 impl Harness {
-    /// Splits root-relative `files`, keeping their order, into what one process can take.
+    /// Splits root-relative `files` into batches that each fit one process, keeping their order.
     pub fn batches(&self, files: &[String]) -> Vec<Vec<String>> {
         let mut groups: IndexMap<&str, Vec<Vec<String>>> = IndexMap::new();
         let mut spent: HashMap<&str, usize> = HashMap::default();
@@ -39,11 +40,12 @@ impl Harness {
         groups.into_values().flatten().collect()
     }
 
-    /// Runs `files`, and returns one result for each, in their order. Files whose process another one
-    /// spoilt are run again without it.
+    /// Runs `files`, and returns one result for each, in their order. If one file makes the results of its
+    /// process unreliable, the other files are run again without it.
     ///
-    /// `on_file` is for progress only: it hears of a file once, when it first seems to have finished.
-    /// `only` asks for just those tests where the runner can filter, and such a run is never evidence.
+    /// `on_file` is for progress only: it is called once for a file, when the file first seems to have
+    /// finished. `only` asks for just those tests where the runner can filter, and such a run is never
+    /// evidence.
     pub fn run(
         &self,
         site: &Site,
@@ -116,7 +118,7 @@ impl Harness {
                 latest.insert(result.path.clone(), result);
             }
             for mut again in [suspects, bystanders] {
-                // The same company would fare the same.
+                // The same set of files would fail in the same way, so split it.
                 if again.len() == batch.len() {
                     waiting.push_back(again.split_off(again.len() / 2));
                 }
@@ -158,12 +160,13 @@ impl Harness {
     }
 }
 
-/// The failures of processes that settled nothing, each with the files that were in the process.
+/// The failures of processes that gave no reliable result, each with the files that were in the process.
 #[derive(Default)]
 struct SharedFailures(Vec<(String, Vec<String>)>);
 
 impl SharedFailures {
-    /// Notes a process. `true` if another with none of its files failed alike, so that no file is to blame.
+    /// Records a failed process. Returns `true` if no single file is to blame: a process with none of these
+    /// files failed in the same way, or too many processes have failed.
     fn is_common(&mut self, files: &[String], failure: Option<&Failure>) -> bool {
         let message = failure.map_or("", |failure| &failure.message);
         let is_apart = |others: &[String]| others.iter().all(|other| !files.contains(other));

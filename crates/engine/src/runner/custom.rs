@@ -1,8 +1,8 @@
-//! A shell command: the user's, whose exit status is all that is known, or the project's own test command,
-//! whose results are [`Coarse`].
+//! The runner for a shell command. That is either a command from the user, of which only the exit status is
+//! known, or the project's own test command, whose results are [`Coarse`].
 //!
-//! `{file}` and `{dir}` become references to environment variables. No shell reads the value of one as
-//! syntax, so a path stays data whatever it holds.
+//! `{file}` and `{dir}` become references to environment variables. No shell reads a variable's value as
+//! syntax, so any path is safe to pass.
 
 use std::process::Command;
 use std::sync::LazyLock;

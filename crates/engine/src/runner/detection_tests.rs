@@ -1,4 +1,4 @@
-//! Which runner takes a Python, Go, Rust or Ruby test, and in which folder.
+//! Tests which runner is detected for a Python, Go, Rust or Ruby test, and in which folder.
 
 use select::scan::testing::Sample;
 

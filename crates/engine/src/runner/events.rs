@@ -1,4 +1,4 @@
-//! The one language in which every runner reports.
+//! The [`Event`] format, in which every runner reports its results to the judge.
 //!
 //! A reporter that we ship appends events as lines of JSON to the file that [`VARIABLE`] names, as tests
 //! finish: `{"event":"case","file":"/p/a.js","name":"adds","status":"passed"}`. A [`Reader`] makes them
@@ -15,14 +15,15 @@ use super::{Case, Failure, FailureKind};
 
 /// The environment variable that holds the path of the file of events.
 pub const VARIABLE: &str = "PROBITY_IMPACT_EVENTS";
-/// Its name in the job's scratch folder.
+/// The name of the file of events in the job's temporary folder.
 pub const FILE_NAME: &str = "events.ndjson";
 
 /// Something that happened in a runner's process.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub enum Event {
-    /// The runner itself works. Without any event, a crash is not blamed on a file and nothing is rerun.
+    /// The runner has started properly. Without any event, a crash is not blamed on a file and nothing is
+    /// rerun.
     Begin,
     /// The file is being loaded or run, so a crash or a timeout from here on may be its fault.
     Start { file: String },
@@ -35,9 +36,9 @@ pub enum Event {
         #[serde(flatten)]
         case: Case,
     },
-    /// A failure outside any test. Without a file it spoils all, and they are rerun apart.
+    /// A failure outside any test. If it names no file, the files of the process are rerun separately.
     Error { file: Option<String>, failure: Failure, stack: Option<String> },
-    /// A name filter or a focus left out tests of this file, or without one, of any file.
+    /// A name filter or a focused test left out tests of `file`. If that is `None`, every file is affected.
     Filtered { file: Option<String>, reason: String },
     /// A filter on names left out tests of this file. Whether that blocks depends on where it comes from.
     NameFilter {
@@ -50,17 +51,18 @@ pub enum Event {
     LeftOut { file: String },
     /// The project's config leaves out tests, and the runner does not say which.
     Narrowed,
-    /// The file loaded and has no test, which is fine by the runner.
+    /// The file loaded and has no test, and the runner accepts that.
     NoTests { file: String },
-    /// The runner was asked for its tests. It has `files`, and loads `setup` for each of them.
+    /// The answer of a runner that was asked for its tests: it runs `files`, and loads `setup` for each of
+    /// them.
     Listed {
         files: Vec<String>,
         #[serde(default)]
         setup: Vec<String>,
     },
-    /// The file's own process exited before its tests were through.
+    /// The file's own process exited before its tests had finished.
     Exited { file: String },
-    /// The file ran as a plain script, and a clean exit is all that it has to show.
+    /// The file ran as a plain script, so only its exit status is known.
     Script { file: String },
     /// Every test of the file has been reported.
     End { file: String, ms: Option<u64> },
@@ -68,11 +70,12 @@ pub enum Event {
     Unfit { reason: String },
     /// A test that was not asked for failed, which explains a failing exit status.
     Unrelated,
-    /// The runner reached its regular end. Without this, nothing is green unless we stopped it.
+    /// The runner finished normally. Without this event no file passes, unless we stopped the process
+    /// ourselves.
     Done,
 }
 
-/// Makes events from what a runner prints, or leaves behind.
+/// Makes events from a runner's output, or from the report files that it writes.
 pub trait Reader {
     /// Takes the next line of stdout and stderr together, without its line break.
     fn line(&mut self, _line: &str, _events: &mut Vec<Event>) {}

@@ -1,4 +1,8 @@
-//! Which runner takes a test, and how its package uses that runner.
+//! Decides how each test is run. A harness is a runner with the folder, flags and variables that one package
+//! uses it with.
+//!
+//! Start at [`Harnesses::of`], which takes a test's path, detects its [`Harness`] and applies the `runners`
+//! setting.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -11,48 +15,51 @@ use serde::Serialize;
 
 use super::{Failure, Job, RUNNERS, Script, Site, Unstartable, js, python, runner};
 
-/// A runner as one package uses it. It goes into evidence keys, so it holds no absolute path and
-/// nothing that is only on the disk.
+/// A runner as one package uses it. A harness is hashed into evidence keys, so it holds no absolute path and
+/// nothing that exists only on the disk.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Harness {
-    /// Whose results to expect.
+    /// The test runner.
     pub runner: RunnerName,
-    /// The folder that it runs in.
+    /// The folder that the runner starts in, relative to the root.
     pub folder: String,
     /// The words that start the runner where the project has its own way, such as `uv run`. For
     /// [`RunnerName::Command`], the one shell line.
     pub launcher: Vec<String>,
     /// The project's flags for the runner.
     pub args: Vec<String>,
-    /// The project's environment variables. Of two with one name, the later counts.
+    /// The project's environment variables. If a name appears twice, the later value is used.
     pub env: Vec<(String, String)>,
-    /// Shell lines to run first.
+    /// The shell lines to run before the tests.
     pub build: Vec<String>,
     /// What the project's own test command adds.
     pub script: Option<Script>,
-    /// The project's test command runs the same files through these too, as in a second environment.
+    /// Further harnesses that the project's test command runs the same files with, as in a second
+    /// environment.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Self>,
     /// Whether the runner has a say in which files it runs.
     #[serde(skip_serializing_if = "Membership::is_up_to_runner")]
     pub membership: Membership,
-    /// The `runners` setting gave some of its `args`.
+    /// True if some of `args` come from the `runners` setting.
     #[serde(skip)]
     pub has_added_args: bool,
-    /// Names the project's call of the runner among the stored [answers](select::scan::Answers).
+    /// The id of the project's call of the runner among the stored [answers](select::scan::Answers), if it
+    /// has one.
     #[serde(skip)]
     pub question: Option<String>,
 }
 
-/// Why a test is with its harness.
+/// How we know that a test belongs to its harness.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub enum Membership {
-    /// The scan thinks so. If the runner leaves the test out, that is the project's choice.
+    /// The scan inferred it. If the runner leaves the test out, that is the project's choice.
     #[default]
     Guessed,
-    /// The runner has said so, and must run it.
+    /// The runner listed the test, and so must run it.
     Listed,
-    /// The settings say so, or no command of the project's does. The runner is given the file by name.
+    /// The settings assign the test, or none of the project's commands runs it. The runner is given the file
+    /// by name.
     Forced,
 }
 
@@ -64,7 +71,7 @@ impl Membership {
 }
 
 impl Harness {
-    /// `runner` with its defaults.
+    /// Creates a harness that runs `runner` in `folder` with its defaults.
     pub fn new(runner: RunnerName, folder: &str) -> Self {
         let (launcher, args, env, build, script) = Default::default();
         let (also, membership, has_added_args, question) = Default::default();
@@ -84,7 +91,7 @@ impl Harness {
         }
     }
 
-    /// A shell command for the whole root, which may hold `{file}` and `{dir}`.
+    /// Creates a harness that runs a shell command in the root. The command may hold `{file}` and `{dir}`.
     pub fn custom(command: &str) -> Self {
         Self { launcher: vec![command.to_owned()], ..Self::new(RunnerName::Command, "") }
     }
@@ -94,12 +101,13 @@ impl Harness {
         if self.runner == RunnerName::Command { self.launcher.concat() } else { self.runner.label() }
     }
 
-    /// Whether it is the project's whole test command, whose files pass or fail together.
+    /// Whether this harness runs the project's whole test command, whose files pass or fail together.
     pub fn is_coarse(&self) -> bool {
         self.runner == RunnerName::Command && self.script.is_some()
     }
 
-    /// Whether it belongs to an example that is not installed, whose tests are skipped unless a setting names them.
+    /// Whether this harness belongs to an example package that is not installed. Its tests are skipped unless
+    /// a setting names them.
     pub fn is_unused_example(&self, site: &Site) -> bool {
         self.script.iter().flat_map(|script| &script.example).any(|example| example.is_unused(site))
     }
@@ -118,7 +126,7 @@ impl Harness {
         })
     }
 
-    /// Checks that the runner of `tests` is installed, and otherwise says what to do.
+    /// Checks that the runner of `tests` is installed. The error tells the user what to do.
     pub fn find_runner(&self, site: &Site, tests: &[String]) -> Result<(), String> {
         let scratch = tempfile::tempdir().map_err(|cause| Unstartable::from(cause).0)?;
         let job = Job { site, harness: self, files: tests, only: None, scratch: scratch.path() };
@@ -132,7 +140,8 @@ impl Harness {
         super::python::program(&job)
     }
 
-    /// The project's call of the runner as it stands, which runs all of its tests.
+    /// A harness for the project's unchanged call of the runner, which runs all of its tests. It is `None` if
+    /// that call is unknown, or if the settings add flags.
     pub(super) fn whole_command(&self) -> Option<Self> {
         let script = self.script.as_ref().filter(|_| !self.has_added_args)?;
         let launcher = vec![script.line.clone()?];
@@ -140,7 +149,7 @@ impl Harness {
         Some(Self { runner: RunnerName::Command, launcher, args: Vec::new(), script, ..self.clone() })
     }
 
-    /// The same, followed by `others`. Their builds come first too.
+    /// Adds `others` as harnesses to run after this one. Their builds also run before any test.
     pub(super) fn and(mut self, others: impl IntoIterator<Item = Self>) -> Self {
         for mut other in others {
             other.build.retain(|line| !self.build.contains(line));
@@ -195,7 +204,7 @@ struct Known {
 }
 
 impl<'a> Harnesses<'a> {
-    /// Reads nothing yet.
+    /// Creates the lookup. No file is read until a harness is asked for.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self {
             sources,
@@ -205,7 +214,7 @@ impl<'a> Harnesses<'a> {
         }
     }
 
-    /// How to run `test`, if that is known. Equal harnesses are the same `Arc`.
+    /// The harness of `test`, or `None` if no runner is known for it. Equal harnesses are the same `Arc`.
     pub fn of(&self, test: &str) -> Option<Arc<Harness>> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let Some(rule) = self.rule_for(test) else {
@@ -225,7 +234,8 @@ impl<'a> Harnesses<'a> {
         Some(share(&mut known.distinct, harness.under(rule)))
     }
 
-    /// The project's calls that can be asked for their tests, and that might run `file`. The one that does comes first.
+    /// The harnesses that might run `file` and whose runners can list their tests. The file's own harness
+    /// comes first.
     pub fn questions(&self, file: &str) -> Vec<Arc<Harness>> {
         let rule = self.rule_for(file);
         let language =
@@ -248,10 +258,10 @@ impl<'a> Harnesses<'a> {
             .find(|rule| rule.files.as_ref().is_none_or(|files| files.matches(test)))
     }
 
-    /// `harness`, with what is known of why `test` belongs to it.
+    /// Sets the membership of `harness` from what is known about `test`.
     fn joined_by(&self, test: &str, mut harness: Harness) -> Harness {
         let is_listed = |question: &String| self.sources.answers().runs(question, test) == Some(true);
-        // A runner that finds no test at all is not called the way that we call it.
+        // If a runner lists no test at all, the project must call it differently than we do.
         let mut listings = self.sources.answers().listings().iter();
         let finds_none =
             listings.any(|it| harness.question.as_ref() == Some(&it.question) && it.tests.is_empty());

@@ -1,4 +1,5 @@
-//! Ctrl-C, as a request that a run looks at, so that it can end its processes and keep its results.
+//! Turns Ctrl-C into a flag that a run polls, so that the run can end its processes and keep its results.
+//! [`watch`] installs the handler, and [`is_requested`] reads the flag.
 #![expect(unsafe_code, reason = "signal handlers have no safe interface")]
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -20,8 +21,8 @@ pub fn check() -> Result<()> {
     Ok(())
 }
 
-/// Takes over SIGINT, SIGTERM and SIGHUP for good, so only the command line may call it. Node's own
-/// handlers are not chained to, since they end the process at once.
+/// Installs permanent handlers for SIGINT, SIGTERM and SIGHUP, so only the command line may call this. Node's
+/// own handlers are not chained to, since they end the process at once.
 #[cfg(unix)]
 pub fn watch() {
     extern "C" fn request(_signal: libc::c_int) {
@@ -33,7 +34,7 @@ pub fn watch() {
     }
 }
 
-/// Takes over Ctrl-C and Ctrl-Break for good, so only the command line may call it.
+/// Installs a permanent handler for Ctrl-C and Ctrl-Break, so only the command line may call this.
 #[cfg(windows)]
 pub fn watch() {
     #[link(name = "kernel32")]

@@ -1,4 +1,5 @@
-//! One process's share of a run, and what every runner needs to build its command.
+//! A [`Job`] is the set of test files for one runner process. Its methods are the helpers that every runner
+//! needs to build its command.
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use super::{Harness, Membership, Site, script, site};
 pub struct Job<'a> {
     pub site: &'a Site,
     pub harness: &'a Harness,
-    /// Relative to the root. Without any, the runner is only asked which tests it has.
+    /// The test files, relative to the root. If there are none, the runner is only asked which tests it has.
     pub files: &'a [String],
     /// The only tests that are wanted. A runner that cannot filter for them runs all.
     pub only: Option<&'a [test_syntax::Test]>,
@@ -20,7 +21,7 @@ pub struct Job<'a> {
     pub scratch: &'a Path,
 }
 
-/// Why a job has no process, with the remedy.
+/// The error for a job whose process cannot start. The message includes the remedy.
 #[derive(Debug)]
 pub struct Unstartable(pub String);
 
@@ -36,7 +37,7 @@ impl Job<'_> {
         self.site.path(&self.harness.folder)
     }
 
-    /// A path of the project as seen from the job's folder, which no program takes for a flag.
+    /// Makes a project path relative to the job's folder, spelled so that no program takes it for a flag.
     pub fn relative(&self, target: &str) -> String {
         let way = path::relative(&self.harness.folder, target);
         if way.starts_with(['-', '+', '@']) { format!("./{way}") } else { way }
@@ -58,7 +59,7 @@ impl Job<'_> {
         self.harness.membership == Membership::Forced || self.harness.script.is_none()
     }
 
-    /// The text of a file of the project, or nothing if it cannot be read.
+    /// The text of a file of the project, or an empty string if it cannot be read.
     pub fn text(&self, file: &str) -> String {
         disk::decode(&std::fs::read(self.site.path(file)).unwrap_or_default()).into_owned()
     }
@@ -69,7 +70,8 @@ impl Job<'_> {
         std::fs::write(&file, text).map(|()| file)
     }
 
-    /// `program` in the job's folder and environment. It is a path, or a name on the job's `PATH`.
+    /// Creates a command for `program` in the job's folder and environment. `program` is a path, or a name on
+    /// the job's `PATH`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Result<Command, Unstartable> {
         let (program, Harness { folder, env, .. }) = (program.as_ref(), self.harness);
         let search = site::variable(&self.site.command(program, folder, env), "PATH");

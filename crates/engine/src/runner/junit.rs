@@ -1,4 +1,4 @@
-//! Tests as a JUnit report gives them.
+//! Reads JUnit XML reports, and turns their `testcase` elements into [`Case`] values.
 
 use std::path::Path;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use roxmltree::Node;
 
 use super::{Case, Failure, FailureKind, Status};
 
-/// The text of the report at `file`, or nothing.
+/// The text of the report at `file`, or an empty string if it cannot be read.
 pub fn text_of(file: &Path) -> String {
     let xml = std::fs::read_to_string(file).unwrap_or_default();
     // Messages may hold control characters, which XML does not allow.
@@ -19,7 +19,7 @@ pub fn cases_in<'a, 'i>(node: Node<'a, 'i>) -> impl Iterator<Item = Node<'a, 'i>
     node.descendants().filter(|node| node.has_tag_name("testcase"))
 }
 
-/// The test that a `testcase` element stands for.
+/// Converts a `testcase` element into a test's result.
 pub fn case(node: Node) -> Case {
     let child = |name| node.children().find(|child| child.has_tag_name(name));
     let failure = child("failure").or_else(|| child("error")).map(|failure| {

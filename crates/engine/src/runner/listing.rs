@@ -15,12 +15,12 @@ use select::scan::Listing;
 use super::{Harness, Membership, Site, Unstartable, runner};
 
 impl Harness {
-    /// The language of its tests, if its runner can be asked for them.
+    /// The language of this harness's tests, or `None` if its runner cannot list them.
     pub fn listed_language(&self) -> Option<Language> {
         self.question.as_ref().and(runner(self.runner)?.lists(self))
     }
 
-    /// The tests that its runner has, or else why it did not tell.
+    /// Asks the runner for its tests. The error says why it did not answer.
     pub fn list(&self, site: &Site) -> Result<Listing, String> {
         let (question, language) = (self.question.clone())
             .zip(self.listed_language())

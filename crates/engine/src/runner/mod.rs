@@ -1,7 +1,11 @@
-//! Runs test files with the project's own runner, and says which of them are green.
+//! Runs test files with the project's own runner, and returns a [`FileResult`] for each.
 //!
-//! A [`Harness`] is a runner as one package uses it. Each runner turns a [`job::Job`] into a command,
-//! and what that command reports into [`events::Event`]s. One [`judge`] reads those for every runner.
+//! Start at [`Harnesses::of`] and [`Harness::run`]. A [`Harness`] is a runner as one package uses it, and a
+//! [`Site`] is the folder where tests run. `batch` splits the files into jobs, and `attempt` runs each job
+//! under the supervision of `process`.
+//!
+//! Each runner (`js`, `python`, `go`, `cargo`, `ruby`, `custom`) turns a [`job::Job`] into a command, and
+//! what that command reports into [`events::Event`]s. One [`judge`] reads those for every runner.
 
 mod attempt;
 mod batch;
@@ -42,7 +46,7 @@ use base::config::RunnerName;
 use select::conventions::Language;
 use select::scan::Sources;
 
-/// Every runner. A test goes to the first that detects itself in the test's home, except that
+/// Every runner. A test goes to the first runner that is detected in the test's package folder, except that
 /// [`js::Detector`] and [`python::Detector`] go by the project's own test command.
 const RUNNERS: &[(RunnerName, &dyn Runner)] = &[
     (RunnerName::Vitest, &js::Vitest),
@@ -60,20 +64,21 @@ const RUNNERS: &[(RunnerName, &dyn Runner)] = &[
     (RunnerName::Command, &custom::Custom),
 ];
 
-/// All that is particular to one test runner.
+/// The interface that each supported test runner implements.
 trait Runner: Sync {
-    /// The folder that it would run `test` in, or `None` if it never takes such a file. This is asked
-    /// for every test, so it should read no file.
+    /// The folder that this runner would run `test` in, or `None` if it never takes such a file. This is
+    /// called for every test, so it should read no file.
     fn home<'t>(&self, _sources: &Sources, _test: &'t str) -> Option<&'t str> {
         None
     }
 
-    /// How the package in the folder `home` uses it, if it does. This is asked once for each home.
+    /// This runner's harness for the package in `home`, or `None` if the package does not use it. This is
+    /// called once for each folder.
     fn detect(&self, _sources: &Sources, _home: &str) -> Option<Harness> {
         None
     }
 
-    /// Files can share a process if this is equal for them.
+    /// The group of a file. Only files of the same group can share a process.
     fn group<'f>(&self, _harness: &Harness, _file: &'f str) -> &'f str {
         ""
     }
@@ -83,12 +88,13 @@ trait Runner: Sync {
         false
     }
 
-    /// The language of its tests, if its reporter lists them for a job without files.
+    /// The language of the runner's tests, or `None` if its reporter cannot list them for a job without
+    /// files.
     fn lists(&self, _harness: &Harness) -> Option<Language> {
         None
     }
 
-    /// Checks that it is installed, and runs no test.
+    /// Checks that the runner is installed, without running a test.
     fn find(&self, job: &Job) -> Result<(), Unstartable> {
         job.command(job.harness.label()).map(drop)
     }

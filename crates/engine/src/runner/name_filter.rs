@@ -1,7 +1,8 @@
-//! Whose choice a filter on the names of tests is.
+//! Decides whether a filter on the names of tests is the project's own choice, or should block a commit.
 //!
-//! What the project's committed config leaves out is a skip. A filter from the environment is no part of
-//! the evidence, and one that picks tests on a command line is how people run a single test: both block.
+//! Tests that the project's committed config leaves out count as skipped. Two kinds of filter block: one from
+//! the environment, which the evidence does not record, and one that picks tests on a command line, which is
+//! how people run a single test.
 
 use super::Job;
 

@@ -1,5 +1,5 @@
-//! What the runners of interpreted and compiled languages share: finding a package, ordering a reporter
-//! that is its own main program, and asking a tool a question.
+//! Helpers that the Python, Ruby, Go and Cargo runners share: finding a test's package, writing the
+//! `order.json` that tells a reporter what to run, and running a tool to read its output.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -49,7 +49,7 @@ impl Job<'_> {
         self.ship("order.json", &order.to_string())
     }
 
-    /// Fails unless `import`, which loads `library` in its interpreter, succeeds.
+    /// Runs `import`, a command that loads `library` in an interpreter, and fails if the command does.
     pub(super) fn require(&self, import: Command, library: &str) -> Result<(), Unstartable> {
         let interpreter = import.get_program().display().to_string();
         if self.ask(import)?.0.ending.is_clean() {
@@ -60,7 +60,8 @@ impl Job<'_> {
         )))
     }
 
-    /// Runs a command that prepares for the job's own, and gives the lines that it printed.
+    /// Runs a helper command for the job, such as `cargo metadata`, and returns how it ended and the lines
+    /// that it printed.
     pub(super) fn ask(&self, command: Command) -> std::io::Result<(Finished, Vec<String>)> {
         struct Lines(Vec<String>);
         impl Observer for Lines {

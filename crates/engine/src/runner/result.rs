@@ -1,4 +1,5 @@
-//! What a run says about each file and each test in it.
+//! The results that every runner returns: a [`FileResult`] for each test file, with a [`Case`] for each test
+//! in it. A file is called green if its [`Outcome`] is passed or skipped.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,7 +9,7 @@ const MAX_MESSAGE_BYTES: usize = 4000;
 /// The result of one test file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileResult {
-    /// Relative to the root.
+    /// The test file, relative to the root.
     pub path: String,
     /// The verdict on the file.
     pub outcome: Outcome,
@@ -16,9 +17,9 @@ pub struct FileResult {
     pub cases: Vec<Case>,
     /// Why the file is not green, unless its failed cases say it all.
     pub failure: Option<Failure>,
-    /// How long it took.
+    /// How long the file took, in milliseconds.
     pub ms: u64,
-    /// It shares the result of the project's whole test command.
+    /// True if the result is that of the project's whole test command, and not of this file alone.
     #[serde(skip)]
     pub is_coarse: bool,
 }
@@ -44,7 +45,7 @@ impl FileResult {
         self.failure.as_ref().or_else(|| self.cases.iter().find_map(|case| case.failure.as_ref()))
     }
 
-    /// Whether one of its tests failed.
+    /// Whether one of the file's tests failed.
     pub fn has_failed_case(&self) -> bool {
         self.cases.iter().any(|case| case.status == Status::Failed)
     }
@@ -54,30 +55,31 @@ impl FileResult {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
-    /// Green.
+    /// The file ran, and nothing in it failed.
     Passed,
-    /// Every test in it is skipped, or the project's config leaves it out. It is shown, and does not block.
+    /// Every test in the file is skipped, or the project's config leaves the file out. This is shown, and
+    /// does not block.
     Skipped,
     /// A test failed, the file failed to load or compile, or an error went unhandled.
     Failed,
     /// A name filter or `.only` left tests out.
     Filtered,
-    /// Nothing was collected.
+    /// The runner found no test in the file.
     Empty,
     /// The process crashed, or exited before its tests reported.
     Incomplete,
-    /// It was still running when the time was up.
+    /// The file was still running when the timeout expired.
     TimedOut,
-    /// The program was not found.
+    /// The runner was not found, or could not run the project's code.
     NoRunner,
     /// Ctrl-C or another file's failure came first, so nothing is known.
     NotRun,
-    /// A file that it depends on changed while it ran, so its result belongs to no one content.
+    /// A dependency of the file changed during the run, so the result belongs to no single version.
     InputsChanged,
 }
 
 impl Outcome {
-    /// Whether it lets a commit through.
+    /// True for the outcomes that do not block a commit: passed and skipped.
     pub fn is_ok(self) -> bool {
         matches!(self, Self::Passed | Self::Skipped)
     }
@@ -86,24 +88,24 @@ impl Outcome {
 /// One test, as its runner reported it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Case {
-    /// Its own name.
+    /// The test's name, without those of its suites.
     pub name: String,
     /// The enclosing suites, classes or modules, outermost first.
     #[serde(default)]
     pub suites: Vec<String>,
-    /// Where it is declared, if the runner tells.
+    /// The line where the test is declared, if the runner reports it.
     pub line: Option<u32>,
-    /// How it ended.
+    /// How the test ended.
     pub status: Status,
-    /// Why it failed.
+    /// Why the test failed, if it did.
     pub failure: Option<Failure>,
-    /// How long it took.
+    /// How long the test took, in milliseconds.
     #[serde(default)]
     pub ms: u64,
 }
 
 impl Case {
-    /// Its name after those of its suites.
+    /// The names of the test's suites and its own, joined with `>`.
     pub fn full_name(&self) -> String {
         [self.suites.as_slice(), std::slice::from_ref(&self.name)].concat().join(" > ")
     }
@@ -113,12 +115,12 @@ impl Case {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
-    /// It ran and passed.
+    /// The test ran and passed.
     Passed,
-    /// It ran and failed, or a hook of its own did.
+    /// The test failed, or one of its own hooks did.
     #[default]
     Failed,
-    /// It is marked as skipped or still to do.
+    /// The test is marked as skipped or still to do.
     Skipped,
 }
 
@@ -127,7 +129,7 @@ pub enum Status {
 pub struct Failure {
     /// What went wrong.
     pub kind: FailureKind,
-    /// Of bounded length, and without terminal escapes.
+    /// The failure's text, of bounded length and without terminal escapes.
     pub message: String,
     /// The line in the test file.
     pub line: Option<u32>,

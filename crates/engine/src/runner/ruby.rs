@@ -1,4 +1,5 @@
-//! `RSpec` and Minitest, each through a main program of ours that loads the project's own gems.
+//! The runners for `RSpec` and Minitest. Each builds a command that starts a main program of ours, from
+//! `reporters/`, which loads the project's own gems and reports the results.
 
 use std::process::Command;
 
@@ -55,7 +56,7 @@ impl Runner for Minitest {
     }
 }
 
-/// The gem around `test`. One without a marker is the folder that holds `spec` or `test`.
+/// The folder of the gem around `test`. Without a marker file, it is the folder that holds `spec` or `test`.
 fn home<'t>(sources: &Sources, test: &'t str) -> &'t str {
     let by_layout =
         path::ancestors(test).filter(|folder| matches!(path::name(folder), "spec" | "test")).last();

@@ -1,4 +1,5 @@
-//! What the project's own test command adds to a harness.
+//! [`Script`] holds what the project's own test command adds to a harness: variables, paths and where
+//! compiled tests are. The functions here apply its variables to a command.
 
 use std::process::Command;
 
@@ -13,11 +14,12 @@ use super::{Harness, Site, site};
 pub struct Script {
     /// The folder that the script starts in, and the build with it.
     pub package: String,
-    /// The variables that it sets for the runner alone. They may refer to others, as in `$NODE_OPTIONS`.
+    /// The variables that the script sets for the runner alone. They may refer to others, as in
+    /// `$NODE_OPTIONS`.
     pub env: Vec<(String, String)>,
-    /// The files, folders and globs that it gives the runner.
+    /// The files, folders and globs that the script gives the runner.
     pub paths: Vec<String>,
-    /// If it runs compiled tests: each folder that may be compiled, and where to.
+    /// If the script runs compiled tests: each folder that may be compiled, with its output folder.
     pub compiled: Vec<(String, String)>,
     /// The flags of Python itself, such as `-W error`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -25,10 +27,11 @@ pub struct Script {
     /// The project's own file that starts the runner through its API.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub driver: Option<String>,
-    /// Its call of the runner as a shell line, for when our reporter cannot follow that runner.
+    /// The script's call of the runner as a shell line. It is the fallback when our reporter does not work
+    /// with that runner.
     #[serde(skip)]
     pub line: Option<String>,
-    /// The example that its tests belong to, unless the larger project's own command runs them.
+    /// The example package that the tests belong to, unless the larger project's own command runs them.
     #[serde(skip)]
     pub example: Option<Example>,
 }
@@ -36,14 +39,14 @@ pub struct Script {
 /// A package that shows how to use the project around it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Example {
-    /// Where its manifest is.
+    /// The folder of the example's manifest.
     pub folder: String,
     /// The names of the packages that it depends on.
     pub dependencies: Vec<String>,
 }
 
 impl Example {
-    /// True if nobody has installed its dependencies. The project's own tests pass without it.
+    /// True if nobody has installed the example's dependencies. The project's own tests pass without it.
     pub(super) fn is_unused(&self, site: &Site) -> bool {
         let folder = site.path(&self.folder);
         let is_near = |name: &str| folder.ancestors().any(|folder| folder.join(name).exists());
@@ -54,7 +57,7 @@ impl Example {
 }
 
 impl Script {
-    /// What the build made of `test`, if the script runs that in its place.
+    /// The compiled file of `test`, if it exists and the script runs it instead of the source.
     pub(super) fn compiled_form(&self, site: &Site, test: &str) -> Option<String> {
         let script = compiled_name(test)?;
         let forms =
@@ -70,7 +73,7 @@ pub(super) fn set_variables(command: &mut Command, harness: &Harness, site: &Sit
         if !is_overridden(name) {
             command.env(name, expand(command, value));
         }
-        // A scratch checkout needs its own to come first.
+        // In a checkout, the checkout's own folders must come first on `PYTHONPATH`.
         if let Some((_, first)) = site.env.iter().find(|(set, _)| set == name && name == "PYTHONPATH") {
             site::prepend(command, name, std::env::split_paths(first));
         }

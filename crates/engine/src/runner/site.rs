@@ -1,4 +1,5 @@
-//! Where tests run, and the environment that their processes get.
+//! A [`Site`] is the folder where tests run: the user's project, or a temporary checkout. It also holds the
+//! options of a run, and creates commands with the right folder and environment.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -8,8 +9,8 @@ use std::time::Duration;
 use super::process::{self, Ending, Leftovers};
 use super::{Failure, FailureKind};
 
-/// What a git hook or an outer test run sets for us, and what would lead a test astray: its `git add` in
-/// a temporary repository would write to the user's index.
+/// Variables that a git hook or an outer test run sets, and that tests must not inherit. For example, a
+/// test's `git add` in a temporary repository would write to the user's index.
 const NOT_INHERITED: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
@@ -26,16 +27,16 @@ const NOT_INHERITED: &[&str] = &[
     super::events::VARIABLE,
 ];
 
-/// Where and how to run.
+/// The folder where tests run, and the options for their processes.
 #[derive(Clone, Debug, Default)]
 pub struct Site {
-    /// The folder that stands for the root: the user's, or a scratch checkout with linked dependencies.
+    /// The project's root for this run: the user's own, or a checkout with symlinked dependencies.
     pub root: PathBuf,
-    /// For a checkout that borrows the user's dependencies: the user's root.
+    /// The user's root, if this site is a checkout that uses the dependencies installed there.
     pub installed_in: Option<PathBuf>,
-    /// Added to every process's environment. A `PYTHONPATH` here goes before any other.
+    /// Variables to add to every process's environment. A `PYTHONPATH` here goes before any other.
     pub env: Vec<(String, OsString)>,
-    /// For each process.
+    /// The time limit for each process, or `None` for no limit.
     pub timeout: Option<Duration>,
     /// Stop after the first failing file.
     pub bail: bool,
@@ -51,7 +52,8 @@ impl Site {
         path
     }
 
-    /// `program`, to run in `folder` with `env`, and with the programs of installed packages on its `PATH`.
+    /// Creates a command that runs `program` in `folder` with `env`, and with the programs of installed
+    /// packages on its `PATH`.
     pub(super) fn command(
         &self,
         program: impl AsRef<OsStr>,
@@ -112,7 +114,7 @@ pub fn run_shell(site: &Site, folder: &str, line: &str) -> Result<(), Failure> {
     site.prepare(line, folder, &[])
 }
 
-/// The value that `command`'s process will see.
+/// The value of the environment variable `name` that `command`'s process will see.
 pub(super) fn variable(command: &Command, name: &str) -> Option<OsString> {
     match command.get_envs().find(|(set, _)| set.eq_ignore_ascii_case(name)) {
         Some((_, value)) => value.map(OsStr::to_owned),

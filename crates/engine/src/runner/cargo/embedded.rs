@@ -13,7 +13,8 @@ use regex::Regex;
 const BUILT_IN: &str = "assert assert_eq assert_ne concat format print println eprint eprintln panic vec write \
     writeln matches include include_str include_bytes path doc cfg";
 
-/// The stamps of all that each source file embeds, looked up once for all the builds that it is in.
+/// A cache of the file stamps of all that each source file embeds, shared by every build that uses the
+/// source.
 #[derive(Default)]
 pub struct Embedded(HashMap<PathBuf, Vec<Stamp>>);
 

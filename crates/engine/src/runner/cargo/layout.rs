@@ -1,4 +1,5 @@
-//! Which targets a file is part of, and as which module.
+//! Maps Rust test files to the Cargo targets that compile them, and to their module paths there. [`Plan::of`]
+//! reads `cargo metadata` and the `mod` lines of the source, and returns what to run.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -25,7 +26,7 @@ struct Package {
     targets: Vec<Target>,
 }
 
-/// As Cargo's metadata and messages describe it.
+/// A Cargo target, as Cargo's metadata and messages describe it.
 #[derive(Serialize, Deserialize)]
 pub struct Target {
     pub name: String,
@@ -38,7 +39,7 @@ pub struct Target {
 }
 
 impl Target {
-    /// Its kind, unless it is one of the many kinds of library.
+    /// The target's kind, or `None` for any of the many kinds of library.
     fn program_kind(&self) -> Option<&str> {
         self.kind
             .iter()
@@ -46,12 +47,13 @@ impl Target {
             .find(|kind| matches!(*kind, "bin" | "test" | "bench" | "example"))
     }
 
-    /// Whether the manifest says `test = false`, which examples and benchmarks have without saying so.
+    /// Whether the manifest says `test = false`. Examples and benchmarks have that by default, so they do not
+    /// count.
     fn is_switched_off(&self) -> bool {
         !self.test && !matches!(self.program_kind(), Some("bench" | "example"))
     }
 
-    /// The flags that make Cargo test it.
+    /// The flags that make Cargo test this target.
     pub fn flags(&self) -> Vec<String> {
         let own =
             self.program_kind().map_or_else(|| "--lib".into(), |kind| format!("--{kind}={}", self.name));
@@ -59,25 +61,28 @@ impl Target {
     }
 }
 
-/// Where a file stands in one target.
+/// The position of a file in one target's tree of modules.
 #[derive(Serialize, Deserialize)]
 pub struct Place {
+    /// An index into the plan's targets.
     pub target: usize,
-    /// What the names of its tests start with, such as `cart::`. Unknown behind `#[path]` or a macro.
+    /// The start of the names of the file's tests, such as `cart::`. It is `None` behind `#[path]` or a
+    /// macro.
     pub prefix: Option<String>,
 }
 
 /// One of the job's files.
 #[derive(Serialize, Deserialize)]
 pub struct TestFile {
-    /// Relative to the root.
+    /// The file's path, relative to the root.
     pub path: String,
     pub places: Vec<Place>,
     /// The name within the file, such as `tests::adds`, and the line of each test that is to run.
     pub tests: Vec<(String, u32)>,
-    /// The modules that it declares and whose files answer for their own tests, each as a prefix.
+    /// The name prefixes of the child modules whose tests are reported under their own files.
     pub children: Vec<String>,
-    /// Names that together take in all of its tests. `None` if it needs its targets whole.
+    /// Name filters that together match all of the file's tests. `None` means that its targets must run
+    /// unfiltered.
     pub filters: Option<Vec<String>>,
     pub has_doctests: bool,
 }
@@ -90,14 +95,15 @@ pub struct Plan {
     pub targets: Vec<Target>,
     pub files: Vec<TestFile>,
     pub target_folder: Option<PathBuf>,
-    /// Whether that is not the folder that Cargo would choose.
+    /// Whether `target_folder` differs from the folder that Cargo would choose.
     pub is_redirected: bool,
-    /// The manifests leave every file out of `cargo test`, so there is nothing to build.
+    /// True if the manifests leave every file out of `cargo test`, so there is nothing to build.
     pub is_idle: bool,
 }
 
 impl Plan {
-    /// Where Cargo cannot read the manifest there are no targets, and `cargo test` will say why.
+    /// Plans `job`. If Cargo cannot read the manifest, the plan has no targets, and `cargo test` will say
+    /// why.
     pub fn of(job: &Job) -> Result<Self, Unstartable> {
         let mut question = job.command("cargo")?;
         question.args(["metadata", "--no-deps", "--format-version=1"]);
@@ -109,7 +115,7 @@ impl Plan {
         let Metadata { packages, workspace_root, target_directory, build_directory } =
             metadata.unwrap_or_default();
 
-        // Two checkouts that share a folder take each other's builds for their own.
+        // Two checkouts that share a target folder mistake each other's builds for their own.
         let built_in = build_directory.unwrap_or(target_directory);
         let is_own =
             [&workspace_root, &job.site.root].iter().any(|own| real(&built_in).starts_with(real(own)));
@@ -131,6 +137,7 @@ impl Plan {
     }
 }
 
+/// Resolves the symlinks in `path`, or returns it unchanged if that fails.
 pub fn real(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
@@ -165,7 +172,7 @@ impl TestFile {
         } else {
             places.iter().map(|place| place.prefix.clone().filter(|prefix| !prefix.is_empty())).collect()
         };
-        // A file that only gathers modules stands for them, and so does the root of an integration test.
+        // A file that only declares modules gets their tests, and so does the root of an integration test.
         let stands_for_all = (tests.is_empty() && !has_doctests)
             || places
                 .iter()

@@ -1,4 +1,5 @@
-//! Reads what one test program prints.
+//! Parses the output of one Rust test program, which uses libtest or libtest-mimic. Lines go into
+//! [`Report::line`], and each test's status and failure output come out.
 
 use std::sync::LazyLock;
 
@@ -16,10 +17,11 @@ pub const MAX_OUTPUT_BYTES: usize = 1 << 20;
 pub struct Report {
     /// Each test's status and, if it failed, its output.
     pub tests: IndexMap<String, (Status, String)>,
-    /// Whether it has announced its tests, which a program without libtest never does.
+    /// Whether the program has printed `running N tests`, which a program without libtest never does.
     pub has_begun: bool,
-    /// Whether it has summed them up.
+    /// Whether the program has printed its summary line.
     pub is_complete: bool,
+    /// Whether the summary says that tests were filtered out.
     pub has_filtered: bool,
     /// A test whose name has been printed, and whose status has not.
     running: Option<String>,
@@ -29,6 +31,7 @@ pub struct Report {
 }
 
 impl Report {
+    /// Parses the next line of output.
     pub fn line(&mut self, line: &str) {
         static BEGIN: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"^running \d+ tests?$").expect("it is valid"));
@@ -62,7 +65,8 @@ impl Report {
         }
     }
 
-    /// What a test writes past the capture, or through a child process, lands in the midst of these lines.
+    /// Parses a `test name ... ok` line. Uncaptured output of a test or its child process can land in the
+    /// middle of one.
     fn result(&mut self, line: &str) {
         static NAME: LazyLock<Regex> = LazyLock::new(|| {
             let mode = "(?: - should panic| - compile fail| - compile)?";

@@ -1,4 +1,8 @@
-//! `cargo test`, which runs targets. Files get their results by their place in the tree of modules.
+//! The runner for `cargo test`. Cargo runs targets and not files, so each result is assigned to a file by its
+//! module path.
+//!
+//! [`layout`] plans which targets to run, [`reader`] and [`libtest`] parse the output, and [`stale`] and
+//! [`embedded`] remove outdated builds that Cargo would reuse.
 
 mod embedded;
 mod layout;
@@ -32,7 +36,8 @@ impl Runner for Cargo {
         Some(Harness::new(RunnerName::Cargo, home))
     }
 
-    /// Name filters hold for every target of a run. Modules need them, and integration tests run whole.
+    /// Name filters apply to every target of a run. Files in `src` need filters and integration tests run
+    /// unfiltered, so the two get separate processes.
     fn group<'f>(&self, harness: &Harness, file: &'f str) -> &'f str {
         path::beneath(file, &harness.folder).filter(|inside| inside.starts_with("src/")).map_or("", |_| "src")
     }
@@ -44,14 +49,14 @@ impl Runner for Cargo {
             stale::prepare(folder, &plan.workspace);
         }
         if plan.is_idle {
-            // Without a target, `cargo test` would take them all.
+            // Without a target flag, `cargo test` would run every target.
             let mut command = job.command("cargo")?;
             command.arg("version");
             return Ok(command);
         }
         let used = plan.files.iter().flat_map(|file| &file.places).map(|place| place.target);
         let flags = used.collect::<IndexSet<_>>().into_iter().flat_map(|target| plan.targets[target].flags());
-        // One file that has to run unfiltered lifts the filters of all.
+        // If one file has to run unfiltered, no filter is passed at all.
         let filters: Option<Vec<_>> = plan.files.iter().map(|file| file.filters.clone()).collect();
         cargo_test(job, &plan, flags, &filters.unwrap_or_default().concat())
     }

@@ -1,4 +1,5 @@
-//! Reads Cargo's messages and the output of its test programs, and gives each file its share.
+//! Turns Cargo's JSON messages and the output of its test programs into events for each file. Start at the
+//! [`Reader`] implementation of [`Results`].
 
 use std::path::PathBuf;
 
@@ -27,7 +28,7 @@ struct Diagnostic {
     rendered: String,
 }
 
-/// What became of one target.
+/// The build and test results of one target.
 #[derive(Default)]
 struct Run {
     programs: Vec<String>,
@@ -37,6 +38,7 @@ struct Run {
     has_failed: bool,
 }
 
+/// Collects the output of one `cargo test`, and emits the events when it ends.
 pub struct Results<'j> {
     job: &'j Job<'j>,
     plan: Plan,
@@ -85,7 +87,8 @@ impl<'j> Results<'j> {
                 .map(|place| self.runs[place.target].compile_errors.as_str())
                 .collect::<String>()
         };
-        // A broken library is every file's trouble. One broken test program only keeps the rest waiting.
+        // A broken library fails every file. A broken test program fails only its own, and the rest are
+        // rerun.
         let is_common = self.plan.files.iter().all(|file| errors_of(file).is_empty());
         let common =
             self.runs.iter().map(|run| run.compile_errors.as_str()).collect::<String>() + &self.other_errors;

@@ -1,5 +1,6 @@
-//! Cargo rebuilds what is older than its sources. It misses a source that was replaced by an older file,
-//! as `mv cart.rs.bak cart.rs` does, and a change to what a procedural macro has read.
+//! Deletes outdated builds that Cargo would reuse. Cargo rebuilds what is older than its sources, so it
+//! misses a source that was replaced by an older file, as `mv cart.rs.bak cart.rs` does, and a change to what
+//! a procedural macro has read.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,7 +9,8 @@ use base::disk::Stamp;
 
 use super::embedded::Embedded;
 
-/// Makes a folder for builds that git does not see, or removes the outdated builds from the one there is.
+/// Creates the target `folder` so that git ignores it. If it exists already, removes the outdated builds in
+/// it.
 pub fn prepare(folder: &Path, workspace: &Path) {
     if !folder.exists() {
         _ = fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(".gitignore"), "*\n"));
@@ -28,7 +30,8 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// `list` is the compiler's Makefile of one build: `output: sources` for each output, then `source:`.
+/// Removes the outputs of one build if they are outdated. `list` is the compiler's `.d` file for the build: a
+/// line `output: sources` for each output, then `source:` for each source.
 fn remove_if_outdated(list: &Path, workspace: &Path, embedded: &mut Embedded) -> Option<()> {
     let (text, built) = (fs::read_to_string(list).ok()?, list.metadata().ok()?.modified().ok()?);
     let rules = || text.lines().filter(|line| !line.starts_with('#'));

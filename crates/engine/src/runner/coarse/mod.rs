@@ -1,7 +1,8 @@
-//! The results of a project's own test command, where no reporter of ours follows its runner.
+//! Reads the results of a project's own test command, for a runner that we have no reporter for.
 //!
-//! All its files pass or fail together. TAP in its output, or a JUnit report that it leaves behind, adds
-//! the names of tests and their messages, and can turn a clean exit red.
+//! Such results are called coarse: all files pass or fail together. TAP in the output (see [`tap`]), or a
+//! JUnit report that the command writes, adds the names of tests and their messages, and can turn a clean
+//! exit into a failure.
 
 mod tap;
 
@@ -17,11 +18,12 @@ use super::events::{Event, Reader};
 use super::process::Ending;
 use super::{Case, Failure, FailureKind, Job, Status, junit};
 
-/// How deep in the package a report is looked for, as in `reports/junit/results.xml`.
+/// How many folders deep a report is looked for in the package, as in `reports/junit/results.xml`.
 const REPORT_DEPTH: usize = 3;
-/// A report of a hundred thousand tests is smaller.
+/// Larger XML files are ignored. A report of a hundred thousand tests is smaller than this.
 const MAX_REPORT_BYTES: u64 = 64 << 20;
 
+/// The reader for one run of the project's whole test command.
 pub struct Coarse<'j> {
     job: &'j Job<'j>,
     /// The XML files that were there before, each with the time of its last change.
@@ -76,7 +78,7 @@ impl Reader for Coarse<'_> {
             events.extend(files.iter().map(error));
         }
         for (named, case) in cases {
-            // A test that names no file is shown once, with the first.
+            // A test that names no file is shown once, under the first file.
             let is_named = |file: &&String| !named.is_empty() && std::path::Path::new(file).ends_with(&named);
             let file = files.iter().find(is_named).unwrap_or(&files[0]).clone();
             events.push(Event::Case { file, stack: None, case });

@@ -1,4 +1,5 @@
-//! Tests in the Test Anything Protocol, which may be mixed with any other output.
+//! Parses the Test Anything Protocol (TAP), which may be mixed with any other output. Lines go into
+//! [`Tap::line`], and [`Tap::cases`] returns the tests.
 
 use std::sync::LazyLock;
 
@@ -16,7 +17,7 @@ pub struct Tap {
     is_announced: bool,
     /// The latest comment, with which tape names the test that the next assertions belong to.
     heading: String,
-    /// The latest subtest at the top, with which tap names a file.
+    /// The latest top-level subtest, with which node-tap names a file.
     file: String,
     points: Vec<Point>,
 }
@@ -31,6 +32,7 @@ struct Point {
 }
 
 impl Tap {
+    /// Parses the next line of output.
     pub fn line(&mut self, line: &str) {
         static POINT: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r"^(not |)ok(?: [0-9]+|$)(?: -)? ?(.*?)(?: ?# (.*))?$").expect("it is valid")
@@ -64,7 +66,8 @@ impl Tap {
     }
 
     fn add(&mut self, indent: usize, name: &str, status: Status) {
-        // A point after deeper ones sums them up. It only counts if it says more than they did.
+        // A test line after more deeply indented ones is their summary. It only counts if it reports a
+        // failure that they did not.
         let inner = self.points.iter().rev().take_while(|point| point.indent > indent);
         let statuses: Vec<_> = inner.map(|point| point.case.status).collect();
         let is_summary = !statuses.is_empty() && (status != Status::Failed || statuses.contains(&status));
@@ -81,7 +84,7 @@ impl Tap {
         self.points.push(Point { indent, file: self.file.clone(), case, details: Vec::new(), has_ended });
     }
 
-    /// Each test, with what may be the name of its file.
+    /// Returns each test, with what may be the name of its file.
     pub fn cases(self) -> Vec<(String, Case)> {
         let points = self.points.into_iter().filter(|point| self.is_announced && !point.case.name.is_empty());
         let case = |Point { file, case, details, .. }: Point| {

@@ -1,4 +1,5 @@
-//! `go test`, which runs packages. Files get their results by the names of the tests that they declare.
+//! The runner for `go test`. Go runs packages and not files, so each result is assigned to the file that
+//! declares a test of that name. This file builds the command, and [`reader`] parses its output.
 
 mod reader;
 
@@ -13,7 +14,7 @@ use super::events::Reader;
 use super::order::nearest;
 use super::{Harness, Job, Runner, Unstartable, site};
 
-/// Past this length, a pattern of names gives way to whole packages.
+/// If the `-run` pattern would be longer than this, whole packages are run instead.
 const MAX_PATTERN_BYTES: usize = if cfg!(windows) { 20_000 } else { 100_000 };
 const PLAN: &str = "plan.json";
 
@@ -22,7 +23,7 @@ pub struct Go;
 /// One of the job's files, as Go sees it.
 #[derive(Serialize, Deserialize)]
 struct TestFile {
-    /// As the job spells it.
+    /// The file's path, relative to the job's folder.
     path: String,
     /// The import path of its package, unless build constraints exclude the file.
     package: Option<String>,

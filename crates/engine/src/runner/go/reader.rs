@@ -1,4 +1,5 @@
-//! Reads `go test -json`.
+//! Turns the output of `go test -json` into events for each file. Start at the [`Reader`] implementation of
+//! [`Results`].
 
 use base::path;
 use foldhash::HashMap;
@@ -40,12 +41,14 @@ struct Package {
     output: String,
 }
 
+/// Collects the output of one `go test`, and emits a package's results when the package ends.
 pub struct Results {
     files: Vec<TestFile>,
     filter: Option<String>,
     has_ended_package: bool,
     packages: HashMap<String, Package>,
-    /// By import path. Before Go 1.24 it is plain text, which is kept under no path.
+    /// The compiler's output by import path. Before Go 1.24 it is plain text, which is kept under the empty
+    /// path.
     build_output: HashMap<String, String>,
 }
 
@@ -90,7 +93,7 @@ impl Results {
         };
         events.push(Event::Begin);
         events.extend(has_failed_test.then_some(Event::Unrelated));
-        // The test binary says this last, unless something ended it early.
+        // The test binary prints `PASS` or `FAIL` last, unless something ended it early.
         let is_complete = package.output.lines().any(|line| matches!(line, "PASS" | "FAIL"));
         for test_file in self.files.iter().filter(|file| file.package.as_ref() == Some(&end.package)) {
             let file = || test_file.path.clone();
@@ -100,7 +103,7 @@ impl Results {
             events.extend(cases.into_iter().map(|case| Event::Case { file: file(), stack: None, case }));
             let has_run = |name| package.runs.get(name).is_some_and(|run: &Run| run.status.is_some());
             let missing = test_file.functions.iter().find(|(name, _)| !has_run(name));
-            // A panic in the file's last test costs no other its turn.
+            // A panic in the file's last test has not kept any of its other tests from running.
             let has_failed_in_full = is_red && missing.is_none() && test_file.guests.is_empty();
             if let Some(failure) = failure.clone() {
                 events.push(Event::Error { file: Some(file()), failure, stack: None });
@@ -124,7 +127,8 @@ impl Results {
 }
 
 impl Package {
-    /// A timeout or an exit gives no result for the test that was running.
+    /// Marks the tests that were still running as failed, since Go gives them no result after a timeout or an
+    /// exit.
     fn blame_the_unfinished(&mut self) {
         let is_waiting =
             |run: &Run| run.output.lines().last().is_some_and(|line| line.starts_with("=== PAUSE"));
@@ -141,7 +145,8 @@ impl Package {
     fn cases_of(&self, file: &TestFile) -> Vec<Case> {
         let is_guest =
             |name: &str| name.split('/').skip(1).any(|part| file.guests.iter().any(|it| it == part));
-        // Where guests do not report under their own names, any test of the package may have run them.
+        // If suite methods and specs are not reported under their own names, any test of the package may have
+        // run them.
         let takes_all = !file.guests.is_empty() && !self.runs.keys().any(|name| is_guest(name));
         let hosts: Vec<_> = self.runs.keys().filter(|name| is_guest(name)).map(|name| top(name)).collect();
         let cases = self.runs.iter().filter_map(|(name, run)| {
@@ -155,7 +160,8 @@ impl Package {
         cases.collect()
     }
 
-    /// A failed subtest's message is under its own name, and its panic under its parent's.
+    /// Finds why the test `name` failed. A failed subtest's message is under its own name, and its panic
+    /// under its parent's.
     fn failure(&self, name: &str, run: &Run, file_name: &str) -> Failure {
         let is_kin =
             |other: &str| path::beneath(other, name).is_some() || path::beneath(name, other).is_some();
@@ -176,7 +182,7 @@ impl Package {
             }
             Some((_, panic)) => (FailureKind::Error, lines_in(panic).first().copied()),
             None if message.ends_with("never returned.") => (FailureKind::Error, None),
-            // What `t.Log` printed before the failure looks just like it.
+            // Earlier output of `t.Log` looks just like the failure, so the last line number is taken.
             None => (FailureKind::Assertion, lines_in(&message).pop()),
         };
         Failure { line, ..Failure::new(kind, &message) }

@@ -1,4 +1,4 @@
-//! AVA.
+//! The runner for AVA. It builds a command that preloads our reporter, `reporters/ava.mjs`.
 
 use std::process::Command;
 
@@ -7,7 +7,7 @@ use select::conventions::Language;
 use super::{flags, launch};
 use crate::runner::{Harness, Job, Runner, Unstartable, site};
 
-/// What reports, watches, rewrites snapshots or stops early.
+/// The script's flags to drop: those that report, watch, rewrite snapshots or stop early.
 const REPLACED: &str = "-t --tap -w --watch -u --update-snapshots --fail-fast";
 
 pub struct Ava;

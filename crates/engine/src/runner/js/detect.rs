@@ -1,4 +1,5 @@
-//! From the calls that the scan finds in a package to the harness of one test.
+//! Chooses the harness of a JavaScript test. The scan supplies the calls of runners in the package's scripts,
+//! and this module picks the call that runs the test. Start at [`Detector::harness`].
 
 use std::sync::LazyLock;
 
@@ -19,7 +20,7 @@ use crate::runner::{Harness, Membership, Script};
 const DELEGATORS: &str = "turbo nx lerna lage rush moon wireit exit true";
 /// Flags with which a command never ends, or makes its own tests pass.
 const UNFIT_FLAGS: &str = "--watch --watchAll -w -u --update --updateSnapshot --update-snapshots --ui";
-/// Wrappers that only measure, find files or start a program, which is done here.
+/// Wrappers that are dropped: they only measure, find files or start a program.
 const IDLE_WRAPPERS: &str = "cross-env env npx pnpx bunx exec dlx c8 istanbul time glob";
 /// Wrappers that give the runner its environment, a display or a compiler.
 const NEEDED_WRAPPERS: &str = "dotenv dotenvx env-cmd xvfb-run nyc";
@@ -36,7 +37,8 @@ impl<'a> Detector<'a> {
         Self { sources, callers: Callers::new(sources), scripts: steps::Memo::default() }
     }
 
-    /// The harness of `test`, which is of the runner `wanted` if the settings name one.
+    /// The harness of `test`, or `None` if no runner is known. `wanted` is the runner that the settings name,
+    /// if any.
     pub fn harness(&self, test: &str, wanted: Option<RunnerName>) -> Option<Harness> {
         let callers = self.callers_of(test);
         let mut willing = callers.iter().filter(|caller| caller.takes != Some(false));
@@ -84,7 +86,8 @@ impl<'a> Detector<'a> {
         callers.iter().filter_map(|caller| self.called_by(caller, name_of(&caller.call)?)).collect()
     }
 
-    /// The calls that may run `test`. What their runners have said outranks what their configs seem to say.
+    /// The calls that may run `test`. A runner's own list of tests overrides what the scan inferred from its
+    /// config.
     fn callers_of<'t>(&self, test: &'t str) -> Vec<Caller<'t>> {
         let mut callers = self.callers.of(test);
         let answer = |caller: &Caller| {
@@ -100,7 +103,7 @@ impl<'a> Detector<'a> {
         callers
     }
 
-    /// For a test that no call which we can follow takes.
+    /// The harness for a test that none of the recognised calls runs.
     fn without_call(&self, test: &str, text: &str, wanted: Option<RunnerName>) -> Option<Harness> {
         let manifest = self.callers.manifest(path::parent(test));
         let (folder, json) = manifest.as_ref().map_or(("", &Json::Null), |it| (it.folder, &it.json));
@@ -187,7 +190,7 @@ impl<'a> Detector<'a> {
             harness.args.extend(has_open_compiler.then(|| "--no-cache".to_owned()));
             harness.question = Some(question(caller));
         }
-        // Nobody runs these with their defaults, which look in few places.
+        // No script calls this runner, and its defaults look in few places, so it is given the files by name.
         if call.script.is_none() && matches!(name, RunnerName::Mocha | RunnerName::Ava) {
             (harness.membership, harness.question) = (Membership::Forced, None);
         }
@@ -209,7 +212,7 @@ fn unfollowed_script(scripts: &Json) -> Option<&str> {
     scripts["test"].as_str().filter(|_| own.iter().any(may_run_tests) && !own.iter().any(is_unfit))
 }
 
-/// `None` for a runner that no reporter of ours follows.
+/// The name of the call's runner, or `None` if we have no reporter for it.
 fn name_of(call: &Invocation) -> Option<RunnerName> {
     Some(match call.runner {
         Runner::Vitest => RunnerName::Vitest,
@@ -222,7 +225,8 @@ fn name_of(call: &Invocation) -> Option<RunnerName> {
     })
 }
 
-/// The runner that a test's text imports, which is [`RunnerName::Command`] for one that we do not follow.
+/// The runner that a test's text imports. It is [`RunnerName::Command`] if we have no reporter for that
+/// runner.
 fn imported_runner(text: &str) -> Option<RunnerName> {
     static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
         let names = "node:test|bun:test|vitest|ava|mocha|@jest/globals|tape|tap|uvu|@playwright/test";

@@ -1,11 +1,13 @@
-//! The flags of a test script that are not for a run of chosen files.
+//! Adapts the flags of a test script to a run of chosen files: drops the flags that would interfere, and
+//! builds the pattern that selects tests by name.
 
 use select::scan::is_among;
 
 use crate::runner::Job;
 
-/// The harness's flags without those called any of `names`. A name also stands for its `--no-` form, its
-/// dotted keys and its camel-case spelling. The words after a dropped flag are its values.
+/// The harness's flags without those in the space-separated `names`. A name also matches its `--no-` form,
+/// its dotted keys and its camel-case spelling. The words after a dropped flag are its values, and are
+/// dropped too.
 pub fn without<'j>(job: &'j Job, names: &str) -> Vec<&'j str> {
     let plain = |name: &str| name.trim_start_matches("--no-").replace('-', "").to_lowercase();
     let is_named = |flag: &str| {
@@ -22,7 +24,8 @@ pub fn has<'w>(words: impl IntoIterator<Item = &'w str>, names: &str) -> bool {
     words.into_iter().any(|word| is_among(word.split('=').next().unwrap_or(word), names))
 }
 
-/// A regular expression that the names of the job's only tests end with. `None` runs all.
+/// A regular expression that matches the end of the name of each test in `job.only`. `None` means that all
+/// tests must run.
 pub fn name_pattern(job: &Job) -> Option<String> {
     let tests = job.only.filter(|tests| !tests.is_empty())?;
     let text: String = job.files.iter().map(|file| job.text(file)).collect();

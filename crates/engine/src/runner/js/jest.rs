@@ -1,4 +1,5 @@
-//! Jest.
+//! The runner for Jest. It builds the command that runs a job's files with `reporters/jest.cjs`, or that
+//! lists the tests if the job has no files.
 
 use std::process::Command;
 
@@ -7,12 +8,13 @@ use select::conventions::Language;
 use super::{flags, launch};
 use crate::runner::{Harness, Job, Runner, Unstartable};
 
-/// What reports, watches, measures, rewrites snapshots, stops early or chooses files.
+/// The script's flags to drop: those that report, watch, measure coverage, rewrite snapshots, stop early or
+/// choose files.
 const REPLACED: &str = "--reporters --json --outputFile --testResultsProcessor --watch --watchAll --coverage \
     --collectCoverage --coverageThreshold -u --updateSnapshot -b --bail -o --onlyChanged -f --onlyFailures \
     --changedSince --changedFilesWithAncestor --lastCommit --findRelatedTests --runTestsByPath --shard \
     --listTests --passWithNoTests --testLocationInResults";
-/// What chooses files in another way than by naming them.
+/// The flags that choose files by pattern.
 const PATTERNS: &str = "--testPathPattern --testPathPatterns";
 
 pub struct Jest;

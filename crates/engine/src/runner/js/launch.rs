@@ -1,4 +1,5 @@
-//! What starting any JavaScript runner takes.
+//! Helpers that all JavaScript runners use to build their commands: finding the program, writing our reporter
+//! to the job's temporary folder, and spelling paths. Start at [`command`].
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,7 +12,7 @@ use crate::runner::{Harness, Job, Site, Unstartable};
 /// Where reporters go. Vite refuses to read other files outside the project, and Babel would compile them.
 const FOLDER: &str = "node_modules/probity-impact-reporter";
 
-/// The harness's launcher, or else `program`, in the script's environment.
+/// Creates a command for the harness's launcher, or else for `program`, in the script's environment.
 pub fn command(job: &Job, program: &str) -> Result<Command, Unstartable> {
     let mut words: Vec<&str> = job.harness.launcher.iter().map(String::as_str).collect();
     if words.is_empty() {
@@ -79,7 +80,8 @@ pub fn build_line(site: &Site, folder: &str, line: &str) -> String {
     }
 }
 
-/// Without `node_modules`, only Yarn can find a package's programs and what they import.
+/// Whether the package uses Yarn Plug'n'Play. It then has no `node_modules`, and only Yarn can find its
+/// programs and what they import.
 fn has_plug_and_play(site: &Site, folder: &str) -> bool {
     site.path(folder).ancestors().any(|folder| folder.join(".pnp.cjs").is_file())
 }

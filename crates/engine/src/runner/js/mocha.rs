@@ -1,4 +1,4 @@
-//! Mocha.
+//! The runner for Mocha. It builds the command that runs a job's files with `reporters/mocha.cjs`.
 
 use std::process::Command;
 
@@ -7,7 +7,8 @@ use select::conventions::Language;
 use super::{flags, launch};
 use crate::runner::{Harness, Job, Runner, Unstartable};
 
-/// What reports, watches or stops early. Its parallel mode would load files out of the reporter's sight.
+/// The script's flags to drop: those that report, watch or stop early. Parallel mode goes too, since it loads
+/// files where the reporter cannot see them.
 const REPLACED: &str = "-R --reporter -O --reporter-option --reporter-options -w --watch -b --bail -p --parallel \
     -j --jobs --dry-run --inspect --inspect-brk --fail-zero";
 
@@ -35,7 +36,7 @@ impl Runner for Mocha {
             command.arg("--require").arg(reporter).arg(driver).args(job.own_paths()).args(&job.harness.args);
             return Ok(command);
         }
-        // The reporter picks our files from those that Mocha finds, which must be some if it is to start.
+        // The reporter picks our files from those that Mocha finds, and Mocha only starts if it finds some.
         if job.is_forced() || launch::has_computed_paths(job.harness) {
             command.args(launch::targets(job));
         }

@@ -1,4 +1,7 @@
 //! The runners for JavaScript, called as the package's test script calls them.
+//!
+//! Start at [`detect`], which chooses a test's harness, with [`steps`] for what the script does first. Each
+//! runner has a module of its own, and builds its command with [`launch`] and [`flags`].
 
 mod ava;
 mod bun;

@@ -1,4 +1,5 @@
-//! `node --test`, which also runs plain scripts.
+//! The runner for `node --test`, which also runs plain scripts. It builds the command that runs a job's files
+//! with `reporters/node.cjs`, and reports any flag that filters tests.
 
 use std::process::Command;
 
@@ -9,7 +10,8 @@ use crate::runner::events::{Event, Reader};
 use crate::runner::process::Ending;
 use crate::runner::{Job, Runner, Unstartable, site};
 
-/// What reports, watches, measures, rewrites snapshots, chooses files or merges their processes.
+/// The script's flags to drop: those that report, watch, measure coverage, rewrite snapshots, choose files or
+/// merge their processes.
 const REPLACED: &str = "--test-reporter --test-reporter-destination --watch --watch-path --experimental-test-coverage \
     --test-coverage-lines --test-coverage-branches --test-coverage-functions --test-update-snapshots --test-shard \
     --test-rerun-failures --test-isolation --experimental-test-isolation --inspect --inspect-brk";
@@ -29,7 +31,7 @@ impl Runner for Node {
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "node.cjs", include_str!("../reporters/node.cjs"))?;
         let watcher = launch::ship(job, "node-child.cjs", include_str!("../reporters/node-child.cjs"))?;
-        // A subtest only runs if the test around it does, whose name the source does not tell from a suite's.
+        // A subtest only runs if its parent test does, and in the source a parent looks like a suite.
         let has_subtests = || job.files.iter().any(|file| job.text(file).contains(".test("));
         let pattern = flags::name_pattern(job).filter(|_| !has_subtests());
         let filters = if pattern.is_some() { FILTERS } else { "" };
@@ -106,7 +108,8 @@ fn reads_globs(job: &Job) -> bool {
     major.is_none_or(|major: u32| major >= FIRST_TO_GLOB)
 }
 
-/// A glob for `file`. Braces are expanded even in brackets, and a backslash is a separator.
+/// A glob that matches `file`. Node expands braces even in brackets and reads a backslash as a separator, so
+/// those become `?`.
 fn literal(file: &str) -> String {
     let escape = |character| match character {
         '[' | '*' | '?' | '(' => format!("[{character}]"),

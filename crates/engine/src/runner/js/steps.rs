@@ -1,4 +1,5 @@
-//! What a test script does before it calls its runner, in the script's own words.
+//! Finds the shell lines that a test script runs before it calls its runner, such as a build. Start at
+//! [`Memo::before`].
 //!
 //! The scan tells which programs a piece of script runs. The pieces themselves are kept as written, so
 //! that their globs, variables and redirections mean to the shell what they always do.
@@ -13,19 +14,19 @@ use serde_json::Value as Json;
 /// Programs that check code or print, and so make nothing that a test could need.
 const CHECKERS: &str = "eslint xo standard semistandard ts-standard tslint jshint oxlint biome prettier stylelint \
     markdownlint markdownlint-cli2 cspell knip tsd publint attw flow echo eclint editorconfig-checker lockfile-lint";
-/// An end to scripts that call each other.
+/// The limit on nested scripts, which may call each other in a cycle.
 const MAX_DEPTH: usize = 8;
 
 /// The shell lines before a call.
 #[derive(Clone, Default)]
 pub struct Before {
-    /// Each runs by itself.
+    /// Build lines, each of which runs in a shell of its own.
     pub build: Vec<String>,
-    /// These must run in the runner's own shell, as `. ./env.sh` must.
+    /// Lines that must run in the runner's own shell, as `. ./env.sh` must.
     pub sourcing: Vec<String>,
 }
 
-/// Reads each call's script once.
+/// A cache, so that each call's script is read only once.
 #[derive(Default)]
 pub struct Memo(Mutex<foldhash::HashMap<Call, Before>>);
 
@@ -122,7 +123,7 @@ impl Reader<'_> {
         steps(&scripts, " ")
     }
 
-    /// An outer script may have added arguments to the call.
+    /// Whether `run` includes the call. A prefix is enough, since an outer script may have added arguments.
     fn reaches_call(&self, run: &[Step]) -> bool {
         run.iter().any(|step| self.call.step.words.starts_with(&step.words) && is_runner(step))
     }
@@ -141,7 +142,8 @@ pub fn is_check(step: &Step) -> bool {
     is_among(step.program(), CHECKERS) || step.words.iter().any(|word| word == "--noEmit")
 }
 
-/// No step at all means that the work is done in other packages, as by `pnpm -r build`.
+/// Whether `run` builds something. No step at all means that the work is done in other packages, as by
+/// `pnpm -r build`.
 fn is_build(run: &[Step]) -> bool {
     !run.iter().any(is_runner) && (run.is_empty() || !run.iter().all(is_check))
 }

@@ -1,4 +1,4 @@
-//! Vitest.
+//! The runner for Vitest. It builds the command that runs or lists tests with `reporters/vitest.mjs`.
 
 use std::process::Command;
 
@@ -7,7 +7,8 @@ use select::conventions::Language;
 use super::{flags, launch};
 use crate::runner::{Harness, Job, Runner, Unstartable};
 
-/// What reports, watches, measures, rewrites snapshots, stops early or chooses files.
+/// The script's flags to drop: those that report, watch, measure coverage, rewrite snapshots, stop early or
+/// choose files.
 const REPLACED: &str = "--reporter --outputFile -w --watch --run --ui --open --api --standalone --coverage -u --update \
     --bail --changed --shard --merge-reports --inspect --inspect-brk \
     --includeTaskLocation";
@@ -28,7 +29,8 @@ impl Runner for Vitest {
         let pattern = flags::name_pattern(job);
         let filters = if pattern.is_some() { "-t --testNamePattern" } else { "" };
         let mut command = launch::command(job, "vitest")?;
-        // Vitest takes these for parts of paths, and the reporter then narrows its choice to them.
+        // Vitest matches these against any part of a path, so the reporter narrows its choice to the exact
+        // files.
         command.arg("run").args(launch::targets(job));
         if job.files.is_empty() {
             command.args(launch::literal_paths(job));

@@ -1,6 +1,8 @@
-//! Decides what one process has shown about each of its files.
+//! Decides the outcome of each file from the events and the exit status of one process. [`record`] groups the
+//! events by file. Start at [`Record::judge`].
 //!
-//! Green takes reported passes, and an ending that is clean or that other files account for.
+//! A file only passes if its tests were reported as passing, and the process either exited cleanly or failed
+//! in a way that other files explain.
 
 mod record;
 
@@ -15,14 +17,14 @@ use regex::Regex;
 use super::process::{Ending, Finished};
 use super::{Failure, FailureKind, FileResult, Outcome, Status};
 
-/// How far a result says something about its own file.
+/// Whether a file's result is reliable, or the file must be rerun apart from others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Certainty {
-    /// Another process would say the same.
+    /// The result is reliable: another process would give the same.
     Settled,
-    /// Another file in the process may have spoilt it.
+    /// Another file in the process may have made the result unreliable.
     Bystander,
-    /// It may be the one that spoilt the process.
+    /// This file may be the one that broke the process.
     Suspect,
 }
 
@@ -36,8 +38,8 @@ fn because(outcome: Outcome, message: &str) -> Verdict {
 impl Record<'_> {
     /// What the events alone say about a file that has ended.
     ///
-    /// Tests that never had their turn are a failure of the file itself, whatever else failed in it,
-    /// so that a quarantined test does not excuse them.
+    /// Tests that never ran are a failure of the file itself, whatever else failed in it, so that a
+    /// quarantined test does not excuse them.
     pub fn reported(&self, place: usize) -> Verdict {
         let (file, path) = (&self.files[place], &self.job.files[place]);
         let is_command = self.job.harness.runner == RunnerName::Command;
@@ -112,8 +114,8 @@ impl Record<'_> {
     }
 }
 
-/// Why not all of the file's tests had their turn. Runners report those beside an `.only` as merely
-/// skipped, so the source is asked too, though only parsed if it might hold one.
+/// Why some of the file's tests were filtered out, if any were. Runners report the tests beside an `.only` as
+/// merely skipped, so the source is checked too. It is only parsed if it might hold one.
 fn filtered(file: &FileRecord, path: &str, text: &str) -> Option<Failure> {
     static FOCUS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)only|focus|\bf(it|describe|context|example|specify)\b").expect("it is valid")

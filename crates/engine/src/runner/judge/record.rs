@@ -1,4 +1,5 @@
-//! Sorts one process's events by file.
+//! Groups the events of one process by test file, for the judge. Events go into [`Record::add`], which fills
+//! a [`FileRecord`] for each file.
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -16,8 +17,9 @@ pub struct FileRecord {
     pub started: Option<Instant>,
     pub cases: Vec<Case>,
     pub error: Option<Failure>,
+    /// Why tests of the file were filtered out, if any were.
     pub filter: Option<String>,
-    /// The runner is content that it has no result for the file.
+    /// True if the runner left the file out on purpose, or accepts that it has no test.
     pub is_passed_over: bool,
     pub has_exited: bool,
     pub is_script: bool,
@@ -41,12 +43,13 @@ pub struct Record<'j> {
     pub job: &'j Job<'j>,
     /// In the order of the job's files.
     pub files: Vec<FileRecord>,
-    /// The first failure that belongs to none of them.
+    /// The first failure that belongs to none of the job's files.
     pub stray: Option<Failure>,
-    /// Why the process shows nothing about any file.
+    /// If the process tested other code than the project's, the explanation. No file then has a valid result.
     pub unfit: Option<String>,
-    /// Tests, each set with the files that are loaded for it.
+    /// The test files that the runner listed, each set with the setup files that are loaded for it.
     pub listed: Vec<(Vec<String>, Vec<String>)>,
+    /// True if the project's config leaves out tests, and the runner does not say which.
     pub is_narrowed: bool,
     pub has_begun: bool,
     pub has_unrelated_failure: bool,
@@ -77,7 +80,7 @@ impl<'j> Record<'j> {
         }
     }
 
-    /// Files `event`. If it ends a file, returns that file's place in the job.
+    /// Records `event`. If it ends a file, returns that file's index in the job.
     pub fn add(&mut self, event: Event) -> Option<usize> {
         self.has_begun = true;
         match event {
@@ -108,7 +111,7 @@ impl<'j> Record<'j> {
                     self.file(file)?.filter = Some(reason);
                 }
             }
-            // Of a file that the runner has listed, this only shows that something is amiss here.
+            // The file was forced or listed, so leaving it out is a fault and not a skip.
             Event::LeftOut { .. }
                 if self.job.is_forced() || self.job.harness.membership == Membership::Listed => {}
             Event::LeftOut { file } | Event::NoTests { file } => {
@@ -159,13 +162,14 @@ fn real(path: PathBuf) -> PathBuf {
     dunce::canonicalize(&path).unwrap_or(path)
 }
 
-/// `failure` made fit to show, with the first line of `file` that its stack or message names.
+/// Cleans up `failure` for display, and adds the first line of `file` that its stack or message names.
 fn located(failure: &Failure, stack: Option<&str>, file: &str) -> Failure {
     let line = || stack.into_iter().chain([failure.message.as_str()]).find_map(|trace| line_in(trace, file));
     Failure { line: failure.line.or_else(line), ..Failure::new(failure.kind, &failure.message) }
 }
 
-/// A frame may spell any number of the path's last segments, so the fullest spelling wins.
+/// The line of `file` that a stack trace names. A frame may spell any number of the path's last segments, so
+/// the longest spelling wins.
 pub fn line_in(trace: &str, file: &str) -> Option<u32> {
     let trace = trace.replace('\\', "/");
     let shorter = file.match_indices('/').map(|(slash, _)| &file[slash + 1..]);

@@ -1,4 +1,5 @@
-//! Runs a program so that nothing of it is left behind, and nothing that it does can hold us up.
+//! Runs a child process so that it can neither hang us nor leave processes behind. [`supervise`] takes a
+//! command, and returns how it ended. [`output`] reads what it prints, and [`tree`] kills its descendants.
 
 mod output;
 mod tree;
@@ -12,7 +13,7 @@ use tree::Tree;
 
 use super::{Site, interrupt};
 
-/// How often the clock, Ctrl-C and the observer get a turn.
+/// How often the timeout, Ctrl-C and the observer are checked.
 const TICK: Duration = Duration::from_millis(10);
 /// How long to wait for the end of the output, which a surviving process may hold open.
 const LAST_WORDS: Duration = Duration::from_millis(100);
@@ -20,7 +21,7 @@ const LAST_WORDS: Duration = Duration::from_millis(100);
 /// How a process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    /// By itself.
+    /// The process exited by itself.
     Exited(ExitStatus),
     /// We ended it after this long.
     TimedOut(Duration),
@@ -53,12 +54,12 @@ impl fmt::Display for Ending {
     }
 }
 
-/// Follows a process while it runs. It hears nothing of what our own stopping of it causes.
+/// Follows a process while it runs. Output that comes after we begin to stop the process is not passed on.
 pub trait Observer {
     /// Takes a line of stdout or stderr.
     fn line(&mut self, _line: &str) {}
 
-    /// Called often, and once more at the end. `true` stops the process.
+    /// Called often, and once more after the process exits. Returning `true` stops the process.
     fn has_seen_enough(&mut self) -> bool {
         false
     }
@@ -71,11 +72,11 @@ impl Observer for () {}
 pub enum Leftovers {
     /// They are killed.
     End,
-    /// They stay, as a database does that a build step starts for the tests.
+    /// They keep running, as a database must that a build step starts for the tests.
     Spare,
 }
 
-/// A process that is over.
+/// The result of a process that has ended.
 pub struct Finished {
     pub ending: Ending,
     /// The end of what it printed.

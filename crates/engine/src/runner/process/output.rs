@@ -1,4 +1,5 @@
-//! What a process prints, in bounded memory.
+//! Reads a process's output in bounded memory. Each line goes to an [`Observer`], and the end of the output
+//! is kept for error messages.
 
 use std::collections::VecDeque;
 use std::io::{ErrorKind, PipeReader, Read, Write};
@@ -31,7 +32,8 @@ impl Output {
             let mut buffer = vec![0; CHUNK_BYTES];
             loop {
                 match pipe.read(&mut buffer) {
-                    // A spared process goes on printing when nobody listens any more.
+                    // Keep reading if the receiver is gone, since a process that was left running still
+                    // prints.
                     Ok(length @ 1..) => drop(sender.send(buffer[..length].to_vec())),
                     Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
                     _ => return,
@@ -51,7 +53,8 @@ impl Output {
         }
     }
 
-    /// Passes on all that an exited process had written, and gives up on what others may add.
+    /// Passes on all that an exited process had written, without waiting long for what its descendants may
+    /// add.
     pub fn drain(&mut self, patience: Duration, observer: &mut dyn Observer) {
         let deadline = Instant::now() + patience * 10;
         while let Ok(chunk) = self.chunks.recv_timeout(patience) {

@@ -1,4 +1,4 @@
-//! A process with all that it starts.
+//! Starts a process, and kills it with all of its descendants when its [`Tree`] is dropped.
 //!
 //! A process group does not hold a descendant that starts its own, and parentage is lost when a parent
 //! exits. So each tree also has a mark in its environment, which descendants inherit.
@@ -14,7 +14,7 @@ use sysinfo::{
 
 /// How long a runner gets to clean up after it is asked to end.
 const GRACE: Duration = Duration::from_millis(500);
-/// A process can start another between being listed and being killed.
+/// How many times to list and kill, since a process can start another between being listed and being killed.
 const SWEEPS: usize = 5;
 
 /// Kills what is left of the tree when it is dropped.
@@ -52,7 +52,7 @@ impl Tree {
         self.root.try_wait()
     }
 
-    /// Lets the rest of the tree live on.
+    /// Leaves the remaining processes running when the tree is dropped.
     pub fn spare(&mut self) {
         self.is_spared = true;
     }

@@ -1,5 +1,5 @@
-//! Python trusts a `.pyc` whose source has the size and the second that it remembers, so it runs old
-//! code after a quick edit of the same length.
+//! Deletes outdated Python bytecode before a run. Python trusts a `.pyc` if the source has the recorded size
+//! and modification second, so it runs old code after a quick edit of the same length.
 
 use std::fs;
 use std::path::{Component, Path, PathBuf};
@@ -36,7 +36,7 @@ pub fn keep_fresh(job: &Job, python: &mut Command) {
         .0
         .matched_path_or_any_parents("__pycache__/a.pyc", false)
         .is_ignore();
-    // A scratch checkout links to the user's virtualenv, and must not write through the link.
+    // A checkout has a symlink to the user's virtualenv, and must not write through it.
     let is_linked =
         site::variable(python, "VIRTUAL_ENV").is_some_and(|folder| Path::new(&folder).is_symlink());
     if !is_ignored || is_linked {

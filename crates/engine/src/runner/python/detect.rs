@@ -1,4 +1,5 @@
-//! From the call that the scan finds for a Python test to its harness.
+//! Chooses the harness of a Python test, from the call of a runner that the scan finds in the project's
+//! configs. Start at [`Detector::harness`].
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -23,7 +24,8 @@ impl<'a> Detector<'a> {
         Self { sources, projects: OnceLock::new(), by_home: Mutex::default() }
     }
 
-    /// The harness of `test`, which is of the runner `wanted` if the settings name one.
+    /// The harness of `test`, or `None` if it is no Python test. `wanted` is the runner that the settings
+    /// name, if any.
     pub fn harness(&self, test: &str, wanted: Option<RunnerName>) -> Option<Harness> {
         let projects = self.projects.get_or_init(|| Projects::new(self.sources));
         let is_python = path::extension(test) == "py";
@@ -73,7 +75,8 @@ fn harness(Call { runner, folder, program, interpreter, flags, paths, env }: Cal
         Runner::Unittest => RunnerName::Unittest,
         Runner::Other => return Harness { folder, script: Some(script), ..Harness::custom(&line) },
     };
-    // Plain unittest is older than any reporter, and passes where it finds no test at all.
+    // Plain unittest gets no fallback command: our reporter fits every version, and unittest passes where it
+    // finds no test at all.
     let line = (name == RunnerName::Pytest || !program.is_empty()).then_some(line);
     let script = Some(Script { line, ..script });
     Harness { launcher: program, args: flags, script, question, ..Harness::new(name, &folder) }

@@ -23,8 +23,8 @@ struct Question {
     args: Vec<String>,
 }
 
-/// The places that the managers of the project in `folders` name, the likeliest first. They need not exist.
-/// A manager is only started when the iterator comes to it.
+/// The paths of virtualenvs that the managers of the project in `folders` report, the likeliest first. The
+/// paths need not exist. A manager is only started when the iterator comes to it.
 pub fn virtualenvs<'a>(job: &'a Job, folders: &'a [PathBuf]) -> impl Iterator<Item = PathBuf> + 'a {
     let nearest = |name: &str| folders.iter().map(|folder| folder.join(name)).find(|file| file.is_file());
     let question = |file: &Path, program, args: &[&str]| {
@@ -44,7 +44,8 @@ pub fn virtualenvs<'a>(job: &'a Job, folders: &'a [PathBuf]) -> impl Iterator<It
     questions.flatten().filter_map(|question| answer(job, question)).flatten().map(PathBuf::from)
 }
 
-/// A manager takes half a second to start, and one run needs its answer several times.
+/// Runs the command and caches its output. A manager takes half a second to start, and one run needs its
+/// answer several times.
 fn answer(job: &Job, question: Question) -> Option<Vec<String>> {
     static ANSWERS: Mutex<BTreeMap<Question, Vec<String>>> = Mutex::new(BTreeMap::new());
     let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
@@ -67,7 +68,7 @@ fn hatch_environments(pyproject: &Path) -> Table {
         .unwrap_or_default()
 }
 
-/// Those that the project has set up for tests, and then the two that every project has.
+/// The Hatch environments that the project has set up for tests, and then the two that every project has.
 fn test_environments(configured: &Table) -> Vec<String> {
     let is_for_tests = |name: &&str| {
         let names_a_runner = |table: String| table.contains("pytest") || table.contains("unittest");

@@ -1,4 +1,7 @@
-//! pytest, unittest and Django's runner, each with a reporter of ours.
+//! The runners for pytest, unittest and Django, each with a reporter of ours.
+//!
+//! This file builds their commands. [`detect`] chooses a test's harness, [`interpreter`] and [`managers`]
+//! find the project's Python, and [`bytecode`] removes outdated `.pyc` files.
 
 mod bytecode;
 mod detect;
@@ -68,7 +71,8 @@ impl Runner for Unittest {
         true
     }
 
-    /// A script of the project's may do anything before it comes to its tests, such as setting up every app.
+    /// A project's own test script is not asked, since it may do anything before it finds its tests, such as
+    /// setting up every app.
     fn lists(&self, harness: &Harness) -> Option<Language> {
         (harness.launcher.len() != 1).then_some(Language::Python)
     }

@@ -1,4 +1,5 @@
-//! `bun test`.
+//! The runner for `bun test`. This file builds the command, and [`report`] turns Bun's output and JUnit
+//! report into events.
 
 mod report;
 
@@ -10,7 +11,8 @@ use super::{flags, launch};
 use crate::runner::events::Reader;
 use crate::runner::{Job, Runner, Unstartable};
 
-/// What reports, watches, measures, rewrites snapshots, stops early or chooses files.
+/// The script's flags to drop: those that report, watch, measure coverage, rewrite snapshots, stop early or
+/// choose files.
 const REPLACED: &str = "--reporter --reporter-outfile --reporter-junit-suites --dots --only-failures --watch --hot \
     --coverage --coverage-reporter --coverage-dir -u --update-snapshots --bail --changed --shard --files-from \
     --path-ignore-patterns --inspect --inspect-brk";
@@ -40,7 +42,7 @@ impl Runner for Bun {
         launch::add_flags(&mut command, flags::without(job, &format!("{REPLACED} {filters}")));
         command.arg("--reporter=junit").arg("--reporter-outfile").arg(job.scratch.join(REPORT));
         command.args(pattern.map(|pattern| format!("--test-name-pattern={pattern}")));
-        // Only a relative name would be taken for a part of a path.
+        // The paths are absolute, since Bun would match a relative one against any part of a path.
         command.args(launch::targets(job));
         Ok(command)
     }
@@ -52,7 +54,8 @@ impl Runner for Bun {
     }
 }
 
-/// No flag switches off a configured threshold, which a few files alone would miss.
+/// The project's `bunfig.toml` without its coverage settings. No flag switches off a configured threshold,
+/// which a run of a few files would miss.
 fn config_without_coverage(job: &Job) -> Option<String> {
     let mut config: toml::Table = job.text(&path::join(&job.harness.folder, "bunfig.toml")?).parse().ok()?;
     let test = config.get_mut("test")?.as_table_mut().filter(|test| test.contains_key("coverage"))?;

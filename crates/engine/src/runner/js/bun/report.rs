@@ -1,5 +1,5 @@
-//! Bun's results. It writes its JUnit report only at the end, so what it prints on the way tells which
-//! file is running, and stands in for the report when there is none.
+//! Turns Bun's results into events. Bun writes its JUnit report only at the end, so its printed output tells
+//! which file is running, and is the fallback when there is no report.
 
 use std::path::PathBuf;
 
@@ -12,6 +12,7 @@ use crate::runner::{Case, Failure, FailureKind, Job, Status, junit};
 /// How many printed lines before a failure are kept as its message.
 const MESSAGE_LINES: usize = 40;
 
+/// The reader for one `bun test` process.
 pub struct Report {
     junit: PathBuf,
     is_filtered: bool,
@@ -20,7 +21,7 @@ pub struct Report {
     has_cases: bool,
     is_in_error: bool,
     recent: Vec<String>,
-    /// The cases and ends of files that were printed.
+    /// The events parsed from the printed output, for use if there is no report.
     printed: Vec<Event>,
 }
 
@@ -111,7 +112,8 @@ impl Reader for Report {
     }
 }
 
-/// All files share one process, so what a file leaves running can fail in the time of the next.
+/// Whether `message` names another of `files` and not `file`. All files share one process, so work that one
+/// file leaves running can fail during the next.
 fn blames_another(files: &[String], file: &str, message: &str) -> bool {
     let is_named =
         |file: &str| [' ', '(', '/'].iter().any(|before| message.contains(&format!("{before}{file}:")));
