@@ -35,7 +35,7 @@ pub type Test<'a> = (&'a str, &'a Arc<Harness>);
 /// The tests that cannot run, because what they load could not be built.
 pub type Unbuilt = BTreeMap<String, Failure>;
 
-/// One call of [`prepare`].
+/// The state of one call of [`prepare`].
 struct Preparation<'a> {
     project: &'a Project,
     change: &'a Change,
@@ -87,13 +87,14 @@ impl<'a> Preparation<'a> {
         self.site.root == self.home()
     }
 
-    /// Keeps `test` from running, unless it has a reason already.
+    /// Keeps `test` from running because of `failure`. If the test has a failure already, that one is kept.
     fn stop(&mut self, test: &str, failure: Failure) {
         self.unbuilt.entry(test.to_owned()).or_insert(failure);
     }
 }
 
-/// Says that a test loads `output`, which may be stale, and gives the setting that runs `command` first.
+/// The failure for a test that loads `output`, which may be stale. It suggests the setting that runs
+/// `command` first.
 fn refusal(output: &str, harness: &Harness, command: &str) -> Failure {
     let home = home_of(harness);
     let files = if home.is_empty() { "**".into() } else { globset::escape(home) };
@@ -110,7 +111,7 @@ fn home_of(harness: &Harness) -> &str {
     harness.script.as_ref().map_or(&harness.folder, |script| &script.package)
 }
 
-/// `word` as one word of a line for the platform's shell.
+/// Quotes `word` as a single argument for the platform's shell.
 pub fn quoted(word: &str) -> String {
     if cfg!(windows) {
         format!("\"{word}\"")

@@ -1,4 +1,5 @@
-//! What goes into a Python extension besides its native source.
+//! Finds the inputs of a Python extension besides its native source: the files that the source includes, and
+//! the compiler options in the manifests. A change to either requires a rebuild.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -24,7 +25,8 @@ const BUILD_TABLES: [&str; 9] = [
     "/tool/poetry/build",
 ];
 
-/// The files of any other kind, such as `tables.inc`, that the `sources` beneath `root` include.
+/// The files that `sources` include and that are not native source themselves, such as `tables.inc`. All
+/// paths are relative to `root`.
 pub fn included(root: &Path, tree: &Tree, sources: &[String]) -> Vec<String> {
     // As C, Cython and Rust spell it.
     static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {

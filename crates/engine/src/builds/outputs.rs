@@ -1,4 +1,5 @@
-//! From a path that code loads to the ignored files and folders that stand for it on the disk.
+//! Helpers for build output on the disk. They map a path that code loads to the ignored files and folders
+//! behind it, and recognise output that must not be rebuilt, such as a symlink or a stub.
 
 use std::path::Path;
 
@@ -17,7 +18,7 @@ pub fn top_of<'p>(loaded: &'p str, tree: &Tree) -> &'p str {
         .unwrap_or(loaded)
 }
 
-/// What is at `loaded` beneath `root`, with any extension that an import leaves out.
+/// The paths beneath `root` that `loaded` refers to, with any extension that an import leaves out.
 pub fn on_disk(root: &Path, loaded: &str) -> Vec<String> {
     if root.join(native_path(loaded)).exists() {
         return vec![loaded.to_owned()];
@@ -35,14 +36,15 @@ pub fn names_in(root: &Path, folder: &str) -> impl Iterator<Item = String> + use
     entries.filter_map(|entry| entry.file_name().into_string().ok())
 }
 
-/// Whether `place` in a checkout is a link to the user's own, which no build may write through.
+/// Whether `place` in a checkout, or a folder above it, is a symlink. No build may write through one to the
+/// user's files.
 pub fn is_symlinked(checkout: &Path, place: &str) -> bool {
     let mut way = std::iter::once(place).chain(path::ancestors(place)).filter(|step| !step.is_empty());
     way.any(|step| checkout.join(native_path(step)).is_symlink())
 }
 
-/// Whether `folder` only forwards to the source, as `preconstruct dev` and `unbuild --stub` leave it.
-/// It cannot go stale, and a real build would take it from the user.
+/// Whether `folder` only forwards to the source, as after `preconstruct dev` and `unbuild --stub`. Such a
+/// stub cannot go stale, and a real build would overwrite it.
 pub fn is_stub(root: &Path, folder: &str) -> bool {
     const MAX_BYTES: u64 = 8192;
     let scripts = names_in(root, folder).filter(|name| matches!(path::extension(name), "js" | "mjs" | "cjs"));

@@ -1,4 +1,5 @@
-//! What a Python project builds once and git does not have: extension modules, and generated code.
+//! Keeps the built parts of a Python project up to date: extension modules and generated code, which git does
+//! not have. Start at [`build`], which finds the ignored modules and rebuilds them if their sources changed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -35,11 +36,12 @@ enum Kind {
 struct Build {
     folder: String,
     kind: Kind,
-    /// Where the user has them.
+    /// The paths of the modules in the user's tree or environment.
     modules: Vec<String>,
     inputs: Vec<String>,
 }
 
+/// Updates the modules that the preparation's tests use, and stops each test whose modules cannot be updated.
 pub fn build(preparation: &mut Preparation) -> Result<()> {
     let is_python = |(test, _): &&Test| Language::of(test) == Some(Language::Python);
     let tests: Vec<_> = preparation.tests.iter().filter(is_python).copied().collect();
@@ -137,7 +139,7 @@ fn in_environments(preparation: &Preparation, tests: &[Test]) -> Found {
         tests.iter().map(|&(test, harness)| (&harness.folder, (test, harness))).collect();
     let pythons =
         by_folder.into_values().filter_map(|(test, harness)| harness.python(preparation.site, test));
-    // A checkout reaches the user's virtualenv through a link, and their records go by its real place.
+    // A checkout reaches the user's virtualenv through a symlink, and records are stored under its real path.
     let all = pythons
         .filter_map(|python| site_packages::distributions(&python))
         .flatten()
@@ -156,7 +158,8 @@ fn project_of<'p>(folder: &'p str, tree: &Tree) -> &'p str {
         .unwrap_or_default()
 }
 
-/// There are none if the project has no source for the modules, which are then somebody else's binaries.
+/// The source files of `modules`. The list is empty if the project has no source for them, as for third-party
+/// binaries.
 fn inputs_of(preparation: &Preparation, folder: &str, kind: Kind, modules: &[String]) -> Vec<String> {
     let tree = preparation.tree();
     if kind == Kind::Generated {

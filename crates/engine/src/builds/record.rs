@@ -1,4 +1,5 @@
-//! What each of the user's builds was made from.
+//! Tells whether a build in the user's tree is up to date. [`Files`] hashes a build's inputs and outputs, and
+//! [`Records`] stores the hashes of the last good build in the cache.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -36,6 +37,7 @@ impl Records {
         self.known.get(output) == Some(&now)
     }
 
+    /// Stores the record of `output`, in memory and in the cache.
     pub fn set(&mut self, output: &str, record: Record) {
         self.known.insert(output.to_owned(), record);
         self.cache.store(RECORDS, &self.known);
@@ -45,8 +47,9 @@ impl Records {
         self.known.contains_key(output)
     }
 
-    /// Whether an output that we cannot build may be believed: someone has built it anew since its record,
-    /// or without a record none of its inputs is part of the change. File times can only speak against it.
+    /// Whether an output that we cannot build may be accepted as current. It may if someone has rebuilt it
+    /// since its record, or if it has no record and none of its inputs is part of the change. File times can
+    /// only rule it out.
     pub fn may_adopt(&self, output: &str, now: Record, files: &Files, changed: &[String]) -> bool {
         let is_plausible = match self.known.get(output) {
             Some(earlier) => earlier.output != now.output,
@@ -60,7 +63,7 @@ impl Records {
 pub struct Files<'a> {
     pub root: &'a Path,
     pub inputs: &'a [String],
-    /// Files or folders.
+    /// The files or folders that the build writes.
     pub outputs: &'a [String],
 }
 
@@ -69,7 +72,7 @@ impl Files<'_> {
         self.hash(self.inputs)
     }
 
-    /// It is 0 if there is no output.
+    /// A hash of the outputs' names and content, or 0 if there is no output.
     pub fn hash_of_outputs(&self) -> u128 {
         self.hash(self.outputs)
     }
@@ -82,6 +85,7 @@ impl Files<'_> {
         self.files_in(places).par_iter().map(hash).reduce(|| 0, u128::wrapping_add)
     }
 
+    /// Every file in or at `places`, apart from Python's bytecode caches.
     pub fn files_in(&self, places: &[String]) -> Vec<PathBuf> {
         let walk = |place| {
             let mut walk = ignore::WalkBuilder::new(self.root.join(native_path(place)));
@@ -92,6 +96,7 @@ impl Files<'_> {
         found.map(ignore::DirEntry::into_path).filter(|file| file.is_file()).collect()
     }
 
+    /// The newest modification time among the outputs, or `None` if there is no output.
     pub fn last_written(&self) -> Option<SystemTime> {
         self.files_in(self.outputs).iter().filter_map(|file| modified(file)).max()
     }
@@ -101,8 +106,8 @@ impl Files<'_> {
         self.inputs.iter().any(|input| modified(&self.root.join(native_path(input))) > built)
     }
 
-    /// Gives today's date to each input that was replaced by an older file, as `mv a.ts.bak a.ts` does.
-    /// `tsc -b` and `make` go by dates, and would take the output for current.
+    /// Updates the modification time of each input that was replaced by an older file, as `mv a.ts.bak a.ts`
+    /// does. `tsc -b` and `make` compare times, and would otherwise consider the output current.
     pub fn date_backdated_inputs(&self) {
         let Some(built) = self.last_written() else { return };
         for input in self.inputs.iter().map(|input| self.root.join(native_path(input))) {

@@ -1,4 +1,5 @@
-//! Finds the step that writes a JavaScript package's output, in its scripts and its Nx or Turborepo tasks.
+//! Finds the [`Step`] that writes a JavaScript package's output, in its scripts and its Nx or Turborepo
+//! tasks. Start at [`compiling`] for compiled output, and at [`generating`] for generated code.
 
 use base::path;
 use select::conventions::Language;
@@ -30,16 +31,17 @@ const SOURCE_GENERATORS: [&str; 9] = [
     "tsr generate",
     "panda codegen",
 ];
-/// What a script called `generate` may also be: a site, a migration or a scaffold.
+/// Programs that a script called `generate` may run to make something else: a website, a migration or a
+/// scaffold.
 const OTHER_GENERATORS: &str = "nuxt nuxi drizzle-kit typeorm plop hygen yo ng turbo typedoc";
 
 /// Shell lines that write an output.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
-    /// Where they run.
+    /// The folder that the lines run in.
     pub folder: String,
     pub lines: Vec<String>,
-    /// What a package manager would tell them.
+    /// The environment variables that a package manager would set for the lines.
     variables: Vec<(String, String)>,
     /// The programs that they start, with their arguments.
     commands: Vec<Vec<String>>,
@@ -64,7 +66,7 @@ impl Step {
         Self::of_lines(package, names.last().map_or("", String::as_str), lines.collect())
     }
 
-    /// Whether its output may depend on `file`, which lies in its folder.
+    /// Whether the step's output may depend on `file`, which is in the step's folder.
     pub fn may_read(&self, file: &str) -> bool {
         let runs_only =
             |known| !self.commands.is_empty() && self.commands.iter().all(|it| is_one_of(it, known));
@@ -77,12 +79,12 @@ impl Step {
         }
     }
 
-    /// Whether it generates Prisma's client.
+    /// Whether the step generates Prisma's client.
     pub fn runs_prisma(&self) -> bool {
         self.commands.iter().any(|command| is_one_of(command, &["prisma generate"]))
     }
 
-    /// Whether `lines` of the same package, such as its `pretest`, start the compiler that this does.
+    /// Whether `lines` of `package`, such as its `pretest`, already run all the commands of this step.
     pub fn is_done_by(&self, package: &Manifest, lines: &[String]) -> bool {
         let theirs = commands_of(package, lines);
         self.folder == package.folder
@@ -95,6 +97,7 @@ impl Step {
         self.commands.iter().flatten().any(|word| word == "--watch")
     }
 
+    /// Runs the lines at `site`, and stops at the first that fails.
     pub fn run(&self, site: &Site) -> Result<(), Failure> {
         let quiet = [("NX_DAEMON", "false"), ("pnpm_config_verify_deps_before_run", "false")];
         let ours = self.variables.iter().map(|(name, value)| (&**name, &**value)).chain(quiet);
@@ -199,7 +202,7 @@ pub fn generating(sources: &Sources, package: &Manifest, output: &str) -> Option
     let is_known = |command: &&Vec<String>| {
         is_one_of(command, &SCHEMA_GENERATORS) || is_one_of(command, &SOURCE_GENERATORS)
     };
-    // It stands in the command, or in a script or config that the command is given.
+    // The output's path appears in the command, or in a script or config that the command is given.
     let names_it = |command: &&Vec<String>| {
         let text = |word: &String| sources.text(sources.find(&path::join(package.folder, word)?)?);
         command

@@ -1,4 +1,5 @@
-//! What is installed for a Python.
+//! Lists the distributions that are installed for a Python interpreter, and finds the extension modules of
+//! those that were installed from the project itself.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -7,7 +8,8 @@ use base::path::Root;
 
 use super::wheel;
 
-/// The `.dist-info` or `.egg-info` of each distribution that `python` can import. Of two with one name, the first counts.
+/// The `.dist-info` or `.egg-info` of each distribution that `python` can import, or `None` if that cannot be
+/// found out. If a name appears twice, Python uses the first.
 pub fn distributions(python: &Path) -> Option<Vec<PathBuf>> {
     let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let prefix = python.parent()?.parent()?;

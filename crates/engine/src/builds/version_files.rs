@@ -1,4 +1,5 @@
-//! The `_version.py` that setuptools-scm, hatch-vcs and their like write when a project is installed.
+//! Finds the `_version.py` that setuptools-scm, hatch-vcs and similar tools write when a project is
+//! installed.
 //!
 //! It is made from git's tags and from no file, so a checkout gets a copy of the user's.
 
@@ -33,7 +34,7 @@ pub fn version_files(repo: &Repo, tree: &Tree) -> Vec<String> {
         let beside = USUAL_NAMES.into_iter().filter_map(|name| path::join(path::parent(&init.path), name));
         files.extend(beside.filter(|file| tree.get(file).is_none() && repo.root().join(file).is_file()));
     }
-    // One that git knows is source, which this version simply does not have.
+    // A file that git knows is source, which this version simply does not have.
     if !files.is_empty() {
         let working = repo.working_tree().unwrap_or_default();
         files.retain(|file| working.get(file).is_none());

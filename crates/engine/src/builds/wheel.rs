@@ -1,4 +1,4 @@
-//! Has a Python project's own build backend build its modules again.
+//! Rebuilds a Python project's modules with its own build backend. Start at [`rebuild`].
 //!
 //! Every backend can build a wheel, so one is built in the temp folder and its modules are taken out.
 //! Nothing is installed in the project's environment.
@@ -75,7 +75,8 @@ pub fn rebuild(site: &Site, folder: &str, python: &Path, modules: &[String]) -> 
     Ok(())
 }
 
-/// setuptools would reuse the objects in the project's `build` folder by their dates, and leave more there.
+/// Makes setuptools build in `folder`. It would otherwise reuse the objects in the project's `build` folder
+/// by their dates, and leave more there.
 fn with_own_folders(site: &Site, folder: &Path) -> io::Result<Site> {
     let (config, shown) = (folder.join("setup.cfg"), folder.display().to_string().replace('%', "%%"));
     let text = format!("[build]\nbuild_base = {shown}/build\nforce = 1\n[egg_info]\negg_base = {shown}\n");

@@ -1,7 +1,7 @@
-//! The commands of the `checks` setting, as tests.
+//! Treats the commands of the `checks` setting, such as a type check, as tests.
 //!
-//! A check stands among the tests under the path `check:<name>`, so it is run, recorded and reported as they
-//! are. Only its inputs are found otherwise: by globs, and not in the graph.
+//! A [`Check`] is listed among the tests under the path `check:<name>`, so it is run, recorded and reported
+//! as they are. The only difference is that its inputs are found by globs, and not in the graph.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -18,9 +18,9 @@ const PREFIX: &str = "check:";
 
 /// One check, in one version of the project.
 pub struct Check<'a> {
-    /// As the settings have it.
+    /// The check's entry in the settings.
     pub setting: &'a CheckCommand,
-    /// What stands for it in a list of tests.
+    /// The path that represents the check in a list of tests: `check:<name>`.
     pub path: String,
     tree: &'a Tree,
     /// The languages of the files that its globs match.
@@ -37,12 +37,12 @@ impl<'a> Check<'a> {
         })
     }
 
-    /// Whether a path in a list of tests stands for a check.
+    /// Whether a path in a list of tests represents a check.
     pub fn is_one(path: &str) -> bool {
         path.starts_with(PREFIX)
     }
 
-    /// Whether a change to `file` can change its result.
+    /// Whether a change to `file` can change the check's result.
     pub fn reads(&self, file: &str) -> bool {
         names(self.setting, file)
             || matches!(
@@ -51,7 +51,8 @@ impl<'a> Check<'a> {
             )
     }
 
-    /// The first of the changed `files` that calls for it. A change to the settings may have added or edited it.
+    /// The first of the changed `files` that requires the check to run. The settings file counts too, since a
+    /// change to it may have added or edited the check.
     pub fn cause_among<'f>(&self, files: &'f [String]) -> Option<&'f String> {
         files
             .iter()
@@ -59,7 +60,7 @@ impl<'a> Check<'a> {
             .or_else(|| files.iter().find(|file| *file == SETTINGS_FILE))
     }
 
-    /// Its key and its command.
+    /// The check's key, and the harness that runs its command.
     pub fn inputs(&self) -> Inputs {
         let files = self.tree.entries().iter().filter(|entry| self.reads(&entry.path));
         let files: Vec<_> = files.map(|entry| (&entry.path, entry.id, entry.mode)).collect();

@@ -1,7 +1,8 @@
-//! A file of the user's data that survives concurrent writers and `kill -9`.
+//! A [`Journal`] is a file of records that survives concurrent writers and `kill -9`. Evidence, proofs and
+//! the history of replays are each stored in one.
 //!
-//! Each record is one line of JSON, appended under a lock. A writer that dies leaves at most a
-//! torn last line, which readers pass over and the next writer ends. Readers never wait.
+//! Each record is one line of JSON, appended under a lock. A writer that dies leaves at most an incomplete
+//! last line, which readers skip and the next writer terminates. Readers never wait.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Write};
@@ -35,14 +36,14 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         Self { file: root.join(STATE_FOLDER).join(name), version, records: PhantomData }
     }
 
-    /// Every whole record of this version.
+    /// Reads every complete record of this format version.
     pub fn read(&self) -> Result<Vec<T>> {
         Ok(self.parse(&self.bytes()?).0)
     }
 
     /// Adds a record, and returns once it is on the disk.
     pub fn append(&self, record: &T) -> Result<()> {
-        // The first newline ends a torn line. Blank lines are passed over.
+        // The leading newline terminates an incomplete line. Readers skip blank lines.
         let line = [b"\n".as_slice(), &self.line(record)].concat();
         self.locked(|| {
             let mut file = File::options().create(true).append(true).open(&self.file)?;
@@ -51,7 +52,8 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         })
     }
 
-    /// Replaces the records with what `rewrite` makes of them. Those of a later release stay as they are.
+    /// Replaces the records with what `rewrite` returns for them. Records of another format version are kept
+    /// unchanged.
     pub fn rewrite(&self, rewrite: impl FnOnce(Vec<T>) -> Vec<T>) -> Result<()> {
         self.locked(|| {
             let bytes = std::fs::read(&self.file)?;
@@ -83,7 +85,7 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         }
     }
 
-    /// Our records, and the whole lines that are not ours to read.
+    /// Returns the records of this version, and the complete lines that this version cannot read.
     fn parse<'a>(&self, bytes: &'a [u8]) -> (Vec<T>, Vec<&'a [u8]>) {
         let (mut records, mut foreign) = (Vec::new(), Vec::new());
         for line in bytes.split(|&byte| byte == b'\n') {
@@ -96,7 +98,8 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         (records, foreign)
     }
 
-    /// The lock has a file of its own, since the journal's may be replaced while a writer waits.
+    /// Runs `write` under the lock. The lock is a separate file, since the journal may be replaced while a
+    /// writer waits.
     fn locked(&self, write: impl FnOnce() -> io::Result<()>) -> Result<()> {
         let attempt = || {
             disk::create_ignored_folder(self.file.parent().unwrap_or(Path::new("")))?;

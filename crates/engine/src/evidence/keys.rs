@@ -1,4 +1,5 @@
-//! A test's key: a hash of all that could change its result.
+//! Computes each test's key: a hash of all that could change its result. Evidence is stored under these keys.
+//! [`inputs`] takes a tree, and returns the key and the harness of each test.
 
 use std::sync::Arc;
 
@@ -12,8 +13,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::runner::{Harness, Harnesses};
 
-/// Equal for two runs of a test only if every file whose change would select it, and its runner's
-/// command, are equal.
+/// A hash of content. A test's key is equal for two runs only if its runner's command and every file whose
+/// change would select it are equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key(#[serde(with = "hex")] [u8; 16]);
 
@@ -28,12 +29,12 @@ fn hash(value: &impl Serialize) -> u128 {
     xxh3_128(&serde_json::to_vec(value).expect("keys are made of plain data"))
 }
 
-/// What one test would run with.
+/// The key and the harness of one test.
 #[derive(Clone, Debug)]
 pub struct Inputs {
-    /// Stands for its files and its harness.
+    /// The hash of the test's harness and of all files that it depends on.
     pub key: Key,
-    /// `None` if no runner is known for it.
+    /// How the test is run, or `None` if no runner is known for it.
     pub harness: Option<Arc<Harness>>,
 }
 

@@ -1,4 +1,7 @@
-//! The results that `run` recorded.
+//! The [`Ledger`] stores the results that `run` records, in `evidence.jsonl`, and looks them up by test and
+//! key.
+//!
+//! It also tracks byproducts: untracked files that test runs have created, which should not count as changes.
 
 use std::collections::BTreeMap;
 
@@ -15,10 +18,10 @@ use crate::runner::{FileResult, Outcome, Status};
 
 const FILE: &str = "evidence.jsonl";
 const VERSION: u32 = 1;
-/// Enough for edit and undo, and for switching between a few branches.
+/// The results kept for each test: enough for edit and undo, and for switching between a few branches.
 const KEPT_PER_TEST: usize = 20;
 const KEPT_IN_ALL: usize = 100_000;
-/// The files of a change only serve to explain staleness.
+/// The changed files kept for each batch. They only serve to explain why a test is stale.
 const KEPT_CHANGED_FILES: usize = 200;
 const KEPT_MESSAGE_CHARS: usize = 400;
 const KEPT_SKIPPED_NAMES: usize = 200;
@@ -39,16 +42,16 @@ struct Batch {
     results: Vec<Observation>,
 }
 
-/// One test file's result on one content.
+/// The recorded result of one test file under one key.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Observation {
     /// The test file.
     pub test: String,
-    /// What it ran on.
+    /// The test's key when it ran.
     pub key: Key,
-    /// How it ended.
+    /// How the file's run ended.
     pub outcome: Outcome,
-    /// How long it took.
+    /// How long the file took, in milliseconds.
     pub ms: u64,
     /// The start of the first failure's message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -62,7 +65,7 @@ pub struct Observation {
 }
 
 impl Observation {
-    /// What is worth keeping of `result`.
+    /// Reduces `result` to the parts that are stored.
     pub fn of(result: &FileResult, key: Key) -> Self {
         let failed =
             result.cases.iter().filter(|case| case.status == Status::Failed && result.failure.is_none());
@@ -84,7 +87,7 @@ impl Observation {
     }
 }
 
-/// The evidence as it was when it was read.
+/// The recorded evidence, loaded into memory. Results that are recorded later do not appear in it.
 pub struct Ledger {
     journal: Journal<Record>,
     batches: Vec<Batch>,
@@ -115,7 +118,7 @@ impl Ledger {
         self.runs(test).map(|(result, _)| result)
     }
 
-    /// The same, each with the files that had changed at that time.
+    /// The results of `test`, newest first, each with the files that had changed at that time.
     pub fn runs(
         &self,
         test: &str,
@@ -124,7 +127,7 @@ impl Ledger {
         places.map(|&(batch, place)| (&self.batches[batch].results[place], &self.batches[batch].changed))
     }
 
-    /// The newest result of `test` on this content. A later failure overrules a pass.
+    /// The newest result of `test` under `key`. A later failure overrules a pass.
     pub fn on(&self, test: &str, key: Key) -> Option<&Observation> {
         self.history(test).find(|result| result.key == key)
     }
@@ -143,7 +146,8 @@ impl Ledger {
         })
     }
 
-    /// Files known to differ between the latest run of `test` and `change`, and a number for that run.
+    /// A number that identifies the latest run of `test`, and a function that lists the files known to differ
+    /// between that run and `change`. It is `None` if the test has never run.
     pub(super) fn changed_since(
         &self,
         test: &str,
@@ -182,9 +186,9 @@ impl Ledger {
         Ok(())
     }
 
-    /// Whether it is a data file that a run has created and no one has edited.
+    /// Whether `entry` is a data file that a run has created and no one has edited.
     ///
-    /// Code never is: someone else may have written it while the tests ran.
+    /// A code file is never a byproduct: someone may have written it while the tests ran.
     pub fn is_byproduct(&self, entry: &Entry) -> bool {
         self.byproducts.get(&entry.path) == Some(&entry.id)
             && Language::of(&entry.path).is_none()
@@ -193,15 +197,16 @@ impl Ledger {
 
     /// Whether a byproduct counts as an input once it is in `tree`, which is about to be committed.
     ///
-    /// A run cannot tell its tests' output from what someone saved meanwhile. Output mostly lands in the root or in
-    /// a folder of its own, so a file among the project's own is taken for saved.
+    /// A run cannot tell its tests' output from what someone saved meanwhile. Output mostly lands in the root
+    /// or in a folder of its own, so a file among the project's own files is assumed to be the user's.
     fn is_taken_in(&self, file: &str, tree: &Tree) -> bool {
         let top = file.split_once('/').map(|(top, _)| &tree.entries()[tree.beneath(top)]);
         tree.get(file).is_some()
             && top.is_some_and(|files| files.iter().any(|it| !self.byproducts.contains_key(&it.path)))
     }
 
-    /// Forgets the byproducts that a commit of `tree` makes inputs, and returns them.
+    /// Returns the byproducts that become inputs when `tree` is committed, and stops treating them as
+    /// byproducts.
     pub fn take_in(&mut self, tree: &Tree) -> Vec<String> {
         let is_taken = |file: &&String| {
             self.is_taken_in(file, tree) && tree.get(file).is_some_and(|it| self.is_byproduct(it))
@@ -235,7 +240,7 @@ impl Ledger {
         }
     }
 
-    /// Drops the oldest results once they are a third of the file.
+    /// Drops the oldest results, once those beyond the limits make up a third of the file.
     pub fn prune(&self) -> Result<()> {
         let count: usize = self.by_test.values().map(Vec::len).sum();
         let kept: usize = self.by_test.values().map(|results| results.len().min(KEPT_PER_TEST)).sum();

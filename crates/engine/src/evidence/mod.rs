@@ -1,4 +1,8 @@
-//! What ran, on which content, with what result. `docs/run.md` has the stored format.
+//! Evidence is the recorded results of tests, keyed by the content that they ran on. Start at [`assess`],
+//! which takes a change and returns the state of each test that it reaches.
+//!
+//! `keys` hashes a test's inputs, `ledger` stores the results in a `journal`, `status` looks them up, and
+//! `checks` treats configured commands as tests. `docs/run.md` has the stored format.
 
 mod checks;
 mod journal;

@@ -1,4 +1,5 @@
-//! Where each impacted test stands: what the evidence says about exactly this content.
+//! Tells whether each test that a change reaches has passed on exactly this content. [`assess`] takes the
+//! change and the ledger, and returns a [`TestStatus`] for each test.
 
 use std::collections::hash_map::Entry;
 
@@ -14,18 +15,18 @@ use crate::runner::{self, Outcome};
 /// Which tests to assess.
 #[derive(Clone, Copy, Debug)]
 pub enum Wanted {
-    /// Those that the change reaches.
+    /// The tests that the change reaches.
     Impacted(Depth),
-    /// Those first, and then all others.
+    /// Every test, with those that the change reaches first.
     All,
 }
 
-/// The wanted tests of one change.
+/// The state of the wanted tests for one change.
 #[derive(Debug)]
 pub struct Assessment {
     /// The selection, whose `tests` have moved to [`Self::tests`].
     pub selection: Selection,
-    /// Nearest first, and then the checks.
+    /// The tests, with those nearest to the change first, and then the checks.
     pub tests: Vec<TestStatus>,
 }
 
@@ -36,13 +37,13 @@ pub struct TestStatus {
     pub path: String,
     /// The files from a changed one to the test; empty if the change does not reach it.
     pub via: Vec<String>,
-    /// What is known about it on this content.
+    /// What the evidence says about the test on this content.
     pub state: State,
     /// The failure's message, the file through which it is stale, or the setting that it lacks.
     pub detail: Option<String>,
-    /// The settings excuse its state.
+    /// True if the test is not green, but the `quarantine` setting excuses it.
     pub quarantined: bool,
-    /// Its key and runner.
+    /// The test's key and harness.
     #[serde(skip)]
     pub inputs: Inputs,
 }
@@ -51,17 +52,17 @@ pub struct TestStatus {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
-    /// It passed on this content.
+    /// The test passed on this content.
     Passed,
-    /// All its tests were skipped on this content.
+    /// All tests in the file were skipped on this content.
     Skipped,
-    /// It ran on this content and was not green.
+    /// The test ran on this content, and neither passed nor was skipped.
     Failed,
-    /// It has only run on other content.
+    /// The test has only run on other content.
     Stale,
-    /// It has no result at all.
+    /// The test has no result at all.
     NeverRun,
-    /// No runner is known for it.
+    /// No runner is known for the test.
     NoRunner,
 }
 
@@ -73,12 +74,12 @@ impl State {
 }
 
 impl TestStatus {
-    /// Whether it stands in the way of a commit.
+    /// Whether this test blocks a commit.
     pub fn blocks(&self) -> bool {
         !self.state.is_green() && !self.quarantined
     }
 
-    /// Its state in a few words, such as `stale through src/fee.js`.
+    /// Describes the state in a few words, such as `stale through src/fee.js`.
     pub fn describe(&self) -> String {
         match (self.state, &self.detail) {
             (State::Passed, _) => "passed".into(),
@@ -176,7 +177,8 @@ fn explain_staleness(
     change: &Change,
     tests: &mut [TestStatus],
 ) -> Result<()> {
-    /// Each costs a walk, and a message only lists the first few tests.
+    /// The most earlier runs to compare with. Each costs a walk of the graph, and a message only lists the
+    /// first few tests.
     const RUNS_EXPLAINED: usize = 16;
     let mut stale: Vec<_> = tests.iter_mut().filter(|test| test.state == State::Stale).collect();
     if stale.is_empty() {

@@ -1,4 +1,5 @@
-//! Runs test files on one version after another.
+//! Runs test files for `prove` on one version after another. A [`Bench`] checks each tree out into the same
+//! temporary folder, builds it, and returns the results by file.
 
 use std::sync::Arc;
 
@@ -15,14 +16,16 @@ use crate::checkout::{self, Patches, Scratch};
 use crate::run::{self, Built, Progress};
 use crate::runner::{Case, Failure, FailureKind, FileResult, Harness, Harnesses, Outcome, Site, interrupt};
 
+/// The result of each test file, by path.
 pub type Results = HashMap<String, FileResult>;
 /// For some files, the only tests to run.
 type Filters = HashMap<String, Vec<Test>>;
 
-/// Each costs a whole timeout, and by then it is likelier that the file hangs as it loads.
+/// The most timeouts to wait for when a file's tests run one by one. Each costs the whole limit, and by then
+/// it is likelier that the file hangs as it loads.
 const MAX_HANGS: usize = 2;
 
-/// The scratch checkout and the runners. Both versions get the new version's runners, as they get its tests.
+/// The checkout and the runners. Both versions get the new version's runners, as they get its tests.
 pub struct Bench<'a> {
     project: &'a Project,
     comparison: &'a Comparison,
@@ -46,7 +49,7 @@ impl<'a> Bench<'a> {
         Ok(Self { project, comparison, scratch, command, site, progress })
     }
 
-    /// The runner of each of `tests` that has one.
+    /// The harness of each of `tests`, or `None` where no runner is known.
     pub fn harnesses(&self, tests: &[String]) -> Result<Vec<Option<Arc<Harness>>>> {
         self.project.with_sources(&self.comparison.versions.after, |sources| {
             let harnesses = Harnesses::new(sources);
@@ -64,7 +67,8 @@ impl<'a> Bench<'a> {
         )
     }
 
-    /// Runs only the touched tests, where they tell all.
+    /// Runs `tests` on the old source. Only the added or edited tests of a file run, where they are enough to
+    /// judge it.
     pub fn run_on_old_source(&mut self, tests: &[&ChangedTest], after: &Results) -> Result<Results> {
         let paths: Vec<_> = tests.iter().map(|test| test.path.clone()).collect();
         let only = self.filters(tests, after)?;
@@ -84,8 +88,8 @@ impl<'a> Bench<'a> {
         Ok(results)
     }
 
-    /// The touched tests of each file in which they can run by themselves. One that relies on an
-    /// earlier test would fail without it on any source, so the new code has the first try.
+    /// The touched tests of each file in which they can run by themselves. A test that relies on an earlier
+    /// one would fail without it on any source, so such tests are first tried alone on the new code.
     fn filters(&mut self, tests: &[&ChangedTest], after: &Results) -> Result<Filters> {
         let mut only: Filters = tests
             .iter()
@@ -102,7 +106,8 @@ impl<'a> Bench<'a> {
         Ok(only)
     }
 
-    /// A hang or a crash takes other tests with it, so each that never reported gets a run of its own.
+    /// Runs each touched test that never reported by itself, since a hang or a crash also ends the tests
+    /// after it.
     fn run_unreported(
         &mut self,
         tree: &Tree,
@@ -114,7 +119,7 @@ impl<'a> Bench<'a> {
             touched.iter().filter(|test| !result.cases.iter().any(|case| file.owns(test, case))).collect();
         let was_cut_short = !matches!(result.outcome, Outcome::Filtered | Outcome::Empty | Outcome::NoRunner)
             && result.failure.as_ref().is_some_and(|failure| failure.kind != FailureKind::Load);
-        // A lone suspect is the culprit.
+        // If only one test can have caused the failure, no further run is needed.
         let suspects = unreported.len() + usize::from(result.has_failed_case());
         if !was_cut_short || suspects < 2 {
             return Ok(());
@@ -162,7 +167,7 @@ impl<'a> Bench<'a> {
         self.run_at(&site, "the working tree", tests, &HashMap::default(), None)
     }
 
-    /// `to_build` is the tree at `site`, unless nothing may be built there.
+    /// Builds and runs `tests` at `site`. `to_build` is the tree there, or `None` if nothing may be built.
     fn run_at(
         &mut self,
         site: &Site,

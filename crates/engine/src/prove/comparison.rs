@@ -1,4 +1,5 @@
-//! A change, split into tests, their support, and the source that they should pin.
+//! Sorts the files that differ between two versions into tests, support files and source. From that, a
+//! [`Comparison`] builds the tree that `prove` needs: the new tests with the old source.
 
 use std::collections::BTreeSet;
 
@@ -19,7 +20,7 @@ use crate::checkout::Patches;
 pub struct Comparison {
     /// The two versions.
     pub versions: Versions,
-    /// The same as a change, for the graph.
+    /// The difference between the versions, in the form that the graph takes.
     pub(super) change: Change,
     /// Changed test files that still exist.
     pub tests: Vec<ChangedTest>,

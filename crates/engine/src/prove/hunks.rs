@@ -1,4 +1,5 @@
-//! Reverts one hunk of source at a time, to show which tests pin it.
+//! `prove --hunks`: reverts one hunk of source at a time, and reruns the tests that reach it. A test that
+//! then fails is said to pin the hunk. Start at [`pins`].
 
 use std::collections::BTreeSet;
 
@@ -15,7 +16,7 @@ use super::{Comparison, HunkProof, Pin, Reason, inline_tests};
 use crate::checkout::Patches;
 use crate::runner::{FileResult, Outcome, Status};
 
-/// A hunk is shown by its start; the file has the rest.
+/// How many lines of a hunk are shown.
 const SHOWN_LINES: usize = 12;
 
 struct Hunk {
@@ -25,7 +26,8 @@ struct Hunk {
     reverted: Option<Vec<u8>>,
 }
 
-/// Every hunk of source, with the tests that fail without it. `known` has runs on the new code.
+/// Every hunk of source, with the tests that fail without it. `known` holds the results that the new code has
+/// given so far.
 pub fn pins(
     bench: &mut Bench,
     project: &Project,

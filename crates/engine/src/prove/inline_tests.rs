@@ -1,4 +1,5 @@
-//! Rust keeps tests in its source files, so one file can be both sides of a proof.
+//! Splits a Rust file into its source and its inline tests, since Rust keeps both in one file. [`Versions`]
+//! takes the old and the new text, and can combine the old source with the new tests.
 
 use std::ops::Range;
 
@@ -19,10 +20,12 @@ struct Parts {
 }
 
 impl Versions {
+    /// Splits both texts. `None` means that the file does not exist in that version.
     pub fn split(old: Option<&str>, new: Option<&str>) -> Self {
         Self { old: old.map(Parts::of), new: new.map(Parts::of) }
     }
 
+    /// Whether anything but tests and blank lines differs.
     pub fn has_source_changed(&self) -> bool {
         let lines = |parts: &Parts| {
             parts.source.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned).collect::<Vec<_>>()

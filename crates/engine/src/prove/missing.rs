@@ -1,4 +1,5 @@
-//! Whether a test failed to load for want of something that the change adds.
+//! Decides whether a test failed to load on the old source because it needs something that the change adds.
+//! [`Additions`] collects the new names, and [`Additions::explain`] looks for them in the error message.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -14,13 +15,14 @@ static COMPLAINT: LazyLock<Regex> = LazyLock::new(|| {
                    |not in std|no required module|ENOENT|arguments?\\b|mismatched types|cannot use";
     Regex::new(&format!("(?i-u){phrases}")).expect("the pattern is valid")
 });
-/// Words that such complaints are made of, and that any source may gain.
+/// Words that are ignored, since they appear in such messages and any change may add them to the source.
 const COMMON: &str = "a an and argument arguments be cannot const could defined does error exist export exported exports failed \
                       field file find fn for found from func function has import imported in is it js load method module \
                       name named no not of or provide py requested require resolve scope src such test tests the this to ts type \
                       undefined url use value";
 
-/// Whether the output of a command, which tells nothing else, shows that an import failed and no assertion did.
+/// Whether a command's output shows that an import failed and no assertion did. It is for commands that
+/// report no single tests.
 pub fn reads_as_failed_import(output: &str) -> bool {
     let signs = [
         "MODULE_NOT_FOUND",
@@ -33,7 +35,7 @@ pub fn reads_as_failed_import(output: &str) -> bool {
     signs.iter().any(|sign| output.contains(sign)) && !output.contains("AssertionError")
 }
 
-/// What a change brings to the source.
+/// The words and file names that a change adds to the source.
 #[derive(Debug, Default)]
 pub struct Additions {
     /// Words that a file did not have, and the names of new files.
@@ -43,6 +45,7 @@ pub struct Additions {
 }
 
 impl Additions {
+    /// Collects what the change adds to `file`. A text is `None` if the file does not exist in that version.
     pub fn add(&mut self, file: &str, old: Option<&str>, new: Option<&str>) {
         let (Some(new), old_text) = (new, old.unwrap_or_default()) else { return };
         let (old_words, old_lines): (BTreeSet<_>, BTreeSet<_>) =
@@ -59,7 +62,8 @@ impl Additions {
         }
     }
 
-    /// The line of `message` that misses something which the change adds, and that thing.
+    /// Finds the line of `message` that reports a missing name which the change adds. Returns the line and
+    /// the name.
     pub fn explain<'m>(&self, message: &'m str) -> Option<(&'m str, &'m str)> {
         let complaints = || message.lines().filter(|line| COMPLAINT.is_match(line));
         let named = |line: &'m str, set: &BTreeSet<String>| {
@@ -86,7 +90,7 @@ fn subjects(line: &str) -> impl Iterator<Item = &str> {
     names.flat_map(words).filter(|word| !COMMON.split(' ').any(|common| common.eq_ignore_ascii_case(word)))
 }
 
-/// A missing file or package is only explained by a new name, never by an edited line.
+/// Whether `line` reports a missing file or package. Only a new name explains that, and never an edited line.
 fn is_about_a_file(line: &str) -> bool {
     let line = line.to_lowercase();
     [

@@ -1,7 +1,12 @@
-//! Shows that the tests of a change fail without it.
+//! The `prove` command: shows that the tests of a change fail without it. Start at [`prove`], which takes a
+//! [`Request`] and returns a [`Proof`].
 //!
-//! The changed tests run twice in one scratch checkout: on the new code, and then on the old source
-//! with the new tests. Since the first run passed there, only the source can explain a failure.
+//! The changed tests run twice in one temporary checkout: on the new code, and then on the old source with
+//! the new tests. Since the first run passed there, only the source can explain a failure.
+//!
+//! `range` finds the two versions, and `comparison`, `touched` and `inline_tests` sort what changed. `bench`
+//! runs the tests, `verdict` and `missing` judge them, and `record` stores the proof. `hunks` reverts one
+//! hunk at a time.
 
 mod bench;
 mod comparison;
@@ -39,9 +44,9 @@ pub struct Request {
     pub range: Range,
     /// A shell command to run tests with, in place of the project's runners.
     pub command: Option<String>,
-    /// Ignored files and folders to share to the checkout, besides the usual ones.
+    /// Ignored paths to symlink into the checkout, besides the usual ones.
     pub links: Vec<String>,
-    /// Also fail on a vacuous test beside one that proves.
+    /// Whether to fail on a vacuous test even if another test in its file proves the change.
     pub strict: bool,
     /// Also revert each source hunk by itself.
     pub hunks: bool,
@@ -101,7 +106,8 @@ pub fn prove(
     Ok(proof)
 }
 
-/// A test that fails in the checkout but passes in the user's tree needs something that git lacks.
+/// Fails if a test fails in the checkout but passes in the user's tree, since it then needs something that
+/// git lacks.
 fn reject_broken_checkout(
     bench: &mut Bench,
     project: &Project,
@@ -136,7 +142,7 @@ fn reject_broken_checkout(
         text::gist(message)
     );
     let mut ignored = crate::checkout::suspects(project.repo()?, test, message)?;
-    // Linked output would give the old run the new code.
+    // Do not suggest build output: symlinking it would give the old run the new code.
     ignored.retain(|found| {
         !conventions::BUILD_FOLDERS.contains(&path::name(found.trim_end_matches('/')))
             && path::extension(found) != "tsbuildinfo"
@@ -149,7 +155,8 @@ fn reject_broken_checkout(
     Err(Error::new(Code::BrokenCheckout, test, problem, remedy))
 }
 
-/// A test that cannot load without the dependencies of its own version says nothing about that version.
+/// Fails if a test did not load and its version needs other dependencies than are installed, since the result
+/// then says nothing about that version.
 fn reject_other_dependencies(
     bench: &Bench,
     project: &Project,

@@ -1,4 +1,5 @@
-//! What `prove` found.
+//! The [`Proof`] that `prove` returns and stores: a [`Verdict`] for each changed test file, and for each
+//! changed test in it.
 
 use std::collections::BTreeMap;
 
@@ -28,9 +29,9 @@ pub struct Proof {
     /// With `--hunks`, which tests pin each hunk of source.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hunks: Option<Vec<HunkProof>>,
-    /// The counts.
+    /// The number of files with each verdict.
     pub summary: Summary,
-    /// What else to know.
+    /// Warnings about how far the proof can be trusted.
     pub warnings: Vec<Warning>,
     /// With `--keep`, the checkout's folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -42,36 +43,36 @@ pub struct Proof {
 pub struct FileProof {
     /// The test file.
     pub file: String,
-    /// On the old source, if it ran there.
+    /// The result on the old source, or `None` if there is none.
     pub before: Option<Pass>,
-    /// On the new code.
+    /// The result on the new code.
     pub after: Pass,
-    /// The verdict.
+    /// What the file shows about the change.
     pub verdict: Verdict,
     /// The line that failed, or else what happened.
     pub why: String,
-    /// How it failed on the old source, if it proves.
+    /// How the file failed on the old source, if it proves the change.
     pub reason: Option<Reason>,
-    /// It only proves by failing to load.
+    /// True if the file proves the change only by failing to load.
     pub weak: bool,
-    /// Both runs together.
+    /// The time of both runs together, in milliseconds.
     pub ms: u64,
     /// The tests that the change added or edited.
     pub tests: Vec<TestProof>,
 }
 
-/// The verdict on one test. One with parameters proves if any of its cases does.
+/// The verdict on one test. A test with parameters proves the change if any of its cases does.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TestProof {
-    /// Its own name, as it is declared.
+    /// The test's name as it is declared, without its suites.
     pub name: String,
-    /// The verdict.
+    /// What the test shows about the change.
     pub verdict: Verdict,
     /// The line that failed, or else what happened.
     pub why: String,
-    /// How it failed on the old source, if it proves.
+    /// How the test failed on the old source, if it proves the change.
     pub reason: Option<Reason>,
-    /// It only proves by failing to load.
+    /// True if the test proves the change only by failing to load.
     pub weak: bool,
 }
 
@@ -88,24 +89,24 @@ pub enum Pass {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Verdict {
-    /// It fails before and passes after.
+    /// The test fails on the old source, and passes on the new code.
     Proves,
-    /// It passes both times.
+    /// The test does not fail without the change.
     Vacuous,
-    /// It fails after.
+    /// The test fails on the new code.
     Broken,
-    /// It passes, and no source changed.
+    /// The test passes, and no source changed.
     TestsOnly,
     /// Nothing was collected, or all was skipped.
     Empty,
-    /// Its runner was not found.
+    /// The test's runner was not found.
     NoRunner,
-    /// It does not load before, for a reason that the change does not explain.
+    /// The test does not load on the old source, for a reason that the change does not explain.
     Inconclusive,
 }
 
 impl Verdict {
-    /// As the JSON spells it.
+    /// The verdict's name, as the JSON spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Proves => "PROVES",
@@ -118,7 +119,7 @@ impl Verdict {
         }
     }
 
-    /// Whether it leaves nothing to fix.
+    /// True for the verdicts that let `prove` exit with 0.
     pub fn is_ok(self) -> bool {
         matches!(self, Self::Proves | Self::TestsOnly | Self::Empty)
     }
@@ -137,9 +138,9 @@ pub struct HunkProof {
     pub line: usize,
     /// Its removed and added lines.
     pub diff: String,
-    /// How many test files reach it and pass on the new code.
+    /// How many test files reach the source file and pass on the new code.
     pub reached_by: usize,
-    /// The tests that fail without it.
+    /// The tests that fail when the hunk is reverted.
     pub pinned_by: Vec<Pin>,
 }
 
@@ -150,24 +151,24 @@ pub struct Pin {
     pub file: String,
     /// The test, unless the file failed as a whole.
     pub test: Option<String>,
-    /// How it failed.
+    /// How the test failed.
     pub reason: Reason,
 }
 
 /// How many files have each verdict.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
-    /// By verdict. `INCONCLUSIVE` is only there when it is not 0.
+    /// The number of files for each verdict. `INCONCLUSIVE` is only there when it is not 0.
     #[serde(flatten)]
     pub counts: BTreeMap<Verdict, usize>,
-    /// All files.
+    /// The number of changed test files.
     pub total: usize,
     /// Whether `prove` exits with 0.
     pub ok: bool,
 }
 
 impl FileProof {
-    /// Whether it leaves nothing to fix. If `strict`, that goes for each of its tests.
+    /// Whether this file lets `prove` exit with 0. If `strict`, each of its tests must do so too.
     pub fn is_ok(&self, strict: bool) -> bool {
         self.verdict.is_ok() && (!strict || self.tests.iter().all(|test| test.verdict.is_ok()))
     }

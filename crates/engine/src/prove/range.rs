@@ -1,4 +1,5 @@
-//! Which two versions are compared.
+//! Finds the two versions that `prove` compares. It turns the user's options, a [`Range`], into a pair of
+//! trees, [`Versions`].
 
 use base::error::{Code, Error, Result};
 use base::git::{CommitId, Repo, Scope, Tree};
@@ -24,18 +25,18 @@ pub struct Range {
 pub struct Versions {
     /// The old version.
     pub before: Tree,
-    /// The new version, without what test runs have left in it, snapshots apart.
+    /// The new version, without the files that test runs have created, except for snapshots.
     pub after: Tree,
     /// The commit that the new version is, or is based on.
     pub head: Option<CommitId>,
-    /// What to call the two.
+    /// The names of the old and the new version in messages.
     pub names: (String, String),
     /// Whether the working tree holds the new version.
     pub is_after_on_disk: bool,
 }
 
 impl Versions {
-    /// Two trees, for looking a proof up.
+    /// Creates the versions from two trees, for looking up a stored proof.
     pub fn between(project: &Project, before: &Tree, after: &Tree) -> Result<Self> {
         let ledger = Ledger::read(&project.config.root)?;
         let entries = after.entries().iter().filter_map(|entry| {
@@ -46,6 +47,7 @@ impl Versions {
         Ok(Self { before, after, head: None, names: Default::default(), is_after_on_disk: false })
     }
 
+    /// Finds the versions that `range` means. It fails if there is no old code to compare with.
     pub(super) fn resolve(project: &Project, range: &Range) -> Result<Self> {
         let repo = project.repo()?;
         let head = match &range.head {
@@ -75,7 +77,8 @@ impl Versions {
     }
 }
 
-/// A test writes it once and is held to it from then on, so the old source must meet it too.
+/// Whether `file` is a snapshot. A test writes it once and compares with it from then on, so the old source
+/// must match it too.
 fn is_snapshot(file: &str) -> bool {
     matches!(path::extension(file), "snap" | "snapshot" | "golden")
         || path::ancestors(file).any(|folder| {

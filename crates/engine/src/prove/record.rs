@@ -1,4 +1,4 @@
-//! The proofs that `prove` recorded, for the gate and the report.
+//! Stores the proofs of `prove` in `proofs.jsonl`, and looks them up by content for the gate and for reports.
 
 use base::error::Result;
 use base::path::Root;
@@ -14,7 +14,7 @@ const KEPT: usize = 50;
 
 #[derive(Serialize, Deserialize)]
 struct Record {
-    /// One for each of the proof's files, or none if it ran with a command of the caller's choosing.
+    /// A key for each of the proof's files. The list is empty if the proof ran with a custom command.
     keys: Vec<Option<Key>>,
     proof: Proof,
 }
@@ -33,7 +33,7 @@ impl Proofs {
         self.0.last().map(|record| &record.proof)
     }
 
-    /// For each changed test, its newest verdict on exactly this comparison.
+    /// For each changed test file, its newest verdict on exactly this comparison, or `None` if it has none.
     pub fn on(&self, project: &Project, comparison: &Comparison) -> Result<Vec<Option<&FileProof>>> {
         let newest = |key: Option<Key>| {
             let mut verdicts =
@@ -43,7 +43,7 @@ impl Proofs {
         Ok(keys(project, comparison)?.into_iter().map(newest).collect())
     }
 
-    /// `counts` is whether the gate may rely on it.
+    /// Stores `proof`. `counts` is whether the gate may rely on it.
     pub(super) fn record(
         project: &Project,
         comparison: &Comparison,
@@ -67,7 +67,8 @@ fn journal(root: &Root) -> Journal<Record> {
     Journal::new(root, FILE, VERSION)
 }
 
-/// The new run rests on the test's inputs, and the old one on those and the old version.
+/// The key of each changed test's proof. It covers the test's inputs in the new version, and the whole old
+/// version.
 fn keys(project: &Project, comparison: &Comparison) -> Result<Vec<Option<Key>>> {
     let is_changed = |path: &str| comparison.tests.iter().any(|test| test.path == path);
     let inputs = evidence::inputs(project, &comparison.versions.after, is_changed)?;

@@ -1,4 +1,5 @@
-//! Which tests in a file the change added or edited.
+//! Finds the tests in a file that the change added or edited, which are called touched. [`ChangedTest`]
+//! compares the file's old and new text, and matches a runner's results to the declared tests.
 
 use test_syntax::Test;
 
@@ -7,10 +8,10 @@ use crate::runner::{Case, FileResult};
 /// A changed test file.
 #[derive(Debug)]
 pub struct ChangedTest {
-    /// The file.
+    /// The test file's path.
     pub path: String,
     pub(super) text: String,
-    /// It was not there before.
+    /// True if the change adds the file.
     pub(super) is_new: bool,
     /// It declares fewer tests than before.
     has_shrunk: bool,
@@ -18,12 +19,14 @@ pub struct ChangedTest {
     declared: Vec<(Test, bool)>,
 }
 
+/// The tests that `text` declares. The list is empty if the file cannot be parsed.
 pub(super) fn declared(path: &str, text: &str) -> Vec<Test> {
     test_syntax::declared(path, text).map(|declared| declared.tests).unwrap_or_default()
 }
 
 impl ChangedTest {
-    /// `moved` are the tests of deleted files. `None` for a new file that holds nothing but those.
+    /// Compares the two texts of a file. `moved` holds the tests of deleted files. Returns `None` for a new
+    /// file that holds nothing but those.
     pub(super) fn new(path: &str, old: Option<&str>, text: String, moved: &[Test]) -> Option<Self> {
         let earlier = old.map(|old| declared(path, old)).unwrap_or_default();
         let current = declared(path, &text);
@@ -56,12 +59,12 @@ impl ChangedTest {
         self.declared.iter().filter(|(_, is_touched)| *is_touched).map(|(test, _)| test)
     }
 
-    /// Whether it declares tests, and the change left them all as they were.
+    /// Whether the file declares tests, and the change left them all as they were.
     pub fn is_untouched(&self) -> bool {
         !self.declared.is_empty() && self.touched().next().is_none()
     }
 
-    /// Whether the change removed tests from it, and added or edited none.
+    /// Whether the change removed tests from the file, and added or edited none.
     pub fn has_only_lost_tests(&self) -> bool {
         self.has_shrunk && self.touched().next().is_none()
     }

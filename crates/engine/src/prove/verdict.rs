@@ -1,4 +1,5 @@
-//! From a file's two runs to what each of its tests shows.
+//! Turns a test file's results on the new code and on the old source into a verdict for the file and for each
+//! touched test. Start at [`judge`].
 
 use base::error::{Code, Error, Result};
 use base::text::gist;
@@ -25,7 +26,7 @@ impl Finding {
         self.reason == Some(Reason::Load)
     }
 
-    /// Lower for what says more about a change.
+    /// A sort key that puts the finding which says most about the change first.
     fn rank(&self) -> impl Ord + use<> {
         (
             self.verdict != Verdict::Proves,
@@ -43,7 +44,7 @@ struct Judge<'a> {
     before: Option<&'a FileResult>,
 }
 
-/// `before` is `None` if the file had no need to run on the old source.
+/// Judges `file` by its two runs. `before` is `None` if the file had no need to run on the old source.
 pub fn judge(
     comparison: &Comparison,
     file: &ChangedTest,
@@ -181,7 +182,7 @@ impl<'a> Judge<'a> {
         let path = &self.file.path;
         let message = gist(&failure.message);
         let Some(line) = failure.line else { return message };
-        // Old source with new tests has them on other lines than the user's file has.
+        // In the old source with new tests, line numbers differ from those in the user's file.
         let patched = self
             .comparison
             .patches
@@ -203,7 +204,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// An assertion says most, so it goes first.
+/// The most informative failure among `cases`: an assertion first, and a failure to load last.
 fn failure_among<'c>(cases: &[&'c Case]) -> Option<&'c Failure> {
     let failures =
         cases.iter().filter(|case| case.status == Status::Failed).filter_map(|case| case.failure.as_ref());

@@ -1,4 +1,5 @@
-//! A clean checkout with its dependencies, made anew for every attempt.
+//! Prepares a clean checkout of a commit for every attempt, with its dependencies either symlinked or
+//! installed. [`Checkout::prepare`] returns the site where the tests run.
 
 use base::config::Settings;
 use base::error::Result;
@@ -10,18 +11,20 @@ use crate::checkout::{self, Scratch};
 use crate::run::Progress;
 use crate::runner::{self, Site};
 
-/// The scratch folder, which is only made once something has to run.
+/// The temporary folder of a replay, which is only created once something has to run.
 pub struct Checkout<'a> {
     repo: &'a Repo,
     site: &'a Site,
     install: Option<&'a str>,
+    /// The ignored paths that are symlinked into the checkout.
     pub links: Vec<String>,
     scratch: Option<Scratch<'a>>,
 }
 
 impl<'a> Checkout<'a> {
     pub fn new(repo: &'a Repo, settings: &Settings, request: &'a Request, site: &'a Site) -> Self {
-        // An install would write through a link into the user's tree, so it only gets those named for it.
+        // An install would write through a symlink into the user's tree, so it only gets the paths that the
+        // request names.
         let links = match request.install {
             Some(_) => checkout::named_links(&request.links).collect(),
             None => checkout::links(settings, &request.links),
@@ -29,7 +32,8 @@ impl<'a> Checkout<'a> {
         Self { repo, site, install: request.install.as_deref(), links, scratch: None }
     }
 
-    /// Where the plan's tests can run, or why they cannot.
+    /// Checks out the plan's tree, and runs the install command if there is one. The error says why no test
+    /// can run.
     pub fn prepare(
         &mut self,
         plan: &Plan,
@@ -38,7 +42,7 @@ impl<'a> Checkout<'a> {
     ) -> Result<Site, String> {
         let is_used = self.scratch.is_some();
         let site = match self.check_out(plan, commit) {
-            // A test may have left what cannot be removed.
+            // A test may have left files that cannot be removed, so try again in a new folder.
             Err(_) if is_used => self.check_out(plan, commit),
             site => site,
         };
@@ -50,7 +54,8 @@ impl<'a> Checkout<'a> {
         Ok(site)
     }
 
-    /// A failure gives up the folder.
+    /// Checks out the plan's tree. After a failure the folder is dropped, and the next call creates a new
+    /// one.
     fn check_out(&mut self, plan: &Plan, commit: &CommitId) -> Result<Site> {
         let mut scratch =
             self.scratch.take().map_or_else(|| Scratch::new(self.repo, self.links.clone()), Ok)?;

@@ -1,4 +1,5 @@
-//! How the dependencies that a checkout borrows relate to its commit.
+//! Checks the user's installed dependencies, which are symlinked into each checkout. It warns when a commit's
+//! lockfiles differ from today's, and hashes what is installed so that a later install is noticed.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -21,7 +22,7 @@ pub fn lockfile_warning(repo: &Repo, commits: &[Commit]) -> Result<Option<Warnin
     let linked = lockfiles(&repo.working_tree()?);
     let (mut files, mut differing) = (BTreeSet::new(), Vec::new());
     for Commit { id, .. } in commits {
-        // One that cannot be listed is reported as unable to run.
+        // A commit whose files cannot be listed is reported elsewhere, as unable to run.
         let different = repo.commit_tree(id).map(|tree| lockfiles(&tree).diff(&linked)).unwrap_or_default();
         differing.extend((!different.is_empty()).then(|| id.short()));
         files.extend(different);
@@ -35,7 +36,8 @@ pub fn lockfile_warning(repo: &Repo, commits: &[Commit]) -> Result<Option<Warnin
     Ok((!differing.is_empty()).then(|| Warning::new("LOCKFILE_DIFFERS", message)))
 }
 
-/// Changes when packages are installed, updated or removed in `links`. It looks no deeper than their list.
+/// A hash that changes when packages are installed, updated or removed in `links`. It only looks at the list
+/// of packages, and not inside them.
 pub fn state(repo: &Repo, working: &Tree, links: &[String]) -> Key {
     let manifests =
         working.entries().iter().filter(|entry| conventions::is_manifest(path::name(&entry.path)));
@@ -59,7 +61,7 @@ pub fn state(repo: &Repo, working: &Tree, links: &[String]) -> Key {
     Key::of(&seen)
 }
 
-/// Without the caches that running tests leaves.
+/// The entries of `folder`, without the caches that running tests leaves.
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let is_cache = |name: &str| name.starts_with('.') || name == "__pycache__";

@@ -1,4 +1,6 @@
-//! What `run` saw in the working tree, and what that tree has that a checkout lacks.
+//! Finds and explains discrepancies: tests that were green in the working tree, and fail in a clean checkout.
+//! [`Local::green`] reads what `run` recorded, and [`Local::suspects`] lists the files that the checkout
+//! lacks.
 
 use std::cell::OnceCell;
 
@@ -20,14 +22,14 @@ const MAX_SUSPECTS: usize = 10;
 /// The tests that were green in the working tree, each with the untracked file that it had there, if any.
 pub type Green = HashMap<String, Option<String>>;
 
-/// The user's own tree.
+/// The user's working tree and its evidence.
 pub struct Local<'a> {
     repo: &'a Repo,
     ledger: Ledger,
     lockfiles: Tree,
     /// The files that HEAD lacks.
     untracked: Vec<Entry>,
-    /// The dependencies that the working tree has and the checkout does not borrow.
+    /// The dependency folders that the working tree has, and that are not symlinked into the checkout.
     unlinked: Vec<String>,
     is_linked: bool,
     ignored: OnceCell<Vec<String>>,
@@ -96,7 +98,7 @@ impl<'a> Local<'a> {
         message: &str,
         reached_by: Option<&String>,
     ) -> Vec<String> {
-        // These only explain a finding, which must not be lost for want of them.
+        // Errors are ignored: suspects only explain a discrepancy, which must be reported even without them.
         let ignored = self.ignored.get_or_init(|| checkout::suspects(self.repo, "", "").unwrap_or_default());
         let source = tree.get(test).and_then(|entry| self.repo.read(entry).ok()).unwrap_or_default();
         let untracked = self

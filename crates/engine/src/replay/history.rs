@@ -1,4 +1,6 @@
-//! The stored results of clean checkouts, and what they say about a test at a commit.
+//! Stores the results of replays in `history.jsonl`. [`History::known`] takes a test's key and a commit, and
+//! returns the results that apply: the commit's own, or those inherited from another commit with the same
+//! key.
 
 use base::error::Result;
 use base::git::CommitId;
@@ -11,21 +13,22 @@ use crate::evidence::{Journal, Key};
 
 const FILE: &str = "history.jsonl";
 const VERSION: u32 = 1;
-/// After so many differences in a row a suite is written whole, which keeps reading quick.
+/// After this many suites in a row are stored as differences, one is stored in full, which keeps reading
+/// quick.
 const MAX_CHAIN: usize = 50;
 
-/// All that was stored when it was read, and what this process has added.
+/// The stored replays, loaded into memory, with what this process has added.
 pub struct History {
     journal: Journal<Record>,
     trials: HashMap<Key, Vec<Trial>>,
-    /// Each one's base is here too.
+    /// The suites by id. The base of each suite is in the map too.
     suites: HashMap<Key, Suite>,
     last_suite: Option<Key>,
-    /// The latest for each setup, in the order of storing.
+    /// Each commit's latest visit for each setup, in the order of storing.
     visits: IndexMap<CommitId, Vec<Visit>>,
 }
 
-/// An attempt, with where it was made.
+/// One run of a test file, with the commit and the environment that it ran in.
 pub struct Trial {
     pub origin: Origin,
     pub attempt: Attempt,
@@ -44,22 +47,23 @@ pub struct Known<'a> {
     all: &'a [Trial],
     /// The commit's own last trial, or else the one that it inherits.
     pub latest: &'a Trial,
+    /// True if `latest` comes from another commit with the same key.
     pub is_inherited: bool,
 }
 
 impl<'a> Known<'a> {
-    /// The trials on identical inputs, at any commit.
+    /// The trials of this key in the same environment as the latest, at any commit.
     pub fn alike(self) -> impl DoubleEndedIterator<Item = &'a Trial> + Clone {
         self.all.iter().filter(move |trial| trial.origin.environment == self.latest.origin.environment)
     }
 
-    /// The trials that the state rests on: the commit's own, if it has any.
+    /// The trials that decide the test's state: the commit's own, or else all that it inherits.
     pub fn basis(self) -> impl DoubleEndedIterator<Item = &'a Trial> + Clone {
         self.alike()
             .filter(move |trial| self.is_inherited || trial.origin.commit == self.latest.origin.commit)
     }
 
-    /// Whether it has failed every time.
+    /// Whether every trial that decides the state has failed.
     pub fn is_red(self) -> bool {
         !self.basis().any(Trial::is_green)
     }
@@ -77,11 +81,12 @@ impl History {
         Ok(history)
     }
 
-    /// What the trials of `key` say for `commit`.
+    /// What the trials of `key` say for `commit`, or `None` if the key has never run.
     pub fn known(&self, key: Key, commit: CommitId) -> Option<Known<'_>> {
         let all = self.trials.get(&key)?;
         let newest = all.last()?;
-        // A failure gives way to what has been seen since the environment was fixed.
+        // The commit's own failure is ignored if the newest trial ran in another environment, which may have
+        // fixed it.
         let stands = |own: &&Trial| own.is_green() || own.origin.environment == newest.origin.environment;
         let own = all.iter().rfind(|trial| trial.origin.commit == commit).filter(stands);
         Some(Known { all, latest: own.unwrap_or(newest), is_inherited: own.is_none() })
@@ -97,6 +102,7 @@ impl History {
         self.visits.get(&commit).map_or(&[], Vec::as_slice)
     }
 
+    /// The latest replay of `commit` with this `setup`, if there is one.
     pub fn visit(&self, commit: CommitId, setup: Key) -> Option<&Visit> {
         self.visits(commit).iter().find(|visit| visit.setup == setup)
     }
@@ -142,7 +148,8 @@ impl History {
         self.journal.append(&record).map(|()| self.take_in(record))
     }
 
-    /// A record that builds on a lost one is passed over, so that its commit is replayed again.
+    /// Adds `record` to the maps in memory. A record that refers to a lost one is skipped, so that its commit
+    /// is replayed again.
     fn take_in(&mut self, record: Record) {
         match record {
             Record::Batch(Batch { origin, results }) => {

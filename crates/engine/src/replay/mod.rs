@@ -1,6 +1,11 @@
-//! Runs past commits in clean checkouts, and compares what they show with the working tree's evidence.
+//! The `replay` command: runs past commits in clean checkouts, and compares the results with the working
+//! tree's evidence. Start at [`replay`], which takes a [`Request`] and returns a [`Report`].
 //!
-//! A result is stored under its test's key, so a commit only runs the tests whose keys have none yet.
+//! A result is stored under its test's key, so a commit only runs the tests whose keys have none yet. It
+//! inherits the other results.
+//!
+//! `session` replays each commit, using `plan`, `overlay`, `checkout` and `dependencies`. `history` and
+//! `record` store the results, and `report`, `stability` and `discrepancy` interpret them.
 
 mod checkout;
 mod dependencies;
@@ -34,15 +39,15 @@ use crate::runner::{Site, interrupt};
 /// What to replay, and how.
 #[derive(Debug)]
 pub struct Request {
-    /// Which commits.
+    /// The commits to replay.
     pub commits: Commits,
     /// A shell command that installs dependencies in each checkout, in place of linking them.
     pub install: Option<String>,
-    /// Ignored files and folders to share to the checkout, besides the usual ones.
+    /// Ignored paths to symlink into the checkout, besides the usual ones.
     pub links: Vec<String>,
-    /// A folder of hidden tests.
+    /// A folder of hidden tests, whose files are added to each commit.
     pub overlay: Option<PathBuf>,
-    /// Inherit nothing from other commits.
+    /// Whether to run every test at every commit, and inherit no result from another.
     pub full: bool,
     /// Run even what earlier replays have stored.
     pub force: bool,
@@ -53,7 +58,7 @@ pub struct Request {
 /// A line of first-parent commits.
 #[derive(Debug)]
 pub enum Commits {
-    /// So many, ending at HEAD.
+    /// This many commits, ending at HEAD.
     Last(usize),
     /// `A..B`, or one revision.
     Range(String),
@@ -137,7 +142,8 @@ impl Commits {
     }
 }
 
-/// The first commit has nothing to inherit from, so it is left out once another has been timed.
+/// Estimates the time that is left. The first commit inherits no results, so it is left out once another has
+/// been timed.
 fn estimate(times: &[Duration], commits_left: usize) -> Option<Duration> {
     let typical = if let [_, later @ ..] = times
         && !later.is_empty()
@@ -150,7 +156,7 @@ fn estimate(times: &[Duration], commits_left: usize) -> Option<Duration> {
     mean.checked_mul(commits_left.try_into().ok()?)
 }
 
-/// A replay that found nothing to run must not look like one that passed.
+/// Warns if the replay found no test, which must not look like a pass.
 fn silence_warning(report: &Report, request: &Request) -> Option<Warning> {
     let newest = report.runs.last().filter(|run| run.error.is_none())?;
     let place = match &request.overlay {

@@ -1,4 +1,5 @@
-//! Hidden tests: files from outside the repository, laid over each commit.
+//! Reads a folder of hidden tests from outside the repository into an [`Overlay`], and adds its files to the
+//! tree of each commit.
 
 use std::path::Path;
 
@@ -8,7 +9,8 @@ use base::git::{BlobId, Entry, Mode, Repo, Tree};
 use crate::checkout::{DEFAULT_LINKS, Patches};
 use crate::evidence::Key;
 
-/// It is held in memory, so that an edit cannot change it halfway through a replay.
+/// The size limit of an overlay. It is held in memory, so that an edit cannot change it halfway through a
+/// replay.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_FILES: usize = 100_000;
 
@@ -19,6 +21,7 @@ pub struct Overlay {
 }
 
 impl Overlay {
+    /// Reads the files in `folder`. It fails if that is no folder, or is too large.
     pub fn read(folder: &Path) -> Result<Self> {
         let refuse = |code, problem: &str| {
             Error::new(code, folder.display(), problem, "Name a folder that holds just the hidden tests")
@@ -51,7 +54,7 @@ impl Overlay {
         Ok(Self { files, entries: Tree::new(entries) })
     }
 
-    /// Stands for all of its content.
+    /// A hash of all of the overlay's content.
     pub fn key(&self) -> Key {
         Key::of(&self.entries)
     }

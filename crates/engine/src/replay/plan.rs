@@ -1,4 +1,5 @@
-//! The tests of one commit, and the keys that their results are stored under.
+//! Lists the tests of one commit for a replay. [`Plan::new`] takes the commit's tree, and returns each test
+//! with the key that its results are stored under.
 
 use std::sync::Arc;
 
@@ -18,8 +19,9 @@ use crate::runner::Harness;
 pub struct Plan<'a> {
     pub tree: Tree,
     pub patches: &'a Patches,
+    /// True if the plan is for the overlay's hidden tests.
     pub hidden: bool,
-    /// By path.
+    /// The test files, sorted by path.
     pub tests: Vec<Test>,
     /// The harnesses with a build, of every test: one package's tests may use another's output.
     pub builds: IndexSet<Arc<Harness>>,
@@ -28,22 +30,23 @@ pub struct Plan<'a> {
 /// One test file.
 pub struct Test {
     pub path: String,
-    /// Stands for its inputs and for how the checkout was made.
+    /// A hash of the test's inputs and of how the checkout was made.
     pub key: Key,
-    /// As `run` has them.
+    /// The test's key and harness, as `run` computes them.
     pub inputs: Inputs,
-    /// The files that have one verdict with it, itself included.
+    /// The files that pass or fail together with this one, itself included.
     pub company: Arc<[String]>,
 }
 
-/// The project with the settings that `tree` has, if it has any.
+/// The project with the settings that `tree` has, or `None` if the tree has no settings file.
 pub fn project_at(today: &Project, tree: &Tree) -> Result<Option<Project>> {
     let file = tree.get(SETTINGS_FILE).map(|entry| today.repo()?.read(entry)).transpose()?;
     file.map(|file| Project::open(today.config.with_file(&file)?)).transpose()
 }
 
 impl<'a> Plan<'a> {
-    /// `mode` stands for the links or the install command.
+    /// Plans the tests of `tree`, or only the hidden ones if there is an `overlay`. `mode` is a hash of the
+    /// symlinked paths and the install command.
     pub fn new(project: &Project, tree: &Tree, mode: Key, overlay: Option<&'a Overlay>) -> Result<Self> {
         static NO_PATCHES: Patches = Patches::new();
         let (tree, patches) = match overlay {
@@ -66,8 +69,8 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// A custom command has one exit status for all the files of a process, so each of them rests on the
-/// inputs of all.
+/// Groups the files that share a process of a custom command. The process has one exit status, so each file's
+/// result depends on the inputs of all.
 fn companies(inputs: &IndexMap<String, Inputs>) -> HashMap<String, (Arc<[String]>, Key)> {
     let mut commands: HashMap<_, Vec<_>> = HashMap::default();
     for (path, Inputs { harness, .. }) in inputs {

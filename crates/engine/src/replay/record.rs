@@ -1,6 +1,8 @@
-//! The lines of `history.jsonl`. `docs/replay.md` describes them.
+//! The types that are stored as the lines of `history.jsonl`. Start at [`Record`]. `docs/replay.md` describes
+//! the format.
 //!
-//! A result belongs to a key, and a commit is a set of keys. So a commit costs only what it changed.
+//! A result belongs to a key, and a commit is a set of keys. So only what a commit changed has to be stored
+//! for it.
 
 use std::sync::Arc;
 
@@ -10,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::evidence::{Key, Observation};
 use crate::runner::{Case, FileResult, Outcome, Status};
 
-/// One line.
+/// One line of the history.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Record {
@@ -30,7 +32,7 @@ pub struct Batch {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Origin {
     pub commit: CommitId,
-    /// Stands for what no key holds: the state of the linked dependencies, and the timeout.
+    /// A hash of what no test's key covers: the state of the symlinked dependencies, and the timeout.
     pub environment: Key,
     pub hidden: bool,
 }
@@ -43,7 +45,7 @@ pub struct Attempt {
     pub key: Key,
     pub outcome: Outcome,
     pub ms: u64,
-    /// It ran only because the attempts before it failed.
+    /// True if the file ran only because the attempts before it failed.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub retry: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -54,7 +56,8 @@ pub struct Attempt {
     /// The full names of the failed tests.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failed_cases: Vec<String>,
-    /// Only a test that fails somewhere is ever shown, so a [`case_id`] is enough for the others.
+    /// The [`case_id`] of each test that passed. Only a test that fails somewhere is ever shown, so no name
+    /// is needed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub passed_cases: Vec<u32>,
 }
@@ -77,7 +80,7 @@ impl Attempt {
     }
 }
 
-/// Tells the tests of one file apart.
+/// A short hash of a test's name, which tells the tests of one file apart.
 #[expect(clippy::cast_possible_truncation, reason = "a part of the hash is enough")]
 pub fn case_id(full_name: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(full_name.as_bytes()) as u32
@@ -92,15 +95,16 @@ pub struct Suite {
     pub removed: Vec<Key>,
 }
 
-/// A commit whose replay has ended. Of two with one `setup`, the later counts.
+/// A finished replay of one commit. If a commit has two with the same `setup`, the later is used.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Visit {
     #[serde(flatten)]
     pub commit: Commit,
-    /// Stands for the links or the install command, the overlay, the settings and this package's version.
+    /// A hash of the symlinked paths, the install command, the overlay, the settings and this package's
+    /// version.
     pub setup: Key,
     pub install: Option<String>,
-    /// The keys of the tests that have a result.
+    /// The id of the [`Suite`] that holds the keys of the tests with a result.
     pub suite: Key,
     pub error: Option<String>,
     pub unrun: Vec<Unrun>,
@@ -108,7 +112,7 @@ pub struct Visit {
 }
 
 impl Visit {
-    /// One where nothing has gone wrong.
+    /// Creates a visit without any error or discrepancy.
     pub fn new(commit: Commit, setup: Key, install: Option<String>, suite: Key) -> Self {
         Self { commit, setup, install, suite, error: None, unrun: Vec::new(), discrepancies: Vec::new() }
     }
@@ -122,7 +126,7 @@ pub struct Unrun {
     pub paths: Vec<Arc<str>>,
 }
 
-/// What may explain why a test file was green in the working tree alone.
+/// The files that may explain why a test file was green only in the working tree.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cause {
     pub path: Arc<str>,

@@ -1,4 +1,5 @@
-//! Stored commits side by side: each test's state, its stability, and the discrepancies.
+//! Builds the [`Report`] of `replay` from the stored history: each test's state at each commit, its stability
+//! over the commits, and the discrepancies with the working tree.
 
 use std::sync::Arc;
 
@@ -18,18 +19,19 @@ use crate::runner::Outcome;
 /// How far back from HEAD [`Report::stored`] looks for replayed commits.
 const SEARCHED_COMMITS: usize = 10_000;
 
-/// Some replayed commits.
+/// The results of a series of replayed commits.
 #[derive(Debug, Default, Serialize)]
 pub struct Report {
-    /// There is no discrepancy, and the newest commit ran without a failure. The quarantine excuses both.
+    /// True if there is no discrepancy, and the newest commit ran without a failure. Quarantined tests count
+    /// for neither.
     pub ok: bool,
-    /// Oldest first.
+    /// The result of each commit, oldest first.
     pub runs: Vec<Run>,
-    /// One for each test file, by path, with the hidden ones last.
+    /// The stability of each test file, sorted by path, with the hidden ones last.
     pub stability: Vec<Stability>,
-    /// One for each commit and test file, oldest first.
+    /// The discrepancies, one for each commit and test file, oldest first.
     pub discrepancies: Vec<Discrepancy>,
-    /// What casts doubt on the results.
+    /// Warnings about how far the results can be trusted.
     pub warnings: Vec<Warning>,
 }
 
@@ -39,15 +41,15 @@ pub struct Run {
     /// The commit.
     #[serde(flatten)]
     pub commit: Commit,
-    /// The install command, or `None` if dependencies were linked.
+    /// The install command, or `None` if dependencies were symlinked.
     pub install: Option<String>,
     /// Why the commit cannot run. Some tests may have a result even so.
     pub error: Option<String>,
-    /// An earlier replay had stored it, and nothing was run.
+    /// True if an earlier replay had stored this commit, and nothing was run.
     pub stored: bool,
     /// The commit's own test files, by path.
     pub tests: Vec<TestRun>,
-    /// Those of the overlay, by path.
+    /// The overlay's hidden test files, by path.
     pub hidden: Vec<TestRun>,
 }
 
@@ -56,40 +58,41 @@ pub struct Run {
 pub struct TestRun {
     /// The test file.
     pub path: Arc<str>,
-    /// What its attempts came to.
+    /// The combined result of the file's attempts.
     pub state: State,
-    /// It did not run here, since it had run on equal inputs in another clean checkout.
+    /// True if the file did not run at this commit, since it had run on equal inputs in another clean
+    /// checkout.
     pub inherited: bool,
-    /// The commit that it inherits from.
+    /// The commit whose result is inherited, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<CommitId>,
     /// How the latest failing attempt ended, or else the latest.
     pub outcome: Outcome,
-    /// How many runs the state rests on.
+    /// How many runs the state is based on.
     pub attempts: usize,
-    /// The time of one.
+    /// The time of the attempt that `outcome` describes, in milliseconds.
     pub ms: u64,
-    /// It is not green, but today's settings excuse that.
+    /// True if the file is not green, but today's `quarantine` setting excuses it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub quarantined: bool,
-    /// Why it failed or did not run.
+    /// Why the file failed or did not run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message: Option<Arc<str>>,
 }
 
-/// What a test file's attempts came to.
+/// The combined result of a test file's attempts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum State {
-    /// Green every time.
+    /// The file passed every time.
     Passed,
-    /// All its tests were skipped.
+    /// All of the file's tests were skipped.
     Skipped,
-    /// Red every time.
+    /// The file failed every time.
     Failed,
-    /// Green and red.
+    /// The file both passed and failed.
     Flaky,
-    /// Its build failed, or it has no runner.
+    /// The file's build failed, or it has no runner.
     NotRun,
 }
 
@@ -104,9 +107,9 @@ pub struct Discrepancy {
     pub message: Arc<str>,
     /// The ignored or untracked files that may explain it, likeliest first.
     pub suspects: Vec<String>,
-    /// The install command, or `None` if dependencies were linked.
+    /// The install command, or `None` if dependencies were symlinked.
     pub install: Option<String>,
-    /// Today's settings excuse it.
+    /// True if today's `quarantine` setting excuses the failure.
     pub quarantined: bool,
 }
 
@@ -132,7 +135,7 @@ impl Report {
         Ok(Self::new(&history, &visits, &project.config.settings))
     }
 
-    /// `commits` has each commit's visits, of which the last is shown.
+    /// Builds the report. `commits` has each commit's visits, of which the last is shown.
     pub(super) fn new(history: &History, commits: &[&[Visit]], settings: &Settings) -> Self {
         let (mut report, mut stability) = (Self::default(), stability::Tally::default());
         for visits in commits {
@@ -185,12 +188,12 @@ impl Run {
         }
     }
 
-    /// Whether a test, hidden or not, is in `state` without an excuse.
+    /// Whether any test that is not quarantined, hidden or not, is in `state`.
     pub fn has(&self, state: State) -> bool {
         self.tests.iter().chain(&self.hidden).any(|test| test.state == state && !test.quarantined)
     }
 
-    /// One that has passed in a clean checkout since it was found is none.
+    /// The discrepancies of `visit`, except for tests that have passed in a clean checkout since.
     fn discrepancies(&self, visit: &Visit) -> impl Iterator<Item = Discrepancy> {
         visit.discrepancies.iter().filter_map(|Cause { path, suspects }| {
             let test = &self.tests[self.tests.binary_search_by(|test| test.path.cmp(path)).ok()?];

@@ -1,4 +1,5 @@
-//! How each test has fared along a line of commits.
+//! Measures how stable each test is over a series of commits. [`Tally`] takes the results of each commit, and
+//! returns a [`Stability`] for each test file.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -11,26 +12,26 @@ use super::history::{Known, Trial};
 use super::record::{Attempt, case_id};
 use crate::runner::Outcome;
 
-/// The record of one test file.
+/// The stability of one test file over the commits.
 #[derive(Debug, Serialize)]
 pub struct Stability {
     /// The test file.
     pub path: Arc<str>,
-    /// It comes from the overlay.
+    /// True if the file comes from the overlay of hidden tests.
     pub hidden: bool,
-    /// The file as a whole.
+    /// The counts for the file as a whole.
     #[serde(flatten)]
     pub score: Score,
     /// The tests in it that have failed, by their full names.
     pub cases: Vec<CaseStability>,
 }
 
-/// The record of one test in a file.
+/// The stability of one test in a file.
 #[derive(Debug, Serialize)]
 pub struct CaseStability {
-    /// Its name after those of its suites.
+    /// The test's name, after those of its suites.
     pub name: String,
-    /// How it has fared.
+    /// The counts for this test.
     #[serde(flatten)]
     pub score: Score,
 }
@@ -39,26 +40,27 @@ pub struct CaseStability {
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Score {
-    /// Green results.
+    /// The number of passing results.
     pub passes: usize,
-    /// Red results.
+    /// The number of failing results.
     pub failures: usize,
     /// How often one result differed from the one before.
     pub flips: usize,
-    /// It has been both green and red on identical inputs.
+    /// True if the test has both passed and failed on identical inputs.
     pub flaky: bool,
-    /// The first commit at which it failed on inputs that it has never passed on.
+    /// The first commit at which the test failed on inputs that it has never passed on.
     pub first_broken: Option<CommitId>,
 }
 
 /// One test file's results, oldest first.
 type Line<'a> = Vec<(CommitId, Known<'a>)>;
 
-/// Each test file's line, by whether it is hidden and by its path.
+/// Collects each test file's results, by whether the file is hidden and by its path.
 #[derive(Default)]
 pub struct Tally<'a>(HashMap<(bool, &'a Arc<str>), Line<'a>>);
 
 impl<'a> Tally<'a> {
+    /// Adds the results of the next commit. Commits must be added oldest first.
     pub fn add(&mut self, commit: CommitId, tests: &[Known<'a>]) {
         for &known in tests {
             let Trial { origin, attempt } = known.latest;
@@ -86,7 +88,8 @@ impl<'a> Tally<'a> {
     }
 }
 
-/// `passed` gives `None` for an attempt that says nothing, as when the test was skipped.
+/// Counts the results of one test or file. `passed` gives `None` for an attempt that says nothing, as when
+/// the test was skipped.
 fn score(line: &Line, passed: impl Fn(&Attempt) -> Option<bool>) -> Score {
     let (mut score, mut previous) = (Score::default(), None);
     for &(commit, known) in line {

@@ -1,4 +1,5 @@
-//! The store and the counts, without running anything. `__test__/replay.test.js` has the command.
+//! Tests the stored history and the stability counts, without running anything. `__test__/replay.test.js`
+//! tests the command.
 
 use base::config::{Config, Settings};
 use base::git::{Commit, CommitId};

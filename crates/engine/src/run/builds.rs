@@ -1,4 +1,5 @@
-//! The builds that come before any test, since one package's tests may use another's output.
+//! Runs all builds before any test, since one package's tests may use another's output. [`build_all`] takes
+//! the tests that are about to run, and returns which of them cannot run and why.
 
 use std::sync::Arc;
 
@@ -55,7 +56,8 @@ pub fn build_all<'a>(
             tests.iter().filter(|(test, _)| built.tests.contains_key(*test)).copied().collect();
         built.tests = builds::prepare(project, change, &failed, site, &mut |step| progress.step(step))?;
     }
-    // Copies are compared last, since they have to match what the builds wrote.
+    // Installed copies of the project's packages are compared last, since they have to match what the builds
+    // wrote.
     for (test, failure) in installs::outdated_copies(project, change, tests, site)? {
         built.tests.entry(test).or_insert(failure);
     }

@@ -1,4 +1,5 @@
-//! What a run has to say about results that mean less than they seem to.
+//! Collects a run's warnings about results that are weaker than they look: tests that depend on order, files
+//! that share one result, and files that the runner left out.
 
 use base::error::Warning;
 use base::text;
@@ -8,13 +9,14 @@ use crate::runner::{FileResult, Outcome};
 /// The test files for each warning.
 #[derive(Default)]
 pub struct Caveats {
-    /// They failed in a partial run, and passed with the rest of their suite.
+    /// The files that failed in a partial run, and passed with the rest of their suite.
     pub order_dependent: Vec<String>,
     coarse: Vec<String>,
     left_out: Vec<String>,
 }
 
 impl Caveats {
+    /// Remembers the file of `result` if it needs a warning.
     pub fn note(&mut self, result: &FileResult) {
         if result.is_coarse {
             self.coarse.push(result.path.clone());
@@ -23,6 +25,7 @@ impl Caveats {
         }
     }
 
+    /// One warning for each kind that has any files.
     pub fn warnings(self) -> impl Iterator<Item = Warning> {
         let all = [
             (

@@ -1,4 +1,4 @@
-//! How long each test file took in earlier runs.
+//! Reads how long each test file took in earlier runs, so that shards can be balanced by time.
 
 use std::path::{Path, PathBuf};
 
@@ -8,7 +8,7 @@ use base::path::Root;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-/// Milliseconds by test file.
+/// The duration of each test file, in milliseconds.
 #[derive(Debug, Default)]
 pub struct Durations {
     known: HashMap<String, u64>,
@@ -35,8 +35,8 @@ impl Durations {
         Self { median: times.get(times.len() / 2).copied().unwrap_or_default(), known }
     }
 
-    /// Each file is the output of `run --json`, or an object from path to milliseconds. Of several times for
-    /// one test the longest counts, so the files' order does not matter.
+    /// Reads durations from `files`. Each is the output of `run --json`, or an object from path to
+    /// milliseconds. Of several times for one test the longest is used, so the files' order does not matter.
     pub fn read(files: &[PathBuf], root: &Root) -> Result<Self> {
         let mut known = HashMap::default();
         for file in files {
@@ -51,7 +51,7 @@ impl Durations {
         Ok(Self::new(known))
     }
 
-    /// The median stands in for a test that is not listed.
+    /// The duration of `test`, or the median if the test is not listed. It is never 0.
     pub(super) fn of(&self, test: &str) -> u64 {
         self.known.get(test).copied().unwrap_or(self.median).max(1)
     }

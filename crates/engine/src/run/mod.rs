@@ -1,4 +1,9 @@
-//! Runs the tests that lack evidence, and records what they show.
+//! The `run` command: runs the tests that lack evidence, and records their results. Start at [`run`], which
+//! takes a [`Request`] and returns a [`Report`].
+//!
+//! `plan` chooses the tests, `shard` and `durations` split them between machines, and `builds` prepares for
+//! them. `watch` notices edits during the run, `order` retries failures with their whole suite, and `caveats`
+//! collects warnings.
 
 mod builds;
 mod caveats;
@@ -29,19 +34,19 @@ use crate::runner::{Failure, FileResult, Outcome, Site, interrupt};
 /// What to run.
 #[derive(Debug, Default)]
 pub struct Request {
-    /// The change.
+    /// The change whose tests to run.
     pub query: Query,
-    /// Every test, whether the change reaches it or not.
+    /// Whether to run every test, even those that the change does not reach.
     pub all: bool,
-    /// Also tests that are green on this content already.
+    /// Whether to also run tests that are green on this content already.
     pub force: bool,
-    /// Only this part of the tests.
+    /// The shard to run, or `None` for all the tests.
     pub shard: Option<Shard>,
-    /// What the parts are balanced by.
+    /// The durations that shards are balanced by.
     pub durations: Durations,
 }
 
-/// Is told how a run is going.
+/// Receives progress updates during a run.
 pub trait Progress {
     /// This many more files are about to run.
     fn expect(&mut self, files: usize);
@@ -138,7 +143,8 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     Ok(Report { shard: request.shard.map(|shard| shard.to_string()), ..report })
 }
 
-/// `run && git commit` must not go on after an edit, even one that reaches tests that did not run.
+/// Fails each test whose inputs changed during the run. `run && git commit` must not go on after an edit,
+/// even one that reaches tests that did not run.
 fn void_disturbed(reports: &mut Vec<TestReport>, disturbed: BTreeMap<String, String>) {
     for (test, file) in disturbed {
         let message = format!(

@@ -1,7 +1,7 @@
-//! Tests that only pass after others of their suite.
+//! Handles tests that only pass after other tests of their suite, by retrying a failure with the whole suite.
 //!
-//! The project's own command runs them all in one process, so it never shows that. A partial run does, and
-//! must not block a commit for it.
+//! The project's own command runs all tests in one process, so it never reveals such a dependency. A partial
+//! run does, and must not block a commit for it.
 
 use base::error::Result;
 use select::{Change, Project, View};
@@ -11,8 +11,8 @@ use super::plan::Group;
 use crate::evidence::{self, Observation};
 use crate::runner::{FileResult, Harness, Harnesses, Outcome, Site, interrupt};
 
-/// Runs the whole suite of `group` if any of its `results` would block. Those that pass there are replaced,
-/// and their paths returned.
+/// Runs the whole suite of `group` if any of its `results` would block. Replaces the results of the files
+/// that pass there, and returns their paths.
 pub fn forgive(
     project: &Project,
     change: &Change,

@@ -1,4 +1,5 @@
-//! Which tests to run, with which runner, in which order.
+//! Decides which tests to run, with which harness and in which order. [`Plan::new`] takes the request and the
+//! evidence, and groups the tests that need a run by harness.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,30 +15,32 @@ use crate::evidence::{self, Assessment, Key, Ledger, State, TestStatus, Wanted};
 use crate::installs::{self, Stale};
 use crate::runner::{Failure, Harness, Site};
 
+/// The tests of one run, sorted into those that will run and those that will not.
 pub struct Plan {
     pub change: Change,
     /// The tests that need not or cannot run.
     pub settled: Assessment,
     /// The tests that would load other dependencies than the project asks for, each with a message.
     pub refused: BTreeMap<String, String>,
-    /// In the order of their most urgent test.
+    /// The tests to run. The groups are in the order of their most urgent test.
     pub groups: Vec<Group>,
     /// The tests that other shards run.
     pub elsewhere: HashSet<String>,
-    /// A runner did not tell its tests, which may be for want of a build.
+    /// True if a runner failed to list its tests, perhaps because a build is missing.
     pub lacks_answer: bool,
 }
 
 /// The tests of one runner in one package.
 pub struct Group {
     pub harness: Arc<Harness>,
-    /// Last failures first, then the nearest.
+    /// The key of each test. Tests that failed last time come first, and then those nearest to the change.
     pub keys: IndexMap<String, Key>,
     pub build_failure: Option<Failure>,
 }
 
 impl Plan {
-    /// A second plan passes on the first one's `elsewhere`: other shards do not know what a build here changed.
+    /// Plans a run. When planning again after a build, pass the first plan's `elsewhere`: other shards do not
+    /// know what a build here changed.
     pub fn new(
         project: &Project,
         ledger: &Ledger,

@@ -1,4 +1,5 @@
-//! What a run found.
+//! The [`Report`] that `run` returns: the result of each test file, and the totals. It is also the output of
+//! `run --json`.
 
 use std::time::Duration;
 
@@ -14,21 +15,21 @@ use crate::runner::{Case, Failure, FailureKind, FileResult, Harness, Outcome};
 pub struct Report {
     /// Whether every test is green or quarantined.
     pub ok: bool,
-    /// The part that was asked for, such as `2/4`.
+    /// The shard that was asked for, such as `2/4`.
     pub shard: Option<String>,
     /// The changed files.
     pub changed: Vec<String>,
-    /// Those that were green already, and then the rest in the order of running.
+    /// The test files that did not need to run, and then the rest in the order of running.
     pub tests: Vec<TestReport>,
-    /// The counts.
+    /// The number of test files with each outcome.
     pub summary: Summary,
-    /// As in a selection.
+    /// The doubts that selected more tests, copied from the selection.
     pub widened: Vec<Widening>,
-    /// As in a selection.
+    /// The changed files that reach no test, copied from the selection.
     pub untested: Vec<String>,
-    /// As in a selection.
+    /// The warnings of the selection and of the run.
     pub warnings: Vec<Warning>,
-    /// The whole run's time.
+    /// How long the whole run took, in milliseconds.
     pub ms: u128,
 }
 
@@ -51,19 +52,19 @@ pub struct Summary {
 pub struct TestReport {
     /// The test file.
     pub path: String,
-    /// How it ended.
+    /// The file's outcome.
     pub state: Outcome,
-    /// It was green on this content already, and did not run.
+    /// True if the file was green on this content already, and did not run.
     pub cached: bool,
-    /// It is not green, but the settings excuse that.
+    /// True if the file is not green, but the `quarantine` setting excuses it.
     pub quarantined: bool,
     /// The runner's name or command.
     pub runner: Option<String>,
-    /// Its tests, if it ran.
+    /// The results of the file's tests, if it ran.
     pub cases: Vec<Case>,
     /// Why the file as a whole is not green.
     pub failure: Option<Failure>,
-    /// Its time.
+    /// How long the file took, in milliseconds.
     pub ms: u64,
 }
 
@@ -83,7 +84,7 @@ impl TestReport {
         }
     }
 
-    /// For a test whose result would mean nothing.
+    /// The report for a test whose result would mean nothing, for the reason `why`.
     pub(super) fn refused(test: &str, outcome: Outcome, why: &str) -> Self {
         Self::from_result(
             FileResult::bare(test, outcome, Some(Failure::new(FailureKind::Error, why))),
@@ -92,7 +93,7 @@ impl TestReport {
         )
     }
 
-    /// For a test that is green already, or has no runner.
+    /// The report for a test that is green already, or has no runner.
     pub(super) fn from_evidence(test: &TestStatus) -> Self {
         let outcome = match test.state {
             State::Passed => Outcome::Passed,
@@ -111,7 +112,7 @@ impl TestReport {
         }
     }
 
-    /// Whether it makes the run fail.
+    /// Whether this file makes the run fail.
     pub fn blocks(&self) -> bool {
         !self.state.is_ok() && !self.quarantined
     }

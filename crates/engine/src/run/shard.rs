@@ -1,4 +1,5 @@
-//! Splits tests between machines that cannot talk to each other.
+//! Splits tests between machines that cannot talk to each other. Each machine computes the same [`Split`]
+//! from the change and the durations, and runs the tests of its own [`Shard`].
 
 use std::cmp::Reverse;
 use std::num::NonZeroUsize;
@@ -16,7 +17,7 @@ use crate::evidence::{Check, Wanted};
 /// One of several parts of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Shard {
-    /// From 1.
+    /// Which part this is, counting from 1.
     pub number: NonZeroUsize,
     /// How many parts there are.
     pub count: NonZeroUsize,
@@ -43,7 +44,8 @@ impl std::fmt::Display for Shard {
 /// Which shard runs each test.
 ///
 /// Balancing needs every machine to start from the same tests, so it takes only those that tracked files
-/// select. Any other test, such as one that a stray report widened to, is placed by its path alone.
+/// select. Any other test, such as one that an untracked report file selected, is placed by a hash of its
+/// path.
 pub struct Split {
     count: NonZeroUsize,
     balanced: HashMap<String, usize>,

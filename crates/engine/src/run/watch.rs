@@ -1,4 +1,5 @@
-//! Notices files that change while tests run, since a result then belongs to no one content.
+//! Notices files that change while tests run, since a result then belongs to no single version. A [`Watch`]
+//! compares the working tree with its state at the start, and returns the tests that are affected.
 
 use std::collections::BTreeMap;
 
@@ -11,12 +12,12 @@ use select::{Change, Depth, Project, Reach};
 
 use crate::evidence::{Check, Ledger};
 
-/// The working tree as a run found it.
+/// The state of the working tree at the start of a run.
 pub struct Watch<'a> {
     project: &'a Project,
     before: &'a Tree,
-    /// Of each code file, to catch an edit that is undone before the run ends. Data is spared this,
-    /// since tests do rewrite their fixtures and put them back.
+    /// The stamp of each code file, to catch an edit that is undone before the run ends. Data files have
+    /// none, since tests do rewrite their fixtures and put them back.
     stamps: Vec<(&'a Entry, Option<Stamp>)>,
 }
 
@@ -33,7 +34,8 @@ impl<'a> Watch<'a> {
         Self { project, before, stamps: code.map(|entry| (entry, stamp(root, entry))).collect() }
     }
 
-    /// The files that have changed, apart from those that the run created, which the ledger is told of.
+    /// The files that have changed. Files that the run created are left out, and recorded in `ledger` as
+    /// byproducts.
     pub fn disturbed_files(&self, ledger: &mut Ledger) -> Result<Vec<String>> {
         let (repo, root) = (self.project.repo()?, &self.project.config.root);
         let now = repo.working_tree()?;

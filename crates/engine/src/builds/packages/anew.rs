@@ -1,8 +1,8 @@
-//! Keeps an incremental build from passing off output that it did not write.
+//! Forces an incremental build to write its output again, so that old files are not mistaken for new ones.
 //!
-//! `tsc -b` and its like trust whatever lies in `dist`: an edit by hand, or a file that the build no longer
-//! writes. Emptying the folder would lose what other scripts put there, so only the files that code loads by
-//! name step aside, and they come back if the build does not replace them.
+//! `tsc -b` and similar tools trust whatever is in `dist`: an edit by hand, or a file that the build no
+//! longer writes. Emptying the folder would lose what other scripts put there, so only the files that code
+//! loads by name are moved aside. They are restored if the build does not replace them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +13,8 @@ use base::path;
 use super::survey::Build;
 use crate::builds::outputs;
 
-/// Runs `step` as if `build` had no output yet. Also tells whether it wrote, or removed, each loaded file.
+/// Runs `step` as if `build` had no output yet. The flag in the result is true if the step wrote or removed
+/// every loaded file.
 pub fn run<T>(root: &Path, build: &Build, step: impl FnOnce() -> T) -> (T, bool) {
     let on_disk = |file: &String| root.join(native_path(file));
     for record in compiler_records(root, build) {
@@ -46,7 +47,8 @@ pub fn compiler_records(root: &Path, build: &Build) -> impl Iterator<Item = Stri
     })
 }
 
-/// Hidden, so that the step's own globs pass it by.
+/// The temporary name of a file that is moved aside. It is hidden, so that the step's own globs do not match
+/// it.
 fn aside(file: &Path) -> PathBuf {
     file.with_file_name(format!(".{}.replaced", file.file_name().unwrap_or_default().display()))
 }

@@ -1,4 +1,5 @@
-//! The builds of JavaScript packages: compiled output and generated code, each after those that it needs.
+//! Runs the builds of JavaScript packages, for compiled output and generated code, in dependency order. Start
+//! at [`build`]. [`survey`] finds the builds, and [`anew`] forces an incremental one to start over.
 
 mod anew;
 mod survey;
@@ -21,6 +22,7 @@ enum Fault {
     NoStep,
 }
 
+/// Updates the builds that the preparation's tests need, and stops each test whose build cannot be updated.
 pub fn build(preparation: &mut Preparation) -> Result<()> {
     let builds = survey::builds(preparation)?;
     let mut done = HashMap::default();
@@ -30,7 +32,8 @@ pub fn build(preparation: &mut Preparation) -> Result<()> {
         for &Need { test, is_certain, ref deleted } in &build.needs {
             let (test, harness) = preparation.tests[test];
             let failure = match &done[&at] {
-                // A test that only may load the output is not held back by one that the change leaves alone.
+                // A test that loads the output only through a doubt still runs, unless the change touches the
+                // build's inputs.
                 _ if !is_certain && !is_changed => None,
                 Err(Fault::Failed(failure)) => Some(failure.clone()),
                 Err(Fault::NoStep) if harness.build.is_empty() => {
@@ -121,12 +124,14 @@ fn make_one(preparation: &mut Preparation, build: &Build, inputs: u128) -> Resul
         return Err(Fault::Failed(failure));
     }
     (preparation.announce)(&format!("building {name}"));
-    // A generator may need a server or a download. What it left earlier serves until its inputs change.
+    // A generator may need a server or a download. If it fails, its earlier output is accepted until its
+    // inputs change.
     let may_keep_old = !build.is_compiled
         && now.output != 0
         && preparation.records.may_adopt(&id, now, &files, &preparation.change.files);
     files.date_backdated_inputs();
-    // Building on top of the output is only safe if this recipe wrote it, and nobody has since.
+    // An incremental build is only safe if the same commands and configs wrote the output, and it is
+    // unchanged.
     let writer = format!("the step of {id}");
     let is_its_own = preparation.records.is_current(&writer, Record { inputs: build.recipe, ..now });
     let written = files.last_written();
@@ -171,7 +176,8 @@ fn is_outdated(build: &Build, files: &Files) -> bool {
     Files { root: files.root, inputs: &sources, outputs: &outputs }.has_newer_input()
 }
 
-/// Unless its schema names an `output`, Prisma writes into `node_modules`, which a checkout only borrows.
+/// The failure for a checkout's build that would overwrite the user's Prisma client. Unless its schema names
+/// an `output`, Prisma writes into `node_modules`, which a checkout only symlinks.
 fn would_write_installed_client(preparation: &Preparation, build: &Build) -> Option<Failure> {
     let root = &preparation.site.root;
     build.step.as_ref().filter(|step| step.runs_prisma())?;
@@ -192,7 +198,7 @@ fn would_write_installed_client(preparation: &Preparation, build: &Build) -> Opt
     Some(Failure::new(FailureKind::Error, &message))
 }
 
-/// Refuses the output of a `source` that is gone, if it is still there. `tsc` never removes any.
+/// The failure for a deleted `source` whose compiled file still exists. `tsc` never removes such files.
 fn leftover(preparation: &Preparation, build: &Build, source: &str) -> Option<Failure> {
     let bare = |file: &'_ str| {
         Language::of(file).and(file.rsplit_once('.')).map_or(file.len(), |(stem, _)| stem.len())

@@ -1,4 +1,5 @@
-//! Which builds the graph's outputs come from, what goes into each, and which tests need it.
+//! Finds the JavaScript builds that some tests need. It starts from the build outputs that the graph shows to
+//! be loaded, and returns a [`Build`] for each step, with its inputs and its tests. Start at [`builds`].
 
 use std::collections::BTreeSet;
 
@@ -17,47 +18,49 @@ use crate::builds::scripts::{self, Step};
 use crate::builds::{Preparation, home_of, outputs};
 use crate::evidence::Check;
 
-/// One step, or one output for which none is known.
+/// One build step with its outputs, or one output for which no step is known.
 #[derive(Default)]
 pub struct Build {
     pub package: String,
     pub step: Option<Step>,
-    /// The ignored files and folders that it writes, as far as code loads them.
+    /// The ignored files and folders that the build writes, as far as code loads them.
     pub outputs: BTreeSet<String>,
-    /// The paths in those that code is seen to load.
+    /// The paths in `outputs` that code is seen to load.
     pub loaded: BTreeSet<String>,
-    /// The files that it may read: those in its folder, and the scripts and programs that it runs.
+    /// The files that the build may read: those in its folder, and the scripts and programs that it runs.
     pub inputs: Vec<String>,
-    /// A hash of those, and of all that they depend on.
+    /// A hash of the step's lines, of `inputs`, and of all that they depend on.
     pub key: u128,
-    /// A hash of only those that decide what it writes: its lines, and the configs and scripts around the source.
+    /// A hash of only what decides how the build works: its lines, and the configs and scripts around the
+    /// source.
     pub recipe: u128,
-    /// The builds that must come first.
+    /// The indexes of the builds that must run first.
     pub after: Vec<usize>,
     pub needs: Vec<Need>,
-    /// Otherwise it is generated.
+    /// True for compiled output, and false for generated code.
     pub is_compiled: bool,
     nodes: Vec<NodeId>,
-    /// The checks that read a package which depends on it, by their place among the preparation's tests.
+    /// The checks that read a package which depends on this build, as indexes into the preparation's tests.
     checks: Vec<usize>,
 }
 
 /// A test that loads a build's output.
 pub struct Need {
-    /// Its place among the preparation's tests.
+    /// The test's index among the preparation's tests.
     pub test: usize,
+    /// True if the test reaches the output through links that were seen, and not only through doubts.
     pub is_certain: bool,
-    /// The sources of the build that it still depends on, though they are gone.
+    /// The deleted sources of the build that the test still depends on.
     pub deleted: Vec<String>,
 }
 
 impl Build {
-    /// What messages call it.
+    /// The build's name in messages.
     pub fn name(&self) -> String {
         base::text::some_of(&Vec::from_iter(&self.outputs))
     }
 
-    /// What records call it.
+    /// The id under which the build's record is stored.
     pub fn id(&self) -> String {
         self.outputs.iter().map(String::as_str).collect::<Vec<_>>().join(", ")
     }
@@ -127,11 +130,12 @@ struct Survey<'a, 'w, 's> {
     preparation: &'a Preparation<'w>,
     graph: &'a Graph<'a>,
     packages: Packages<'s>,
-    /// The user's files, which tell what on their disk is ignored.
+    /// The user's working tree. A file that is on their disk and not in this tree is ignored by git.
     working: &'a Tree,
     /// By step, or without one by output.
     builds: IndexMap<Result<Step, String>, Build>,
-    /// The build of each output's top, since thousands of imports may lead into one `dist`.
+    /// The build of each top-level output folder. It is cached, since thousands of imports may lead into one
+    /// `dist`.
     by_top: HashMap<(String, bool), usize>,
     own_builds: HashMap<String, Option<Step>>,
     /// The paths that code imports, and that neither git has nor any build writes.
@@ -242,7 +246,8 @@ impl Survey<'_, '_, '_> {
         let mut at = 0;
         while at < self.builds.len() {
             if self.builds[at].step.is_some() && self.builds[at].is_compiled {
-                // If the user has built it, it does not need what they have not.
+                // If the user has built this package, it cannot need the dependencies that they have not
+                // built.
                 let (package, was_built) =
                     (self.builds[at].package.clone(), self.builds[at].is_on_disk(self.preparation));
                 self.builds[at].after = self.add_dependencies(&package, was_built);
@@ -291,14 +296,14 @@ impl Survey<'_, '_, '_> {
         builds
     }
 
-    /// All in the step's folder but tests and prose, and its `builders` elsewhere. A workspace's step reads
-    /// the packages in it too.
+    /// The inputs of `build`: every file in the step's folder but tests and prose, and its `builders`
+    /// elsewhere. A workspace's step reads the packages in it too.
     fn inputs_of(&self, build: &Build, builders: &[scan::FileId]) -> Vec<NodeId> {
         let (tree, sources) = (self.preparation.tree(), self.packages.sources);
         let folder = build.step.as_ref().map_or(&build.package, |step| &step.folder);
         let is_read = |file: &str| match &build.step {
             Some(step) => step.may_read(file),
-            // With no step to run, a needless input would be a needless refusal.
+            // With no step to run, a needless input would stop tests for no reason.
             None if build.is_compiled => {
                 Language::of(file).is_some()
                     && sources.package_of(file) == folder

@@ -1,4 +1,5 @@
-//! Replays one commit after another, and stores each as it ends.
+//! Replays one commit after another, and stores each in the history as it ends. Start at [`Session::replay`],
+//! which plans a commit's tests. [`rounds`] runs those that need a result.
 
 mod rounds;
 
@@ -22,7 +23,7 @@ use crate::evidence::Key;
 use crate::run::Progress;
 use crate::runner::{Site, interrupt};
 
-/// One call of `replay`.
+/// The state of one call of `replay`.
 pub struct Session<'a> {
     project: &'a Project,
     request: &'a Request,
@@ -30,11 +31,12 @@ pub struct Session<'a> {
     history: History,
     checkout: Checkout<'a>,
     local: Local<'a>,
-    /// The links or the install command. Results are never shared between modes.
+    /// A hash of the symlinked paths and the install command. Results are never shared between modes.
     mode: Key,
     setup: Key,
     environment: Key,
-    /// How many results this session has for a key: at this commit if nothing is inherited.
+    /// How many results this session has produced for each key. With `--full`, the count restarts at each
+    /// commit.
     made: HashMap<Key, usize>,
 }
 
@@ -82,9 +84,9 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// Whether the commit is stored as all green, as thoroughly as is asked for.
+    /// Whether the commit is stored without a failing test, and with as many results as the request asks for.
     ///
-    /// A red one is looked at again, since evidence may have come that makes it a discrepancy.
+    /// A failing commit is looked at again, since new evidence may make its failure a discrepancy.
     pub fn is_settled(&self, commit: &Commit) -> bool {
         let is_done = |key| {
             self.history.known(key, commit.id).is_some_and(|known| !known.is_red())
@@ -97,7 +99,7 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// Stores the commit, and returns whether that took more than a look at what was stored.
+    /// Replays and stores the commit. Returns `false` if it was stored already and nothing had to run.
     pub fn replay(&mut self, commit: &Commit, progress: &mut dyn Progress) -> Result<bool> {
         if self.request.full {
             self.made.clear();
@@ -119,7 +121,7 @@ impl<'a> Session<'a> {
         Ok(has_run || earlier.is_none())
     }
 
-    /// The commits, which must all have been replayed or settled.
+    /// Builds the report for `commits`, which must all have been replayed or settled.
     pub fn report(&self, commits: &[Commit]) -> Report {
         let visits = commits.iter().filter_map(|commit| self.history.visit(commit.id, self.setup));
         let visits: Vec<_> = visits.map(std::slice::from_ref).collect();
@@ -171,7 +173,8 @@ impl<'a> Session<'a> {
         Ok((keys, has_run))
     }
 
-    /// One that was found before stays while the test is red, even after its evidence has gone.
+    /// The discrepancies of a commit. One that was found before is kept while the test fails, even after its
+    /// evidence has gone.
     fn discrepancies(
         &self,
         plan: &Plan,

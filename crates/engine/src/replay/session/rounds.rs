@@ -1,4 +1,5 @@
-//! Decides which tests of a commit still need a run, runs them and stores the results.
+//! Decides which tests of a commit still need a run, runs them and stores the results. Each round uses a
+//! fresh checkout, and failures are retried in the next. Start at [`Session::run_plan`].
 
 use std::sync::Arc;
 
@@ -32,10 +33,10 @@ pub enum Need {
 #[derive(Default)]
 pub struct Rounds {
     pub count: usize,
-    /// Why each test that did not start did not.
+    /// The reason for each test that could not start, by key.
     pub unstarted: HashMap<Key, Arc<str>>,
     pub build_failure: Option<String>,
-    /// Looked up once a test is red.
+    /// The tests that were green in the working tree. They are only looked up once a test fails.
     pub green: Option<Green>,
 }
 
@@ -77,6 +78,8 @@ impl Session<'_> {
         }
     }
 
+    /// Why the test with `key` has to run at `commit`, or `None` if it has enough results. `was_green` is
+    /// whether it was green in the working tree.
     pub(super) fn need(&self, key: Key, commit: CommitId, was_green: bool) -> Option<Need> {
         let Request { full, force, repeat, .. } = *self.request;
         let Some(known) = self.history.known(key, commit) else { return Some(Need::Result) };
