@@ -1,60 +1,61 @@
-//! What a blocked agent reads: all that its commit needs, from any number of rules, in under 2 KB.
+//! The message that a blocked agent reads. Each rule that objects contributes a [`Need`], and [`Block::text`]
+//! joins them into one message of under 2 KB that ends with the command to run.
 
 use base::error::Error;
 
 use super::Event;
 use super::wording::{NOTE_BYTES, clipped};
 
-/// Leaves room for what Probity puts in front.
+/// The size limit of a message. It leaves room for the prefix that Probity adds.
 const MAX_BYTES: usize = 1900;
 const MAX_ITEMS: usize = 5;
 
-/// Why an action must not happen.
+/// A rule's decision to block an action, with the reasons to show to the agent.
 #[derive(Debug)]
 pub struct Block {
     opening: String,
-    /// What the first need is said about, such as `The commit`.
+    /// The subject of the first need's sentence, such as `The commit`.
     subject: Option<&'static str>,
     needs: Vec<Need>,
 }
 
-/// One thing that stands in the way.
+/// One requirement that the action does not meet, and how to meet it.
 #[derive(Debug)]
 pub struct Need {
     /// A clause that can follow "The commit is blocked:".
     pub heading: String,
     /// A line for each test or fault.
     pub items: Vec<String>,
-    /// The most of them to show.
+    /// The most items to show. The rest are only counted.
     pub shown: usize,
     /// Sentences that say what to do.
     pub advice: Vec<String>,
-    /// The command that would provide it.
+    /// The command that would meet the requirement, if there is one.
     pub command: Option<String>,
     /// What to say in place of "Run", if running the command is not enough.
     pub repair: Option<&'static str>,
 }
 
 impl Need {
-    /// One that has no advice and no command.
+    /// Creates a need that has no advice and no command.
     pub fn new(heading: String, items: Vec<String>) -> Self {
         Self { heading, items, shown: MAX_ITEMS, advice: Vec::new(), command: None, repair: None }
     }
 }
 
 impl Block {
-    /// For a commit or a push. `reason` is the rule's own line, if it has one.
+    /// Blocks a commit or a push. `reason` is the rule's `reason` option, which opens the message.
     pub fn of(event: Event, reason: Option<&str>, needs: Vec<Need>) -> Self {
         let subject = if event == Event::Push { "The push" } else { "The commit" };
         Self { opening: opening(reason), subject: Some(subject), needs }
     }
 
-    /// For a write.
+    /// Blocks a write to a file.
     pub fn of_write(need: Need) -> Self {
         Self { opening: "Nothing was written. ".into(), subject: Some("This write"), needs: vec![need] }
     }
 
-    /// For a line that could not be judged.
+    /// Blocks an action that could not be judged because of `error`.
     pub fn refusal(error: &Error, reason: Option<&str>) -> Self {
         let [input, problem, remedy] = [&error.input, &error.problem, &error.remedy]
             .map(|part| clipped(&part.replace('\n', " "), NOTE_BYTES));
@@ -64,22 +65,22 @@ impl Block {
         }
     }
 
-    /// For someone who asked, and has tried nothing.
+    /// Lists `needs` with no opening or subject. This is for `check`, where no action was attempted.
     pub(super) fn bare(needs: Vec<Need>) -> Self {
         Self { opening: String::new(), subject: None, needs }
     }
 
-    /// False for a refusal.
+    /// True if the block lists unmet requirements, and false if it only reports an error.
     pub fn has_needs(&self) -> bool {
         !self.needs.is_empty()
     }
 
-    /// Takes on what another rule needs.
+    /// Adds the needs of another rule's block to this one.
     pub fn add(&mut self, other: Self) {
         self.needs.extend(other.needs);
     }
 
-    /// The message. Lists get shorter until it fits.
+    /// Renders the message, shortening its lists until it fits the size limit.
     pub fn text(&self) -> String {
         let fitting =
             (1..=MAX_ITEMS).rev().map(|shown| self.showing(shown)).find(|text| text.len() <= MAX_BYTES);
@@ -98,7 +99,7 @@ impl Block {
             lines.extend(first_of(items, shown.min(*most)));
             lines.extend(advice.iter().cloned());
         }
-        // Failing tests come first, since no proof can pass beside them.
+        // `run` goes before `prove`, since no proof can succeed while tests fail.
         let mut provided: Vec<_> =
             self.needs.iter().filter_map(|need| Some((need.command.as_deref()?, need.repair))).collect();
         provided.sort_by_key(|(command, _)| !command.starts_with("npx probity-impact run"));
@@ -111,7 +112,7 @@ impl Block {
     }
 }
 
-/// The first `shown` lines, and one that counts the rest.
+/// Returns the first `shown` lines, followed by a line that counts any others.
 pub fn first_of(lines: &[String], shown: usize) -> Vec<String> {
     let rest = (lines.len() > shown).then(|| format!("- and {} more", lines.len() - shown));
     lines.iter().take(shown).cloned().chain(rest).collect()

@@ -1,4 +1,5 @@
-//! The rule `requireFailFirst`.
+//! The rule `requireFailFirst`: it blocks a commit unless `prove` has shown that the commit's changed tests
+//! fail on the old source. It only reads recorded proofs. Start at [`require_fail_first`].
 
 use std::path::{Path, PathBuf};
 
@@ -42,7 +43,8 @@ pub struct FailFirstOptions {
     pub deadline: Deadline,
 }
 
-/// Why the shell line `command` must not run, if it must not. `current` is the folder of the process.
+/// Judges the shell line `command`, and returns `None` if it may run. `current` is the working directory of
+/// this process. An error or a missed deadline also blocks.
 pub fn require_fail_first(command: String, options: FailFirstOptions, current: PathBuf) -> Option<Block> {
     let reason = options.reason.clone();
     guard(options.deadline, move || judge(&command, &options, &current))
@@ -61,7 +63,8 @@ fn judge(command: &str, options: &FailFirstOptions, current: &Path) -> Result<Op
     Ok(None)
 }
 
-/// A first commit has no old code, and the commits of a merge were each judged by themselves.
+/// Whether a commit needs no proof. A first commit has no old code, the commits of a merge were each judged
+/// separately, and a `Refactor` trailer declares that behaviour does not change.
 fn is_exempt(pending: &Pending) -> Result<bool> {
     let is_merge = pending.project.repo()?.location()?.git_dir.join("MERGE_HEAD").exists();
     Ok(is_merge
@@ -69,7 +72,7 @@ fn is_exempt(pending: &Pending) -> Result<bool> {
         || pending.message.as_deref().and_then(|message| trailer(message, TRAILER)).is_some())
 }
 
-/// What is wrong, and what to do about it.
+/// Returns what the commit lacks and how to provide it, or `None` if the commit may go ahead.
 fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Result<Option<Need>> {
     let project = &*pending.project;
     let mut comparison =
@@ -83,13 +86,14 @@ fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Resu
     // Both runs share their dependencies, so no test can prove a change to a manifest alone.
     let source: Vec<_> =
         comparison.source.iter().filter(|file| !conventions::lists_dependencies(path::name(file))).collect();
-    // A feature that goes with its tests is judged as if their whole file had gone.
+    // Removing a feature with some tests of a file is judged like deleting that whole test file.
     let brings_no_test = comparison.tests.iter().all(ChangedTest::has_only_lost_tests);
     if source.is_empty() || (brings_no_test && !options.require_test) {
         return Ok(None);
     }
 
-    // The line stops if its `prove` fails, and one that passes on an edited test has shown that it proves.
+    // A `prove` earlier in the line counts as proof: the line stops if it fails, and it only passes on an
+    // edited test if that test fails on the old source.
     let has_edited_test = !comparison.tests.iter().all(ChangedTest::is_untouched);
     for proved in
         pending.proofs.iter().filter(|proved| has_edited_test && (proved.is_strict || !options.strict))
@@ -101,7 +105,7 @@ fn objection(pending: &Pending, options: &FailFirstOptions, host: &Host) -> Resu
 
     let proofs = Proofs::read(&project.config.root)?;
     let found = proofs.on(project, &comparison)?;
-    // New imports or a removed test claim nothing about the source, so the file need only pass.
+    // A file that only gains imports or loses a test claims nothing about the source, so it need only pass.
     let judged = comparison.tests.iter().zip(&found).filter(|(test, proof)| {
         !(test.is_untouched() && proof.is_some_and(|proof| proof.verdict == Verdict::Vacuous))
     });
@@ -141,7 +145,7 @@ fn has_same_inputs(pending: &Pending, comparison: &Comparison, tree: &Tree) -> R
 }
 
 fn fault(proof: Option<&FileProof>, strict: bool) -> Option<String> {
-    // What passed when no source had changed has not met the old source yet.
+    // A proof that was made with no source change says nothing about the old source.
     let Some(proof) = proof.filter(|proof| proof.verdict != Verdict::TestsOnly) else {
         return Some("not proved on this content".into());
     };
@@ -152,7 +156,7 @@ fn fault(proof: Option<&FileProof>, strict: bool) -> Option<String> {
     }
 }
 
-/// The `prove` that would see this content, and anything to do before it.
+/// Returns any advice to follow first, and the `prove` command that would test this commit's content.
 fn remedy(
     pending: &Pending,
     comparison: &Comparison,

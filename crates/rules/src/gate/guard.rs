@@ -1,4 +1,5 @@
-//! Keeps a rule within its time, since most agents allow an action whose hook is late.
+//! Runs a rule's work on a separate thread, under a deadline. Most agents allow an action whose hook times
+//! out, so a slow rule has to give up and block before that happens. Start at [`guard`].
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -8,7 +9,7 @@ use serde::Deserialize;
 
 /// The shortest timeout of an agent is 30 s, and Probity needs some of that to start.
 const DEFAULT_SECONDS: u64 = 20;
-/// Holds the deepest line that the limits on nesting let through.
+/// Enough stack for the most deeply nested shell line that the nesting limits allow.
 const STACK_BYTES: usize = 32 << 20;
 
 /// How long the rules may take over one action, given in seconds.
@@ -30,7 +31,8 @@ pub struct Clock {
 }
 
 impl Deadline {
-    /// What is left of it, after the time that `clock` shows.
+    /// Returns this deadline with the time that earlier rules took counted against it. If it has no limit of
+    /// its own, it takes the limit of `clock`.
     #[must_use]
     pub fn by(self, clock: Clock) -> Self {
         let time = |seconds| Duration::try_from_secs_f64(seconds).ok();
@@ -51,7 +53,8 @@ impl TryFrom<f64> for Deadline {
     }
 }
 
-/// The result of `work`, or an error at the deadline. Late work is left to end with the process.
+/// Returns the result of `work`, or an error once the deadline passes. Late work is not cancelled: its thread
+/// ends with the process.
 pub fn guard<T: Send + 'static>(
     Deadline { limit, spent }: Deadline,
     work: impl FnOnce() -> Result<T> + Send + 'static,

@@ -1,4 +1,5 @@
-//! Where a rule is asked from, and which work trees are its business.
+//! Finds the project that an agent's action concerns. A rule guards one repository with its linked work
+//! trees, and ignores git commands that act on any other. Start at [`Host::new`].
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -17,24 +18,29 @@ use serde_json::json;
 use super::Line;
 use super::line::Place;
 
-/// A rule's root, and the folder that the agent is taken to be in.
+/// The context of one rule call: the project's root, the agent's assumed folder, and the opened projects.
 pub struct Host {
     root: Root,
+    /// The folder in which the agent's shell is assumed to start.
     pub(super) folder: PathBuf,
     projects: RefCell<HashMap<PathBuf, Rc<Project>>>,
 }
 
-/// Whose repository a git command acts on.
+/// Which repository a git command acts on.
 pub(super) enum Owner {
-    /// With the project's root in that work tree.
+    /// A work tree of the guarded repository. The path is the project's root in that work tree.
     Ours(PathBuf),
+    /// A repository that the rule does not guard.
     Other,
+    /// The repository or its work tree cannot be determined.
     Unknown,
 }
 
 impl Host {
-    /// Probity does not pass on the agent's folder. `current`, that of the process, stands in for it if it
-    /// lies in the project's repository, and the root does otherwise.
+    /// Creates a host for the project at `root`, or else at the git root above `current`.
+    ///
+    /// Probity does not pass on the agent's folder. It is assumed to be `current`, the working directory of
+    /// this process, if that is in the project's repository, and the root otherwise.
     pub fn new(root: Option<&str>, current: &Path) -> Result<Self> {
         let root = root.map_or_else(|| Root::above(current), |root| Root::at(&current.join(root)))?;
         let mut host = Self { folder: root.path().into(), root, projects: RefCell::default() };
@@ -44,12 +50,13 @@ impl Host {
         Ok(host)
     }
 
-    /// Follows a shell line from the agent's folder.
+    /// Analyses a shell line as if it started in the agent's folder. Nothing in the line is run.
     pub fn read(&self, command: &str) -> Line {
         Line::read(command, &self.folder)
     }
 
-    /// The same, for a rule that trusts recorded results: it fails if the line may write to them.
+    /// Like [`Self::read`], but fails if the line may write to the folder that holds the evidence. Rules that
+    /// trust recorded results use this.
     pub fn read_guarding_state(&self, command: &str) -> Result<Line> {
         let line = self.read(command);
         let Some(text) = &line.tampering else { return Ok(line) };
@@ -58,16 +65,17 @@ impl Host {
         Err(Error::new(Code::UnclearCommand, format!("`{text}`"), problem, remedy))
     }
 
-    /// The project that `path` lies in: in a linked work tree, or else at the root.
+    /// Opens the project in the linked work tree that contains `path`, or else the project at the root.
     pub fn project_at(&self, path: &Path) -> Result<Rc<Project>> {
         self.open(self.root_at(path)?.path().into())
     }
 
-    /// That project's root.
+    /// Returns the root of the project that [`Self::project_at`] would open.
     pub fn root_at(&self, path: &Path) -> Result<Root> {
         self.root_for(path).map_or_else(|| Ok(self.root.clone()), |root| Root::at(&root))
     }
 
+    /// Opens the project at `root`. Later calls for the same root reuse it.
     pub(super) fn open(&self, root: PathBuf) -> Result<Rc<Project>> {
         if let Some(project) = self.projects.borrow().get(&root) {
             return Ok(project.clone());
@@ -77,6 +85,7 @@ impl Host {
         Ok(project)
     }
 
+    /// Tells which repository git would act on when it is run at `place`.
     pub(super) fn owner(&self, place: &Place) -> Owner {
         let Some(folder) = &place.folder else { return Owner::Unknown };
         let root = self.root_for(folder);
@@ -89,7 +98,7 @@ impl Host {
             Some(folder) => real(folder),
             None => locate(folder).map(|location| location.git_dir),
         };
-        // Without a work tree, git takes its current folder for the top of one.
+        // Given no work tree, git treats its current folder as the top of the work tree.
         let top = real(place.work_tree.as_ref().unwrap_or(folder));
         let is_usual = top
             .as_deref()
@@ -102,7 +111,7 @@ impl Host {
         }
     }
 
-    /// The project's root in the work tree that holds `path`, if that is one of ours.
+    /// The project's root in the work tree that contains `path`. `None` if the rule does not guard that tree.
     fn root_for(&self, path: &Path) -> Option<PathBuf> {
         let top = Root::above(path.ancestors().find(|folder| folder.is_dir())?).ok()?;
         if top.path() == Root::above(self.root.path()).ok()?.path() {
@@ -112,7 +121,7 @@ impl Host {
         match locate(self.root.path()) {
             Some(ours) => (ours.common_dir == theirs.common_dir)
                 .then(|| theirs.top.join(ours.prefix).components().collect()),
-            // A root above several repositories answers for each.
+            // If the root is not in a repository, every repository beneath it is guarded.
             None => theirs.top.starts_with(self.root.path()).then_some(theirs.top),
         }
     }

@@ -1,4 +1,5 @@
-//! What the wrappers of other rules ask: whether an action reaches certain files, and which tests.
+//! Queries for the JavaScript wrappers of other Probity rules: whether a write or a shell line affects the
+//! files that `whenImpacting` watches, and which tests reach a file.
 
 use std::path::Path;
 
@@ -10,7 +11,7 @@ use serde::Deserialize;
 
 use super::{Event, Host, Pending, wording};
 
-/// A validator's prompt has little room to spare.
+/// The most tests that a briefing lists, since a validator's prompt has little room to spare.
 const TESTS_BRIEFED: usize = 20;
 
 /// The files that `whenImpacting` watches.
@@ -30,7 +31,7 @@ pub struct ImpactOptions {
     pub depth: Depth,
 }
 
-/// Whether `file` is one of the watched files, or one of them depends on it.
+/// Whether `file` is a watched file, or a watched file depends on it.
 pub fn write_reaches(host: &Host, file: &str, options: &ImpactOptions) -> Result<bool> {
     let project = host.project_at(Path::new(file))?;
     reaches(
@@ -40,8 +41,8 @@ pub fn write_reaches(host: &Host, file: &str, options: &ImpactOptions) -> Result
     )
 }
 
-/// Whether what `command` commits or pushes reaches a watched file. If it does neither, the uncommitted
-/// changes count. A commit that cannot be foreseen reaches everything.
+/// Whether the change that `command` commits or pushes reaches a watched file. If the command does neither,
+/// the uncommitted changes are used. The answer is true if a commit's content cannot be predicted.
 pub fn command_reaches(host: &Host, command: &str, options: &ImpactOptions) -> Result<bool> {
     let line = host.read(command);
     if line.routes.is_empty() {
@@ -56,7 +57,7 @@ pub fn command_reaches(host: &Host, command: &str, options: &ImpactOptions) -> R
     }
 }
 
-/// Tells a validator which tests reach `file`, and what is recorded about each.
+/// Returns text for a validator's prompt: the tests that reach `file`, and the recorded state of each.
 pub fn briefing(host: &Host, file: &str) -> Result<String> {
     let project = host.project_at(Path::new(file))?;
     let ledger = Ledger::read(&project.config.root)?;

@@ -1,4 +1,5 @@
-//! The rule `requireImpactedTests`.
+//! The rule `requireImpactedTests`: it blocks a commit or a push unless every test that the change reaches is
+//! recorded as green on that exact content. Start at [`require_impacted_tests`].
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +22,7 @@ use super::{Block, Deadline, Event, Host, Line, Pending, Verdict, guard};
 pub struct ImpactedTestsOptions {
     /// The project's folder. Default: the git root above the current folder.
     pub root: Option<String>,
-    /// What to stand in front of. Default: `['commit']`.
+    /// The git events that the rule checks. Default: `['commit']`.
     #[cfg_attr(feature = "types", ts(optional, type = "GitEvent | readonly GitEvent[]"))]
     pub before: Option<OneOrMany<Event>>,
     /// The most hops between files. Default: no limit, which is the only safe choice.
@@ -38,7 +39,8 @@ pub struct ImpactedTestsOptions {
     pub deadline: Deadline,
 }
 
-/// Why the shell line `command` must not run, if it must not. `current` is the folder of the process.
+/// Judges the shell line `command`, and returns `None` if it may run. `current` is the working directory of
+/// this process. An error or a missed deadline also blocks.
 pub fn require_impacted_tests(
     command: String,
     options: ImpactedTestsOptions,
@@ -72,8 +74,8 @@ fn judge(command: &str, options: &ImpactedTestsOptions, current: &Path) -> Resul
     Ok(None)
 }
 
-/// Some agents run a line in a folder that no hook is told of. A commit that would hold nothing here is then
-/// probably meant for another work tree, so it must be sound in each of them.
+/// Some agents run a line in a folder that the hook is not told about. A commit that would be empty here is
+/// then probably meant for another work tree, so this fails if any other work tree would block it.
 fn refuse_if_meant_elsewhere(
     command: &str,
     options: &ImpactedTestsOptions,

@@ -1,4 +1,5 @@
-//! Commit messages: their trailers, and the message of a commit whose hook we are running in.
+//! Reads commit messages: finds a trailer such as `Refactor: <reason>`, and recovers the message of the
+//! `git commit` whose pre-commit hook started this process.
 
 use std::path::Path;
 
@@ -7,11 +8,11 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
 use super::Line;
 use super::line::{Act, Verb};
 
-/// Hook managers put a few processes between git and this one.
+/// How many parent processes to search for git. Hook managers put a few between git and this one.
 const MAX_ANCESTORS: usize = 12;
 
-/// The reason that the trailer `key` gives. The subject does not count, or every `refactor: ...` of a
-/// conventional commit would.
+/// Returns the reason that the trailer `key` gives, or `None` if there is no such trailer with a real reason.
+/// The subject is skipped, or every conventional commit that starts with `refactor:` would match.
 pub fn trailer<'a>(message: &'a str, key: &str) -> Option<&'a str> {
     let body = message.lines().skip_while(|line| !line.trim().is_empty());
     let pairs = body.filter_map(|line| line.split_once(':'));
@@ -20,6 +21,8 @@ pub fn trailer<'a>(message: &'a str, key: &str) -> Option<&'a str> {
     reasons.find(|reason| *reason != "<reason>" && reason.contains(char::is_alphanumeric))
 }
 
+/// Returns the message of the commit whose hook started this process, or `None` if there is no such commit.
+///
 /// Git runs the pre-commit hook before it writes the message anywhere, so this reads git's own arguments.
 pub fn message_of_running_commit() -> Option<String> {
     std::env::var_os("GIT_INDEX_FILE")?;

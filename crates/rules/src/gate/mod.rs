@@ -1,7 +1,13 @@
-//! From a shell line to what it would commit, and from there to a verdict. `docs/rules.md` is the manual.
+//! The rules that gate commits and pushes. A shell line goes in, and a [`Block`] comes out if the line must
+//! not run. `docs/rules.md` is the user's manual.
 //!
-//! [`base::shell`] parses the line, `line` follows it to each commit, and `pending` rehearses the steps on the
-//! way. Any rule can judge the resulting [`Pending`] changes, inside [`guard`].
+//! [`base::shell`] parses the line, `line` finds each commit and push in it, and `pending` works out their
+//! content. The rules `impacted_tests` (start there) and `fail_first` then judge each [`Pending`] change,
+//! within the deadline that [`guard`] enforces.
+//!
+//! `verdict` compares a change with the evidence, and `weakened` finds tests that the change weakens.
+//! `wording` and `block` write the message for the agent. `host` finds the project, `message` reads commit
+//! messages, and `impact` answers questions for the wrappers of other rules.
 
 mod block;
 mod fail_first;

@@ -1,4 +1,6 @@
-//! Whether the evidence covers a change, and the one command that would make it so.
+//! Decides whether the evidence covers a change and, if it does not, which command would record what is
+//! missing. The rule `requireImpactedTests` starts at [`Verdict::of_pending`], and the `check` command at
+//! [`Verdict::of_query`].
 
 use std::path::Path;
 
@@ -11,10 +13,11 @@ use serde::Serialize;
 use super::weakened::may_weaken;
 use super::{ImpactedTestsOptions, Pending, Weakening, pending, wording};
 
-/// Each costs a walk, and a message names only a few.
+/// The most differing files to trace to the blocking tests. Each costs a graph walk, and a message names only
+/// a few.
 const FILES_EXPLAINED: usize = 200;
 
-/// The judgement of one change.
+/// Whether one change may be committed or pushed, with the state of each test that it reaches.
 #[derive(Debug, Default, Serialize)]
 pub struct Verdict {
     /// Whether every impacted test is green or quarantined, and none is weakened without a trailer.
@@ -23,24 +26,25 @@ pub struct Verdict {
     pub changed: Vec<String>,
     /// The impacted tests, nearest first.
     pub tests: Vec<TestStatus>,
-    /// Inputs of the blocking tests that are otherwise in the working tree than in the change.
+    /// Files of the change that blocking tests depend on, and whose content differs in the working tree.
     pub unstaged: Vec<String>,
-    /// Such inputs that only the working tree has.
+    /// Files that blocking tests depend on, and that are in the working tree but not in the change.
     pub untracked: Vec<String>,
-    /// What to run, unless all is well.
+    /// The command that would run the blocking tests. `None` if no test blocks.
     pub command: Option<String>,
-    /// As in a selection.
+    /// The warnings that came up while the tests were selected.
     pub warnings: Vec<Warning>,
-    /// What the change takes from its tests.
+    /// The tests that the change weakens.
     #[serde(flatten)]
     pub weakening: Weakening,
-    /// Files that appeared during a run, which the commit holds and the index does not.
+    /// Files that appeared during a test run, and that the commit would contain although they are not staged
+    /// yet.
     #[serde(skip)]
     pub(super) byproducts: Vec<String>,
-    /// The settings on disk are not those that the change holds.
+    /// True if the settings on disk differ from the settings in the change.
     #[serde(skip)]
     pub(super) has_other_settings: bool,
-    /// Whether the command tests the index.
+    /// True if `command` tests the index and not the working tree.
     #[serde(skip)]
     pub(super) is_staged: bool,
 }
@@ -50,12 +54,12 @@ pub struct Verdict {
 pub struct Terms {
     /// The message of the commit that is being made.
     pub message: Option<String>,
-    /// Tests may be weakened without a trailer.
+    /// If true, tests may be weakened without a `Tests-Changed` trailer.
     pub allows_weakened_tests: bool,
 }
 
 impl Verdict {
-    /// Judges the change that `query` names, for someone in `folder`.
+    /// Judges the change that `query` describes. The suggested command is written to be run from `folder`.
     pub fn of_query(project: &Project, query: &Query, terms: &Terms, folder: &Path) -> Result<Self> {
         let change = &project.change(query)?;
         let held = pending::held_by(project, &change.tree)?;
@@ -74,7 +78,7 @@ impl Verdict {
         case.judge(verdict, &ledger, weakening)
     }
 
-    /// Judges a commit or a push. Tests that the line itself runs first do not count.
+    /// Judges a commit or a push. Tests that the same shell line must pass first are left out.
     pub fn of_pending(pending: &Pending, options: &ImpactedTestsOptions, folder: &Path) -> Result<Self> {
         let Pending { project, change, base, runs, has_other_settings, .. } = pending;
         let mut ledger = Ledger::read(&project.config.root)?;
@@ -97,7 +101,7 @@ impl Verdict {
         case.judge(verdict, &ledger, weakening)
     }
 
-    /// The tests that stand in the way.
+    /// The tests that block the change.
     pub fn blocking(&self) -> impl Iterator<Item = &TestStatus> {
         self.tests.iter().filter(|test| test.blocks())
     }
@@ -108,7 +112,7 @@ struct Case<'a> {
     change: &'a Change,
     base: Option<&'a str>,
     folder: &'a Path,
-    /// What the runs that must succeed first will have tested.
+    /// What each `probity-impact run` that must succeed earlier in the line will have tested.
     runs: &'a [(Change, Wanted)],
     depth: Depth,
 }
@@ -130,7 +134,7 @@ impl Case<'_> {
         verdict.tests = assessment.tests;
         for (tested, wanted) in runs {
             if verdict.blocking().next().is_some() {
-                // That run reads the evidence for itself, with all its byproducts.
+                // That run will read the ledger afresh, so use a copy that still lists all the byproducts.
                 let run =
                     evidence::assess(project, &Ledger::read(&project.config.root)?, tested, *wanted)?.tests;
                 let keys: HashSet<_> = run
@@ -155,7 +159,7 @@ impl Case<'_> {
         let mut tested = project.change(&Query::default())?;
         let differing = self.differing_inputs(ledger, &tested, verdict)?;
         if !differing.is_empty() {
-            // The index that a pre-commit hook is given may be gone by the time of the run.
+            // A pre-commit hook may be given a temporary index, which is gone by the time of the run.
             let location = repo.location()?;
             let staged = project.change(&Query { staged: true, ..Query::default() })?;
             verdict.is_staged =
@@ -182,7 +186,7 @@ impl Case<'_> {
         Ok(())
     }
 
-    /// The files through which a run on the working tree would test other content than the change's.
+    /// The files that would make a run on the working tree test different content from the change's.
     fn differing_inputs(&self, ledger: &Ledger, working: &Change, verdict: &Verdict) -> Result<Vec<String>> {
         let tested =
             |change| Ok::<_, base::error::Error>(ledger.as_tested(self.project.repo()?, change)?.tree);
@@ -215,9 +219,9 @@ impl Case<'_> {
     }
 }
 
-/// `word` as one argument of a POSIX shell.
+/// Quotes `word` as one argument for a POSIX shell.
 pub(super) fn quoted(word: &str) -> String {
-    // The library would quote the tilde of `HEAD~1`, which only matters at the start.
+    // `shlex` would quote the tilde of `HEAD~1`, although a tilde is only special at the start of a word.
     if word.strip_suffix("~1").is_some_and(|rest| !rest.is_empty() && rest.chars().all(char::is_alphanumeric))
     {
         return word.into();

@@ -1,4 +1,5 @@
-//! Puts a verdict into words. Users' text stays on its own line.
+//! Turns a [`Verdict`] into text for `check`, or into the needs of a [`Block`] for an agent. Text from users,
+//! such as paths and failure messages, is clipped and cannot span several lines.
 
 use std::path::Path;
 
@@ -14,10 +15,12 @@ use super::verdict::quoted;
 use super::weakened::TRAILER;
 use super::{Block, Event, Need, Pending, Verdict};
 
+/// The size limit of one item in a list.
 pub const LINE_BYTES: usize = 220;
+/// The size limit of a longer note, such as a reason or an error.
 pub const NOTE_BYTES: usize = 320;
 
-/// `text` on one line of at most `bytes`.
+/// Returns `text` as one printable line of at most `bytes` bytes, with an ellipsis if it was cut.
 pub fn clipped(text: &str, bytes: usize) -> String {
     let mut line = printable(&text[..text.floor_char_boundary(bytes + 4)]);
     if line.len() > bytes {
@@ -27,12 +30,13 @@ pub fn clipped(text: &str, bytes: usize) -> String {
     line
 }
 
-/// One line of a list of tests.
+/// Formats a test and its state as one item of a list.
 pub fn listed(test: &TestStatus) -> String {
     clipped(&format!("- {}: {}", test.path, test.describe()), LINE_BYTES)
 }
 
-/// This package's command with `words`, for someone in `folder`.
+/// Builds the `npx probity-impact` command with the arguments `words`. It adds `--root` if the command would
+/// not find the project from `folder`.
 pub fn command(words: &[&str], project: &Project, folder: &Path) -> Result<String> {
     let root = project.config.root.path();
     let spelled = root.to_string_lossy();
@@ -42,7 +46,7 @@ pub fn command(words: &[&str], project: &Project, folder: &Path) -> Result<Strin
 }
 
 impl Verdict {
-    /// The verdict in words.
+    /// Returns the verdict as the text that `check` prints.
     pub fn text(&self) -> String {
         let (excused, green): (Vec<_>, Vec<_>) = self.tests.iter().partition(|test| test.quarantined);
         let status = match (green.len(), excused.len()) {
@@ -55,7 +59,8 @@ impl Verdict {
         reasons.fold(status, |text, reason| format!("{text}\n{TRAILER}: {}", clipped(reason, NOTE_BYTES)))
     }
 
-    /// What stands in the way of the change, which is `pending` if an agent is about to make it.
+    /// Lists the requirements that the change does not meet. `pending` is the commit or push that an agent is
+    /// about to make, and `None` for `check`.
     pub(super) fn needs(&self, pending: Option<&Pending>) -> Vec<Need> {
         let event = pending.map_or(Event::Commit, |pending| pending.event);
         let advice = match pending.and_then(|pending| pending.obstacle.as_ref()) {
@@ -111,7 +116,7 @@ impl Verdict {
         })
     }
 
-    /// Names the files that a run on the working tree would see otherwise.
+    /// Returns advice about files that differ between the working tree and the change, if there are any.
     fn difference(&self, event: Event) -> Option<String> {
         let label = |files: &[String], label| {
             (!files.is_empty()).then(|| format!("{} ({label})", clipped(&text::some_of(files), LINE_BYTES)))

@@ -1,4 +1,5 @@
-//! Runs the checks on the files of one version.
+//! Runs one check on files of one version of the project, in parallel, and collects the results in a
+//! [`Found`]. Start at [`run`]. The two smallest checks, `known-layer` and `max-lines`, are implemented here.
 
 use rayon::prelude::*;
 use select::graph::Kind;
@@ -9,28 +10,30 @@ use super::plan::Plan;
 use super::version::Version;
 use super::{Check, Finding, Severity, layers, placeholders, siblings};
 
-/// What checks have found.
+/// The results of one or more checks.
 #[derive(Default)]
 pub struct Found {
+    /// The faults that were found.
     pub findings: Vec<Finding>,
-    /// By path.
+    /// The test files that were read, sorted by path.
     pub test_files: Vec<TestFile>,
     /// How many files the check applied to.
     pub files: usize,
 }
 
 impl Found {
-    /// The findings in one file that the check applies to.
+    /// The result for a single file that the check applies to.
     pub fn in_file(findings: impl IntoIterator<Item = Finding>) -> Self {
         Self { findings: findings.into_iter().collect(), files: 1, ..Self::default() }
     }
 
-    /// A file that the check applies to, but cannot read.
+    /// The result for a file that the check applies to but cannot read.
     pub fn unreadable(path: &str) -> Self {
         let message = format!("The file cannot be read, or is larger than {} MiB.", MAX_FILE_BYTES >> 20);
         Self::in_file([Finding::new(Check::Unparsed, Severity::Error, path, message)])
     }
 
+    /// Returns the test file at `path`, if the check read one there.
     pub fn test_file(&self, path: &str) -> Option<&TestFile> {
         self.test_files
             .binary_search_by(|file| file.path.as_str().cmp(path))
@@ -38,6 +41,7 @@ impl Found {
             .map(|at| &self.test_files[at])
     }
 
+    /// Appends the results of `other`.
     #[must_use]
     pub fn and(mut self, other: Self) -> Self {
         self.findings.extend(other.findings);
@@ -46,7 +50,8 @@ impl Found {
     }
 }
 
-/// Runs a check that needs no graph on those of the sorted `paths` that it covers.
+/// Runs `check` on the files among `paths` that it covers. `paths` must be sorted. A check that needs the
+/// graph finds nothing here.
 pub fn run(check: Check, plan: &Plan, version: &Version, paths: &[&str]) -> Found {
     let in_file = |path: &&str| {
         let severity = plan.severity(check, path)?;

@@ -1,8 +1,11 @@
-//! Placeholder tests and faults of structure, in a whole project or in what a change introduces.
+//! Static checks for placeholder tests and for faults of structure, in a whole project or in what a change
+//! introduces. Start at [`verify`] (in `whole`) for the command, and at [`WriteRule`] (in `rules`) for the
+//! rules.
 //!
-//! A `plan` says which check covers which file, and each check is a function of a file in one
-//! `version` of the project. What a branch, a commit or a write introduces is always found in the same
-//! way: `novelty` subtracts the findings of the version before.
+//! `plan` says which check covers which file. `checks` runs each check on the files of one `version` of the
+//! project, using `placeholders`, `layers` and `siblings`. To find what a branch, a commit or a write
+//! introduces, `novelty` subtracts the findings of the version before. `result` has the result types, and
+//! `target` and `url` find the project to check.
 
 mod checks;
 mod layers;

@@ -1,4 +1,5 @@
-//! Which findings a change introduces. Lines play no part, and a renamed file keeps its old faults.
+//! Compares the findings of two versions to tell which ones a change introduces. Line numbers are ignored,
+//! and a renamed file's old faults do not count as new. Start at [`introduced`].
 
 use base::git::{Entry, Tree};
 use base::path;
@@ -17,11 +18,13 @@ const MAX_COMPARED: usize = 1000;
 pub struct Renames(HashMap<String, String>);
 
 impl Renames {
+    /// Records a single rename.
     pub fn of_one(from: &str, to: &str) -> Self {
         Self([(to.to_owned(), from.to_owned())].into_iter().collect())
     }
 
-    /// Pairs each new file with a deleted one that has the same content, or else half of its lines.
+    /// Detects renames: pairs each new file with a deleted one that has the same content, or else shares at
+    /// least half of its lines.
     pub fn between((old_tree, before): (&Tree, &Version), (new_tree, after): (&Tree, &Version)) -> Self {
         let (mut gone, added) = (only_in(old_tree, new_tree), only_in(new_tree, old_tree));
         let (mut renames, mut edited) = (Self::default(), Vec::new());
@@ -67,12 +70,12 @@ impl Renames {
         }
     }
 
-    /// What `path` was called before.
+    /// Returns the path that the file had before, which is `path` itself if it was not renamed.
     pub fn earlier<'a>(&'a self, path: &'a str) -> &'a str {
         self.0.get(path).map_or(path, String::as_str)
     }
 
-    /// What `paths` were called before, sorted.
+    /// Returns the earlier path of each of `paths`, sorted.
     pub fn all_earlier<'a>(&'a self, paths: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
         let earlier: std::collections::BTreeSet<_> = paths.map(|path| self.earlier(path)).collect();
         earlier.into_iter().collect()
@@ -116,7 +119,7 @@ pub fn introduced(now: &Found, before: &Found, renames: &Renames) -> Vec<Finding
         }
         _ => false,
     };
-    // Each old finding excuses one new one, unless it was only a notice and is now an error.
+    // Each old finding cancels one new finding, unless the old one was a notice and the new one is an error.
     let mut findings: Vec<_> = now.findings.iter().collect();
     for is_same in [&has_same_subject as &dyn Fn(&Finding, &Finding) -> bool, &is_renamed_test] {
         findings.retain(|&new| {

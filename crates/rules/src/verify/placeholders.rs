@@ -1,4 +1,6 @@
-//! The tests of a file, judged.
+//! The placeholder check, which finds tests that cannot fail on a wrong result. The crate `test_syntax`
+//! judges each test. This module picks the files to read and turns its verdicts into findings. Start at
+//! [`check`].
 
 use std::sync::LazyLock;
 
@@ -13,27 +15,33 @@ use super::result::{Subject, TestId};
 use super::version::Version;
 use super::{Check, Finding, Severity, SkippedTest};
 
-/// A file with its tests.
+/// A file and the tests that it declares.
 pub struct TestFile {
+    /// The file's path, relative to the root.
     pub path: String,
+    /// The tests in the file.
     pub tests: Vec<Seen>,
     /// The line of the first `.only` or the like.
     pub focus: Option<u32>,
 }
 
-/// A test, with what it takes to know it again in another version.
+/// A judged test, with the identity by which it is recognised in another version.
 pub struct Seen {
+    /// The test's title and the hash of its body.
     pub id: TestId,
+    /// The line on which the test starts.
     pub line: u32,
+    /// Whether the test is real, a placeholder, or not judged.
     pub verdict: Verdict,
+    /// How the test is marked, for example as focused.
     pub state: State,
-    /// It is focused by itself, and not only as part of a suite.
+    /// True if the test itself is focused, and not only a suite around it.
     pub has_own_focus: bool,
-    /// It is marked as an expected failure, with no reason.
+    /// True if the test is marked as an expected failure with no reason.
     pub hides_failure: bool,
 }
 
-/// `None` for a file that is no place for tests.
+/// Finds the placeholder tests in `path`. `None` if it is not a test file in a supported language.
 pub fn check(version: &Version, path: &str, severity: Severity) -> Option<Found> {
     if !test_syntax::is_described(path) || !may_be_test_file(version, path) {
         return None;
@@ -50,7 +58,8 @@ pub fn check(version: &Version, path: &str, severity: Severity) -> Option<Found>
     counts.then(|| Found { test_files: vec![file], ..Found::in_file(findings) })
 }
 
-/// What lies in a folder of tests may hold some, unless its runners collect files by name.
+/// Whether `path` may declare tests. Any file in a test folder may, unless the runners of its language
+/// collect files by name.
 fn may_be_test_file(version: &Version, path: &str) -> bool {
     let settings = &version.settings.tests;
     let goes_by_name = matches!(Language::of(path), Some(Language::Python | Language::Go));
@@ -68,13 +77,14 @@ pub fn holds_inline_tests(version: &Version, path: &str) -> bool {
         && version.text(path).is_some_and(|text| has_inline_tests(&text))
 }
 
-/// Whether `text` has the mark of Rust's or Vitest's tests within source.
+/// Whether `text` has a marker of inline tests: Rust's `#[test]` or Vitest's `import.meta.vitest`.
 pub fn has_inline_tests(text: &str) -> bool {
     static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r"#\[[\w:]*test[\](_]|import\.meta\.vitest"));
     MARK.is_match(text.as_bytes())
 }
 
-/// A runner may take a file of any name. Asking it costs a listing, which this spares most product code.
+/// A quick check for text that looks like a test. A runner may collect a file of any name, but finding that
+/// out requires listing the project's files, which this avoids for most product code.
 pub fn seems_to_declare_tests(text: &str) -> bool {
     static MARK: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"(?m)^\s*(?:await )?(?:Deno\.)?[fx]?(?:it|test|describe|suite)[.(]|def test")
@@ -91,7 +101,7 @@ fn unparsed(version: &Version, path: &str, severity: Severity) -> Option<Finding
     if version.kind(path) == Kind::Support {
         return None;
     }
-    // Where the scanner's own parser takes the file, the fault is not the file's.
+    // If the scanner's parser accepts the file, the limitation is in `test_syntax` and not in the file.
     let has_own_parser = matches!(Language::of(path), Some(Language::JavaScript | Language::Python));
     let is_valid = has_own_parser && version.file(path).is_some_and(|file| version.scout().parses(file));
     Some(if is_valid {
@@ -117,11 +127,12 @@ impl Seen {
         Self { id, line: *test.lines.start(), verdict, state: test.state, has_own_focus, hides_failure }
     }
 
+    /// The test's own name, without its suites.
     pub fn name(&self) -> &str {
         self.id.title.last().map_or("", String::as_str)
     }
 
-    /// The suites around it, outermost first.
+    /// The suites around the test, outermost first.
     pub fn suites(&self) -> &[String] {
         self.id.title.split_last().map_or(&[], |(_, suites)| suites)
     }
@@ -144,6 +155,7 @@ impl TestFile {
         self.tests.iter().filter(move |test| test.id.title == title)
     }
 
+    /// Whether the file has a test with these suites and this name.
     pub fn has(&self, title: &[String]) -> bool {
         self.titled(title).next().is_some()
     }

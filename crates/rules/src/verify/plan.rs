@@ -1,4 +1,5 @@
-//! Which check covers which file, by the settings and their preset.
+//! Turns the settings and their preset into a [`Plan`], which says which check covers which file and with
+//! what severity. Start at [`Plan::of`] and [`Plan::severity`].
 
 use std::num::NonZeroU32;
 
@@ -9,9 +10,11 @@ use select::conventions::{self, Language};
 use super::layers::Layers;
 use super::{Check, Severity};
 
-/// SAMA's limit, and that of the rule when no setting gives one.
+/// The line limit of the SAMA preset, and of `limitFileLines` when no setting gives one.
 pub const DEFAULT_MAX_LINES: NonZeroU32 = NonZeroU32::new(700).unwrap();
+/// The files that the SAMA preset covers.
 pub const SAMA_FILES: &str = "src/c[0-9][0-9]_*.ts";
+/// The four headings under which SAMA reports, each with its checks.
 pub const SAMA_HEADINGS: [(&str, &[Check]); 4] = [
     ("Sorted", &[Check::LayerOrder]),
     ("Architecture", &[Check::KnownLayer]),
@@ -21,23 +24,31 @@ pub const SAMA_HEADINGS: [(&str, &[Check]); 4] = [
 /// Other people's code, even when it is committed.
 const FOREIGN_FOLDERS: [&str; 4] = ["node_modules", "vendor", "third_party", "site-packages"];
 
-/// The checks that are on. `None` is off.
+/// The checks that are on, and the files that each covers. A check whose field is `None` is off.
 #[derive(Default)]
 pub struct Plan {
+    /// Whether the SAMA preset is in use.
     pub is_sama: bool,
+    /// The files that are checked for placeholder tests.
     pub placeholder: Option<Covered>,
+    /// The layers whose order is checked.
     pub layers: Option<Layers>,
+    /// The files that must be in a layer.
     pub known_layer: Option<Covered>,
+    /// The files that must have a test beside them.
     pub sibling_test: Option<Covered>,
+    /// The files that some test must reach.
     pub untested: Option<Covered>,
+    /// The limits on the length of files.
     pub max_lines: Option<MaxLines>,
+    /// The files that no check covers.
     pub exclude: Globs,
-    /// The only file or folder that is checked.
+    /// The only file or folder that is checked. It is empty for the whole project.
     pub within: String,
 }
 
 impl Plan {
-    /// Each setting that is given replaces its part of the preset.
+    /// Builds the plan from the settings. Each setting that is given overrides its part of the preset.
     pub fn of(settings: &Settings) -> Self {
         let preset = settings.preset.map(Self::of_preset).unwrap_or_default();
         let covered = |given: &Option<Covered>, preset| {
@@ -58,7 +69,7 @@ impl Plan {
         }
     }
 
-    /// The preset as its standard states it, whatever the settings say.
+    /// Builds the plan of a preset as its standard defines it, ignoring the settings.
     pub fn of_preset(Preset::Sama: Preset) -> Self {
         let glob = |pattern: &str| Globs::new(vec![pattern.into()]).expect("the preset's globs are valid");
         let files = glob(SAMA_FILES);
@@ -88,7 +99,8 @@ impl Plan {
         all.into_iter().filter_map(|(check, is_on)| is_on.then_some(check)).collect()
     }
 
-    /// What a finding of `check` in `path` would be, or `None` if the check does not cover it.
+    /// Returns the severity of a finding of `check` in `path`, or `None` if the check does not cover the
+    /// file.
     pub fn severity(&self, check: Check, path: &str) -> Option<Severity> {
         let is_foreign = || path::parent(path).split('/').any(|folder| FOREIGN_FOLDERS.contains(&folder));
         if Language::of(path).is_none()
@@ -114,14 +126,14 @@ impl Plan {
             Covered::BySeverity(globs) if globs.exclude.matches(path) => None,
             Covered::BySeverity(globs) if globs.error.matches(path) => Some(Severity::Error),
             Covered::BySeverity(globs) if globs.notice.matches(path) => Some(Severity::Notice),
-            // Naming only what to leave out means all the rest.
+            // A setting that only lists exclusions covers every other file.
             Covered::BySeverity(globs) => (globs.error.patterns().is_empty()
                 && globs.notice.patterns().is_empty())
             .then_some(Severity::Error),
         }
     }
 
-    /// The most lines that `path` may have.
+    /// Returns the most lines that `path` may have, or `None` if it has no limit.
     pub fn line_limit(&self, path: &str) -> Option<u32> {
         match self.max_lines.as_ref()? {
             MaxLines::All(max) => Some(max.get()),

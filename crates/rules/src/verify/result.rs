@@ -1,4 +1,5 @@
-//! What `verify` finds.
+//! The result types of `verify`. A [`Verification`] holds each [`Finding`] and a summary of each [`Check`].
+//! Serialised, it is the output of `verify --json`.
 
 use base::error::Warning;
 use serde::Serialize;
@@ -15,13 +16,13 @@ pub enum Check {
     Untested,
     MaxLines,
     Unparsed,
-    /// Only the rule for writes finds this one and the next.
+    /// Only the rule `forbidPlaceholderTests` reports `Focused` and `Disabled`, since they describe a change.
     Focused,
     Disabled,
 }
 
 impl Check {
-    /// Its name in reports, which never changes between releases.
+    /// The check's name in reports, which never changes between releases.
     pub fn name(self) -> &'static str {
         match self {
             Self::Placeholder => "placeholder",
@@ -36,7 +37,7 @@ impl Check {
         }
     }
 
-    /// What it finds.
+    /// A short description of what the check finds.
     pub fn description(self) -> &'static str {
         match self {
             Self::Placeholder => "A test that cannot fail on a wrong result",
@@ -83,14 +84,14 @@ impl From<Check> for &str {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(into = "&str")]
 pub enum Severity {
-    /// It fails the verification.
+    /// The finding fails the verification.
     Error,
-    /// It is only shown.
+    /// The finding is shown, but does not fail the verification.
     Notice,
 }
 
 impl Severity {
-    /// Its name in reports.
+    /// The severity's name in reports.
     pub fn name(self) -> &'static str {
         match self {
             Self::Error => "error",
@@ -105,60 +106,65 @@ impl From<Severity> for &str {
     }
 }
 
-/// One fault.
+/// One fault that a check found.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Finding {
-    /// The check that found it.
+    /// The check that found the fault.
     pub check: Check,
-    /// Whether it fails the verification.
+    /// Whether the finding fails the verification.
     pub severity: Severity,
-    /// The file.
+    /// The file's path, relative to the root.
     pub path: String,
-    /// From 1. A fault of the whole file is on the first line.
+    /// The line, counted from 1. A fault of the whole file is on the first line.
     pub line: u32,
-    /// A placeholder's own name, without its suite or class.
+    /// For a finding about a test, the test's own name without its suite or class.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<String>,
-    /// The way in which it is a placeholder, such as `no-assertion`.
+    /// For a placeholder test, the code of what is wrong with it, such as `no-assertion`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<&'static str>,
     /// What is wrong, in whole sentences.
     pub message: String,
+    /// What the finding is about, which identifies it across versions.
     #[serde(skip)]
     pub(super) subject: Subject,
 }
 
-/// What tells a finding from others of its check in its file, wherever its line moves.
+/// What distinguishes a finding from others of the same check in the same file, even if its line moves.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) enum Subject {
+    /// The file as a whole.
     #[default]
     File,
     /// The file or package that is imported.
     Target(String),
+    /// One test in the file.
     Test(TestId),
 }
 
-/// A test stays the same test while either of these does.
+/// Identifies a test across versions. It is the same test if either its title or its body is unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct TestId {
-    /// Its suites and its name.
+    /// The names of the test's suites, followed by its own name.
     pub title: Vec<String>,
-    /// A hash of what follows its name, without white space.
+    /// A hash of the text after the test's name, without white space.
     pub body: u64,
 }
 
 impl Finding {
+    /// Creates a finding about the whole file at `path`.
     pub(super) fn new(check: Check, severity: Severity, path: &str, message: impl Into<String>) -> Self {
         let (path, message) = (path.to_owned(), message.into());
         Self { check, severity, path, line: 1, test: None, reason: None, message, subject: Subject::File }
     }
 
+    /// Creates the finding for a file that does not parse.
     pub(super) fn unparsed(severity: Severity, path: &str) -> Self {
         let message = "The file does not parse, or is past the limits on size or nesting.";
         Self::new(Check::Unparsed, severity, path, message)
     }
 
-    /// The message, after the test's name if it has one.
+    /// Returns the message, preceded by the test's name if the finding is about a test.
     pub fn summary(&self) -> String {
         self.test
             .as_ref()
@@ -166,43 +172,43 @@ impl Finding {
     }
 }
 
-/// A test that says that it does not run, or why it need not assert. That is no finding.
+/// A test that is marked as skipped or todo, or whose finding is suppressed. It does not count as a finding.
 #[derive(Clone, Debug, Serialize)]
 pub struct SkippedTest {
-    /// The file.
+    /// The file's path, relative to the root.
     pub path: String,
-    /// From 1.
+    /// The line, counted from 1.
     pub line: u32,
-    /// Its own name.
+    /// The test's own name, without its suites.
     pub test: String,
-    /// `skipped`, `todo` or `suppressed`.
+    /// How the test is marked: `skipped`, `todo` or `suppressed`.
     pub state: &'static str,
-    /// The reason that it gives.
+    /// The reason that the test gives, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
 }
 
-/// A check that was on.
+/// The totals of one check that was on.
 #[derive(Clone, Debug, Serialize)]
 pub struct Checked {
-    /// Which.
+    /// The check that was run.
     pub check: Check,
-    /// How many files it looked at.
+    /// How many files the check applied to.
     pub files: usize,
-    /// How many errors it reports.
+    /// How many errors the check reports.
     pub errors: usize,
-    /// How many notices.
+    /// How many notices the check reports.
     pub notices: usize,
 }
 
-/// A preset's name for some checks.
+/// A group of checks that a preset reports under one name.
 #[derive(Clone, Debug, Serialize)]
 pub struct Heading {
-    /// Such as `Sorted`.
+    /// The group's name, such as `Sorted`.
     pub name: &'static str,
-    /// Whether its checks report no error.
+    /// True if none of the group's checks reports an error.
     pub passed: bool,
-    /// Its checks.
+    /// The checks in the group.
     pub checks: &'static [Check],
 }
 
@@ -211,13 +217,13 @@ pub struct Heading {
 pub struct Verification {
     /// Whether no finding is an error.
     pub passed: bool,
-    /// By check, then errors first, then by path and line.
+    /// The findings, sorted by check, then with errors first, then by path and line.
     pub findings: Vec<Finding>,
-    /// Declared skips, todos and suppressions. With a base, those in files that changed.
+    /// The declared skips, todos and suppressions. With a base, only those in changed files are listed.
     pub skipped: Vec<SkippedTest>,
     /// The checks that were on. `unparsed` is among them only if it has findings.
     pub checks: Vec<Checked>,
-    /// A preset's verdicts.
+    /// The result under each heading of the preset. It is empty without a preset.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub headings: Vec<Heading>,
     /// How many tests were looked at.
@@ -230,7 +236,7 @@ pub struct Verification {
     pub base: Option<String>,
     /// How many findings are left out, since the base has them too.
     pub old: usize,
-    /// What makes the result worth less than it seems.
+    /// Reasons to trust the result less, such as a check that applied to no file.
     pub warnings: Vec<Warning>,
 }
 

@@ -1,4 +1,5 @@
-//! Whether a source file has a test beside it.
+//! The sibling-test check: a source file must have a test that is named after it, in the same folder or in
+//! the usual place for its language. Start at [`check`].
 
 use base::path;
 use select::conventions::{self, Language};
@@ -9,11 +10,11 @@ use super::plan::Plan;
 use super::version::Version;
 use super::{Check, Finding, Severity, placeholders};
 
-/// A folder of tests in the source file's own folder is beside it too.
+/// A test in a subfolder with one of these names also counts as beside the source file.
 const TEST_FOLDERS: [&str; 6] = ["__tests__", "__test__", "tests", "test", "spec", "Tests"];
 const MARKS: [&str; 4] = ["test", "tests", "spec", "unittest"];
 
-/// `None` for a file that needs no test.
+/// Checks that `path` has a test beside it. `None` if the file needs no test.
 pub fn check(plan: &Plan, version: &Version, path: &str, severity: Severity) -> Option<Found> {
     if version.kind_by_name(path) != Kind::Source || holds_no_behaviour(path) {
         return None;
@@ -35,7 +36,7 @@ pub fn check(plan: &Plan, version: &Version, path: &str, severity: Severity) -> 
     Some(Found::in_file(finding))
 }
 
-/// Declarations, configs and the files that only make a package.
+/// True for files with nothing to test: declarations, configs, and files that only define a package.
 pub fn holds_no_behaviour(path: &str) -> bool {
     let (name, stem) = (path::name(path), path::stem(path));
     matches!(path::extension(stem), "d" | "config" | "stories")
@@ -45,7 +46,7 @@ pub fn holds_no_behaviour(path: &str) -> bool {
         || conventions::is_manifest(name)
 }
 
-/// Where the file's language would have its test.
+/// The conventional path of the file's test, by its language. `None` if the language has no convention.
 fn usual_test(path: &str) -> Option<String> {
     let (stem, extension) = (path::stem(path), path::extension(path));
     let name = match Language::of(path)? {

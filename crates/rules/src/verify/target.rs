@@ -1,4 +1,4 @@
-//! From a path on the command line to a project, and the part of it to check.
+//! Turns the path that `verify` is given into a project's root, and the file or folder within it to check.
 
 use std::path::Path;
 
@@ -6,10 +6,10 @@ use base::config::{Preset, SETTINGS_FILE};
 use base::error::{Code, Error, Result};
 use base::path::Root;
 
-/// The root of the project that holds `target`, and `target` relative to it.
+/// Returns the root of the project that contains `target`, and `target` relative to that root.
 ///
-/// Unless `root` is given, that is the nearest folder with a settings file or a repository of its own. A
-/// preset names its files from `src/`, so for one a folder that has `src/` is a root too.
+/// Unless `root` is given, the root is the nearest folder with a settings file or a repository of its own. A
+/// preset's globs start at `src/`, so with a preset a folder that has `src/` also counts as a root.
 pub fn locate(target: &Path, root: Option<&Path>, preset: Option<Preset>) -> Result<(Root, String)> {
     let real = dunce::canonicalize(target).map_err(|cause| Error::io(target, &cause))?;
     let mut folders = real.ancestors().filter(|folder| folder.is_dir()).peekable();

@@ -1,4 +1,5 @@
-//! Verifying a repository by its URL.
+//! Runs `verify` on a remote repository. It fetches the commit into the user's cache folder, and uses only
+//! those of the repository's settings that are safe to take from an untrusted source.
 
 use base::config::{self, Config, Preset, SETTINGS_FILE};
 use base::error::{Code, Error, Result};
@@ -8,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Request, Verification, verify};
 
-/// The settings that a stranger may choose. None of them names a file to read or write, or a command.
+/// The settings that an untrusted repository may set. None names a file to read or write, or a command.
 const HARMLESS_SETTINGS: [&str; 15] = [
     "tests",
     "typeImports",
@@ -27,7 +28,8 @@ const HARMLESS_SETTINGS: [&str; 15] = [
     "verifyExclude",
 ];
 
-/// Verifies `revision`, or else the default branch. The clone has no history, so `base` is taken as it is.
+/// Verifies `revision`, or else the default branch, of the repository at `url`. The clone has no history, so
+/// `base` is compared directly and not through a merge base.
 pub fn verify_url(
     url: &str,
     revision: Option<&str>,

@@ -1,4 +1,5 @@
-//! One version of the project, read no further than the checks need.
+//! Gives the checks lazy access to one version of the project: a tree of files, perhaps with one pending
+//! write (a [`Draft`]) on top. Files are listed and read only when a check asks. Start at [`with_version`].
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -14,37 +15,41 @@ use select::scan::{self, FileId, Scout, Sources};
 
 use super::placeholders;
 
-/// Gives the repository and the version's files. Listing those is most of what a write could cost.
+/// A callback that returns the repository and the version's files. It is called only when needed, since
+/// listing the files is most of the cost of judging a write.
 pub type Listing<'a> = &'a (dyn Fn() -> Result<(&'a Repo, &'a Tree)> + Sync);
 
-/// A file whose text is given, whatever the listing has at its path.
+/// A file whose text is given in memory, and overrides whatever the listing has at its path.
 #[derive(Clone, Copy)]
 pub struct Draft<'a> {
-    /// The work tree that it is written in.
+    /// The root of the work tree that the file is in.
     pub root: &'a Path,
+    /// The file's path, relative to `root`.
     pub path: &'a str,
-    /// `None` if the file does not exist.
+    /// The file's text. `None` if the file does not exist in this version.
     pub text: Option<&'a str>,
 }
 
-/// What a check can ask about the project.
+/// One version of the project, as the checks see it.
 pub struct Version<'a> {
+    /// The settings that the checks run under.
     pub settings: &'a Settings,
-    /// What the judge of tests can ask.
+    /// The view of the project through which `test_syntax` looks up helper functions.
     pub helpers: test_syntax::Project<'a>,
     draft: Option<Draft<'a>>,
     sources: &'a (dyn Fn() -> &'a Sources<'a> + Sync),
     scout: OnceLock<Scout<'a>>,
 }
 
-/// Answers from the listed files, with `draft` laid over them. The listing is made on first need.
+/// Calls `answer` with the version that consists of the listed files, with `draft` on top. The listing is
+/// made on first use, and an error in it is returned in place of the answer.
 pub fn with_version<T: Send>(
     settings: &Settings,
     listing: Listing,
     draft: Option<Draft>,
     answer: impl FnOnce(&Version) -> T + Send,
 ) -> Result<T> {
-    // A layer depends on what it takes types from, whether or not the tests do.
+    // Type-only imports always count for layers, even if the settings ignore them when selecting tests.
     let scanning = Settings { type_imports: true, tests: settings.tests.clone(), ..Settings::default() };
     let (listed, tree, sources) = (OnceLock::new(), OnceLock::new(), OnceLock::new());
     let list = || listed.get_or_init(listing).as_ref();
@@ -79,27 +84,30 @@ fn lay_over<'a>(tree: &'a Tree, draft: Option<Draft>) -> Cow<'a, Tree> {
     }
 }
 
-/// The paths of the files that have text of their own. A symlink's is checked where it really is.
+/// The paths of the regular files in `tree`. Symlinks are left out, since their targets are checked directly.
 pub fn plain_files(tree: &Tree) -> impl Iterator<Item = &str> {
     let is_plain = |entry: &&Entry| matches!(entry.mode, Mode::File | Mode::Executable);
     tree.entries().iter().filter(is_plain).map(|entry| entry.path.as_str())
 }
 
 impl<'a> Version<'a> {
-    /// Every file. The first call lists them.
+    /// Returns all the files of this version. The first call lists them.
     pub fn sources(&self) -> &'a Sources<'a> {
         (self.sources)()
     }
 
+    /// Returns the scanner for single files, which is created on first use.
     pub fn scout(&self) -> &Scout<'a> {
         self.scout.get_or_init(|| Scout::new(self.sources()))
     }
 
+    /// Returns the id of the file at `path`, or `None` if there is none.
     pub fn file(&self, path: &str) -> Option<FileId> {
         self.sources().find(path)
     }
 
-    /// The paths directly in `folder`. Beside a draft the disk has them, for far less than a listing.
+    /// Returns the paths directly in `folder`. With a draft they are read from disk, which is much cheaper
+    /// than listing the project.
     pub fn paths_in(&self, folder: &str) -> Vec<String> {
         let Some(Draft { root, .. }) = self.draft else {
             return self.sources().children(folder).map(|file| self.sources().path(file).into()).collect();
@@ -108,7 +116,7 @@ impl<'a> Version<'a> {
         entries.filter_map(|entry| path::join(folder, entry.file_name().to_str()?)).collect()
     }
 
-    /// Whether there is a file with text of its own at `path`.
+    /// Whether there is a regular file, and not a symlink, at `path`.
     pub fn has(&self, path: &str) -> bool {
         match self.draft {
             Some(draft) if draft.path == path => draft.text.is_some(),
@@ -116,7 +124,7 @@ impl<'a> Version<'a> {
         }
     }
 
-    /// `None` if the file is missing, unreadable or past the limit on size.
+    /// Returns the text of a file. `None` if it is missing, unreadable or over the size limit.
     pub fn text(&self, path: &str) -> Option<Cow<'a, str>> {
         match self.draft {
             Some(draft) if draft.path == path => draft.text.map(Cow::Borrowed),
@@ -124,16 +132,16 @@ impl<'a> Version<'a> {
         }
     }
 
-    /// What the settings and the file's name say that it is.
+    /// Classifies a file by the settings and its name alone.
     pub fn kind_by_name(&self, path: &str) -> Kind {
         conventions::kind_of(path, None, &self.settings.tests)
     }
 
-    /// A test by its name or to its runner is a test.
+    /// Classifies a file. It is a test if its name says so, or if its runner would collect it.
     pub fn kind(&self, path: &str) -> Kind {
         match self.kind_by_name(path) {
             Kind::Test => Kind::Test,
-            // Cargo runs the tests in a source file, which stays source all the same.
+            // Cargo runs the tests inside a source file, but the file still counts as source.
             by_name if Language::of(path) == Some(Language::Rust) => by_name,
             by_name if !self.text(path).is_some_and(|text| placeholders::seems_to_declare_tests(&text)) => {
                 by_name

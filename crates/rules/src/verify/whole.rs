@@ -1,4 +1,5 @@
-//! Every check, on a whole version of the project.
+//! Runs every enabled check on a whole version of the project, as the `verify` command does. A [`Request`]
+//! goes into [`verify`], and a [`Verification`] comes out.
 
 use base::config::{Preset, SETTINGS_FILE};
 use base::error::{Code, Error, Result, Warning};
@@ -38,7 +39,7 @@ pub fn verify(project: &Project, request: &Request) -> Result<Verification> {
     }
     let tree = request.commit.map_or_else(|| repo.working_tree(), |commit| repo.commit_tree(&commit))?;
     let base = request.base.map(|base| repo.commit_tree(&base)).transpose()?;
-    // The base's graph comes first, so that the snapshot that stays is the newer one.
+    // Build the base's graph first, so that the snapshot left in the cache is that of the newer version.
     let untested_before = base.as_ref().map(|base| untested(project, &plan, base)).transpose()?;
     let untested = untested(project, &plan, &tree)?;
 
@@ -85,12 +86,12 @@ fn check_all(plan: &Plan, version: &Version, tree: &Tree, mut untested: Found) -
     }
     all.findings
         .sort_by_cached_key(|finding| (finding.check, finding.severity, finding.path.clone(), finding.line));
-    // Several checks may stumble over the same file.
+    // Several checks may fail to read the same file, which is reported once.
     all.findings.dedup_by(|a, b| a.check == Check::Unparsed && (a.check, &a.path) == (b.check, &b.path));
     (checked, all)
 }
 
-/// The one check that needs the whole graph.
+/// Finds the source files that no test reaches. This is the only check that needs the whole graph.
 fn untested(project: &Project, plan: &Plan, tree: &Tree) -> Result<Found> {
     if plan.untested.is_none() {
         return Ok(Found::default());
@@ -133,7 +134,8 @@ fn sum_up(result: &mut Verification, plan: &Plan) {
     result.passed = result.checks.iter().all(|checked| checked.errors == 0);
 }
 
-/// A check that looked at nothing passes, which is seldom what its user meant.
+/// Warns about checks that applied to no file or skipped some. They pass, which is seldom what the user
+/// meant.
 fn warnings(plan: &Plan, tree: &Tree, result: &Verification) -> Vec<Warning> {
     let nothing = |message: String| Warning::new("NOTHING_CHECKED", message);
     let idle: Vec<_> = result.checks.iter().filter(|it| it.files == 0).map(|it| it.check.name()).collect();

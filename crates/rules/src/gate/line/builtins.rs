@@ -1,4 +1,5 @@
-//! Tells commands apart, and follows those that act on the shell itself.
+//! Dispatches an expanded command by its name, and simulates the builtins that change the shell's own state,
+//! such as `cd`, `export` and `set`. Start at `Walker::call`.
 
 use std::path::Path;
 
@@ -7,13 +8,15 @@ use super::expand::{HOLE, is_known, variable};
 use super::flow::{Flow, Shell, State};
 use super::walk::{Call, Walker, bounded};
 
-/// A program's name without its folder and `.exe`, in lower case, as macOS and Windows find it.
+/// Returns a program's name without its folder, `.exe` or `.cmd`. The name is in lower case, since macOS and
+/// Windows ignore case when they look for a program.
 pub fn program_name(word: &str) -> String {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_ascii_lowercase();
     name.trim_end_matches(".exe").trim_end_matches(".cmd").into()
 }
 
 impl Walker {
+    /// Follows one command, which may be a shell function, a builtin or a program.
     pub(super) fn call(&mut self, call: Call, mut state: State) -> Flow {
         let Some((first, arguments)) = call.words.split_first() else { return Flow::either(state) };
         if let Some(body) = state.shell.functions.get(first).cloned() {
@@ -25,7 +28,7 @@ impl Walker {
         self.call_program(call, state)
     }
 
-    /// Calls a builtin or a program, even where a function has its name.
+    /// Follows a builtin or a program, even if a shell function has the same name.
     pub(super) fn call_program(&mut self, call: Call, mut state: State) -> Flow {
         let Some((first, arguments)) = call.words.split_first() else { return Flow::either(state) };
         self.nested(|walker| match program_name(first).as_str() {
@@ -53,7 +56,7 @@ impl Walker {
             "source" | "." if matches!(arguments, [script] if is_activation(script)) => Flow::either(state),
             "eval" => walker.source(&arguments.join(" "), state, call.input),
             "git" => walker.git(Call { words: arguments, ..call }, state),
-            // As in `$GIT commit`.
+            // An unknown program that is given `commit` may be git, as in `$GIT commit`.
             name if !is_known(name) && arguments.iter().any(|word| word == "commit") => {
                 walker.git(Call { words: arguments, ..call }, state.after(call.text, Act::Unclear))
             }
@@ -64,7 +67,7 @@ impl Walker {
     }
 }
 
-/// Follows `-e` and `-o pipefail`, as `set` and a new shell take them.
+/// Applies the options `-e` and `-o pipefail` among `words` to `shell`.
 pub fn set_options(words: &[String], shell: &mut Shell) {
     let mut is_on = true;
     for word in words.iter().take_while(|word| *word != "--") {
@@ -93,7 +96,7 @@ fn change_folder(name: &str, arguments: &[String], state: State) -> Flow {
         ("cd", None) => shell.path(&variable("HOME", shell)),
         ("cd", Some("-")) => shell.previous_folder.clone(),
         ("cd" | "pushd", Some(folder)) if !folder.starts_with(['-', '+']) => {
-            // If a relative path leads nowhere, the agent may not be where we assume.
+            // If a relative path does not exist, the agent may not be in the folder that we assume.
             shell.path(folder).filter(|path| path.is_dir() || Path::new(folder).has_root())
         }
         _ => None,

@@ -1,4 +1,6 @@
-//! Turns words into arguments as the shell would. What cannot be known becomes a hole in the text.
+//! Expands parsed words into arguments as the shell would: variables, substitutions, braces and globs. A part
+//! whose value cannot be known becomes a hole, the placeholder character [`HOLE`] or [`HOLES`]. Start at
+//! `Walker::arguments`.
 
 use std::path::Path;
 
@@ -9,33 +11,34 @@ use super::Act;
 use super::flow::{Shell, State};
 use super::walk::Walker;
 
-/// Unknown text within one argument.
+/// The placeholder for unknown text within one argument.
 pub const HOLE: char = '\u{fdd0}';
-/// Any number of unknown arguments.
+/// The placeholder for any number of unknown arguments.
 pub const HOLES: char = '\u{fdd1}';
 const MAX_BRACE_WORDS: usize = 256;
 
+/// True if `text` contains no placeholder for unknown text.
 pub fn is_known(text: &str) -> bool {
     !text.contains([HOLE, HOLES])
 }
 
-/// `text` with an ellipsis for each unknown part.
+/// Returns `text` with an ellipsis for each unknown part.
 pub fn readable(text: &str) -> String {
     text.replace([HOLE, HOLES], "…")
 }
 
-/// An argument in the making: each character, and whether it is quoted.
+/// An argument during expansion: each character, and whether it is quoted.
 type Field = Vec<(char, bool)>;
 
 impl Walker {
-    /// The arguments that `word` becomes. Its substitutions add their steps to `state`.
+    /// Expands `word` into arguments. The steps of its command substitutions are added to `state`.
     pub(super) fn arguments(&mut self, word: &[Part], state: &mut State) -> Vec<String> {
         let (mut fields, mut current) = (Vec::new(), None::<Field>);
         for (position, Part { piece, is_quoted, .. }) in word.iter().enumerate() {
             if let (Piece::Variable(name), Some(given), true) = (piece, &state.shell.arguments, is_quoted)
                 && name == "@"
             {
-                // The empty text beside it in the quotes makes no argument.
+                // The empty text next to `$@` inside the quotes does not become an argument.
                 current.take_if(|field| field.is_empty());
                 fields.extend(current.take().into_iter().chain(given.iter().map(|text| field(text, true))));
                 if word[position + 1..].iter().all(|part| part.piece == Piece::Text(String::new())) {
@@ -66,7 +69,7 @@ impl Walker {
         fields.iter().flat_map(|field| globbed(field, &state.shell)).collect()
     }
 
-    /// The text of a word that is not split, such as a variable's value or a heredoc.
+    /// Expands a word that the shell does not split, such as a variable's value or a heredoc.
     pub(super) fn text(&mut self, word: &[Part], state: &mut State) -> String {
         word.iter().enumerate().map(|(position, part)| self.value(part, position == 0, state)).collect()
     }
@@ -106,7 +109,8 @@ impl Walker {
     }
 }
 
-/// The agent's shell is taken to have the environment of this process.
+/// Returns the value of a shell variable, or a hole if it is unknown. The agent's shell is assumed to have
+/// the same environment as this process.
 pub fn variable(name: &str, shell: &Shell) -> String {
     let spelled = |folder: Option<&Path>| Some(folder?.to_str()?.to_owned());
     let value = match (name, name.parse::<usize>()) {
@@ -163,7 +167,8 @@ fn is_pattern(field: &[(char, bool)]) -> bool {
     field.iter().any(|character| matches!(character, ('*' | '?' | '[', false)))
 }
 
-/// The files that `field` matches, or else its text. Git would match more, as its `*` crosses folders.
+/// The files that `field` matches, or its own text if none does. Leaving the pattern to git would match more,
+/// since git's `*` crosses folders.
 fn globbed(field: &Field, shell: &Shell) -> Vec<String> {
     let text = |field: &[(char, bool)]| field.iter().map(|&(character, _)| character).collect::<String>();
     if !is_pattern(field) {

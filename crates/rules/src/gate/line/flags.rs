@@ -1,9 +1,10 @@
-//! Options as git and getopt read them: bundled, abbreviated and negated.
+//! Parses command-line options as git and getopt do, including bundled (`-am`), abbreviated and negated
+//! (`--no-verify`) ones. A [`Spec`] lists a command's options, and parses its arguments into [`Flags`].
 
 use super::expand::{HOLES, is_known};
 
-/// The options of one command, apart by spaces. Each is `x,long`, `x` or `long`, and then `=` if it takes
-/// a value, or `?` if it may have one attached.
+/// The options of one command, separated by spaces. Each is written `x,long`, `x` or `long`, followed by `=`
+/// if it takes a value, or by `?` if it may have one attached.
 #[derive(Clone, Copy)]
 pub struct Spec(pub &'static str);
 
@@ -14,16 +15,18 @@ struct Known {
     value: Option<char>,
 }
 
-/// Options by their long names, and operands.
+/// The parsed arguments of a command. Options are looked up by their long name, if they have one.
 #[derive(Default)]
 pub struct Flags<'a> {
     given: Vec<(&'static str, &'a str)>,
+    /// The arguments that are not options or their values.
     pub operands: Vec<String>,
-    /// How many operands stand before `--`, if it is there.
+    /// How many operands come before `--`. `None` if there is no `--`.
     pub before_dashes: Option<usize>,
 }
 
 impl<'a> Flags<'a> {
+    /// Whether the option `name` is given.
     pub fn has(&self, name: &str) -> bool {
         self.value(name).is_some()
     }
@@ -33,17 +36,19 @@ impl<'a> Flags<'a> {
         names.split(' ').any(|name| self.has(name))
     }
 
+    /// The last value of the option `name`: empty if it has no value, and `None` if it is not given.
     pub fn value(&self, name: &str) -> Option<&'a str> {
         self.values(name).last()
     }
 
+    /// Every value of the option `name`, in order.
     pub fn values(&self, name: &str) -> impl Iterator<Item = &'a str> {
         self.given.iter().filter(move |(given, _)| *given == name).map(|&(_, value)| value)
     }
 }
 
 impl Spec {
-    /// `None` if an option is unknown, or a word that might be one is.
+    /// Parses all of `words`. Returns `None` for an unknown option, or for an unknown word that might be one.
     pub fn parse(self, words: &[String]) -> Option<Flags<'_>> {
         let (mut flags, mut rest) = (Flags::default(), words);
         while let Some(word) = rest.first() {
@@ -57,7 +62,8 @@ impl Spec {
         Some(flags)
     }
 
-    /// The options before the first operand, and the words from there on.
+    /// Parses the options before the first operand, and returns them with the remaining words. Returns `None`
+    /// if one of those options is unknown.
     pub fn parse_leading(self, mut words: &[String]) -> Option<(Flags<'_>, &[String])> {
         let mut flags = Flags::default();
         while flags.before_dashes.is_none() && words.first().is_some_and(|word| is_option(word)) {
@@ -66,7 +72,7 @@ impl Spec {
         Some((flags, words))
     }
 
-    /// Reads the first word, and the next if that is its value.
+    /// Consumes the option in the first word, and the next word if that is its value. Returns the words left.
     fn take<'a>(self, words: &'a [String], flags: &mut Flags<'a>) -> Option<&'a [String]> {
         let (word, mut rest) = words.split_first().filter(|(word, _)| !word.contains(HOLES))?;
         let mut give = |option: Known, attached: Option<&'a str>, flags: &mut Flags<'a>| {

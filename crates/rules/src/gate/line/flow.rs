@@ -1,4 +1,5 @@
-//! Where a line can be after a command: one state for each way that it may have gone.
+//! The simulated state of the shell. A [`State`] describes one path of execution through a line so far, and a
+//! [`Flow`] holds all the states that are possible after a command, split by its exit status.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
@@ -10,49 +11,59 @@ use base::shell::Script;
 use super::expand::is_known;
 use super::{Act, Route, Step};
 
-/// More ways than this count as one unclear way.
+/// More states than this are merged into a single one that is marked as unclear.
 const MAX_STATES: usize = 16;
 
+/// What is known on one path of execution through a line.
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
+    /// The shell's folder, variables and options.
     pub shell: Shell,
+    /// The steps on this path so far.
     pub steps: Route,
-    /// The files that the line has given a known text, which it may go on to run.
+    /// The files that the line has written with a known text, which it may later run as scripts.
     pub files: BTreeMap<PathBuf, String>,
-    /// It follows the failure of a step whose success is checked, such as `cd` or `git add`.
+    /// True if this path needs a step to fail whose success is checked separately, such as `cd` or `git add`.
+    /// Such a state is dropped when a likely one exists.
     pub is_unlikely: bool,
 }
 
-/// What a subshell keeps to itself.
+/// The part of the state that belongs to one shell, and that a subshell changes only for itself.
 #[derive(Clone, Default, PartialEq)]
 pub struct Shell {
-    /// Where the line starts.
+    /// The folder in which the line starts.
     pub start: PathBuf,
-    /// `None` if it cannot be known.
+    /// The working directory. `None` if it cannot be known.
     pub folder: Option<PathBuf>,
+    /// The folder that `cd -` returns to, if it is known.
     pub previous_folder: Option<PathBuf>,
+    /// The stack of `pushd`, with `None` for an unknown folder.
     pub pushed_folders: Vec<Option<PathBuf>>,
+    /// The variables that the line has set.
     pub variables: BTreeMap<String, String>,
+    /// The names of the variables that the line has exported.
     pub exported: BTreeSet<String>,
-    /// `$1` and on, inside a function or `sh -c`.
+    /// The positional arguments (`$1` and so on) inside a function or `sh -c`. `None` if they are unknown.
     pub arguments: Option<Vec<String>>,
-    /// `$0`, inside a script file.
+    /// The value of `$0` inside a script file.
     pub script: Option<String>,
-    /// `set -e`
+    /// Whether `set -e` is on.
     pub exits_on_failure: bool,
-    /// `set -o pipefail`
+    /// Whether `set -o pipefail` is on.
     pub fails_pipelines: bool,
+    /// The functions that the line has defined.
     pub functions: BTreeMap<String, Rc<Script>>,
     /// Settings that `git config` made earlier in the line, as `key=value`.
     pub git_settings: Vec<String>,
 }
 
 impl Shell {
-    /// The absolute path that `word` names here.
+    /// Resolves `word` against the working directory. `None` if the result cannot be known.
     pub fn path(&self, word: &str) -> Option<PathBuf> {
         resolve(self.folder.as_deref(), word)
     }
 
+    /// Sets a variable and exports it.
     pub fn export(&mut self, name: &str, value: &str) {
         self.variables.insert(name.into(), value.into());
         self.exported.insert(name.into());
@@ -64,7 +75,8 @@ impl Shell {
     }
 }
 
-/// Follows `word` from `folder` by its spelling, as `cd` does.
+/// Resolves `word` against `folder` without following symlinks, as `cd` does. `None` if the result cannot be
+/// known.
 pub fn resolve(folder: Option<&Path>, word: &str) -> Option<PathBuf> {
     let word = &*if cfg!(windows) { from_git_bash(word)? } else { word.into() };
     let mut path = if Path::new(word).has_root() { PathBuf::new() } else { folder?.to_owned() };
@@ -95,6 +107,7 @@ fn from_git_bash(word: &str) -> Option<Cow<'_, str>> {
 }
 
 impl State {
+    /// The state at the start of a line that runs in `folder`.
     pub fn at(folder: &Path) -> Self {
         Self {
             shell: Shell { start: folder.into(), folder: Some(folder.into()), ..Shell::default() },
@@ -102,7 +115,8 @@ impl State {
         }
     }
 
-    /// Adds a step. After one that may write anything, only commits and pushes still matter.
+    /// Adds a step. After a step that may write anything, further ones make no difference and are dropped,
+    /// except for the first unclear one. Commits and pushes are added elsewhere, and always kept.
     #[must_use]
     pub fn after(mut self, text: &Rc<str>, act: Act) -> Self {
         let is_lost = self.steps.iter().any(|step| matches!(step.act, Act::MayWrite | Act::Unclear));
@@ -113,48 +127,57 @@ impl State {
     }
 }
 
-/// The states after a command, by its exit status.
+/// The possible states after a command, split by its exit status.
 #[derive(Default)]
 pub struct Flow {
+    /// The states in which the command succeeded.
     pub ok: Vec<State>,
+    /// The states in which the command failed.
     pub failed: Vec<State>,
-    /// What it prints, where that is known.
+    /// What the command prints, if that is known.
     pub output: Option<String>,
 }
 
 impl Flow {
+    /// The flow of a command that always succeeds.
     pub fn ok(state: State) -> Self {
         Self { ok: vec![state], ..Self::default() }
     }
 
+    /// The flow of a command that always fails.
     pub fn failed(state: State) -> Self {
         Self { failed: vec![state], ..Self::default() }
     }
 
+    /// The flow of a command that leaves one state on success and another on failure.
     pub fn of(ok: State, failed: State) -> Self {
         Self { ok: vec![ok], failed: vec![failed], output: None }
     }
 
+    /// The flow of a command that may succeed or fail, and leaves the same state in both cases.
     pub fn either(state: State) -> Self {
         Self::of(state.clone(), state)
     }
 
-    /// For a step that is known to succeed, or will be checked to.
+    /// The flow of a step that is known to succeed, or whose success is checked later. Its failure is marked
+    /// as unlikely.
     pub fn likely(state: State) -> Self {
         Self::of(state.clone(), State { is_unlikely: true, ..state })
     }
 
+    /// Merges the states of `other` into this flow.
     pub fn add(&mut self, other: Self) {
         for (states, more) in [(&mut self.ok, other.ok), (&mut self.failed, other.failed)] {
             *states = distinct(std::mem::take(states).into_iter().chain(more));
         }
     }
 
-    /// The states, whatever the status.
+    /// Returns all the distinct states, whatever the exit status.
     pub fn states(self) -> Vec<State> {
         distinct(self.ok.into_iter().chain(self.failed))
     }
 
+    /// Applies `change` to the shell of every state.
     #[must_use]
     pub fn with_shells(mut self, change: impl Fn(&mut Shell)) -> Self {
         self.ok.iter_mut().chain(&mut self.failed).for_each(|state| change(&mut state.shell));

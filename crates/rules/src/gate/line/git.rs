@@ -1,4 +1,5 @@
-//! A git command up to its verb: where it runs, with which settings, and through which aliases.
+//! Follows a git command up to its verb (the subcommand): where it runs, with which settings, and through
+//! which aliases. `git_verbs` interprets the rest. Each commit or push adds a route. Start at `Walker::git`.
 
 use std::process::{Command, Stdio};
 use std::rc::Rc;
@@ -17,7 +18,7 @@ const GLOBAL_FLAGS: Spec = Spec(
      no-replace-objects no-lazy-fetch no-optional-locks no-advice literal-pathspecs glob-pathspecs \
      noglob-pathspecs icase-pathspecs v,version h,help html-path man-path info-path list-cmds?",
 );
-/// With one of these, git would stage or push something other than our dry_run does.
+/// With one of these flags, git would stage or push something different from what our dry run predicts.
 const ALTERING_FLAGS: &str =
     "config-env attr-source bare literal-pathspecs noglob-pathspecs glob-pathspecs icase-pathspecs";
 const ALTERING_VARIABLES: [&str; 5] =
@@ -25,7 +26,8 @@ const ALTERING_VARIABLES: [&str; 5] =
 const ALTERING_SETTINGS: &str = "core.autocrlf core.eol core.filemode core.worktree core.excludesfile core.attributesfile \
     core.ignorecase core.symlinks core.sparse filter. include push.default remote. branch.";
 
-/// Looking up an alias starts a process.
+/// What an alias lookup costs against the walker's budget of commands. It is high because it starts a
+/// process.
 const COMMANDS_PER_LOOKUP: usize = 500;
 
 /// Whether a setting, with or without its value, changes what git stages or pushes.
@@ -35,7 +37,7 @@ fn alters(setting: &str) -> bool {
 }
 
 impl Walker {
-    /// `call` holds the words after `git`.
+    /// Follows a git command. `call` holds the words after `git`.
     pub(super) fn git(&mut self, call: Call, mut state: State) -> Flow {
         let Some((flags, words)) = GLOBAL_FLAGS.parse_leading(call.words) else {
             let may_commit = call.words.iter().any(|word| word == "commit");
@@ -49,7 +51,7 @@ impl Walker {
             return Flow::either(state);
         };
         let place = place(&flags, &state.shell);
-        // PowerShell spreads a list of arguments with `@`.
+        // In PowerShell, `@name` expands to a list of arguments.
         if !is_known(verb) || verb.starts_with('@') {
             return self.unclear_commit(place, call.text, state);
         }
@@ -88,7 +90,7 @@ impl Walker {
             Effect::Continues => {
                 let state = if is_altered { state.after(call.text, Act::Unclear) } else { state };
                 self.verb(place, Verb::Commit(Commit::default()), call.text, state.clone());
-                // Git goes on to further commits by itself.
+                // Git may go on to make further commits by itself.
                 Flow::either(state.after(call.text, Act::MayWrite))
             }
         }
@@ -105,6 +107,7 @@ impl Walker {
         Flow::either(state)
     }
 
+    /// Records a possible commit whose content cannot be predicted.
     pub(super) fn unclear_commit(&mut self, place: Place, text: &Rc<str>, state: State) -> Flow {
         self.verb(place, Verb::Commit(Commit::default()), text, state.after(text, Act::Unclear))
     }
@@ -115,7 +118,7 @@ impl Walker {
             return self.git(Call { words: &[options, &meant, call.words].concat(), ..call }, state);
         };
         self.subshell(state, |walker, mut state| {
-            // Git runs it at the top of the work tree, and hands its own options down.
+            // Git runs a shell alias at the top of the work tree, and passes its own options on to it.
             state.shell.folder = top(place).map(Into::into);
             for (name, path) in [("GIT_DIR", &place.git_dir), ("GIT_WORK_TREE", &place.work_tree)] {
                 if let Some(path) = path {
@@ -150,7 +153,8 @@ fn top(place: &Place) -> Option<String> {
     root.path().to_str().map(Into::into)
 }
 
-/// What git prints for the commands whose list of files agents hand to `git add`.
+/// Runs the few read-only commands whose list of files agents pass to `git add`, and returns the output.
+/// `None` for any other command.
 fn changed_files(words: &[String], place: &Place) -> Option<String> {
     let lists = ["diff --name-only", "diff --name-only HEAD", "ls-files -m", "ls-files --modified"];
     let folder =
@@ -161,7 +165,8 @@ fn changed_files(words: &[String], place: &Place) -> Option<String> {
     String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
 }
 
-/// Asks git, which reads every settings file that applies there, and runs nothing for it.
+/// Looks up the alias `name` with `git config`, which reads every config file that applies at `place` and
+/// does not run the alias.
 fn alias(name: &str, flags: &Flags, place: &Place, shell: &Shell) -> Option<String> {
     let mut git = Command::new("git");
     git.current_dir(place.folder.as_ref().filter(|folder| folder.is_dir()).unwrap_or(&shell.start));

@@ -1,4 +1,5 @@
-//! What each git verb does to the next commit.
+//! Interprets a git verb (the subcommand) and its arguments as an [`Effect`] on the next commit. Start at
+//! [`effect`].
 
 use super::expand::{HOLE, is_known};
 use super::flags::{Flags, Spec};
@@ -6,25 +7,29 @@ use super::flow::resolve;
 use super::walk::Call;
 use super::{Commit, Content, Place, Push, Staging, Verb};
 
+/// What a git command does, as far as it matters to a later commit or push.
 pub enum Effect {
+    /// Changes nothing that matters.
     None,
-    /// `rev-parse --show-toplevel`
+    /// Prints the top of the work tree, as `rev-parse --show-toplevel` does.
     PrintsTop,
-    /// `config`, with `key=value`.
+    /// Changes a setting through `git config`. The text is `key=value`.
     Sets(String),
+    /// May change any file, the index or HEAD.
     MayWrite,
+    /// Stages, switches branch, commits or pushes in a way that is fully understood.
     Does(Verb),
-    /// A commit or a push whose arguments cannot be read.
+    /// Commits or pushes, with arguments that cannot be interpreted.
     Unclear(Verb),
-    /// Commits the index to finish a merge or its like.
+    /// Commits the index to continue a merge, rebase, cherry-pick, revert or `am`.
     Continues,
 }
 
-/// These leave the files, the index and HEAD's commit as they are.
+/// These verbs leave the files, the index and HEAD's commit unchanged.
 const HARMLESS: &str = "blame branch cat-file check-attr check-ignore cherry count-objects describe diff diff-files \
     diff-index diff-tree fetch for-each-ref grep help log ls-files ls-remote ls-tree merge-base name-rev range-diff \
     reflog remote rev-list rev-parse shortlog show show-branch show-ref status tag var version whatchanged";
-/// Git's own verbs, which no alias can replace.
+/// Built-in verbs that may write. They are listed because no alias can override them, so none is looked up.
 const WRITING: &str = "apply bisect checkout-index clean clone init pull read-tree sparse-checkout stash submodule \
     update-index update-ref worktree";
 
@@ -49,7 +54,7 @@ const MOVE: Spec = Spec("f,force v,verbose n,dry-run");
 const RESTORE: Spec = Spec("S,staged s,source= q,quiet");
 const RESET: Spec = Spec("soft mixed q,quiet refresh");
 
-/// `None` if `verb` is not known as one of git's own, and so may be an alias.
+/// Returns the effect of a git command. `None` if `verb` is not a known built-in, and so may be an alias.
 pub fn effect(verb: &str, call: Call, place: &Place) -> Option<Effect> {
     let words: Vec<_> = call.words.iter().map(String::as_str).collect();
     let is_in = |verbs: &str| verbs.split(' ').any(|known| known == verb);
@@ -150,7 +155,7 @@ fn staging(verb: &str, words: &[String]) -> Option<Effect> {
         "reset" => RESET,
         _ => ADD,
     };
-    // `--no-cached` or `--no-dry-run` would turn the dry_run of these two into the real thing.
+    // `--no-cached` or `--no-dry-run` would make our dry run of `rm` or `mv` change real files.
     let is_safe = |word: &String| is_known(word) && !(matches!(verb, "rm" | "mv") && word.starts_with("--n"));
     let flags = spec.parse(words).filter(|_| words.iter().all(is_safe))?;
     if flags.has("dry-run") {

@@ -1,6 +1,10 @@
-//! What a shell line would do, found by following it without running anything.
+//! Works out what a shell line would do, without running it. Text goes into [`Line::read`], and out comes
+//! each [`Route`] to a commit or a push. There can be several, since every command may succeed or fail.
 //!
-//! Every command may succeed or fail, so a commit can have several [`Route`]s that lead to it.
+//! Start at `walk`, which follows the control flow using the states in `flow` and records the types in
+//! `step`. `expand` turns words into arguments, and `flags` parses options. `builtins` dispatches each
+//! command to `git` and `git_verbs`, `wrappers` (such as `env`), `scripts` (such as `npm run`), or `programs`
+//! and `tools`.
 
 mod builtins;
 mod expand;
@@ -23,20 +27,20 @@ use std::rc::Rc;
 pub use expand::readable;
 pub use step::{Act, Commit, Content, Place, Prove, Push, Run, Staging, Step, Verb};
 
-/// The steps that matter on one way through a line. The last is a commit or a push.
+/// The relevant steps on one path of execution through a line. The last step is a commit or a push.
 pub type Route = Vec<Rc<Step>>;
 
-/// All that the rules need to know of a line.
+/// The result of analysing a shell line: everything that the rules need to know about it.
 #[derive(Debug, Default)]
 pub struct Line {
-    /// Every way to a commit or a push.
+    /// Every path of execution that leads to a commit or a push.
     pub routes: Vec<Route>,
-    /// The first command that would write into the folder of the evidence.
+    /// The first command that would write into the folder that holds the evidence, if any would.
     pub tampering: Option<Rc<str>>,
 }
 
 impl Line {
-    /// Follows `source` from `folder`.
+    /// Analyses the shell line `source` as if it started in `folder`.
     pub fn read(source: &str, folder: &Path) -> Self {
         walk::Walker::follow(source, flow::State::at(folder))
     }

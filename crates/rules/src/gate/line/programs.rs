@@ -1,4 +1,5 @@
-//! What programs other than git do to files. One that is not listed may write anything.
+//! Models what programs other than git do to files, including `probity-impact` itself. A program that is not
+//! known here or in `tools` is assumed to write anything. Start at `Walker::program`.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -13,17 +14,17 @@ use super::flow::{Flow, Shell, State};
 use super::walk::{Call, Walker};
 use super::{Act, Prove, Run, scripts, tools};
 
-/// No argument makes one of these change a file that git tracks.
+/// These programs never change a file that git tracks, whatever their arguments.
 const HARMLESS: &str = "[ basename cat cksum clear cmp column comm cut date df diff dirname du echo egrep expr \
     fgrep file fold grep head hostname id jq ls man md5sum mkdir mktemp nl od printenv printf ps pwd readlink \
     realpath rev rg seq sha1sum sha256sum shasum sleep stat tac tail test tldr tr tty type umask uname wait \
     wc whereis which whoami yes";
 /// These change the files that their operands name, and no others.
 const WRITERS: &str = "chmod chown mv rm rmdir shred tee touch truncate unlink";
-/// These change whatever their arguments or their input mention.
+/// These programs may change any file that their arguments or their input mention.
 const EDITORS: &str = "bun dd deno ed find install ln node perl php python python3 rsync ruby sort sqlite3 \
     add-content clear-content copy-item move-item new-item out-file remove-item set-content";
-/// Stands for the name that `mktemp` picks.
+/// A placeholder for the file name that `mktemp` picks.
 pub const MADE_BY_MKTEMP: &str = "made-by-mktemp";
 const PROVE_FLAGS: Spec = Spec("strict hunks json md verbose keep staged timeout= link= base= root=");
 const CURL_FLAGS: Spec = Spec(
@@ -36,6 +37,7 @@ fn is_in(names: &str, name: &str) -> bool {
 }
 
 impl Walker {
+    /// Follows a call of the program `name`, and records what it may write.
     pub(super) fn program(&mut self, name: &str, call: Call, mut state: State) -> Flow {
         let arguments = &call.words[1..];
         if let Some(arguments) = own_arguments(name, arguments) {
@@ -90,7 +92,7 @@ impl Walker {
         Flow::either(state.after(call.text, Act::MayWrite))
     }
 
-    /// The state after a development tool. `None` if it is none that we know.
+    /// Returns the state after a development tool has run. `None` if the program is not a known tool.
     fn tool(&mut self, name: &str, call: Call, state: &State) -> Option<State> {
         let (name, arguments) = match &call.words[1..] {
             [flag, module, rest @ ..] if name.starts_with("python") && flag == "-m" => {
@@ -117,7 +119,7 @@ impl Walker {
             }
             (Some(None), _) | (_, Some(tools::Effect::Reads)) => state.clone(),
             (_, Some(tools::Effect::Edits)) => state.clone().after(call.text, Act::Edits),
-            // GNU's `e` runs a command, and no other part of a script can reach git.
+            // The `e` command of GNU sed runs a shell command. Nothing else in a sed script can start git.
             _ if name == "sed" && !arguments.iter().any(|word| word.contains("git")) => {
                 state.clone().after(call.text, Act::Edits)
             }
@@ -125,7 +127,7 @@ impl Walker {
         })
     }
 
-    /// Records a write to the file that `word` names.
+    /// Records a write to the file that `word` names. `content` is the file's new text, if that is known.
     pub(super) fn write(
         &mut self,
         mut state: State,
@@ -152,7 +154,8 @@ fn is_in_state_folder(path: &Path) -> bool {
     path.iter().any(|name| name.eq_ignore_ascii_case(STATE_FOLDER))
 }
 
-/// `--exclude=.probity-impact` and `-not -path '*/.probity-impact/*'` name no file in it.
+/// Whether `text` names a file in the state folder. `--exclude=.probity-impact` and
+/// `-not -path '*/.probity-impact/*'` do not.
 fn mentions_state_file(text: &str) -> bool {
     let is_name =
         |rest: &str| rest.strip_prefix('/').is_some_and(|name| name.starts_with(char::is_alphanumeric));
@@ -164,7 +167,7 @@ fn has_letter(word: &str, letter: char) -> bool {
     word.starts_with('-') && !word.starts_with("--") && word.contains(letter)
 }
 
-/// For programs that write only when they are told to.
+/// Whether this call only reads, for programs that write only when their arguments ask for it.
 fn only_reads(name: &str, arguments: &[String]) -> bool {
     let has =
         |starts: &[&str]| arguments.iter().any(|word| starts.iter().any(|start| word.starts_with(start)));
@@ -172,7 +175,7 @@ fn only_reads(name: &str, arguments: &[String]) -> bool {
         "find" => has(&["-delete", "-exec", "-ok", "-fprint", "-fls"]),
         "sort" | "tree" => has(&["--o", "--compress"]) || arguments.iter().any(|word| has_letter(word, 'o')),
         "uniq" => arguments.iter().filter(|word| !word.starts_with('-')).count() > 1,
-        // Its scripts can write too, so only printing lines and one plain substitution are known not to.
+        // A sed script can write too. Only printing lines and one plain substitution are known to be safe.
         "sed" => {
             let mut words = arguments.iter().skip_while(|word| is_in("-n -E -r", word));
             !words.next().is_some_and(|script| is_plain_sed(script))
@@ -203,7 +206,7 @@ fn is_plain_sed(script: &str) -> bool {
     }
 }
 
-/// As in `require('./package.json').version`.
+/// Whether `code` only prints a value from a JSON file, as in `require('./package.json').version`.
 fn only_prints_json(code: &str) -> bool {
     let code = code.strip_prefix("console.log(").and_then(|code| code.strip_suffix(')')).unwrap_or(code);
     let is_plain = |text: &str| text.chars().all(|c| c.is_alphanumeric() || "./_-".contains(c));
@@ -226,7 +229,8 @@ fn files_written(name: &str, arguments: &[String]) -> Option<Vec<String>> {
     }
 }
 
-/// What a command prints, for the few that build messages, scripts and paths.
+/// Predicts what a command prints, for the few that are used to build messages, scripts and paths. `None` for
+/// any other.
 pub fn output(call: Call, shell: &Shell) -> Option<String> {
     let (first, arguments) = call.words.split_first()?;
     match (program_name(first).as_str(), arguments) {
@@ -234,7 +238,7 @@ pub fn output(call: Call, shell: &Shell) -> Option<String> {
         ("dirname", [file]) if is_known(file) => {
             Some(file.rsplit_once('/').map_or(".", |(folder, _)| folder).into())
         }
-        // Its name is not known, but that it lies in the temp folder is.
+        // The name is unknown, but the path is known to be in the temp folder.
         ("mktemp", _) if arguments.iter().all(|word| word == "-d") => {
             Some(std::env::temp_dir().join(MADE_BY_MKTEMP).to_str()?.into())
         }
@@ -248,7 +252,7 @@ pub fn output(call: Call, shell: &Shell) -> Option<String> {
     }
 }
 
-/// Knows `%s` and `\n`. The format repeats until the values run out.
+/// Simulates `printf` for formats with only `%s` and `\n`. The format repeats until the values run out.
 fn printf(format: &str, values: &[String]) -> Option<String> {
     let format = format.replace("\\n", "\n");
     let pieces: Vec<_> = format.split("%s").collect();
@@ -300,21 +304,22 @@ fn own_command(call: Call, state: State) -> Flow {
     }
 }
 
-/// `None` if a flag or a file narrows the run, or might.
+/// Parses the arguments of `probity-impact run`. `None` if a flag or a file might leave tests out.
 fn whole_run(arguments: &[String], shell: &Shell) -> Option<Run> {
     let flags = RUN_FLAGS.parse(arguments)?;
     let (root, base) = scope(&flags, shell)?;
     Some(Run { root, base, staged: flags.has("staged"), all: flags.has("all") })
 }
 
-/// `None` if a flag picks other tests, another command or another commit.
+/// Parses the arguments of `probity-impact prove`. `None` if a flag picks other tests, another test command
+/// or another commit.
 fn whole_proof(arguments: &[String], shell: &Shell) -> Option<Prove> {
     let flags = PROVE_FLAGS.parse(arguments)?;
     let (root, base) = scope(&flags, shell)?;
     Some(Prove { root, base, staged: flags.has("staged"), strict: flags.has("strict") })
 }
 
-/// The root and the base that a command is given.
+/// The root and the base that a command is given. `None` if either is unknown, or the command names files.
 fn scope(flags: &Flags, shell: &Shell) -> Option<(PathBuf, Option<String>)> {
     let root = match flags.value("root") {
         Some(folder) => Root::at(&shell.path(folder)?),

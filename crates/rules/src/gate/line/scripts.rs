@@ -1,6 +1,7 @@
-//! Commands whose text can be seen: scripts of `package.json`, script files, recipes, and inline code.
+//! Follows commands that run text which we can read: scripts of `package.json`, script files, recipes of
+//! `make` and `just`, and inline code. Start at `Walker::visible`.
 //!
-//! `js/rules/scripts.js` finds the same texts, to tell whether the addon must be asked at all.
+//! `js/rules/scripts.js` finds the same texts, to decide whether the addon has to be loaded at all.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -17,7 +18,7 @@ use super::walk::{Call, Walker};
 use super::wrappers::SHELLS;
 use super::{Act, Place, tools};
 
-/// Larger files are generated, or are programs.
+/// Larger files are not read, since they are generated or are compiled programs.
 const MAX_SCRIPT_BYTES: u64 = 1 << 17;
 const INTERPRETERS: [&str; 10] =
     ["node", "tsx", "zx", "bun", "deno", "python", "python3", "ruby", "perl", "php"];
@@ -25,7 +26,8 @@ const MANAGER_FLAGS: Spec = Spec(
     "s,silent q,quiet if-present loglevel= prefix= C,dir= cwd= r,recursive F,filter= w,workspace= workspaces parallel",
 );
 
-/// The text of the file that `word` names, as the line has left it.
+/// Returns the text of the file that `word` names, including known writes earlier in the line. `None` if the
+/// file is missing, binary or too large.
 pub fn text_of(word: &str, state: &State) -> Option<String> {
     let path = state.shell.path(word)?;
     state.files.get(&path).cloned().or_else(|| {
@@ -35,14 +37,14 @@ pub fn text_of(word: &str, state: &State) -> Option<String> {
     })
 }
 
-/// The same, unless the line has written a file whose text is not known.
+/// Like [`text_of`], but returns `None` once the line has written any file with unknown content.
 pub fn settled_text_of(word: &str, state: &State) -> Option<String> {
     let is_unknown = |act: &Act| matches!(act, Act::Write { content: None, .. } | Act::Edits);
     text_of(word, state).filter(|_| !state.steps.iter().any(|step| is_unknown(&step.act)))
 }
 
 impl Walker {
-    /// Follows the text that the program `name` would run. `None` if there is none to see.
+    /// Follows the script that the program `name` would run. `None` if there is no script that we can read.
     pub(super) fn visible(&mut self, name: &str, call: Call, state: &State) -> Option<Flow> {
         let (program, arguments) = call.words.split_first()?;
         match name {
@@ -75,7 +77,8 @@ impl Walker {
         }
     }
 
-    /// Runs the file that the first word names. Without `is_for_shell`, its first line says what runs it.
+    /// Follows the script file that the first word names. Unless `is_for_shell` is set, its shebang decides
+    /// what runs it. `None` if the file cannot be read or is not a shell script.
     pub(super) fn script_file(&mut self, call: Call, state: &State, is_for_shell: bool) -> Option<Flow> {
         let (file, arguments) = call.words.split_first()?;
         let text = text_of(file, state).filter(|_| !file.contains("node_modules/"))?;
@@ -95,8 +98,9 @@ impl Walker {
         Some(flow.with_shells(|shell| shell.script.clone_from(&outer)))
     }
 
-    /// Follows a text that the agent cannot be asked to simplify. Where one of its commits runs in an unknown
-    /// folder, as in a test that makes repositories, all that it could commit here is judged instead.
+    /// Follows a script file, which the agent cannot be asked to simplify. If the script commits in an
+    /// unknown folder, as a test that creates repositories does, everything that it could commit here is
+    /// judged instead.
     fn on_disk(&mut self, call: Call, state: &State, follow: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
         let known = self.line.routes.len();
         let flow = follow(self, state.clone());
@@ -182,7 +186,7 @@ impl Walker {
         let manifest: Value = serde_json::from_str(&manifest).ok()?;
         let script = |prefix: &str| manifest["scripts"][format!("{prefix}{name}")].as_str();
         let Some(main) = script("") else {
-            // These two run an installed program by its name.
+            // pnpm and yarn fall back to an installed program of that name.
             return matches!(manager, "pnpm" | "yarn").then(|| {
                 tools::effect(name, rest).map(|_| self.call_program(Call { words, ..call }, state.clone()))
             })?;
@@ -207,7 +211,7 @@ impl Walker {
         })
     }
 
-    /// Follows targets of `make` or `just`. What their own variables hold is unknown.
+    /// Follows targets of `make` or `just`. The values of their own variables are treated as unknown.
     fn recipes(&mut self, program: &str, arguments: &[String], state: &State) -> Option<Flow> {
         let flags = Spec("s,silent j,jobs? C,directory=").parse(arguments)?;
         let folder = state.shell.path(flags.value("directory").unwrap_or("."))?;
@@ -254,6 +258,7 @@ impl Walker {
         Some(self.subshell(state.clone(), |walker, state| walker.powershell(&line, state)))
     }
 
+    /// Follows a PowerShell line by translating it to Bash, or guesses at its commits if that fails.
     pub(super) fn powershell(&mut self, line: &str, state: State) -> Flow {
         match shell::powershell::read(line).as_bash {
             Some(line) => self.source(&line, state, None),
@@ -269,7 +274,8 @@ fn add_recipe<'a>(
     seen: &mut Vec<&'a str>,
     lines: &mut Vec<String>,
 ) -> Option<()> {
-    /// Stands for a variable of the recipe's own, which the shell does not have.
+    /// Replaces a variable of `make` or `just`. The shell has no variable of this name, so its value is
+    /// unknown.
     const UNKNOWN: &str = "$${recipe_variable}";
     static VARIABLE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"\$[({][[:word:]]+[)}]|\{\{[^}]*\}\}").expect("a valid pattern"));
@@ -285,7 +291,7 @@ fn add_recipe<'a>(
             .then_some(prerequisites)
     })?;
     for prerequisite in prerequisites.split('#').next()?.split_whitespace() {
-        // One without a rule is a file, or is made in a way that is not seen.
+        // A prerequisite without a rule is a file, or is built in a way that we cannot see.
         if add_recipe(text, prerequisite, seen, lines).is_none() {
             lines.push("$unknown_prerequisite".into());
         }

@@ -1,4 +1,5 @@
-//! Each line is followed from an empty folder, and its routes are spelled as the kinds of their steps.
+//! Tests of the line analysis. Each line starts in an empty folder, and its routes are compared as text that
+//! names the kind of each step.
 
 use proptest::prelude::*;
 

@@ -1,6 +1,7 @@
-//! Test runners, type checkers, linters and formatters: whether a call only reads, or may rewrite files.
+//! Tells whether a call of a test runner, type checker, linter or formatter only reads, or may rewrite files.
+//! Start at [`effect`].
 //!
-//! None of them touches the index or HEAD. Their caches and reports are taken to be ignored by git.
+//! None of these tools touches the index or HEAD. Their caches and reports are assumed to be ignored by git.
 
 use base::path;
 use select::conventions;
@@ -10,21 +11,24 @@ use super::expand::is_known;
 /// What a tool does to the working tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
+    /// The call changes no file that git would commit.
     Reads,
+    /// The call may change any file.
     Edits,
 }
 
-/// They only read, unless they are given one of [`WRITING_FLAGS`].
+/// These tools only read, unless they are given one of [`WRITING_FLAGS`].
 const CHECKERS: &str = "vitest jest mocha ava tap tape borp uvu jasmine pytest py.test unittest rspec phpunit pest bats \
     eslint oxlint xo standard stylelint markdownlint markdownlint-cli2 knip publint attw tsd svelte-check cspell \
     mypy pyright basedpyright pyrefly flake8 pylint pycodestyle pydocstyle bandit codespell py_compile compileall rubocop \
     staticcheck govulncheck shellcheck actionlint hadolint yamllint phpstan prettier gofmt goimports gofumpt";
-/// They rewrite files, unless they are given one of [`CHECKING_FLAGS`].
+/// These tools rewrite files, unless they are given one of [`CHECKING_FLAGS`].
 const FIXERS: &str = "black isort rustfmt autoflake autopep8 yapf tsc vue-tsc tsgo";
-/// They may write files in any case.
+/// These tools may write files whatever their flags.
 const BUILDERS: &str =
     "tsup tsdown rollup esbuild webpack vite next rimraf pip pip3 pre-commit tox nox turbo nx";
-/// For a tool with verbs: those that only read, and those that write unless they are told to check.
+/// Tools with subcommands. Each row has the tools' names, the subcommands that only read, and the subcommands
+/// that write unless they are told to check.
 const VERBS: [(&str, &str, &str); 12] = [
     ("cargo", "test nextest check clippy build doc tree metadata", "fmt fix add remove update"),
     ("go", "test vet list version env", "fmt build generate mod get"),
@@ -43,7 +47,7 @@ const VERBS: [(&str, &str, &str); 12] = [
     ("pip pip3", "list show freeze check", ""),
     ("uv poetry", "tree show check", "sync lock add remove install"),
 ];
-/// The starts of flags that make a tool fix files, rewrite snapshots or write a file of the caller's choosing.
+/// Prefixes of the flags that make a tool fix files, rewrite snapshots or write a file that the caller names.
 const WRITING_FLAGS: &str = "--fix --write --apply --unsafe --update -update --snapshot-update --test-update \
     --inline-snapshot --force-regen --regen --in-place --auto --add-noqa --createstub --suppress --bless --init \
     --output --junit --test-reporter-destination -coverprofile";
@@ -61,7 +65,7 @@ fn is_in(names: &str, name: &str) -> bool {
     names.split_ascii_whitespace().any(|known| known == name)
 }
 
-/// `None` for a program that is not known.
+/// Returns what the tool `name` does with these arguments. `None` if the tool or its subcommand is unknown.
 pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
     // Short flags can share a word, as in `-lw`.
     let holds = |word: &str, flag: &str| match (word.strip_prefix('-'), flag.strip_prefix('-')) {
@@ -83,7 +87,7 @@ pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
     let verbs = VERBS.iter().find(|(tools, ..)| is_in(tools, name));
     let reads = match name {
         _ if is_in(CHECKERS, name) || verbs.is_some_and(|(_, reading, _)| is_in(reading, verb)) => true,
-        // Of several packages, Go keeps no program.
+        // When it builds several packages, Go writes no executable.
         "go" if verb == "build" => arguments.iter().any(|word| word.ends_with("/...")),
         "node" | "tsx"
             if arguments
@@ -129,7 +133,8 @@ pub fn is_test(file: &str) -> bool {
         && (conventions::is_test_name(file) || ["test", "tests", "runtests"].contains(&path::stem(file)))
 }
 
-/// The outcome of `tsc` under a config: `Some(None)` if it writes nothing, or else the folder that it writes.
+/// Reads from the text of a `tsconfig.json` where `tsc` writes. Returns `Some(None)` if it writes nothing,
+/// `Some(Some(folder))` if it writes to one folder, and `None` if the config does not tell.
 #[expect(clippy::option_option, reason = "the outer one is whether the config says")]
 pub fn compiler_output(mut config: String) -> Option<Option<String>> {
     json_strip_comments::strip(&mut config).ok()?;

@@ -1,4 +1,5 @@
-//! Follows the shell's control flow.
+//! Simulates the shell's control flow: lists, pipelines, conditions, loops and subshells. It records every
+//! route to a commit or a push, within limits on nesting and total work. Start at `Walker::follow`.
 
 use std::rc::Rc;
 
@@ -8,19 +9,21 @@ use super::expand::{HOLE, is_known};
 use super::flow::{Flow, State};
 use super::{Act, Line};
 
-/// Of blocks, functions, wrappers and aliases together.
+/// The deepest nesting of blocks, functions, wrappers and aliases, counted together.
 const MAX_NESTING: usize = 100;
-/// Each counts once for every state that reaches it.
+/// The most commands to follow. A command counts once for every state that reaches it.
 const MAX_COMMANDS: usize = 20_000;
 const BYTES_PER_COMMAND: usize = 128;
 const MAX_UNROLLED: usize = 64;
-/// A variable can double in size with each command.
+/// The longest value that a variable keeps. Without a limit, it could double in size with each command.
 const MAX_VALUE_BYTES: usize = 1 << 16;
 
+/// The interpreter that follows one shell line. The other files of this folder add its methods.
 #[derive(Default)]
 pub struct Walker {
+    /// The result so far.
     pub line: Line,
-    /// Where `exit` has left the current shell.
+    /// The states in which the current shell has exited.
     pub exits: Flow,
     /// How many commands around the current one test its status, which suspends `set -e`.
     pub tests_of_status: usize,
@@ -32,16 +35,19 @@ pub struct Walker {
 /// A simple command, expanded.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
+    /// The command's name and its arguments.
     pub words: &'a [String],
-    /// Its standard input, where that is known.
+    /// The command's standard input, if that is known.
     pub input: Option<&'a str>,
+    /// The start of the command's text, for messages.
     pub text: &'a Rc<str>,
 }
 
 impl Walker {
+    /// Analyses a whole line. If the line exceeds a limit, its commits are guessed from its words.
     pub(super) fn follow(source: &str, state: State) -> Line {
         let mut walker = Self::default();
-        // No agent says which shell it has. A line that commits in either reading is judged.
+        // Agents do not say which shell they use, so a line is judged if it commits as PowerShell or as Bash.
         if shell::powershell::read(source).is_evident {
             walker.powershell(source, state.clone());
         }
@@ -55,7 +61,7 @@ impl Walker {
         walker.line
     }
 
-    /// Follows text that a shell is given.
+    /// Parses and follows shell source. If it does not parse, its commits are guessed from its words.
     pub(super) fn source(&mut self, source: &str, state: State, input: Option<&str>) -> Flow {
         self.spend(source.len() / BYTES_PER_COMMAND);
         match shell::parse(source) {
@@ -64,12 +70,12 @@ impl Walker {
         }
     }
 
-    /// Counts work that takes as long as following this many commands.
+    /// Charges the budget for work that takes as long as following this many commands.
     pub(super) fn spend(&mut self, commands: usize) {
         self.commands += commands;
     }
 
-    /// Runs `inner` one level down, unless that is past a limit.
+    /// Runs `inner` one nesting level deeper. Past a limit, it notes that and returns an empty flow.
     pub(super) fn nested(&mut self, inner: impl FnOnce(&mut Self) -> Flow) -> Flow {
         self.commands += 1;
         if self.nesting == MAX_NESTING || self.commands > MAX_COMMANDS {
@@ -82,6 +88,7 @@ impl Walker {
         flow
     }
 
+    /// Runs `inner` in a subshell. Its changes to the shell are then undone, except for git's settings.
     pub(super) fn subshell(&mut self, state: State, inner: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
         let (shell, outer_exits) = (state.shell.clone(), std::mem::take(&mut self.exits));
         let mut flow = inner(self, state);
@@ -93,6 +100,7 @@ impl Walker {
         })
     }
 
+    /// Runs `next` from each of `states`, and merges the results.
     pub(super) fn each(
         &mut self,
         states: Vec<State>,
@@ -107,6 +115,7 @@ impl Walker {
         flow
     }
 
+    /// Follows the statements of a parsed script in order. `input` is its standard input, if that is known.
     pub(super) fn script(&mut self, script: &Script, state: State, input: Option<&str>) -> Flow {
         let mut flow = Flow::ok(state);
         for statement in script {
@@ -120,7 +129,7 @@ impl Walker {
         if !is_background {
             return self.chain(commands, state, input);
         }
-        // It races with all that follows.
+        // A background command races with everything that follows.
         let state = state.after(&format!("{} &", commands[0].text).into(), Act::Unclear);
         self.subshell(state.clone(), |walker, state| walker.chain(commands, state, None));
         Flow::ok(state)
@@ -135,7 +144,8 @@ impl Walker {
             self.tests_of_status += is_tested;
             let mut more =
                 self.each(std::mem::take(going_on), |walker, state| walker.pipeline(pipeline, state, input));
-            // A group fails without an exit where a test inside it does, so only simple commands count.
+            // Under `set -e`, a group that fails through a tested command does not exit, so only simple
+            // commands count.
             let is_simple = pipeline.iter().all(|command| matches!(command.kind, Kind::Simple { .. }));
             if self.tests_of_status == 0 && is_simple {
                 let failed = more.failed.extract_if(.., |state| state.shell.exits_on_failure).collect();
@@ -184,7 +194,8 @@ impl Walker {
             }
         }
         let (input, text) = (input.as_deref(), &command.text);
-        // A file that is only given text, such as a commit message, is recorded with it.
+        // When a command only writes known text to a file, such as a commit message, the text is recorded
+        // too.
         let content = self.plain_output(command, &state, input);
         for (target, appends) in targets {
             let earlier =
@@ -254,7 +265,7 @@ impl Walker {
         })
     }
 
-    /// Exports `values` for the length of `inner`.
+    /// Exports `values` while `inner` runs, and then restores the variables.
     pub(super) fn with_variables(
         &mut self,
         values: &[(String, String)],
@@ -274,7 +285,8 @@ impl Walker {
         })
     }
 
-    /// A loop over known values is unrolled. Two rounds of any other show whether it changes anything.
+    /// Follows a loop. A loop over known values is unrolled. Any other is followed twice, to see whether it
+    /// changes anything.
     fn repeat(
         &mut self,
         variable: &str,
@@ -310,7 +322,7 @@ impl Walker {
     }
 }
 
-/// A value as a variable keeps it.
+/// Returns `value` for storing in a variable, or a hole if it is too long.
 pub fn bounded(value: &str) -> String {
     if value.len() > MAX_VALUE_BYTES { HOLE.into() } else { value.into() }
 }

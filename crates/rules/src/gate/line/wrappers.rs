@@ -1,4 +1,5 @@
-//! Programs that run another command.
+//! Follows programs that run another command, such as `env`, `sudo`, `xargs`, `npx` and `sh -c`. Start at
+//! `Walker::unwrap`. The fallbacks that look for a commit in text that cannot be followed are here too.
 
 use base::shell::start_of;
 
@@ -9,7 +10,8 @@ use super::flags::{Flags, Spec};
 use super::flow::{Flow, State};
 use super::walk::{Call, Walker};
 
-/// Each passes on the exit status of its command, which starts after this many operands of its own.
+/// Wrappers that pass on the exit status of their command. Each row has the names, their options, and the
+/// number of operands that come before the command.
 const WRAPPERS: [(&str, Spec, usize); 10] = [
     ("command builtin exec nohup noglob", Spec("p c l a= v V"), 0),
     ("env cross-env", Spec("i,ignore-environment u,unset= C,chdir= v,debug"), 0),
@@ -26,6 +28,7 @@ const WRAPPERS: [(&str, Spec, usize); 10] = [
     ("npx pnpx bunx uvx", Spec("y,yes no no-install offline prefer-offline q,quiet s,silent bun"), 0),
     ("c8 nyc", Spec("r,reporter= all check-coverage 100"), 0),
 ];
+/// The shells whose scripts are followed as Bash.
 pub const SHELLS: [&str; 6] = ["bash", "sh", "zsh", "dash", "ksh", "ash"];
 const SHELL_FLAGS: Spec = Spec("c n l,login i s e u x v f o= O= noprofile norc posix");
 /// These take a command as one string, in ways that are not followed.
@@ -47,7 +50,8 @@ const STRING_RUNNERS: [&str; 14] = [
 ];
 
 impl Walker {
-    /// Follows the command that the program `name` is given. `None` if it is no wrapper that we know.
+    /// Follows the command that the program `name` is given. `None` if `name` is not a known wrapper, or its
+    /// arguments cannot be interpreted.
     pub(super) fn unwrap(&mut self, name: &str, call: Call, state: &State) -> Option<Flow> {
         if SHELLS.contains(&name) {
             return self.shell(call, state.clone());
@@ -90,7 +94,7 @@ impl Walker {
     fn shell(&mut self, call: Call, state: State) -> Option<Flow> {
         let (flags, operands) = SHELL_FLAGS.parse_leading(call.words)?;
         match operands {
-            // It only checks the syntax.
+            // With `-n`, the shell only checks the syntax.
             _ if flags.has("n") => Some(Flow::either(state)),
             [source, rest @ ..] if flags.has("c") => {
                 Some(self.child_shell(source, rest.get(1..).unwrap_or_default(), state, call.input))
@@ -102,6 +106,7 @@ impl Walker {
         }
     }
 
+    /// Follows `source` in a new shell process, which has only the exported variables and default options.
     pub(super) fn child_shell(
         &mut self,
         source: &str,
@@ -138,14 +143,15 @@ impl Walker {
         }
     }
 
-    /// For text that cannot be followed: any words that read as a commit are taken for one.
+    /// The fallback for text that cannot be followed: any words that look like a commit are treated as one.
     pub(super) fn guess(&mut self, source: &str, mut state: State) -> Flow {
         /// Enough for git's own options and a verb with its flags.
         const WORDS_READ: usize = 16;
         let text = start_of(source);
         state.shell.folder = None;
         state = state.after(&text, Act::Unclear);
-        // A backslash escapes in Bash and parts folders on Windows, and a backtick only escapes in PowerShell.
+        // A backslash escapes in Bash and separates folders on Windows. A backtick escapes only in
+        // PowerShell.
         let joined = source.replace("\\\n", "").replace("`\n", "").replace(['"', '\''], "");
         let readings =
             [joined.replace('\\', ""), joined.replace('\\', "/").replace('`', "").replace(',', " ")];
@@ -169,7 +175,7 @@ impl Walker {
     }
 }
 
-/// The command in `pnpm exec …` and its like.
+/// Returns the command that `pnpm exec`, `uv run` or a similar call would run.
 fn through_package_manager<'a>(name: &str, words: &'a [String]) -> Option<&'a [String]> {
     let (_, words) = Spec("s,silent").parse_leading(words)?;
     let leading: Vec<_> = words.iter().take(2).map(String::as_str).collect();

@@ -1,4 +1,4 @@
-//! The files and the message of one commit.
+//! Predicts the files and the message of one `git commit`, from its arguments and the simulated index.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -11,11 +11,11 @@ use super::staging::{Head, Stage};
 use super::{Event, Pending, ask, between};
 use crate::gate::line::{Commit, Content, Place, readable};
 
-/// Far above any commit message.
+/// The largest message file that is read. It is far above the size of any real message.
 const MAX_MESSAGE_BYTES: u64 = 1 << 20;
 
 impl Stage<'_> {
-    /// What `commit` would hold. HEAD moves on to it.
+    /// Returns what `commit` would contain, and moves the simulated HEAD to it.
     pub fn commit(&mut self, commit: &Commit, place: &Place) -> Result<Pending> {
         let (tree, message) = (self.content(&commit.content, place)?, self.message(commit)?);
         let mut parent = std::mem::take(&mut self.head);

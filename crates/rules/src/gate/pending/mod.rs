@@ -1,4 +1,8 @@
-//! What a line would commit or push, exactly: the steps before each are rehearsed on a copy of the index.
+//! Predicts exactly what a shell line would commit or push, by replaying the earlier steps of each route on a
+//! copy of the index. A [`Line`] goes into [`Pending::of`], and the pending changes come out.
+//!
+//! `staging` simulates HEAD and the index, and `writes` tracks the files that the line writes. `commit` and
+//! `push` compute the two kinds of change, and `settings` reads the settings that a change contains.
 
 mod commit;
 mod push;
@@ -26,7 +30,7 @@ const SPLIT: &str = "Split the line after that step, and run each part as you ty
 const SIMPLIFY: &str = "Simplify or split the line, so that a plain `git commit -m \"…\"` stands on its own";
 const CHAIN: &str = "Write `npx probity-impact run && git …`, or split the line and run each on its own";
 
-/// What a rule can stand in front of.
+/// A git event that a rule can check.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "types", derive(ts_rs::TS), ts(rename = "GitEvent"))]
 #[serde(rename_all = "lowercase")]
@@ -41,27 +45,27 @@ pub enum Event {
 
 /// One commit or push that has not happened yet.
 pub struct Pending {
-    /// Which of the two it is.
+    /// Whether this is a commit or a push.
     pub event: Event,
-    /// The project in the work tree where it happens, under the settings that it would hold.
+    /// The project in the work tree where the event happens, with the settings that the change contains.
     pub project: Rc<Project>,
-    /// The parent's files, or for a push those that the remote has.
+    /// The files of the parent commit or, for a push, the files that the remote has.
     pub before: Tree,
-    /// From `before` to what would be committed or pushed.
+    /// The change from `before` to what would be committed or pushed.
     pub change: Change,
-    /// A commit's message with its trailers, if the line settles it. A part that cannot be known is `…`.
+    /// The commit's message with its trailers, if the line determines it. An unknown part is written as `…`.
     pub message: Option<String>,
-    /// The message of its parent, if the line itself makes that commit.
+    /// The message of the parent commit, if the same line makes that commit.
     pub(super) parent_message: Option<String>,
-    /// A revision with the files of `before`, unless that is HEAD or there is none.
+    /// A revision that has the files of `before`. `None` if that is HEAD, or there is no such revision.
     pub base: Option<String>,
-    /// What each `probity-impact run` that must succeed first will have tested.
+    /// What each `probity-impact run` that must succeed earlier in the line will have tested.
     pub(super) runs: Vec<(Change, Wanted)>,
-    /// The same for `probity-impact prove`.
+    /// What each `probity-impact prove` that must succeed earlier in the line will have compared.
     pub(super) proofs: Vec<Proved>,
     /// The newest existing commit that a push sends.
     pub(super) tip: Option<CommitId>,
-    /// The settings on disk are not those that it would hold.
+    /// True if the settings on disk differ from the settings in the change.
     pub(super) has_other_settings: bool,
     /// What must happen before any run can test this content.
     pub(super) obstacle: Option<Obstacle>,
@@ -70,24 +74,28 @@ pub struct Pending {
 /// The two versions that a `prove` in the line compares.
 #[derive(Clone)]
 pub(super) struct Proved {
+    /// The old version.
     pub before: Tree,
+    /// The new version.
     pub after: Tree,
+    /// Whether `--strict` is given.
     pub is_strict: bool,
 }
 
-/// Why the working tree cannot show the pending content.
+/// Why the working tree does not have the pending content, so that no run can test it yet.
 #[derive(Clone, Debug)]
 pub(super) enum Obstacle {
     /// This `git mv` or `git rm` has yet to run.
     Moves(Rc<str>),
-    /// This other branch is pushed.
+    /// The push sends this branch, which is not checked out.
     Branch(String),
 }
 
 impl Pending {
-    /// Each of the `events` in `line` that concerns the host's repository, once for each way to it.
+    /// Returns each commit or push in `line` that is among `events` and concerns the host's repository, once
+    /// for each route that leads to it.
     ///
-    /// Fails with [`Code::UnclearCommand`] if one of them cannot be foreseen.
+    /// Fails with [`Code::UnclearCommand`] if the content of one of them cannot be predicted.
     pub fn of(line: &Line, host: &Host, events: &[Event]) -> Result<Vec<Self>> {
         let mut all = Vec::new();
         for (last, earlier) in line.routes.iter().filter_map(|route| route.split_last()) {
@@ -120,7 +128,8 @@ impl Pending {
         all.into_iter().map(Self::under_own_settings).collect()
     }
 
-    /// A run in the line obeys the settings on disk, so it counts for nothing if those are others.
+    /// Switches to the settings in the change, if they differ from those on disk. Runs and proofs in the line
+    /// use the settings on disk, so they then no longer count.
     fn under_own_settings(self) -> Result<Self> {
         let Some(project) = held_by(&self.project, &self.change.tree)? else { return Ok(self) };
         Ok(Self {
@@ -132,7 +141,7 @@ impl Pending {
         })
     }
 
-    /// Whether its message says that tests change on purpose.
+    /// Whether the commit's message has a `Tests-Changed` trailer.
     pub fn changes_tests_on_purpose(&self) -> bool {
         self.message.as_deref().and_then(Excuse::in_message).is_some()
     }
@@ -179,7 +188,7 @@ fn may_be_new_work_tree(place: &Place, earlier: &[Rc<Step>]) -> bool {
         && earlier.iter().any(|step| step.text.contains("worktree"))
 }
 
-/// Why nothing after `step` can be judged.
+/// Returns an error if `step` makes it impossible to judge anything after it.
 fn objection(step: &Step) -> Option<Error> {
     Some(match step.act {
         Act::MayWrite => may_write(step),
@@ -212,7 +221,7 @@ fn unclear(step: &Step, problem: &str, remedy: &str) -> Error {
     Error::new(Code::UnclearCommand, format!("`{}`", step.text), problem, remedy)
 }
 
-/// Blames a failure of the dry_run on its step.
+/// Rewrites an error of the dry run so that it names the step that caused it.
 fn at(step: &Step, error: Error) -> Error {
     let remedy = "Correct it, or split the line and run it on its own";
     match error.code {
@@ -222,7 +231,7 @@ fn at(step: &Step, error: Error) -> Error {
     }
 }
 
-/// For [`at`] to complete.
+/// Creates an error with no input and no remedy, which [`at`] fills in.
 fn cannot_foresee(problem: &str) -> Error {
     Error::new(Code::UnclearCommand, "", problem, "")
 }
@@ -239,7 +248,7 @@ pub(super) fn between(before: &Tree, after: Tree) -> Change {
     Change { tree: after, files, deleted, planned: Vec::new() }
 }
 
-/// What a git command that only reads prints, if it succeeds.
+/// Runs a read-only git command, and returns its output. `None` if it fails.
 fn ask(location: &Location, arguments: &[&str]) -> Option<String> {
     let output = location.git().args(arguments).stdin(std::process::Stdio::null()).output().ok()?;
     output.status.success().then(|| base::disk::decode(&output.stdout).trim_end().to_owned())

@@ -1,4 +1,5 @@
-//! What a push would add to the remote.
+//! Predicts what a `git push` would add to the remote: for each branch, the change from the last commit that
+//! the remote has to the pushed one.
 
 use base::error::Result;
 use base::git::CommitId;
@@ -7,11 +8,11 @@ use super::staging::{Stage, counts_from_head};
 use super::{Event, Obstacle, Pending, ask, between, cannot_foresee};
 use crate::gate::line::Push;
 
-/// Ample for a commit id that a person is to read.
+/// How many digits of a commit id to show to a person.
 const SHOWN_DIGITS: usize = 12;
 
 impl Stage<'_> {
-    /// One pending change for each branch that `push` sends.
+    /// Returns one pending change for each branch that `push` sends.
     pub fn push(&self, push: &Push) -> Result<Vec<Pending>> {
         let location = self.repo.location()?;
         let checked_out = || ask(location, &["symbolic-ref", "--quiet", "--short", "HEAD"]);
@@ -31,7 +32,7 @@ impl Stage<'_> {
             let [source, target] = [source, target].map(|name| {
                 if matches!(name, "HEAD" | "@") { &current } else { name.trim_start_matches("refs/heads/") }
             });
-            // Without a source, it deletes a branch.
+            // A refspec without a source deletes a branch.
             if !source.is_empty() || refspec == ":" {
                 all.push(self.send(source, source == current, target, push.remote.as_deref())?);
             }
@@ -63,7 +64,8 @@ impl Stage<'_> {
         })
     }
 
-    /// The last commit of `tip` that the remote has, and a base that leads `run` to it.
+    /// Returns the newest commit in the history of `tip` that the remote has, and a name for it to pass to
+    /// `run --base`. `None` if they share no commit.
     fn shared_with_remote(
         &self,
         tip: CommitId,
@@ -84,7 +86,7 @@ impl Stage<'_> {
                 full.strip_prefix("refs/remotes/")?.to_owned(),
             ))
         });
-        // A new branch starts where it leaves all remote ones.
+        // A new branch is compared with the commit at which it diverges from all remote branches.
         let shared = upstream.or_else(|| {
             let unpushed =
                 ask(location, &["rev-list", "--boundary", "--topo-order", &tip, "--not", "--remotes"])?;

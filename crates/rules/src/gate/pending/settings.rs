@@ -1,4 +1,5 @@
-//! A change is judged by the settings that it holds, so that the history shows what let it through.
+//! Reads the settings file that a change contains. A change is judged by those settings and not by the ones
+//! on disk, so that the history shows which settings allowed it.
 
 use base::config::{Config, SETTINGS_FILE};
 use base::error::Result;
@@ -6,7 +7,7 @@ use base::git::{Mode, Tree};
 use select::Project;
 use serde_json::Value;
 
-/// The bytes of the settings file in `tree`, or of empty settings.
+/// Returns the bytes of the settings file in `tree`, or `{}` if there is none.
 pub fn settings_in(project: &Project, tree: &Tree) -> Result<Vec<u8>> {
     let (repo, mut entry) = (project.repo()?, tree.get(SETTINGS_FILE));
     if let Some(link) = entry.filter(|entry| entry.mode == Mode::Symlink) {
@@ -16,7 +17,7 @@ pub fn settings_in(project: &Project, tree: &Tree) -> Result<Vec<u8>> {
     entry.map_or_else(|| Ok(b"{}".into()), |entry| repo.read(entry))
 }
 
-/// The project under the settings in `tree`, if those differ from the ones on disk.
+/// Opens the project with the settings in `tree`. `None` if they equal the settings on disk.
 pub fn held_by(project: &Project, tree: &Tree) -> Result<Option<Project>> {
     let config = project.config.with_file(&settings_in(project, tree)?)?;
     let values = |config: &Config| serde_json::from_str::<Value>(&config.fingerprint).ok();
@@ -24,7 +25,7 @@ pub fn held_by(project: &Project, tree: &Tree) -> Result<Option<Project>> {
         return Ok(None);
     }
     let held = Project::open(config)?;
-    // Content that is not staged yet is read from disk, which takes a look at the working tree first.
+    // Content that is not staged yet is read from disk, which requires listing the working tree first.
     held.repo()?.working_tree()?;
     Ok(Some(held))
 }

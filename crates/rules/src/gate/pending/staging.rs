@@ -1,4 +1,5 @@
-//! HEAD, the index and the working tree as the steps of a line leave them.
+//! Simulates HEAD, the index and the working tree as the steps of a line change them. Staging commands run
+//! against a copy of the index, so the real one is unchanged. Start at [`Stage`] and its `apply`.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -14,29 +15,36 @@ use super::writes::Writes;
 use super::{Event, Obstacle, Pending, Proved, between, cannot_foresee};
 use crate::gate::line::{Place, Prove, Run, Staging};
 
+/// The simulated state of a repository, part of the way through a line.
 pub struct Stage<'a> {
+    /// The project that the line acts on.
     pub project: &'a Rc<Project>,
+    /// The project's repository.
     pub repo: &'a Repo,
+    /// The simulated HEAD.
     pub head: Head,
+    /// The branch that the line has switched to, if any.
     pub new_branch: Option<String>,
     /// The files that the line has written, with their text where it is known.
     pub written: Vec<(PathBuf, Option<String>)>,
-    /// Those of its writes that could change a commit.
+    /// The line's writes that could change a commit.
     pub writes: Writes,
     runs: Vec<(Change, Wanted)>,
     proofs: Vec<Proved>,
-    /// Made on first need: a plain commit starts no process.
+    /// The copy of the index. It is made on first use, so that a plain commit starts no process.
     dry_run: OnceCell<DryRun<'a>>,
     working: OnceCell<Tree>,
     moves: Option<Moves>,
 }
 
+/// The simulated HEAD, which may be a commit that the line has yet to make.
 #[derive(Default)]
 pub struct Head {
+    /// The files at HEAD.
     pub tree: Tree,
-    /// The newest commit in its history that exists already.
+    /// The newest commit in HEAD's history that really exists. `None` if there is none.
     pub commit: Option<CommitId>,
-    /// A name for `commit`, once that is not the real HEAD.
+    /// A revision that names `commit`. `None` while that is the real HEAD.
     pub base: Option<String>,
     /// The parent's files and the message, if the line has made this commit.
     pub made: Option<(Tree, Option<String>)>,
@@ -48,11 +56,12 @@ struct Moves {
     first: Rc<str>,
     gone: Vec<Entry>,
     arrived: Vec<Entry>,
-    /// A moved file has edits that are not staged.
+    /// True if a moved file has edits that are not staged.
     has_edits: bool,
 }
 
 impl Head {
+    /// Creates a HEAD at an existing commit, or with no files if `commit` is `None`.
     pub fn at(repo: &Repo, commit: Option<CommitId>, base: Option<String>) -> Result<Self> {
         let tree = commit.map(|commit| repo.commit_tree(&commit)).transpose()?.unwrap_or_default();
         Ok(Self { tree, commit, base, made: None })
@@ -60,6 +69,7 @@ impl Head {
 }
 
 impl<'a> Stage<'a> {
+    /// Starts from the repository's real state.
     pub fn new(project: &'a Rc<Project>) -> Result<Self> {
         let repo = project.repo()?;
         Ok(Self {
@@ -77,7 +87,7 @@ impl<'a> Stage<'a> {
         })
     }
 
-    /// What every commit and push at this point has in common.
+    /// Creates a pending change with the fields that commits and pushes share. The caller fills in the rest.
     pub fn pending(&self, event: Event, before: Tree, change: Change) -> Pending {
         Pending {
             event,
@@ -95,7 +105,8 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// Whether switching to `revision` changes no file. A remote branch may move in the same line.
+    /// Whether switching to `revision` changes no file. Only HEAD and local branches count, since a remote
+    /// branch may move in the same line.
     pub fn is_at_head(&self, revision: &str) -> bool {
         let local = if revision == "HEAD" { revision.into() } else { format!("refs/heads/{revision}") };
         self.resolve(&local).is_ok_and(|commit| Some(commit) == self.head.commit)
@@ -109,20 +120,22 @@ impl<'a> Stage<'a> {
         once(&self.working, || self.repo.working_tree())
     }
 
+    /// Returns the files in the simulated index.
     pub fn index(&self) -> Result<Tree> {
         let Some(dry_run) = self.dry_run.get() else {
             return Ok(self.repo.changes(&Scope { base: None, staged: true })?.after);
         };
-        // Newly staged content is read from disk, which takes a look at the working tree first.
+        // Newly staged content is read from disk, which requires listing the working tree first.
         self.working()?;
         dry_run.tree()
     }
 
+    /// Returns the `git mv` or `git rm` that has to run before the working tree has this content, if any.
     pub fn obstacle(&self) -> Option<Obstacle> {
         self.moves.as_ref().map(|moves| Obstacle::Moves(moves.first.clone()))
     }
 
-    /// HEAD's files, by a name that the dry_run knows.
+    /// Returns an id by which git commands in the dry run can refer to the files of the simulated HEAD.
     pub fn head_name(&self) -> Result<String> {
         match self.head.commit {
             Some(commit) if self.head.made.is_none() => Ok(commit.to_string()),
@@ -130,7 +143,8 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// Git starts from the top of the work tree when it is run outside it.
+    /// Returns the folder that git's paths are relative to: its working directory, or the top of the work
+    /// tree if git is run outside it. Fails if the folder does not exist yet.
     pub fn folder<'p>(&'p self, place: &'p Place) -> Result<&'p Path> {
         let top = &self.repo.location()?.top;
         let is_inside = |folder: &&Path| dunce::canonicalize(folder).is_ok_and(|real| real.starts_with(top));
@@ -153,6 +167,7 @@ impl<'a> Stage<'a> {
         Ok(result)
     }
 
+    /// Applies a staging command to the simulated index. `text` is the command, for messages.
     pub fn apply(&mut self, staging: &Staging, place: &Place, text: &Rc<str>) -> Result<()> {
         let folder = &self.folder(place)?.to_owned();
         match staging {
@@ -193,7 +208,8 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    /// Fails once the line has moved HEAD, since `revision` may count from there.
+    /// Resolves `revision` to a commit. Fails once the line has moved HEAD, since `revision` may be relative
+    /// to it.
     pub fn resolve(&self, revision: &str) -> Result<CommitId> {
         if self.head.made.is_some() || self.head.base.is_some() {
             return Err(cannot_foresee("it names a commit after the line has moved HEAD"));
@@ -261,7 +277,7 @@ impl<'a> Stage<'a> {
         self.moves.is_some() || !self.writes.is_empty()
     }
 
-    /// Notes what a `probity-impact prove` would compare here, if that can be foreseen.
+    /// Records what a `probity-impact prove` would compare here, if that can be predicted.
     pub fn prove(&mut self, prove: &Prove) -> Result<()> {
         if prove.root != self.repo.root().path() || (self.has_written() && !prove.staged) {
             return Ok(());
@@ -276,7 +292,7 @@ impl<'a> Stage<'a> {
         Ok(())
     }
 
-    /// Notes what a `probity-impact run` would test here. One that cannot be foreseen counts for nothing.
+    /// Records what a `probity-impact run` would test here. A run that cannot be predicted is ignored.
     pub fn run(&mut self, run: &Run) -> Result<()> {
         let is_relative =
             |base: &str| self.head.base.is_some() || self.head.made.is_some() && counts_from_head(base);
@@ -298,6 +314,7 @@ impl<'a> Stage<'a> {
     }
 }
 
+/// Whether `revision` is relative to HEAD, as `HEAD~1` and `@^` are.
 pub fn counts_from_head(revision: &str) -> bool {
     revision.starts_with("HEAD") || revision.starts_with('@') && !revision.starts_with("@{u")
 }

@@ -1,4 +1,5 @@
-//! The files that a line writes before it commits. A write only matters if git then reads that file.
+//! Tracks the files that a line writes before it commits. Such a write makes the commit unpredictable only if
+//! git then reads that file, which [`Writes::check`] tests.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -9,6 +10,7 @@ use base::path::{self, Root};
 
 use super::writes_first;
 
+/// The writes of a line so far that git could pick up.
 #[derive(Default)]
 pub struct Writes {
     /// Each step, with the file or folder that it writes. An empty path is the whole project.
@@ -18,13 +20,14 @@ pub struct Writes {
 }
 
 impl Writes {
+    /// True if the line has written nothing in the project, apart from ignored files.
     pub fn is_empty(&self) -> bool {
         self.seen.is_empty()
     }
 
-    /// Fails if the write could change the index or HEAD.
+    /// Records that `step` writes to `path`. Fails if the write could change the index or HEAD.
     pub fn add(&mut self, repo: &Repo, path: &Path, step: &Rc<str>) -> Result<()> {
-        // A write to a link goes to its target, and the removal of one does not.
+        // Writing to a symlink changes its target, but removing one does not, so both paths are recorded.
         for path in [Some(path.to_owned()), dunce::canonicalize(path).ok()].into_iter().flatten() {
             let location = repo.location()?;
             let within = |folder: &Path| Ok::<_, Error>(Root::at(folder)?.relative(&path.to_string_lossy()));
@@ -36,7 +39,7 @@ impl Writes {
                 (Some(name), _) if is_draft(&name) => {}
                 (Some(_), _) => return Err(writes_first(step)),
                 _ if repo.root().path().starts_with(&path) => return Err(writes_first(step)),
-                // These decide what git takes of other files.
+                // These files affect how git stages any other file.
                 _ if path.ends_with(".gitignore") || path.ends_with(".gitattributes") => {
                     self.seen.extend(within(&location.top)?.map(|_| (step.clone(), String::new())));
                 }
@@ -50,18 +53,19 @@ impl Writes {
         Ok(())
     }
 
-    /// For a step that may write any file, and leaves git alone.
+    /// Records a step that may write any file, but leaves the index and HEAD unchanged.
     pub fn add_unknown(&mut self, step: &Rc<str>) {
         self.seen.push((step.clone(), String::new()));
     }
 
-    /// The shell will match a pattern against files that are not there yet, so any operand may be one of them.
+    /// Records that the shell expands a glob after the writes so far. It may match files that do not exist
+    /// yet, so each of those writes now counts as a write to any file.
     pub fn add_glob(&mut self) {
         self.seen.iter_mut().for_each(|(_, path)| path.clear());
     }
 
-    /// Fails if git, run in `folder`, would read a written file among `pathspecs`. With none, it reads all.
-    /// With `tracked`, it only reads those.
+    /// Fails if git, run in `folder`, would read a written file that `pathspecs` match. Empty `pathspecs`
+    /// match all files. If `tracked` is given, git reads only the files in that tree.
     pub fn check(
         &self,
         repo: &Repo,
@@ -89,7 +93,7 @@ impl Writes {
             .map_or(Ok(()), |(step, _)| Err(writes_first(step)))
     }
 
-    /// For `git add --force`.
+    /// Fails if the line has written an ignored file, which `git add --force` would stage.
     pub fn check_ignored(&self) -> Result<()> {
         self.ignored.as_ref().map_or(Ok(()), |step| Err(writes_first(step)))
     }

@@ -1,4 +1,4 @@
-//! What we say a line would commit, against what it then does commit.
+//! Compares the predicted content of a line's commit with what the line commits when it is really run.
 
 use base::error::Code;
 use base::git::sandbox::contents;

@@ -1,4 +1,5 @@
-//! The gate on real repositories.
+//! Tests of the gate on real git repositories, and their shared setup. `forecasts` covers the predicted
+//! content of commits, `pushes` covers pushes, and `verdicts` covers decisions and messages.
 
 mod forecasts;
 mod pushes;

@@ -1,4 +1,4 @@
-//! A push is judged from what the remote has.
+//! Tests that a push is judged by how it differs from what the remote already has.
 
 use serde_json::json;
 

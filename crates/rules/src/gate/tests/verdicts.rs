@@ -1,4 +1,4 @@
-//! Which commits are allowed, and what a block says.
+//! Tests of which commits are allowed, and of what the message says when one is blocked.
 
 use engine::runner::Outcome;
 use serde_json::json;

@@ -1,4 +1,5 @@
-//! The imports that a file's author wrote: no doubts, and nothing that a runner adds.
+//! Lists the imports that are written in a file, for the layer check. Links that are only assumed (doubts) or
+//! that a runner adds are left out. Start at [`of`].
 
 use base::path;
 use select::conventions::Language;
@@ -7,21 +8,25 @@ use select::scan::Via;
 use super::rust;
 use crate::verify::version::Version;
 
-/// One file that another imports.
+/// One import, resolved to a file of the project.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Import<'a> {
+    /// The path of the imported file.
     pub target: &'a str,
+    /// The line of the import.
     pub line: u32,
-    /// It is erased before the code runs.
+    /// True for a type-only import, which is erased before the code runs.
     pub is_of_types: bool,
-    /// In Rust, which loads nothing, the item that is taken from the target.
+    /// In Rust, the item that is taken from the target. It matters because a `use` does not load a whole
+    /// file.
     pub item: Option<String>,
     /// In Rust, the name that the import gives to what it takes.
     pub name: Option<String>,
 }
 
 impl<'a> Import<'a> {
-    /// What importing the target brings with it.
+    /// The imports that this one brings in indirectly: all of the target's own or, in Rust, those that
+    /// re-export the item.
     pub fn onward(&self, version: &Version<'a>) -> Vec<Self> {
         let mut imports = of(version, self.target).unwrap_or_default();
         if Language::of(self.target) == Some(Language::Rust) {
@@ -34,7 +39,7 @@ impl<'a> Import<'a> {
     }
 }
 
-/// The imports of `path`, by line. `None` if it does not parse.
+/// Returns the imports of `path`, ordered by line. `None` if the file does not parse.
 pub fn of<'a>(version: &Version<'a>, path: &str) -> Option<Vec<Import<'a>>> {
     match Language::of(path) {
         None => return Some(Vec::new()),
@@ -60,7 +65,8 @@ pub fn of<'a>(version: &Version<'a>, path: &str) -> Option<Vec<Import<'a>>> {
     Some(written.cloned().collect())
 }
 
-/// `import shop.cart` runs `shop/__init__.py` too, which is not its author's choice.
+/// Whether `init` is an `__init__.py` that Python runs only on the way to `module`. `import shop.cart` also
+/// runs `shop/__init__.py`, which the author did not choose.
 fn is_on_the_way(init: &str, module: &str) -> bool {
     path::name(init) == "__init__.py" && init != module && path::beneath(module, path::parent(init)).is_some()
 }

@@ -1,4 +1,5 @@
-//! Layers, and the imports that go against their order.
+//! The layer check: a file may not import from a higher layer. [`Layers`] assigns files to layers, and
+//! [`check_order`] checks one file. `imports` lists a file's imports, with the help of `rust` for Rust files.
 
 mod imports;
 mod rust;
@@ -19,22 +20,25 @@ use super::{Check, Finding, Severity};
 
 const SAMA_PREFIXES: [&str; 7] = ["c11", "c13", "c14", "c21", "c31", "c32", "c51"];
 
-/// Says which layer a file is in.
+/// The project's layers and their exceptions, from the settings or from the SAMA preset.
 pub struct Layers {
-    /// Lowest first. `None` for SAMA, where the number in a file's name is its rank.
+    /// The layers of the settings, lowest first. `None` for SAMA, where the number in a file's name is its
+    /// rank.
     declared: Option<Vec<NamedLayer>>,
     exceptions: Vec<LayerException>,
 }
 
 /// A file's layer.
 pub struct Layer<'a> {
+    /// The layer's name or, in SAMA, its prefix.
     pub name: &'a str,
-    /// A prefix that SAMA does not have is ranked all the same.
+    /// False for a prefix that SAMA does not define. Such a layer is still ranked by its number.
     pub is_known: bool,
     rank: usize,
 }
 
 impl Layers {
+    /// Creates the layers that the settings list, lowest first.
     pub fn declared(layers: &[config::Layer]) -> Self {
         let named = |layer: &config::Layer| match layer.clone() {
             config::Layer::Named(named) => named,
@@ -45,16 +49,18 @@ impl Layers {
         Self { declared: Some(layers.iter().map(named).collect()), exceptions: Vec::new() }
     }
 
+    /// Creates SAMA's layers, where a prefix such as `c31_` in a file's name gives its layer.
     pub fn by_prefix() -> Self {
         Self { declared: None, exceptions: Vec::new() }
     }
 
+    /// Sets the imports that are allowed although they go against the order.
     #[must_use]
     pub fn allowing(self, exceptions: &[LayerException]) -> Self {
         Self { exceptions: exceptions.to_vec(), ..self }
     }
 
-    /// The first layer that matches `path`.
+    /// Returns the first layer that matches `path`, or `None` if the file is in no layer.
     pub fn of<'a>(&'a self, path: &'a str) -> Option<Layer<'a>> {
         if let Some(declared) = &self.declared {
             let rank = declared.iter().position(|layer| layer.files.matches(path))?;
@@ -66,7 +72,7 @@ impl Layers {
         (path::parent(path) == "src").then(|| Layer { name, is_known: SAMA_PREFIXES.contains(&name), rank })
     }
 
-    /// Lowest first.
+    /// The names of the layers, lowest first.
     pub fn names(&self) -> Vec<&str> {
         match &self.declared {
             Some(declared) => declared.iter().map(|layer| layer.name.as_str()).collect(),
@@ -79,7 +85,8 @@ impl Layers {
         self.declared.iter().flatten().map(|layer| (layer.name.as_str(), &layer.files))
     }
 
-    /// Tests may usually reach up, to put the parts together. In SAMA they carry a prefix like any file.
+    /// Whether test files must obey the layers too. Usually they may import from any layer, to put the parts
+    /// together. In SAMA they have a prefix like any other file.
     pub fn hold_tests(&self) -> bool {
         self.declared.is_none()
     }
@@ -99,7 +106,7 @@ pub fn is_readable(path: &str) -> bool {
     matches!(Language::of(path), Some(JavaScript | Python | Go | Rust))
 }
 
-/// `None` for a file that the order does not bind.
+/// Finds the imports of `path` that reach a higher layer. `None` if the check does not apply to the file.
 pub fn check_order(layers: &Layers, version: &Version, path: &str) -> Option<Found> {
     let own = layers.of(path).filter(|_| is_readable(path))?;
     if !layers.hold_tests() && version.kind(path) != Kind::Source {
@@ -133,8 +140,8 @@ pub fn check_order(layers: &Layers, version: &Version, path: &str) -> Option<Fou
     Some(Found::in_file(findings))
 }
 
-/// The files of higher layers that one import leads to, by itself or through files in no layer.
-/// A file in a layer ends the search: it answers for its own imports.
+/// The files of higher layers that one import leads to, directly or through files in no layer. The search
+/// stops at a file in a layer, since that file's imports are checked separately.
 fn reached_above<'l, 'a: 'l>(
     layers: &'l Layers,
     version: &Version<'a>,

@@ -1,4 +1,5 @@
-//! The modules of its own crate that a Rust file names. The scan links whole crates, as Cargo builds them.
+//! Finds the modules of its own crate that a Rust file refers to, and resolves them to files. The scanner's
+//! links are too coarse for layers, since it links whole crates as Cargo builds them. Start at [`imports`].
 
 use base::path;
 use select::scan;
@@ -10,14 +11,14 @@ use crate::verify::version::Version;
 /// A path as it is written, such as `base::git::Repo`.
 struct Named {
     segments: Vec<String>,
-    /// What a `use` calls it.
+    /// The name that a `use` binds the path to.
     name: Option<String>,
-    /// How many `mod name { }` blocks lie around it.
+    /// How many `mod name { }` blocks enclose the path.
     nesting: usize,
     line: u32,
 }
 
-/// `None` if the file cannot be read.
+/// Returns the files of the same crate that `path` refers to outside its tests. `None` if it cannot be read.
 pub fn imports<'a>(version: &Version<'a>, path: &str) -> Option<Vec<Import<'a>>> {
     let text = version.text(path)?;
     let named = scan::guarded(&text, || {
@@ -108,7 +109,8 @@ impl Reader<'_> {
     }
 }
 
-/// The deepest file on the path. A module stands for the folder that holds its child modules.
+/// Resolves a Rust path to the file of its deepest module. A module is represented by the folder that holds
+/// its child modules.
 fn resolve<'a>(version: &Version<'a>, from: &str, named: Named) -> Option<Import<'a>> {
     let file_in =
         |folder: &str, names: &[&str]| names.iter().find_map(|name| version.file(&path::join(folder, name)?));

@@ -1,4 +1,5 @@
-//! What the commits of a shell line would introduce, however their files were written.
+//! Applies a write rule to the commits of a shell line. This catches faults in files that were written
+//! without the hook seeing it, for example by a shell command.
 
 use base::error::Result;
 use select::conventions::Language;
@@ -10,10 +11,11 @@ use crate::verify::novelty::Renames;
 use crate::verify::version::{Version, plain_files, with_version};
 use crate::verify::{Check, Finding, checks};
 
+/// Returns the new errors of the first commit in `command` that introduces any.
 pub fn introduced(judge: &Judge, host: &Host, command: &str) -> Result<Vec<Finding>> {
     for pending in Pending::of(&host.read(command), host, &[Event::Commit])? {
         let mut findings = of_commit(judge, &pending)?;
-        // The trailer gives the reason that such a test lacks.
+        // A `Tests-Changed` trailer supplies the reason that a disabled test lacks.
         findings.retain(|finding| finding.check != Check::Disabled || !pending.changes_tests_on_purpose());
         if !findings.is_empty() {
             return Ok(findings);
@@ -26,7 +28,7 @@ fn of_commit(judge: &Judge, pending: &Pending) -> Result<Vec<Finding>> {
     let (repo, tree, changed) = (pending.project.repo()?, &pending.change.tree, &pending.change.files);
     let config = judge.config_of(pending)?;
     let (settings, plan) = (&config.settings, judge.rule.plan(&config.settings)?);
-    // What a merge brings in was not written here.
+    // A finding counts only if it is new to every parent, since what a merge brings in was not written here.
     let merged = repo.resolve("MERGE_HEAD").ok().map(|commit| repo.commit_tree(&commit)).transpose()?;
     let parents: Vec<_> = std::iter::once(&pending.before).chain(&merged).collect();
 
@@ -62,12 +64,12 @@ fn of_commit(judge: &Judge, pending: &Pending) -> Result<Vec<Finding>> {
     })?
 }
 
-/// Whether a change to `file` can be a finding of `check` in another file.
+/// Whether a change to `file` can cause a finding of `check` in another file.
 fn affects_others(check: Check, version: &Version, file: &str) -> bool {
     match check {
-        // A helper that no longer asserts guts the tests that call it.
+        // A helper that no longer asserts turns the tests that call it into placeholders.
         Check::Placeholder => Language::of(file).is_some() && version.kind_by_name(file) == Kind::Support,
-        // So do a re-export, an alias and a new file that an old import now finds.
+        // A re-export, an alias or a new file can change what another file's import resolves to.
         Check::LayerOrder => !select::conventions::is_inert(file),
         Check::SiblingTest => !version.has(file),
         _ => false,

@@ -1,4 +1,8 @@
-//! The rules for writes. Each blocks what a write, or a commit, would introduce.
+//! The four write rules. Each applies its checks to an agent's write or commit, and blocks only the errors
+//! that the action would introduce. Start at [`WriteRule::judge`].
+//!
+//! `write` and `commit` handle the two kinds of action. `patch` applies Codex's patches, and `weakening`
+//! finds tests that are newly focused or disabled.
 
 mod commit;
 mod patch;
@@ -20,11 +24,11 @@ use super::version::Version;
 use super::{Check, Finding, Severity};
 use crate::gate::{self, Block, Clock, Deadline, Event, Host, Need};
 
-/// With their remedies, these keep a block under 2 KB.
+/// The most findings that a block lists. With their remedies, this many stay under 2 KB.
 const SHOWN: usize = 4;
 const LINE_BYTES: usize = 300;
 
-/// One of the four.
+/// The name of a rule that checks writes and commits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[cfg_attr(feature = "types", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
@@ -40,7 +44,7 @@ pub enum WriteRule {
 pub enum Action {
     /// A write to a file.
     Write {
-        /// Absolute.
+        /// The file's absolute path.
         path: String,
         /// The whole new text, or a section of a Codex patch.
         content: String,
@@ -56,7 +60,8 @@ struct Judge {
 }
 
 impl WriteRule {
-    /// Why `action` must not happen, if it must not. `current` is the folder of the process.
+    /// Judges `action`, and returns `None` if it may go ahead. `current` is the working directory of this
+    /// process. An error or a missed deadline also blocks.
     pub fn judge(
         self,
         action: Action,
@@ -93,7 +98,8 @@ impl WriteRule {
         }
     }
 
-    /// Using a rule switches its check on, unless the settings say how.
+    /// Builds the plan for this rule. Using a rule switches its check on, unless the settings configure that
+    /// check.
     fn plan(self, settings: &Settings) -> Result<Plan> {
         let mut plan = Plan::of(settings);
         if settings.sibling_test.is_none() {
@@ -109,18 +115,18 @@ impl WriteRule {
 }
 
 impl Judge {
-    /// The settings file of the work tree at `root`, with the options over it.
+    /// Loads the settings file of the work tree at `root`, overridden by the rule's options.
     fn config(&self, root: &Path) -> Result<Config> {
         let mut options = self.options.clone();
         options.insert("root".into(), root.to_string_lossy().into());
         Config::load(options.into())
     }
 
-    /// The settings file that a commit would hold, with the options over it.
+    /// Loads the settings file that a commit would contain, overridden by the rule's options.
     fn config_of(&self, pending: &gate::Pending) -> Result<Config> {
         let mut settings =
             config::parse_settings(&gate::settings_in(&pending.project, &pending.change.tree)?)?;
-        // This names a wrong option as an option, and not as a fault of the file.
+        // Loading from disk first reports an invalid option as such, and not as a fault of the settings file.
         let on_disk = self.config(pending.project.config.root.path())?;
         let given = self.options.iter().filter(|(key, value)| *key != "root" && !value.is_null());
         settings.extend(given.map(|(key, value)| (key.clone(), value.clone())));

@@ -1,4 +1,5 @@
-//! Codex's patches, of which Probity passes on one file's section in place of its content.
+//! Applies a Codex patch in memory. For Codex, Probity passes one file's section of the patch in place of the
+//! file's new content, so the content has to be computed. Start at [`apply`].
 
 /// What a section does to its file.
 #[derive(Debug, PartialEq, Eq)]
@@ -8,6 +9,7 @@ pub enum Outcome<'a> {
         text: String,
         moved_to: Option<&'a str>,
     },
+    /// The file is deleted.
     Deleted,
     /// This line of the patch matches nothing in the file.
     Misfit(&'a str),
@@ -16,14 +18,14 @@ pub enum Outcome<'a> {
 /// Lines to find in the file, and what they become.
 #[derive(Default)]
 struct Hunk<'a> {
-    /// The `@@` lines, each of which lies somewhere above the next.
+    /// The text of the `@@` lines, which are searched for in order to locate the hunk.
     landmarks: Vec<&'a str>,
     old: Vec<&'a str>,
     new: Vec<&'a str>,
     is_at_end: bool,
 }
 
-/// Applies `section` to the file's `text`. `None` if it is no section of a patch.
+/// Applies `section` to the file's `text`. `None` if `section` is not part of a patch.
 pub fn apply<'a>(section: &'a str, text: &str) -> Option<Outcome<'a>> {
     let (verb, _) = section.lines().next()?.strip_prefix("*** ")?.split_once(" File: ")?;
     let mut body = section.lines().skip(1).take_while(|line| line.trim() != "*** End Patch").peekable();
@@ -87,7 +89,7 @@ fn update<'a>(text: &str, hunks: Vec<Hunk<'a>>) -> Result<String, &'a str> {
             let last = lines.len().saturating_sub(old.len()).max(from);
             is_at_end.then(|| find(&lines, old, last)).flatten().or_else(|| find(&lines, old, from))
         };
-        // A blank line at the end may only stand for the file's last line break.
+        // A blank line at the end of a hunk may only represent the file's last line break.
         if seek(&old).is_none() && old.pop_if(|last| last.is_empty()).is_some() {
             new.pop_if(|last| last.is_empty());
         }
@@ -99,7 +101,7 @@ fn update<'a>(text: &str, hunks: Vec<Hunk<'a>>) -> Result<String, &'a str> {
     Ok(joined(result.into_iter().chain(lines[copied..].iter().copied()).chain(appended)))
 }
 
-/// Where `wanted` first stands at or after `from`: exactly, or else with as little leeway as it takes.
+/// Finds the first match of `wanted` at or after `from`. It tries an exact match, and then ever looser ones.
 fn find(lines: &[&str], wanted: &[&str], from: usize) -> Option<usize> {
     let leeways: [fn(&str, &str) -> bool; 4] = [
         |a, b| a == b,

@@ -1,4 +1,5 @@
-//! Ways to stop real tests from running. Only a change shows them, so `verify` does not report them.
+//! Finds changes that stop real tests from running: a new focus such as `.only`, or a test that is switched
+//! off with no reason. Both need two versions to compare, so the `verify` command does not report them.
 
 use test_syntax::{State, Verdict};
 
@@ -7,13 +8,14 @@ use crate::verify::novelty::Renames;
 use crate::verify::placeholders::{Seen, TestFile};
 use crate::verify::{Check, Finding, Severity};
 
-/// The files that must be compared with their earlier selves.
+/// The files that have a focus or a test that is off with no reason, and so must be compared with their
+/// earlier version.
 pub fn suspects(now: &Found) -> impl Iterator<Item = &str> {
     let is_suspect = |file: &&TestFile| file.focus.is_some() || file.tests.iter().any(is_silently_off);
     now.test_files.iter().filter(is_suspect).map(|file| file.path.as_str())
 }
 
-/// Each new focus, and each real test that is switched off with no reason.
+/// Returns a finding for each new focus, and for each real test that is newly switched off with no reason.
 pub fn introduced(now: &Found, before: &Found, renames: &Renames) -> Vec<Finding> {
     let mut findings = Vec::new();
     for file in &now.test_files {
@@ -53,7 +55,7 @@ fn was_real(test: &Seen, file: &TestFile, old: &TestFile) -> bool {
             && old.tests.iter().any(|earlier| is_real(earlier) && is_renamed(earlier)))
 }
 
-/// The line of a focus that `old` does not have. A test that joins a focused suite is none.
+/// The line of a focus that `old` does not have. Adding a test to an already focused suite does not count.
 fn new_focus(file: &TestFile, old: Option<&TestFile>) -> Option<u32> {
     let first = file.focus?;
     let Some(old) = old.filter(|old| old.focus.is_some()) else { return Some(first) };

@@ -1,4 +1,5 @@
-//! What one write would introduce. The project's files are listed only if its own text does not settle that.
+//! Applies a write rule to one write, by comparing the file's findings before and after it. For speed, the
+//! project's files are listed only if the file's own text is not enough to decide. Start at [`introduced`].
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -17,6 +18,8 @@ use crate::verify::novelty::Renames;
 use crate::verify::version::{Draft, with_version};
 use crate::verify::{Check, Finding, checks, placeholders};
 
+/// Returns the errors that writing `content` to `file` would introduce. `content` may be a section of a Codex
+/// patch.
 pub fn introduced(judge: &Judge, host: &Host, file: &Path, content: &str) -> Result<Vec<Finding>> {
     let old_text = text_on_disk(file)?;
     let (target, text) = match patch::apply(content, old_text.as_deref().unwrap_or_default()) {
@@ -32,7 +35,7 @@ pub fn introduced(judge: &Judge, host: &Host, file: &Path, content: &str) -> Res
         }
     };
     let root = host.root_at(&target)?;
-    // A write goes through a symlink, and on some systems to a name in another case.
+    // A write follows symlinks, and on some systems reaches a file whose name differs in case.
     let inside = |file: &Path| {
         root.relative(&dunce::canonicalize(file).unwrap_or_else(|_| file.into()).to_string_lossy())
     };
@@ -74,7 +77,7 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
             each.collect::<Vec<_>>()
         })
     })??;
-    // An edit in several steps passes through broken code. The commit is checked for that.
+    // Code may not parse in the middle of a series of edits, so that is only checked at the commit.
     findings.retain(|finding| finding.check != Check::Unparsed);
     Ok(if findings.is_empty() || repo()?.ignores(after.path)? { Vec::new() } else { findings })
 }
@@ -96,19 +99,19 @@ fn may_introduce(check: Check, before: Draft, after: Draft) -> bool {
     }
 }
 
-/// An import, or one line of a longer one: a bare name or string, or a Rust path.
+/// Whether `line` may be an import, or part of a multi-line one: a bare name or string, or a Rust path.
 fn may_import(line: &str) -> bool {
     let words = line.split_whitespace().count();
     ["import", "require", "from", "use ", "::", "mock"].iter().any(|word| line.contains(word))
         || (words <= 3 && !line.contains(['(', '=']) && line.contains(char::is_alphabetic))
 }
 
-/// Removing such a line can bring an import to life.
+/// Whether `line` may comment out or disable code, so that removing it can activate an import.
 fn may_hide_code(line: &str) -> bool {
     ["/*", "\"\"\"", "'''", "TYPE_CHECKING", "cfg(test)"].iter().any(|mark| line.contains(mark))
 }
 
-/// `None` for a new file.
+/// Reads the file's current text. `None` if the file does not exist yet.
 fn text_on_disk(file: &Path) -> Result<Option<String>> {
     match file.metadata() {
         Ok(metadata) if metadata.len() > MAX_FILE_BYTES => {
@@ -128,14 +131,15 @@ fn text_on_disk(file: &Path) -> Result<Option<String>> {
     }
 }
 
-/// A patch's paths start at the agent's folder, which only shows in how its header spells `file`.
+/// Resolves `to`, the path that a patch moves `file` to. A patch's paths are relative to the agent's folder,
+/// which can only be inferred from how the section's header spells `file`.
 fn destination(file: &Path, section: &str, to: &str) -> PathBuf {
     let spelled =
         section.lines().next().and_then(|header| header.split_once(" File: ")).map_or("", |(_, path)| path);
     let named =
         Path::new(spelled.trim()).components().filter(|part| matches!(part, std::path::Component::Normal(_)));
     match file.ancestors().nth(named.count()).filter(|_| Path::new(spelled).is_relative()) {
-        // Both paths may climb out of that folder by the same steps.
+        // Both paths may start with the same `../` steps out of that folder.
         Some(start) => {
             let climbs = spelled.trim().len() - spelled.trim().trim_start_matches("../").len();
             start.join(to.strip_prefix(&spelled.trim()[..climbs]).unwrap_or(to))
