@@ -1,4 +1,5 @@
-//! Where values and failures cross between JavaScript and Rust.
+//! Converts between JavaScript and Rust. [`argument`] turns a JavaScript value into a Rust type, and [`call`]
+//! turns an error or a panic into a JavaScript exception.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, Once, PoisonError};
@@ -10,7 +11,8 @@ use napi::{Env, Unknown, ValueType};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-/// Far above any real argument, and what stops an object that contains itself.
+/// The deepest nesting of an argument. It is far above any real one, and stops an object that contains
+/// itself.
 const MAX_NESTING: usize = 16;
 
 /// Where and why the latest panic happened. The default hook would print it into the host's output.
@@ -43,7 +45,7 @@ fn to_javascript(env: Env, error: &Error) -> napi::Result<napi::Error> {
     Ok(thrown.to_unknown().into())
 }
 
-/// Converts the argument called `name`.
+/// Converts a JavaScript argument to `T`. `name` identifies the argument in an error.
 pub fn argument<T: DeserializeOwned>(value: Option<Unknown>, name: &str) -> Result<T> {
     let json = value.map_or(Ok(Value::Null), |value| to_json(value, 0));
     let json =

@@ -1,4 +1,5 @@
-//! Keeps the published types and schema equal to the Rust ones. `UPDATE_GENERATED=1` rewrites them.
+//! Tests that the published TypeScript types and JSON schema match the Rust types. Running them with
+//! `UPDATE_GENERATED=1` rewrites those files.
 
 use base::{config, error};
 use rules::gate;

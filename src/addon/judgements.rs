@@ -1,4 +1,5 @@
-//! What the rules in `js/rules/` ask.
+//! The addon functions that the Probity rules in `js/rules/` call. Each converts its arguments, asks the
+//! `rules` crate under a deadline, and returns a message or a boolean. Start at [`judge_command`].
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -17,7 +18,7 @@ use serde_json::Value;
 
 use super::boundary::{argument, call};
 
-/// One of our rules, as a Probity config has it.
+/// The name and the options of one of our rules, as given in a Probity config.
 #[derive(Deserialize)]
 struct Rule {
     name: String,
@@ -44,7 +45,7 @@ pub fn judge_command(
         };
         let options = argument(options, &format!("the options of {name}"))?;
         let Some(mut block) = ask(Rule { name, options })? else { return Ok(None) };
-        // Another rule's own faults are for that rule to report, in its turn.
+        // An error in another rule's options is ignored here. That rule reports it when it runs.
         let others =
             argument::<Vec<Rule>>(others, "rules").ok().filter(|_| block.has_needs()).unwrap_or_default();
         others.into_iter().filter_map(|rule| ask(rule).ok()?).for_each(|other| block.add(other));

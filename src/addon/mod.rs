@@ -1,4 +1,9 @@
-//! The addon: the only code that names napi. It converts arguments, results and errors, and nothing else.
+//! The functions and classes that Node sees. This is the only module that uses napi, and it only converts
+//! arguments, results and errors.
+//!
+//! This file has the library's `Project` and the entry to the command line. `judgements` has the calls that
+//! the rules make, `boundary` does the conversions, and the tests in `generated` keep the published types
+//! current.
 
 mod boundary;
 #[cfg(test)]

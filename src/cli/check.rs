@@ -1,4 +1,5 @@
-//! `probity-impact check`
+//! `probity-impact check`: prints whether the recorded evidence covers a change, without running tests. It
+//! gives the verdict of `requireImpactedTests` to people, git hooks and CI.
 
 use std::path::{Path, PathBuf};
 
@@ -32,6 +33,7 @@ pub struct Check {
 }
 
 impl Check {
+    /// Prints the verdict. The exit code is 1 if the change would be blocked.
     pub fn run(&self) -> Result<Exit> {
         let project = self.project.open_scanned()?;
         let message = match &self.message_file {

@@ -1,4 +1,4 @@
-//! `probity-impact doctor`
+//! `probity-impact doctor`: examines the project's set-up, and prints a remedy for each problem.
 
 use base::error::Result;
 use clap::Args;
@@ -20,6 +20,7 @@ pub struct Doctor {
 }
 
 impl Doctor {
+    /// Prints the findings. The exit code is 1 if the set-up has a problem.
     pub fn run(&self) -> Result<Exit> {
         let report = doctor::examine(&self.project.root()?, self.project.open_scanned());
         if self.json { print::json(&report) } else { print::styled(output::setup::Doctor(&report)) }?;

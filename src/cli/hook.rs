@@ -1,4 +1,5 @@
-//! `probity-impact hook`. `js/hook/` does its work, so this only gives its help and refuses wrong arguments.
+//! `probity-impact hook`: the command that an agent's hook calls. It is implemented in `js/hook/`, so this
+//! file only provides its help and rejects wrong arguments.
 
 use std::path::PathBuf;
 

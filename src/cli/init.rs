@@ -1,4 +1,5 @@
-//! `probity-impact init`
+//! `probity-impact init`: lists the project's tests and runners, and creates the Probity config and any hooks
+//! that are asked for.
 
 use base::error::Result;
 use clap::Args;
@@ -32,12 +33,14 @@ pub struct Init {
     project: ProjectFlags,
 }
 
+/// Returns the parser for the value of `--agent`.
 pub fn agent() -> impl TypedValueParser<Value = Agent> {
     PossibleValuesParser::new(Agent::ALL.map(Agent::name))
         .try_map(|name| Agent::named(&name).ok_or("unknown"))
 }
 
 impl Init {
+    /// Creates the files, and prints what was found and done.
     pub fn run(&self) -> Result<Exit> {
         let request = Request { agents: self.agent.clone(), git_hook: self.git_hook, skill: self.skill };
         let report = init::init(&self.project.open_scanned()?, &request)?;

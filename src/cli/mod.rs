@@ -1,4 +1,7 @@
-//! The command line: arguments in, text or JSON and an exit code out.
+//! The command line: arguments go into [`main`], and text or JSON and an exit code come out.
+//!
+//! Each subcommand has a file of its name, with its flags and a `run` method. `shared` has the flags that
+//! several commands take, `print` writes the output, and `progress` shows the progress of long commands.
 
 mod check;
 mod doctor;
@@ -56,7 +59,7 @@ enum Exit {
     Finding = 1,
     /// A usage or environment error.
     Error = 2,
-    /// As shells report Ctrl-C.
+    /// Interrupted by Ctrl-C, with the code that shells use for that.
     Interrupted = 130,
 }
 
@@ -66,7 +69,7 @@ impl Exit {
     }
 }
 
-/// Runs the command that `args` spell, without the program's name, and returns the exit code.
+/// Runs the command line `args`, which excludes the program's name, and returns the exit code.
 pub fn main(args: Vec<String>) -> u8 {
     let exit = match Cli::try_parse_from(std::iter::once("probity-impact".into()).chain(args)) {
         Ok(Cli { command }) => run(&command).unwrap_or_else(|error| {

@@ -1,4 +1,4 @@
-//! Results go to stdout, and all else to stderr.
+//! Writes the output of all commands. Results go to stdout, and notes, warnings and errors go to stderr.
 
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -7,7 +7,7 @@ use base::error::{Error, Result, Warning};
 use base::text::printable;
 use serde::Serialize;
 
-/// Writes `text` to stdout. A reader that has seen enough, such as `head`, is no error.
+/// Writes `text` to stdout. It is not an error if the reader closes the pipe early, as `head` does.
 pub fn result(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
@@ -16,7 +16,7 @@ pub fn result(text: &str) -> Result<()> {
     }
 }
 
-/// Like [`result`], for text with colours, which only a terminal that wants them gets.
+/// Like [`result`], for coloured text. The colours are stripped unless stdout should have them.
 pub fn styled(text: impl std::fmt::Display) -> Result<()> {
     let text = text.to_string();
     if anstream::AutoStream::choice(&io::stdout()) == anstream::ColorChoice::Never {
@@ -26,13 +26,14 @@ pub fn styled(text: impl std::fmt::Display) -> Result<()> {
     }
 }
 
-/// Writes a report that the user asked for, and any folder that it needs.
+/// Writes a report to the file at `path`, creating its folder if necessary.
 pub fn file(path: &Path, text: &str) -> Result<()> {
     let write =
         || std::fs::create_dir_all(path.parent().unwrap_or(path)).and_then(|()| std::fs::write(path, text));
     write().map_err(|cause| Error::io(path, &cause))
 }
 
+/// Writes `value` to stdout as indented JSON.
 pub fn json(value: &impl Serialize) -> Result<()> {
     result(&(serde_json::to_string_pretty(value).expect("results are plain data") + "\n"))
 }
@@ -54,12 +55,14 @@ pub fn notes(label: &str, items: impl IntoIterator<Item: std::fmt::Display>) {
     }
 }
 
+/// Writes each warning to stderr.
 pub fn warnings(warnings: &[Warning]) {
     for warning in warnings {
         note(&format!("warning: {}", warning.message));
     }
 }
 
+/// Writes an error to stderr.
 pub fn error(error: &Error) {
     note(&format!("error: {error}"));
 }

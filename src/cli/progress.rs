@@ -10,10 +10,12 @@ use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use super::print;
 use crate::output::run::label;
 
+/// Shows the progress of `run`, `prove` or `replay`. The bar is cleared when this is dropped.
 pub struct Display(ProgressBar);
 
 impl Display {
-    /// `is_plain` is for when a runner's own output goes to the terminal too.
+    /// Starts the display. `is_plain` turns the bar off, for when a runner's own output goes to the terminal
+    /// too.
     pub fn new(is_plain: bool) -> Self {
         let bar = if is_plain { ProgressBar::hidden() } else { ProgressBar::new(0) };
         if !bar.is_hidden() {

@@ -1,4 +1,5 @@
-//! `probity-impact prove`
+//! `probity-impact prove`: runs the changed tests on the old and the new source, to show that they fail
+//! without the change. This file has the flags and prints the result; the `engine` crate does the work.
 
 use std::time::Duration;
 
@@ -66,8 +67,9 @@ pub struct Prove {
 }
 
 impl Prove {
+    /// Makes the proof and prints it. The exit code is 1 if the proof fails.
     pub fn run(&self) -> Result<Exit> {
-        // As in .gitignore, a glob without a folder matches in any.
+        // As in .gitignore, a glob without a slash matches in any folder.
         let globs: Vec<_> = self
             .tests
             .iter()

@@ -1,4 +1,5 @@
-//! `probity-impact replay`
+//! `probity-impact replay`: runs the tests of past commits in clean checkouts, to find flaky tests and those
+//! that only pass locally. This file has the flags and prints the result; the `engine` crate does the work.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -57,6 +58,7 @@ pub struct Replay {
 }
 
 impl Replay {
+    /// Replays the commits and prints the report. The exit code is 1 if the report is not ok.
     pub fn run(&self) -> Result<Exit> {
         let project = self.project.open_scanned()?;
         let request = Request {

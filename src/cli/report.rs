@@ -1,4 +1,5 @@
-//! `probity-impact report`
+//! `probity-impact report`: prints the project's overview as text, Markdown or JSON, and can write it as an
+//! HTML page. It runs no test.
 
 use std::path::PathBuf;
 
@@ -33,6 +34,7 @@ pub struct Report {
 }
 
 impl Report {
+    /// Gathers the overview and prints it. The exit code is 0 whatever it shows.
     pub fn run(&self) -> Result<Exit> {
         let project = self.project.open_scanned()?;
         let overview = Overview::gather(&project, &self.change.query(&project))?;

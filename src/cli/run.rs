@@ -1,4 +1,5 @@
-//! `probity-impact run`
+//! `probity-impact run`: runs the tests that a change reaches, and records the results as evidence. This file
+//! has the flags and prints the result; the `engine` crate does the work.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -53,6 +54,7 @@ pub struct Run {
 }
 
 impl Run {
+    /// Runs the tests and prints the report. The exit code is 1 if the report is not ok.
     pub fn run(&self) -> Result<Exit> {
         let project = self.project.open_scanned()?;
         let request = Request {

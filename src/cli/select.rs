@@ -1,4 +1,4 @@
-//! `probity-impact select`
+//! `probity-impact select`: lists the tests that a change reaches, as paths, JSON or a GitHub Actions matrix.
 
 use std::num::NonZeroUsize;
 
@@ -50,6 +50,7 @@ enum Format {
 }
 
 impl Select {
+    /// Prints the selection in the requested format.
     pub fn run(&self) -> Result<Exit> {
         let format = if self.json { Format::Json } else { self.format };
         // The matrix must agree with `run`, which always scans.

@@ -1,4 +1,4 @@
-//! Flags that several commands take.
+//! The groups of flags that several commands share, and their conversion into a project, a query or paths.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -28,6 +28,7 @@ pub struct ChangeFlags {
 }
 
 impl ChangeFlags {
+    /// Converts the flags into a query for the change.
     pub fn query(&self, project: &Project) -> Query {
         let files: Vec<_> =
             self.files.iter().map(|file| from_current_folder(&project.config.root, file)).collect();
@@ -53,16 +54,18 @@ pub struct ProjectFlags {
 }
 
 impl ProjectFlags {
-    /// For commands that rest on evidence, which only a scan makes safe.
+    /// Opens the project with scanning forced on. Commands that use evidence need that, since graph files
+    /// alone may miss a dependency.
     pub fn open_scanned(&self) -> Result<Project> {
         self.open(json!({ "scan": true }))
     }
 
+    /// Returns the folder of `--root`, or else the git root above the current folder.
     pub fn root(&self) -> Result<Root> {
         self.root.as_deref().map_or_else(|| Root::above(Path::new(".")), Root::at)
     }
 
-    /// `options` are settings that other flags ask for.
+    /// Opens the project. `options` are settings from other flags, which override the settings file.
     pub fn open(&self, mut options: Value) -> Result<Project> {
         let root = self.root()?;
         let graph: Vec<_> = self.graph.iter().map(|file| from_current_folder(&root, file)).collect();
@@ -83,10 +86,12 @@ pub struct GraphFlags {
 }
 
 impl GraphFlags {
+    /// Opens the project, without scanning if `--no-scan` is given.
     pub fn open(&self) -> Result<Project> {
         self.project.open(json!({ "scan": self.no_scan.then_some(false) }))
     }
 
+    /// Opens the project with scanning forced on.
     pub fn scanned(&self) -> Result<Project> {
         self.project.open_scanned()
     }
@@ -101,6 +106,7 @@ pub struct DurationFlags {
 }
 
 impl DurationFlags {
+    /// Reads the test durations from the files that `--durations` names.
     pub fn read(&self, project: &Project) -> Result<Durations> {
         Durations::read(&self.durations, &project.config.root)
     }
@@ -112,8 +118,9 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.filter(|seconds| !seconds.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
-/// Paths on a command line start at the current folder. One that only makes sense from the root is
-/// taken from there, so that the output of this command or of git can be passed back in.
+/// Converts a path from the command line, which is relative to the current folder, into one relative to the
+/// root. A path that only exists relative to the root is kept, so that the output of this command or of git
+/// can be passed back in.
 pub fn from_current_folder(root: &Root, typed: &str) -> String {
     let slashed = typed.replace('\\', "/");
     let absolute = match std::path::absolute(&slashed) {

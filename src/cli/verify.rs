@@ -1,4 +1,5 @@
-//! `probity-impact verify`
+//! `probity-impact verify`: runs the static checks on a local project or a git URL, and prints the findings
+//! as text, Markdown, JSON or SARIF.
 
 use std::path::Path;
 
@@ -48,6 +49,7 @@ pub struct Verify {
 }
 
 impl Verify {
+    /// Runs the checks and prints the result. The exit code is 1 if any finding is an error.
     pub fn run(&self) -> Result<Exit> {
         let result = match self.target.as_deref() {
             Some(url) if Remote::is_url(url) && !Path::new(url).exists() => {

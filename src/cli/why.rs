@@ -1,4 +1,4 @@
-//! `probity-impact why`
+//! `probity-impact why`: prints the chain of dependencies from a changed file to one test.
 
 use base::error::Result;
 use base::text::printable;
@@ -27,6 +27,7 @@ pub struct Why {
 }
 
 impl Why {
+    /// Prints the chain. The exit code is 1 if the change does not reach the test.
     pub fn run(&self) -> Result<Exit> {
         let project = self.project.open()?;
         let test = from_current_folder(&project.config.root, &self.test);

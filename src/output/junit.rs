@@ -1,4 +1,4 @@
-//! A run as JUnit XML: one suite for each test file.
+//! Formats the report of `run` as JUnit XML, with one suite for each test file.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::run::label;
 
-/// The whole document.
+/// Returns the whole XML document.
 pub fn xml(report: &Report) -> String {
     let mut document = quick_junit::Report::new("probity-impact");
     document.add_test_suites(report.tests.iter().map(suite));
@@ -31,7 +31,7 @@ fn suite(test: &TestReport) -> TestSuite {
         };
         add(&case.full_name(), status, case.ms);
     }
-    // The file stands in as a test of its own wherever its cases do not tell the whole story.
+    // The file is added as a test case of its own when its cases do not explain its outcome.
     let is_told = if test.state.is_ok() {
         !test.cases.is_empty()
     } else {

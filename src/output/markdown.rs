@@ -1,8 +1,8 @@
-//! GitHub-flavoured Markdown in which users' text stays text.
+//! Helpers for GitHub-flavoured Markdown: escaping text from users, and tables that fit in a comment.
 
 use base::text::printable;
 
-/// `text` for a table cell or a line: no markup, no HTML, no mention and no line break.
+/// Escapes `text` for a table cell or a line, so that it causes no markup, HTML, mention or line break.
 pub fn escape(text: &str) -> String {
     let text = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
     let mut escaped = String::with_capacity(text.len());
@@ -25,7 +25,7 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
-/// A table of cells that are Markdown already. Rows past what a comment can hold are counted.
+/// Builds a table from cells that are already Markdown. Rows past the size limit are only counted.
 pub fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     /// GitHub refuses a comment of more than 65,536 characters.
     const MAX_BYTES: usize = 25_000;

@@ -1,11 +1,11 @@
-//! A selection as the matrix of a GitHub Actions job.
+//! Formats the selected tests as the `strategy.matrix` of a GitHub Actions job, with one job for each shard.
 
 use std::collections::BTreeMap;
 
 use engine::run::Split;
 use serde_json::json;
 
-/// One line of JSON, with an entry for each shard that has tests.
+/// Returns the matrix as one line of JSON, with an entry for each shard that has tests.
 pub fn github(tests: &[String], split: &Split) -> String {
     let mut shards: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for test in tests {

@@ -1,4 +1,8 @@
-//! Results as people and other programs read them. What users wrote stays text in every one.
+//! Formats results for people and for other programs. Every format escapes text that comes from users.
+//!
+//! `run`, `prove`, `replay`, `verify` and `setup` format the results of those commands, with the helpers in
+//! `style` and `markdown`. `junit`, `sarif` and `matrix` write formats for CI. `overview` gathers the data of
+//! `report`, and `page` renders it as HTML.
 
 pub mod junit;
 pub mod markdown;

@@ -1,4 +1,4 @@
-//! A proof as text and as Markdown.
+//! Formats the result of `prove`: [`Text`] for a terminal, and [`Markdown`] for a pull request.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -23,7 +23,7 @@ fn style(verdict: Verdict) -> Style {
     }
 }
 
-/// The counts, or why there are none.
+/// Returns a sentence that counts the test files by verdict, or says that no test changed.
 pub fn summary(proof: &Proof) -> String {
     let counts = proof
         .summary
@@ -45,7 +45,7 @@ fn advice(proof: &Proof) -> Option<&'static str> {
         .then_some("Strengthen each vacuous test until it fails without the change.")
 }
 
-/// The tests that pin a hunk, or why none does.
+/// Names the tests that pin a hunk, which means that they fail when it is reverted, or says why none does.
 pub fn pins(hunk: &HunkProof) -> String {
     let names: Vec<_> = hunk
         .pinned_by

@@ -1,4 +1,5 @@
-//! A replay as text: the commits, then failures, flaky tests and discrepancies, then the counts.
+//! Formats the report of `replay` for a terminal: the commits, then failures, flaky tests and discrepancies,
+//! then the counts. Start at [`Text`].
 
 use std::fmt::{self, Display, Formatter};
 
@@ -9,7 +10,7 @@ use indexmap::IndexMap;
 
 use super::style::{BAD, GOOD, NOTABLE, indented, paint};
 
-/// More messages than this bury the first, which is usually the cause.
+/// The most messages that are shown in full. More would bury the first, which is usually the cause.
 const SHOWN: usize = 20;
 
 /// The word for a state, and its colour.
@@ -127,7 +128,7 @@ fn record(score: &Score) -> String {
     format!("{passes} green, {failures} red, {}{broken}", text::count(*flips, "flip"))
 }
 
-/// Why the newest commit, or some of its tests, did not run.
+/// Writes why the newest commit, or some of its tests, did not run.
 fn write_unrun(out: &mut Formatter, newest: &Run) -> fmt::Result {
     let mut by_reason: IndexMap<_, Vec<_>> = IndexMap::new();
     for test in newest.tests.iter().chain(&newest.hidden).filter(|test| test.state == State::NotRun) {
@@ -148,7 +149,7 @@ fn write_unrun(out: &mut Formatter, newest: &Run) -> fmt::Result {
     Ok(())
 }
 
-/// `found` has one test's discrepancies, oldest first.
+/// Writes the discrepancies of one test. `found` has them oldest first.
 fn write_discrepancy(out: &mut Formatter, found: &[&Discrepancy], in_full: bool) -> fmt::Result {
     let Some(latest) = found.last() else { return Ok(()) };
     let (word, style) =

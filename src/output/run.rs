@@ -1,4 +1,5 @@
-//! A run as text: skips, then failures with their messages, then the counts.
+//! Formats the report of `run` for a terminal: skips, then failures with their messages, then the counts.
+//! Start at [`Text`].
 
 use std::fmt::{self, Display, Formatter};
 
@@ -10,7 +11,7 @@ use engine::runner::{Outcome, Status};
 
 use super::style::{BAD, GOOD, NOTABLE, indented, paint};
 
-/// More failures than this bury the first, which is usually the cause.
+/// The most failures that are shown in full. More would bury the first, which is usually the cause.
 const SHOWN: usize = 20;
 
 /// The word for an outcome, and its colour.

@@ -1,13 +1,13 @@
-//! A verification as SARIF 2.1.0, which code scanning services read.
+//! Formats the result of `verify` as SARIF 2.1.0, which code scanning services read.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rules::verify::{Checked, Finding, Severity, Verification};
 use serde_json::{Value, json};
 
-/// All but a URI's unreserved characters and the slash.
+/// The characters to percent-encode: all but a URI's unreserved characters and the slash.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-/// The whole log, with one run.
+/// Returns the whole SARIF log, which has one run.
 pub fn log(result: &Verification) -> Value {
     let notifications: Vec<_> = result
         .warnings
@@ -51,7 +51,7 @@ fn entry(finding: &Finding) -> Value {
     })
 }
 
-/// In a SARIF message, brackets make links and braces make placeholders.
+/// Builds a SARIF message. Brackets and braces are escaped, since they would make links and placeholders.
 fn message(text: &str) -> Value {
     let text = text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]");
     json!({ "text": text.replace('{', "{{").replace('}', "}}") })

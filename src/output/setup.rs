@@ -1,4 +1,4 @@
-//! The results of `init` and `doctor` as text.
+//! Formats the results of `init` and `doctor` for a terminal.
 
 use std::fmt::{self, Display, Formatter};
 

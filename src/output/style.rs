@@ -1,18 +1,19 @@
-//! Colours for a terminal. The command line strips them everywhere else, and under `NO_COLOR`.
+//! Colours and indentation for terminal output. `cli::print` strips the colours when the output is not a
+//! terminal, or `NO_COLOR` is set.
 
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use base::text::printable;
 
-/// What went well.
+/// The style for what went well.
 pub const GOOD: Style = AnsiColor::Green.on_default();
-/// What needs fixing.
+/// The style for what needs fixing.
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
-/// What is worth a look.
+/// The style for what is worth a look.
 pub const NOTABLE: Style = AnsiColor::Yellow.on_default();
 
-/// `text` in `style`.
+/// Returns `text` made safe to print, and wrapped in the escape codes of `style`.
 pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", printable(text))
 }

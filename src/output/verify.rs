@@ -1,4 +1,4 @@
-//! A verification as text and as Markdown.
+//! Formats the result of `verify`: [`text`] for a terminal, and [`markdown`] for a pull request.
 
 use std::fmt::Write;
 
@@ -11,7 +11,7 @@ use super::style::{BAD, GOOD, NOTABLE, paint};
 /// How many findings of each check are listed.
 const SHOWN: usize = 20;
 
-/// For a terminal.
+/// Formats the result for a terminal.
 pub fn text(result: &Verification) -> String {
     let mut text = String::new();
     let verdict = |passed| if passed { paint(GOOD, "pass") } else { paint(BAD, "FAIL") };
@@ -44,7 +44,7 @@ pub fn text(result: &Verification) -> String {
     text + &paint(if result.passed { GOOD } else { BAD }, &summary(result)) + "\n"
 }
 
-/// For a pull request's comment or a job's summary.
+/// Formats the result for a pull request's comment or a job's summary.
 pub fn markdown(result: &Verification) -> String {
     let verdict = |passed| if passed { "pass" } else { "**fail**" }.to_owned();
     let mut parts = vec![format!("## Verify\n\n{}\n", summary(result))];
@@ -74,7 +74,7 @@ pub fn markdown(result: &Verification) -> String {
     parts.join("\n")
 }
 
-/// The verdict in one line.
+/// Returns the verdict and the totals in one line.
 pub fn summary(result: &Verification) -> String {
     let total = |of: fn(&Checked) -> usize| result.checks.iter().map(of).sum();
     let short = |commit: &str| commit[..commit.len().min(12)].to_owned();

@@ -1,4 +1,5 @@
-//! The pending change: which tests it reaches, by which way, and how each one stands.
+//! The overview's section on the pending change: which tests it reaches, through which files, and what the
+//! evidence says about each. Start at `gather`.
 
 use base::error::{Result, Warning};
 use base::text::count;
@@ -17,16 +18,16 @@ const MAX_REASON_BYTES: usize = 200;
 pub struct Pending {
     /// The changed files, sorted.
     pub changed: Vec<String>,
-    /// Worst first, then the nearest.
+    /// The tests that the change reaches, with the worst state first and then the nearest.
     pub tests: Vec<ImpactedTest>,
     /// Changed files that selected tests because a dependency could not be ruled out.
     pub widened: Vec<Widening>,
     /// Changed source files that no test reaches.
     pub untested: Vec<String>,
-    /// What it takes from its tests, and the trailers that say why.
+    /// The tests that the change weakens, and the trailers that say why.
     #[serde(flatten)]
     pub weakening: Weakening,
-    /// What else to know.
+    /// The warnings that came up while the tests were selected.
     pub warnings: Vec<Warning>,
 }
 
@@ -36,12 +37,12 @@ pub struct ImpactedTest {
     /// What the evidence says.
     #[serde(flatten)]
     pub status: TestStatus,
-    /// The way from a changed file; empty if the test itself changed.
+    /// The chain of dependencies from a changed file to the test. It is empty if the test itself changed.
     pub hops: Vec<Hop>,
 }
 
 impl ImpactedTest {
-    /// Its state.
+    /// The mark that shows the test's state.
     pub fn mark(&self) -> Mark {
         match self.status.state {
             _ if self.status.quarantined => Mark::new(Tone::Neutral, "quarantined").drawn_as('⊘'),
@@ -54,24 +55,24 @@ impl ImpactedTest {
         }
     }
 
-    /// Why it failed.
+    /// The failure message. `None` unless the test failed.
     pub fn message(&self) -> Option<&str> {
         self.status.detail.as_deref().filter(|_| self.status.state == State::Failed)
     }
 }
 
-/// A changed file, and what is to be said about it.
+/// A changed file, with the notes that the report shows for it.
 pub struct ChangedFile<'a> {
-    /// The file.
+    /// The file's path, relative to the root.
     pub path: &'a str,
-    /// It is source that no test reaches.
+    /// True for a source file that no test reaches.
     pub is_untested: bool,
-    /// Why it selected more tests than are known to depend on it.
+    /// The reasons why the file selected more tests than are known to depend on it.
     pub doubts: Vec<&'a str>,
 }
 
 impl ChangedFile<'_> {
-    /// The most notable thing about it.
+    /// The mark for the file's most notable property: untested, widened, or just changed.
     pub fn mark(&self) -> Mark {
         match (self.is_untested, self.doubts.is_empty()) {
             (true, _) => Mark::new(Tone::Notable, "untested"),
@@ -82,7 +83,7 @@ impl ChangedFile<'_> {
 }
 
 impl Pending {
-    /// The notable ones first.
+    /// Returns the changed files, with the untested and widened ones first.
     pub fn changed_files(&self) -> Vec<ChangedFile<'_>> {
         let mut files: IndexMap<_, _> = (self.changed.iter())
             .map(|path| (path, ChangedFile { path, is_untested: false, doubts: Vec::new() }))
@@ -103,6 +104,7 @@ impl Pending {
     }
 }
 
+/// Builds the section for the change that `query` describes.
 pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending>> {
     let ledger = Ledger::read(&project.config.root)?;
     let change = ledger.as_tested(project.repo()?, &project.change(query)?)?;
@@ -167,7 +169,7 @@ fn judge(pending: Pending, query: &Query) -> Section<Pending> {
         .showing(pending)
 }
 
-/// What makes `run` take the same change.
+/// The arguments that make `run` test the same change.
 fn run_arguments(query: &Query) -> String {
     let base = query.base.iter().flat_map(|base| ["--base", base]);
     let files = query.files.iter().flatten().map(String::as_str);

@@ -1,4 +1,4 @@
-//! What `verify` finds in the working tree.
+//! The overview's section on findings: it runs the checks of `verify` on the working tree, and sums them up.
 
 use base::error::Result;
 use base::git::CommitId;
@@ -9,13 +9,13 @@ use select::Project;
 use super::section::{Mark, Section, Tone};
 
 impl Mark {
-    /// For a finding of `verify`.
+    /// The mark for a finding of `verify` with this severity.
     pub fn of_severity(severity: Severity) -> Self {
         Self::new(if severity == Severity::Error { Tone::Bad } else { Tone::Notable }, severity.name())
     }
 }
 
-/// With a `base`, only what is new since.
+/// Builds the section. With a `base`, it has only the findings that are new since that commit.
 pub(super) fn gather(project: &Project, base: Option<CommitId>) -> Result<Section<Verification>> {
     let result = verify::verify(project, &Request { base, ..Request::default() })?;
     let tally = Mark::tally(result.findings.iter().map(|finding| Mark::of_severity(finding.severity)));

@@ -1,4 +1,5 @@
-//! The commits that `replay` has stored.
+//! The overview's section on history, built from the results that `replay` has stored. A discrepancy is a
+//! test that is green in the working tree but red in a clean checkout.
 
 use base::error::Result;
 use base::text::count;
@@ -11,7 +12,7 @@ use super::section::{Section, Tone};
 /// The most commits that are shown.
 const MAX_COMMITS: usize = 200;
 
-/// For each test that has any, its newest discrepancy and how many commits have one. Newest first.
+/// Maps each test that has a discrepancy to its newest one and the number of commits with one, newest first.
 pub fn discrepancies_by_test(report: &Report) -> IndexMap<&str, (&Discrepancy, usize)> {
     let mut by_test = IndexMap::new();
     for found in report.discrepancies.iter().rev() {
@@ -29,6 +30,7 @@ pub(super) fn failing(report: &Report) -> impl Iterator<Item = &TestRun> {
     })
 }
 
+/// Builds the section from the stored replays.
 pub(super) fn gather(project: &Project) -> Result<Section<Report>> {
     let report = Report::stored(project, MAX_COMMITS)?;
     let Some(newest) = report.runs.last() else {

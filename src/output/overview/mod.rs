@@ -1,4 +1,7 @@
-//! All that is known about a project at one moment. Gathering it never runs a test.
+//! The data of the `report` command, gathered without running a test. Start at [`Overview::gather`].
+//!
+//! `change`, `proof`, `history` and `findings` each build one section from the types in `section`. `summary`
+//! formats the overview as text and as Markdown.
 
 mod change;
 mod findings;
@@ -40,7 +43,8 @@ pub struct Overview {
 }
 
 impl Overview {
-    /// Only a base that names no commit is an error. Any other stays within its section.
+    /// Gathers all four sections. It fails only if the query's base names no commit. Any other error is shown
+    /// in the section where it happened.
     pub fn gather(project: &Project, query: &Query) -> Result<Self> {
         let base = query.base.as_ref().map(|base| project.repo()?.merge_base(base)).transpose()?;
         let folder = project.config.root.path();
@@ -83,10 +87,10 @@ impl Overview {
 /// A section, without its data.
 #[derive(Clone, Copy)]
 pub struct Part<'a> {
-    /// Its key in the JSON, and its anchor on the page.
+    /// The section's key in the JSON, and its anchor on the page.
     pub id: &'static str,
-    /// Its heading.
+    /// The section's heading.
     pub title: &'static str,
-    /// How it stands.
+    /// The section's summary.
     pub status: &'a Status,
 }

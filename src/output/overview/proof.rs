@@ -1,4 +1,5 @@
-//! The latest proof, and whether it still says anything about the files as they are.
+//! The overview's section on the latest result of `prove`, and on whether that result still applies to the
+//! working tree.
 
 use base::error::Result;
 use base::text::count;
@@ -11,15 +12,15 @@ use super::section::{Mark, Section, Tone, in_words};
 /// What `prove` found last.
 #[derive(Debug, Serialize)]
 pub struct LatestProof {
-    /// Whether every verdict in it holds for the working tree, and no changed test lacks one.
+    /// True if every verdict in the proof applies to the working tree, and every changed test has a verdict.
     pub current: bool,
-    /// As `prove --json` gave it.
+    /// The proof, as `prove --json` printed it.
     #[serde(flatten)]
     pub proof: Proof,
 }
 
 impl LatestProof {
-    /// Worst first.
+    /// The proof's test files, with the worst verdict first.
     pub fn files(&self) -> Vec<&FileProof> {
         let mut files: Vec<_> = self.proof.files.iter().collect();
         files.sort_by_key(|file| Mark::of_verdict(file.verdict));
@@ -33,7 +34,7 @@ impl LatestProof {
 }
 
 impl Mark {
-    /// For a verdict of `prove`.
+    /// The mark for a verdict of `prove`.
     pub fn of_verdict(verdict: Verdict) -> Self {
         match verdict {
             Verdict::Proves => Self::new(Tone::Good, "proven"),
@@ -47,13 +48,14 @@ impl Mark {
     }
 }
 
+/// Builds the section from the latest stored proof.
 pub(super) fn gather(project: &Project) -> Result<Section<LatestProof>> {
     let proofs = Proofs::read(&project.config.root)?;
     let Some(proof) = proofs.latest() else {
         let detail = "A proof shows that the changed tests fail without the change.";
         return Ok(Section::new(Tone::Neutral, "No proof yet", detail).suggesting(Some("prove")));
     };
-    // Its old commit may have been rebased away, which only makes it out of date.
+    // The proof's base commit may have been rebased away. That is no error: the proof is just out of date.
     let current = is_current(project, &proofs, proof).unwrap_or(false);
     let latest = LatestProof { current, proof: proof.clone() };
     let tally = latest.tally();

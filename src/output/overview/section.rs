@@ -1,4 +1,5 @@
-//! What every section of the overview has: a tone, a few words, and its data or the reason for none.
+//! The types that all sections of the overview share. A [`Section`] has a [`Status`] and its data or an
+//! error. A [`Tone`] says how good a result is, and a [`Mark`] says how to show one item's state.
 
 use base::error::{Error, Result};
 use serde::Serialize;
@@ -7,18 +8,18 @@ use serde::Serialize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(into = "&str")]
 pub enum Tone {
-    /// It needs fixing.
+    /// Something needs fixing.
     Bad,
-    /// It is unknown, or worth a look.
+    /// Something is unknown, or worth a look.
     Notable,
-    /// It went well.
+    /// All went well.
     Good,
     /// There is nothing to judge.
     Neutral,
 }
 
 impl Tone {
-    /// Its name in the JSON, and its class on the page.
+    /// The tone's name in the JSON, and its CSS class on the page.
     pub fn name(self) -> &'static str {
         match self {
             Self::Bad => "bad",
@@ -28,7 +29,7 @@ impl Tone {
         }
     }
 
-    /// What shows it without colour.
+    /// The symbol that shows the tone without colour.
     pub fn symbol(self) -> char {
         match self {
             Self::Bad => '✕',
@@ -48,21 +49,21 @@ impl From<Tone> for &str {
 /// A state as colour, symbol and word, so that no reader depends on just one. The worst sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Mark {
-    /// Its colour.
+    /// The tone, which sets the colour.
     pub tone: Tone,
-    /// Its name.
+    /// The name of the state.
     pub word: &'static str,
-    /// What stands for it where there is no room for the word.
+    /// The symbol that is shown where there is no room for the word.
     pub symbol: char,
 }
 
 impl Mark {
-    /// With the symbol of its tone.
+    /// Creates a mark with the default symbol of its tone.
     pub fn new(tone: Tone, word: &'static str) -> Self {
         Self { tone, word, symbol: tone.symbol() }
     }
 
-    /// With a symbol of its own.
+    /// Replaces the mark's symbol.
     #[must_use]
     pub fn drawn_as(self, symbol: char) -> Self {
         Self { symbol, ..self }
@@ -78,12 +79,12 @@ impl Mark {
     }
 }
 
-/// How a section stands.
+/// The summary of a section.
 #[derive(Debug, Serialize)]
 pub struct Status {
-    /// How good that is.
+    /// How good the section's result is.
     pub tone: Tone,
-    /// In a few words.
+    /// The result in a few words.
     pub headline: String,
     /// What was looked at, or why nothing was.
     pub detail: String,
@@ -94,26 +95,28 @@ pub struct Status {
 /// One part of the overview.
 #[derive(Debug, Serialize)]
 pub struct Section<T> {
-    /// How it stands.
+    /// The section's summary.
     #[serde(flatten)]
     pub status: Status,
-    /// Missing if there is nothing yet, or an error.
+    /// The section's data. `None` if there is nothing to show yet, or there was an error.
     pub data: Option<T>,
-    /// Why it could not be gathered.
+    /// The error that kept the section from being gathered, if any.
     pub error: Option<Error>,
 }
 
 impl<T> Section<T> {
+    /// Creates a section with a summary and no data.
     pub(super) fn new(tone: Tone, headline: impl Into<String>, detail: impl Into<String>) -> Self {
         let status = Status { tone, headline: headline.into(), detail: detail.into(), command: None };
         Self { status, data: None, error: None }
     }
 
+    /// Attaches the section's data.
     pub(super) fn showing(self, data: T) -> Self {
         Self { data: Some(data), ..self }
     }
 
-    /// `arguments` are those of `probity-impact`.
+    /// Suggests running `probity-impact` with `arguments`. `None` suggests nothing.
     pub(super) fn suggesting(mut self, arguments: Option<&str>) -> Self {
         self.status.command = arguments.map(|arguments| format!("probity-impact {arguments}"));
         self
@@ -129,7 +132,7 @@ impl<T> From<Result<Self>> for Section<T> {
     }
 }
 
-/// `2 failed, 1 passed`.
+/// Formats a tally, as in `2 failed, 1 passed`.
 pub(super) fn in_words(tally: &[(Mark, usize)]) -> String {
     tally.iter().map(|(mark, count)| format!("{count} {}", mark.word)).collect::<Vec<_>>().join(", ")
 }

@@ -1,4 +1,4 @@
-//! The overview in a few lines, for a terminal and for a pull request.
+//! Formats an [`Overview`] in a few lines: [`Text`] for a terminal, and [`Markdown`] for a pull request.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -72,7 +72,7 @@ impl Display for Markdown<'_> {
 /// What is wrong, with which file, and why.
 type Trouble = (&'static str, String, String);
 
-/// By kind, so that a flood of one kind hides no other.
+/// Lists the problems grouped by kind, so that many of one kind cannot crowd out the others.
 fn troubles(overview: &Overview) -> [Vec<Trouble>; 8] {
     let tests = overview.change.data.iter().flat_map(|pending| &pending.tests);
     let blocking = tests.filter(|test| test.status.blocks()).map(|test| {

@@ -1,4 +1,5 @@
-//! Keeps a page in the working tree from counting as a change, which would make every test stale.
+//! Keeps an HTML report that is written into the working tree from counting as a change, which would make the
+//! evidence of every test stale.
 
 use std::path::Path;
 
@@ -6,7 +7,8 @@ use base::error::Result;
 use engine::evidence::Ledger;
 use select::Project;
 
-/// Lists `file` with the files that runs have created, unless it replaced one of the user's or git tracks it.
+/// Records `file` as a byproduct, like the files that test runs create. It does not if git tracks the file,
+/// or if the report overwrote one of the user's files.
 pub fn disregard(project: &Project, file: &Path, is_new: bool) -> Result<()> {
     let (root, repo) = (&project.config.root, project.repo()?);
     let path = dunce::canonicalize(file).ok().and_then(|real| root.relative(real.to_str()?));

@@ -1,4 +1,6 @@
-//! Tests by commits, at one letter a cell. The script makes elements only for the rows on show.
+//! Turns the report of `replay` into the page's grid, with a row for each test and a column for each commit.
+//! A cell is stored as one letter, and the page's script creates elements only for visible rows. Start at
+//! [`Grid::new`].
 
 use base::git::Commit;
 use base::text::{count, gist, some_of};
@@ -7,43 +9,47 @@ use foldhash::{HashMap, HashSet};
 
 use crate::output::overview::{Mark, Tone, discrepancies_by_test};
 
-/// The cell of a test that a commit does not have.
+/// The letter for a commit that does not have the test.
 const ABSENT: char = '.';
-/// Keeps the page small even if every failure is worded differently.
+/// The most notes in a row. It keeps the page small even if every failure is worded differently.
 const MAX_NOTES: usize = 20;
 
-/// What the template lays out.
+/// The data from which the template lays out the grid.
 pub struct Grid<'a> {
-    /// For each test with any, the newest and the number of commits.
+    /// For each test with a discrepancy, its newest one and the number of commits that have one.
     pub discrepancies: Vec<(&'a Discrepancy, usize)>,
     /// The commits that could not run and why, newest first.
     pub failed_runs: Vec<(&'a Commit, &'a str)>,
-    /// Worst first.
+    /// A row for each test file, worst first.
     pub rows: Vec<Row<'a>>,
 }
 
 /// One test file.
 pub struct Row<'a> {
+    /// The test file's path.
     pub path: &'a str,
     hidden: bool,
-    /// Missing if it has never run.
+    /// The test's results over all commits. `None` if it has never run.
     record: Option<&'a Stability>,
-    /// Its state at the newest commit, if that has it.
+    /// The test's state at the newest commit. `None` if that commit does not have the test.
     newest: Option<Cell>,
     /// A [`Cell::letter`] for each commit, newest first, in upper case if the result is inherited.
     pub cells: String,
-    /// Each failure's gist, by the first column of the stretch that has it.
+    /// Short failure messages, each with the first of the consecutive columns that it applies to.
     pub notes: Vec<(usize, String)>,
 }
 
 /// One test at one commit.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cell {
+    /// The test is green in the working tree, but was red in a clean checkout.
     Discrepancy,
+    /// Any other result.
     Is(State),
 }
 
 impl Cell {
+    /// The letter that encodes the cell for the page's script.
     pub fn letter(self) -> char {
         match self {
             Self::Discrepancy => 'd',
@@ -55,6 +61,7 @@ impl Cell {
         }
     }
 
+    /// The mark that shows the cell.
     pub fn mark(self) -> Mark {
         match self {
             Self::Discrepancy => Mark::new(Tone::Bad, "discrepancy").drawn_as('≠'),
@@ -68,7 +75,7 @@ impl Cell {
 }
 
 impl<'a> Grid<'a> {
-    /// In the order of the rows that they mark.
+    /// Every kind of cell, in the order in which rows are sorted.
     pub const CELLS: [Cell; 6] = [
         Cell::Discrepancy,
         Cell::Is(State::Flaky),
@@ -78,6 +85,7 @@ impl<'a> Grid<'a> {
         Cell::Is(State::Skipped),
     ];
 
+    /// Builds the grid, with the newest commit in the first column.
     pub fn new(report: &'a Report) -> Self {
         let suspect: HashSet<_> =
             report.discrepancies.iter().map(|found| (found.commit, &*found.path)).collect();
@@ -111,7 +119,7 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// How many rows each mark lists.
+    /// How many rows have each mark.
     pub fn tally(&self) -> Vec<(Mark, usize)> {
         Mark::tally(self.rows.iter().flat_map(Row::marks))
     }
@@ -134,7 +142,7 @@ impl<'a> Row<'a> {
         }
         let is_green = matches!(test.state, State::Passed | State::Skipped);
         if !is_green && self.notes.len() <= MAX_NOTES {
-            // An empty note ends the last stretch.
+            // Past the limit, an empty note keeps the last message from applying to further columns.
             let message = test.message.as_deref().filter(|_| self.notes.len() < MAX_NOTES);
             let note = gist(message.unwrap_or_default());
             if self.notes.last().is_none_or(|(_, last)| *last != note) {
@@ -143,7 +151,8 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// Whether it is listed under `cell`: for a discrepancy or flakiness at any commit, or its newest state.
+    /// Whether the row is listed under `cell`. A discrepancy or flakiness counts at any commit, and other
+    /// states only at the newest.
     fn is(&self, cell: Cell) -> bool {
         match cell {
             Cell::Discrepancy => self.cells.contains(['d', 'D']),
@@ -160,13 +169,13 @@ impl<'a> Row<'a> {
         self.record.is_some_and(|record| record.score.failures == 0)
     }
 
-    /// What it is listed under.
+    /// The marks that the row is listed under.
     pub fn marks(&self) -> Vec<Mark> {
         let states = Grid::CELLS.into_iter().filter(|&cell| self.is(cell)).map(Cell::mark);
         states.chain(self.hidden.then(|| Mark::new(Tone::Neutral, "hidden").drawn_as('◌'))).collect()
     }
 
-    /// Its record in one line, such as `flaky · 9 passed · 1 failed · 2 flips`.
+    /// Describes the test's history in one line, such as `flaky · 9 passed · 1 failed · 2 flips`.
     pub fn describe(&self) -> String {
         let notable = self.marks().into_iter().filter(|mark| !["passed", "failed"].contains(&mark.word));
         let mut parts: Vec<_> = notable.map(|mark| mark.word.to_owned()).collect();

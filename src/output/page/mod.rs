@@ -1,7 +1,9 @@
-//! The overview as one HTML page that needs no other file and no network.
+//! Renders an [`Overview`] as one HTML page that needs no other file and no network. Start at [`html`].
+//! `grid` lays out the history, `picture` draws the change, and `byproduct` keeps the page from counting as a
+//! change.
 //!
-//! The templates write every row, and escape all that users wrote. The script only filters, pages and
-//! moves the focus, and the page's policy lets nothing else run.
+//! The templates write every row, and escape all text from users. The script only filters, pages and moves
+//! the focus, and the page's content security policy lets nothing else run.
 
 mod byproduct;
 mod grid;
@@ -36,13 +38,13 @@ struct Inline {
 
 impl Inline {
     fn new(source: &str) -> Self {
-        // Browsers hash it with plain line ends, whatever git has checked out.
+        // Browsers hash the text with LF line endings, whatever git has checked out.
         let text = source.replace("\r\n", "\n");
         Self { hash: BASE64_STANDARD.encode(Sha256::digest(&text)), text }
     }
 }
 
-/// The whole page.
+/// Returns the whole HTML page.
 pub fn html(overview: &Overview) -> String {
     let style = [include_str!("browser/base.css"), include_str!("browser/sections.css")].concat();
     let page =

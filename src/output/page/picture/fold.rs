@@ -1,4 +1,4 @@
-//! Fits any number of files into a column of a few boxes.
+//! Groups any number of files by folder, so that they fit into the few boxes of one column of the picture.
 
 use base::path;
 use indexmap::IndexMap;
@@ -10,7 +10,7 @@ pub const MAX_BOXES: usize = 9;
 /// How many files keep a box of their own in a column that has to be folded.
 const KEPT_APART: usize = 3;
 
-/// A file in a column. Only files with the same mark share a box.
+/// A file's path and its mark. Only files with the same mark share a box.
 pub type File<'a> = (&'a str, Option<Mark>);
 
 /// Groups `files`, which come most important first, by the deepest folders that make them fit.

@@ -1,4 +1,4 @@
-//! The words in a box.
+//! Writes the text of a box in the picture from the files that it holds, shortened to fit.
 
 use base::path;
 use base::text::{count, printable};
@@ -6,23 +6,26 @@ use base::text::{count, printable};
 use super::fold::{self, File};
 use crate::output::overview::Mark;
 
-/// What a box says.
+/// The text and the mark of a box.
 pub struct Label {
+    /// The mark that the box's files share, if any.
     pub mark: Option<Mark>,
-    /// Its two lines, shortened to fit.
+    /// The first line: a file's name or a count of files, shortened to fit.
     pub name: String,
+    /// The second line, with the state and the folder.
     pub note: String,
-    /// In full.
+    /// The full, unshortened description.
     pub title: String,
 }
 
 impl Label {
-    /// Where its lines start.
+    /// The distance from the box's left edge to its text, in pixels.
     pub fn indent(&self) -> usize {
         if self.mark.is_some() { 34 } else { 12 }
     }
 
-    /// `room` is the number of characters that fit on a line.
+    /// Creates the label for `files`, which must not be empty. `room` is the number of characters that fit on
+    /// a line.
     pub fn new(files: &[File], room: usize) -> Self {
         let ((first, mark), folder) = (files[0], fold::common_folder(files));
         let word = mark.map(|mark| mark.word);

@@ -1,7 +1,8 @@
-//! Lays out a change from left to right: changed files, the files between, and the tests.
+//! Lays out the diagram of a change from left to right: the changed files, the files between, and the tests.
+//! Start at [`Picture::new`]. `fold` groups files into boxes, and `label` writes their text.
 //!
-//! Every test's way has one stop in each column. A way with no file to show there gets a lane, so
-//! that no line runs behind a box that it has nothing to do with.
+//! A test's way is its chain of dependencies from a changed file, and has one stop in each column. Where it
+//! has no file to show, the stop is an empty lane, so that no line runs behind an unrelated box.
 
 mod fold;
 mod label;
@@ -21,17 +22,21 @@ const GAP: usize = 10;
 /// The width of a character in a box, and what its padding and symbol take.
 const CHARACTER: usize = 7;
 const PADDING: usize = 52;
-/// Of a longer way, the first and the last file between are shown.
+/// The most columns between the changed files and the tests. A longer way shows only its first and last file
+/// between.
 const MAX_BETWEEN: usize = 2;
 
-/// What the template draws.
+/// The layout from which the template draws the diagram. Lengths are in pixels.
 pub struct Picture {
+    /// The height of the whole diagram.
     pub height: usize,
+    /// The width of every box.
     pub box_width: usize,
     /// Each column's heading and left edge.
     pub headings: Vec<(&'static str, usize)>,
-    /// Column by column, from the top.
+    /// The stops of each column, from the top.
     pub columns: Vec<Vec<Stop>>,
+    /// The lines between the stops.
     pub links: Vec<Link>,
     /// For each test, the id of its stop in each column.
     pub ways: Vec<Vec<usize>>,
@@ -40,22 +45,31 @@ pub struct Picture {
 /// A box of one or more files, or a lane.
 #[derive(Default)]
 pub struct Stop {
+    /// The stop's number, counted through all columns.
     pub id: usize,
+    /// The left edge.
     pub x: usize,
+    /// The top edge.
     pub y: usize,
+    /// The text of a box. `None` for a lane.
     pub label: Option<Label>,
 }
 
 /// A line between two stops.
 pub struct Link {
+    /// The id of the stop on the left.
     pub from: usize,
+    /// The id of the stop on the right.
     pub to: usize,
+    /// The line's shape, as SVG path data.
     pub path: String,
+    /// The line's width, which grows with the number of ways that use it.
     pub thickness: u32,
+    /// The line's CSS class.
     pub class: &'static str,
 }
 
-/// How sure and how direct a step is. A line shows the best of the steps that it stands for.
+/// How certain and how direct a step is, best first. A line shows the best of the steps that it represents.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Step {
     Direct,
@@ -84,6 +98,7 @@ impl Stop {
 }
 
 impl Picture {
+    /// Lays out the diagram for a pending change.
     pub fn new<'a>(pending: &'a Pending) -> Self {
         let longest = pending.tests.iter().map(|test| test.status.via.len()).max().unwrap_or(0);
         let between = longest.saturating_sub(2).min(MAX_BETWEEN);
@@ -121,12 +136,13 @@ impl Picture {
         picture
     }
 
-    /// The kinds of line that are drawn.
+    /// The CSS class and the meaning of each kind of line that the diagram uses.
     pub fn legend(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         LEGEND.into_iter().filter(|(class, _)| self.links.iter().any(|link| link.class == *class))
     }
 
-    /// `files` has each test's file in this column, if any.
+    /// Adds a column. `files` has each test's file in this column, if any, and `idle` has files to show even
+    /// if no way passes through them.
     fn add_column<'a>(&mut self, files: &[Option<File<'a>>], idle: impl Iterator<Item = File<'a>>) {
         let mut traffic: IndexMap<File, usize> = IndexMap::new();
         for &file in files.iter().flatten() {
@@ -143,7 +159,7 @@ impl Picture {
             .flat_map(|(at, group)| group.iter().map(move |file| (file, at)))
             .collect();
 
-        // A box is known by its group, and a lane by the stop that it leaves.
+        // A box is identified by its group, and a lane by the stop that it comes from.
         let keys = files.iter().zip(&self.ways).map(|(file, way)| match file {
             Some(file) => (Some(group_of[file]), None),
             None => (None, way.last().copied()),
@@ -214,7 +230,7 @@ impl Picture {
     }
 }
 
-/// For each column, the place in the test's `via` that is shown there.
+/// For each column, the index of the file in the test's `via` that is shown there. `None` is a lane.
 fn places(test: &ImpactedTest, between: usize) -> Vec<Option<usize>> {
     let last = test.status.via.len().saturating_sub(1);
     let inner = (1..=between).map(|column| {
