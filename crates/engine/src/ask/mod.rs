@@ -25,7 +25,8 @@ const FILE: &str = "runners.asked";
 /// A harness that was asked for its tests, with the list or the reason why it gave none.
 pub type Reply = (Arc<Harness>, std::result::Result<Listing, String>);
 
-/// What the stored answers depend on. It is kept apart, since the scan need not be redone when only it changes.
+/// What the stored answers depend on. It has a file of its own, so that a change to it alone causes no new
+/// scan.
 #[derive(Default, Serialize, Deserialize)]
 struct Asked {
     /// The key of those answers, and the settings that they were given under.

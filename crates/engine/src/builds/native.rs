@@ -12,7 +12,8 @@ use select::scan::python::is_native_source;
 use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_128;
 
-/// The tables of `pyproject.toml` that say what is compiled and how. A new version or lint rule compiles nothing.
+/// The tables of `pyproject.toml` that say what is compiled and how. A change elsewhere, such as a new
+/// version or lint rule, needs no rebuild.
 const BUILD_TABLES: [&str; 9] = [
     "/build-system",
     "/tool/setuptools/ext-modules",

@@ -247,7 +247,8 @@ pub fn generating(sources: &Sources, package: &Manifest, output: &str) -> Option
     all.or_else(|| picked_from_lifecycle(package, |command| is_known(command) || names_it(command)))
 }
 
-/// The script of `package` that only runs `prisma generate`, since it may name the schema, or else that command.
+/// The step that generates Prisma's client. A script of `package` that only runs `prisma generate` is
+/// preferred to the bare command, since it may name the schema.
 pub fn prisma(package: &Manifest) -> Step {
     let names = package.json["scripts"].as_object().into_iter().flat_map(serde_json::Map::keys);
     let mut steps = names.map(|name| Step::of_scripts(package, std::slice::from_ref(name)));

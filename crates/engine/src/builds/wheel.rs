@@ -39,7 +39,8 @@ pub fn rebuild(site: &Site, folder: &str, python: &Path, modules: &[String]) -> 
         }
         Err(_) => (format!("uv build --wheel --python {python} --out-dir {}", word(&wheels)), false),
     };
-    // The installed backend needs no network. If there is none, the frontend fetches it into a temporary folder.
+    // The installed backend needs no network. If there is none, the frontend fetches it into a temporary
+    // folder.
     let checked = if is_pip { " --check-build-dependencies" } else { "" };
     run(format!("{frontend} --no-build-isolation{checked}")).or_else(|failure| match failure.kind {
         FailureKind::Load => run(frontend),
@@ -65,7 +66,8 @@ pub fn rebuild(site: &Site, folder: &str, python: &Path, modules: &[String]) -> 
             )
         };
         let file = built.iter().filter(is_it).max_by_key(|file| file.len()).ok_or_else(missing)?;
-        // Another tag may be that of another Python. Any tag that this Python prefers to the new one is replaced.
+        // Another tag may be that of another Python. Any tag that this Python prefers to the new one is
+        // replaced.
         let is_shadowing = path::name(module).matches('.').count() > 1 && path::name(file).contains(".abi3.");
         let own = site.root.join(native_path(module));
         for target in [own.with_file_name(path::name(file))].into_iter().chain(is_shadowing.then_some(own)) {

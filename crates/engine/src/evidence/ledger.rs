@@ -216,7 +216,8 @@ impl Ledger {
         taken
     }
 
-    /// `change` as a run sees it: without its [byproducts](Self::is_byproduct), unless staging made them inputs.
+    /// `change` as a run sees it: without its [byproducts](Self::is_byproduct), unless staging made them
+    /// inputs.
     pub fn as_tested(&self, repo: &Repo, change: &Change) -> Result<Change> {
         let has_index = !self.byproducts.is_empty() && repo.is_repository();
         let index = if has_index { repo.index_tree()? } else { Tree::default() };

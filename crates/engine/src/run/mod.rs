@@ -50,7 +50,8 @@ pub struct Request {
 pub trait Progress {
     /// This many more files are about to run.
     fn expect(&mut self, files: usize);
-    /// One of several long stages, such as a commit, has started. `left` estimates the time for all that remain.
+    /// One of several long stages, such as a commit, has started. `left` estimates the time for all that
+    /// remain.
     fn stage(&mut self, what: &str, left: Option<Duration>);
     /// A build or a runner has started.
     fn step(&mut self, what: &str);

@@ -23,9 +23,9 @@ pub struct Report {
     pub tests: Vec<TestReport>,
     /// The number of test files with each outcome.
     pub summary: Summary,
-    /// The doubts that selected more tests, copied from the selection.
+    /// The changed files that selected tests because of a doubt, copied from the selection.
     pub widened: Vec<Widening>,
-    /// The changed files that reach no test, copied from the selection.
+    /// The changed source files that no test reaches, copied from the selection.
     pub untested: Vec<String>,
     /// The warnings of the selection and of the run.
     pub warnings: Vec<Warning>,

@@ -165,7 +165,8 @@ fn make_one(preparation: &mut Preparation, build: &Build, inputs: u128) -> Resul
     Ok(output)
 }
 
-/// Whether a source is newer than the output. When no output differs, an incremental `tsc` only writes its record.
+/// Whether a source is newer than the output. The `.tsbuildinfo` counts as output, since an incremental `tsc`
+/// writes nothing else when no output differs.
 fn is_outdated(build: &Build, files: &Files) -> bool {
     let is_source = |input: &&String| {
         path::beneath(input, &build.package).is_some_and(|inside| inside.starts_with("src/"))

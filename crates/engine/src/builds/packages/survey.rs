@@ -211,8 +211,8 @@ impl Survey<'_, '_, '_> {
         }
     }
 
-    /// Adds the builds of the workspace's packages that `package` depends on, as Nx's and Turborepo's `^build` do.
-    /// It may need their types or their programs, which no test loads.
+    /// Adds the builds of the workspace's packages that `package` depends on, as Nx's and Turborepo's
+    /// `^build` do. The package may need their types or their programs, which no test loads.
     fn add_dependencies(&mut self, package: &str, only_built: bool) -> Vec<usize> {
         let (tree, sources) = (self.preparation.tree(), self.packages.sources);
         let (mut folders, mut added) = (indexmap::IndexSet::from([package.to_owned()]), Vec::new());

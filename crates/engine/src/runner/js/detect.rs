@@ -16,7 +16,8 @@ use super::steps;
 use crate::runner::script::Example;
 use crate::runner::{Harness, Membership, Script};
 
-/// Programs that hand the work to other packages, so that their passing says nothing about a file of this one.
+/// Programs that hand the work to other packages, so that their success says nothing about this package's
+/// files.
 const DELEGATORS: &str = "turbo nx lerna lage rush moon wireit exit true";
 /// Flags with which a command never ends, or makes its own tests pass.
 const UNFIT_FLAGS: &str = "--watch --watchAll -w -u --update --updateSnapshot --update-snapshots --ui";
@@ -136,7 +137,8 @@ impl<'a> Detector<'a> {
         Some(Example { folder: manifest.folder.to_owned(), dependencies })
     }
 
-    /// The harness of `first`, with the other calls of its runner that the `test` script makes for the same test.
+    /// The harness of `first`, with the other calls of its runner that the `test` script makes for the same
+    /// test.
     fn with_later_calls(&self, first: &Caller, name: RunnerName, all: &[Caller]) -> Option<Harness> {
         let is_in_test_script = |caller: &Caller| {
             caller.takes == Some(true)

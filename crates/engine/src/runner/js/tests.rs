@@ -1,3 +1,5 @@
+//! Tests which harness is detected for a JavaScript test.
+
 use select::scan::testing::Sample;
 use serde_json::{Value, json};
 
