@@ -1,4 +1,5 @@
-//! What goes wrong: errors stop a call, warnings come back with its result.
+//! The error and warning types of every crate. An [`Error`] stops a call, and a [`Warning`] is returned with
+//! its result. Both tell the user what to do next.
 
 use std::fmt::Display;
 
@@ -11,11 +12,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, Serialize, thiserror::Error)]
 #[error("{input}: {problem}. {remedy}.")]
 pub struct Error {
-    /// Never changes between releases, so programs can branch on it.
+    /// The kind of failure. Codes never change between releases, so programs can branch on them.
     pub code: Code,
     /// The offending file, setting or argument.
     pub input: String,
-    /// What is wrong with it.
+    /// What is wrong with the input.
     pub problem: String,
     /// What the user can do.
     pub remedy: String,
@@ -67,7 +68,8 @@ pub enum Code {
 }
 
 impl Error {
-    /// `problem` starts in lower case and `remedy` in upper case; neither ends with a full stop.
+    /// Creates an error. `problem` starts in lower case and `remedy` in upper case; neither ends with a full
+    /// stop.
     pub fn new(code: Code, input: impl Display, problem: impl Display, remedy: impl Display) -> Self {
         Self { code, input: input.to_string(), problem: problem.to_string(), remedy: remedy.to_string() }
     }
@@ -89,7 +91,7 @@ pub struct Warning {
 }
 
 impl Warning {
-    /// `code` is in `SCREAMING_SNAKE_CASE`.
+    /// Creates a warning. `code` is in `SCREAMING_SNAKE_CASE`.
     pub fn new(code: &str, message: impl Into<String>) -> Self {
         Self { code: code.to_owned(), message: message.into() }
     }

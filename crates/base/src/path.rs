@@ -1,4 +1,5 @@
-//! Paths as the whole crate writes them: relative to the root, with `/`, and `""` for the root itself.
+//! Helpers for project paths, which are strings relative to the root, with `/`, and `""` for the root itself.
+//! [`Root`] converts between those and paths on disk.
 
 use std::path::{Path, PathBuf};
 
@@ -27,7 +28,8 @@ pub fn stem(path: &str) -> &str {
     name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map_or(name, |(stem, _)| stem)
 }
 
-/// The name that a module is imported by: its stem, or its folder's name if it is that folder's entry.
+/// The name that a module is imported by: its stem, or its folder's name for an entry file such as
+/// `index.js`, `mod.rs` or `__init__.py`.
 pub fn module_name(path: &str) -> &str {
     let is_entry = match extension(path) {
         "rs" => stem(path) == "mod",
@@ -52,7 +54,8 @@ pub fn beneath<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     if folder.is_empty() { Some(path) } else { path.strip_prefix(folder)?.strip_prefix('/') }
 }
 
-/// Follows `relative` from `folder`, with either kind of slash. `None` if it climbs above the root.
+/// Joins `relative`, with either kind of slash, to `folder` and resolves `.` and `..`. Returns `None` if the
+/// path leaves the root.
 pub fn join(folder: &str, relative: &str) -> Option<String> {
     let mut joined = String::with_capacity(folder.len() + relative.len() + 1);
     joined.push_str(folder);
@@ -72,7 +75,7 @@ pub fn join(folder: &str, relative: &str) -> Option<String> {
     Some(joined)
 }
 
-/// The way from `folder` to `target`, which is `.` if they are the same.
+/// The relative path from `folder` to `target`, which is `.` if they are the same.
 pub fn relative(folder: &str, target: &str) -> String {
     let mut ways = std::iter::once(folder).chain(ancestors(folder)).enumerate();
     let rest = |way| if way == target { Some(".") } else { beneath(target, way) };
@@ -85,7 +88,7 @@ pub fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'/' | b'\\', ..])
 }
 
-/// Equal for two paths that macOS would take for the same file: letter case and Unicode form aside.
+/// Normalizes letter case and Unicode form, so that two paths that macOS treats as one file become equal.
 pub fn fold(path: &str) -> String {
     if path.is_ascii() {
         path.to_ascii_lowercase()
@@ -94,7 +97,7 @@ pub fn fold(path: &str) -> String {
     }
 }
 
-/// Whether two paths are equal once folded.
+/// Whether two paths are equal apart from letter case and Unicode form.
 pub fn alike(a: &str, b: &str) -> bool {
     if a.is_ascii() && b.is_ascii() { a.eq_ignore_ascii_case(b) } else { fold(a) == fold(b) }
 }
@@ -104,7 +107,7 @@ pub fn alike(a: &str, b: &str) -> bool {
 pub struct Root(PathBuf);
 
 impl Root {
-    /// Takes `folder` as the root.
+    /// Uses `folder` as the root. Fails unless it is an existing folder.
     pub fn at(folder: &Path) -> Result<Self> {
         let real = dunce::canonicalize(folder).map_err(|cause| Error::io(folder, &cause))?;
         if real.is_dir() {
@@ -131,15 +134,16 @@ impl Root {
         self.0.join(relative)
     }
 
-    /// `file` for a message: relative to the root if it lies beneath it, and else whole.
+    /// Formats `file` for a message: relative to the root if it lies beneath it, and otherwise in full.
     pub fn shown(&self, file: &Path) -> String {
         let inside = file.strip_prefix(&self.0).map(|rest| rest.to_string_lossy().replace('\\', "/"));
         inside.unwrap_or_else(|_| file.display().to_string())
     }
 
-    /// Rewrites a path as a user or another tool spelled it. `None` if it lies outside the root.
+    /// Converts a path from a user or another tool to a project path. Returns `None` if it is outside the
+    /// root.
     ///
-    /// The file need not exist. The disk is only asked when the spelling alone leaves the root.
+    /// The file need not exist. Symlinks are only resolved if the path as written leaves the root.
     pub fn relative(&self, spelled: &str) -> Option<String> {
         if !is_absolute(spelled)
             && let Some(path) = join("", spelled)
@@ -152,7 +156,7 @@ impl Root {
         }
         let absolute = self.0.join(slashed);
         let inside = |root: &Path| join("", absolute.strip_prefix(root).ok()?.to_str()?);
-        // Only the way to the root is resolved: a symlink inside the project keeps its own name.
+        // Only the part up to the root is resolved: a symlink inside the project keeps its own name.
         inside(&self.0).or_else(|| {
             let ways: Vec<&Path> = absolute.ancestors().collect();
             ways.into_iter().rev().find_map(|way| {

@@ -1,6 +1,6 @@
-//! Wording that messages share.
+//! Small helpers that format counts, lists and runners' output for messages to the user.
 
-/// `1 test`, `2 tests`.
+/// Formats a number with its noun, such as `1 test` or `2 tests`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
@@ -12,7 +12,7 @@ pub fn some_of<T: AsRef<str>>(items: &[T]) -> String {
     if items.len() > SHOWN { format!("{shown} and {} more", items.len() - SHOWN) } else { shown }
 }
 
-/// `text` with its control characters spelled out, so that a terminal shows it and does not obey it.
+/// Escapes the control characters in `text`, so that a terminal displays them instead of acting on them.
 pub fn printable(text: &str) -> String {
     let mut printable = String::with_capacity(text.len());
     for character in text.chars() {
@@ -25,11 +25,11 @@ pub fn printable(text: &str) -> String {
     printable
 }
 
-/// The heart of a runner's message, on one line.
+/// Shortens a test runner's failure message to its most informative line.
 pub fn gist(message: &str) -> String {
     const MAX_CHARS: usize = 160;
     let lines: Vec<_> = message.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    // A program's whole output starts with anything, so the first line that reads like an error is better.
+    // The message may be a program's whole output, so prefer the first line that looks like an error.
     let is_telling = |line: &str| {
         ["Error", "error", "assert", "expected", "FAIL"].iter().any(|word| line.contains(word))
             && !["throw ", "node:", "at "].iter().any(|start| line.starts_with(start))

@@ -1,4 +1,5 @@
-//! The settings of `verify` and of the rules for writes.
+//! The types of the settings for `verify` and for the rules that check an agent's writes: layers, line
+//! limits, and the files that each check covers.
 
 use std::num::NonZeroU32;
 
@@ -113,7 +114,8 @@ macro_rules! deserialize_by_shape {
                 let parsed = match value {
                     $($shape => serde_json::from_value(value).map(Self::$variant)),+
                 };
-                // The wording keeps a key of this value from being taken for one of the settings.
+                // Reworded so that `config::parse` does not report an unknown key inside this value as an
+                // unknown setting.
                 parsed.map_err(|cause| D::Error::custom(cause.to_string().replace("unknown field", "unknown key")))
             }
         }

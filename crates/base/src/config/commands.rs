@@ -1,4 +1,4 @@
-//! The `checks` setting: commands that are not tests, and that a commit must pass all the same.
+//! The `checks` setting: commands other than tests, such as a type check, that a commit must also pass.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -35,7 +35,7 @@ impl CheckCommand {
     }
 }
 
-/// Reads the checks, and refuses one that could not run or be told from another.
+/// Deserializes the checks. Fails if a check could not be run, or has the same name as another.
 pub(super) fn checked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<CheckCommand>, D::Error> {
     let checks = Vec::<CheckCommand>::deserialize(deserializer)?;
     match checks.iter().enumerate().find_map(|(at, check)| Some((at + 1, check.fault(&checks[..at])?))) {

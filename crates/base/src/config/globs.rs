@@ -1,4 +1,4 @@
-//! Glob patterns as the settings write them.
+//! [`Globs`]: the glob patterns of a setting, compiled for matching paths relative to the root.
 
 use globset::{GlobBuilder, GlobSet};
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ pub struct Globs {
 }
 
 impl Globs {
-    /// Compiles `patterns`.
+    /// Compiles `patterns`. The error is a message about an invalid or negated pattern.
     pub fn new(patterns: Vec<String>) -> Result<Self, String> {
         let mut set = GlobSet::builder();
         for pattern in &patterns {

@@ -1,4 +1,4 @@
-//! Reads what users typed as JSON, with errors that name the key at fault.
+//! Deserializes the JSON that users write, with errors that name the offending key. Start at [`parse`].
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use crate::error::{Code, Error, Result};
 
-/// Converts `value`, which came from the file or argument called `source`.
+/// Deserializes `value`. An error has the given `code` and names `source`, the file or argument that the
+/// value came from.
 pub fn parse<T: DeserializeOwned>(value: Value, source: &str, code: Code) -> Result<T> {
     serde_path_to_error::deserialize(value).map_err(|error| {
         let problem = error.inner().to_string();
@@ -23,7 +24,8 @@ pub fn parse<T: DeserializeOwned>(value: Value, source: &str, code: Code) -> Res
     })
 }
 
-/// `names` is the rest of serde's message: the unknown key and then the known ones, each in backticks.
+/// Suggests a remedy for an unknown key. `names` is the rest of serde's message: the unknown key and then the
+/// known keys, each in backticks.
 fn suggest(names: &str) -> String {
     let mut names = names.split('`').skip(1).step_by(2);
     let typed = names.next().unwrap_or_default().to_lowercase();

@@ -1,4 +1,8 @@
-//! The settings of `probity-impact.json`, which the options of a call override key by key.
+//! Loads `probity-impact.json` and overrides it, key by key, with the options of a call. Start at
+//! [`Config::load`].
+//!
+//! `settings` lists every setting, and `checks`, `commands`, `runners` and `globs` hold the types of the
+//! larger ones. `input` turns JSON errors into messages for users.
 
 mod checks;
 mod commands;
@@ -32,14 +36,15 @@ pub const SETTINGS_FILE: &str = "probity-impact.json";
 pub struct Config {
     /// The folder that every path is relative to.
     pub root: Root,
-    /// The settings file, with the options over it.
+    /// The settings from the file, overridden by the options.
     pub settings: Settings,
-    /// The same as JSON, for the keys of what is cached.
+    /// The merged settings as JSON, without `scan`, for use in cache keys.
     pub fingerprint: String,
 }
 
 impl Config {
-    /// `options` is null, or an object with `root` and any settings.
+    /// Finds the root and reads its settings file. `options` is null, or an object with an optional `root`
+    /// and any settings to override.
     pub fn load(options: Value) -> Result<Self> {
         let mut options: Map<String, Value> =
             parse::<Option<_>>(options, "options", Code::InvalidSettings)?.unwrap_or_default();
@@ -55,7 +60,8 @@ impl Config {
         Self::new(root, merged)
     }
 
-    /// The settings of another version of the file. Those that name what is on today's disk stay as they are.
+    /// Returns the config for another version of the settings file, given as bytes. `graph` and `cache` keep
+    /// their current values, because they name paths on the current disk, and `scan` is reset.
     pub fn with_file(&self, file: &[u8]) -> Result<Self> {
         let is_on_disk = |key: &str| matches!(key, "graph" | "cache");
         let today: Map<String, Value> =
@@ -68,7 +74,8 @@ impl Config {
     }
 
     fn new(root: Root, merged: Map<String, Value>) -> Result<Self> {
-        // The gate always scans, and shares its snapshot with callers that leave `scan` unset.
+        // `scan` is left out because the gate always scans, and must share its snapshot with callers that
+        // leave `scan` unset.
         let fingerprint =
             merged.clone().into_iter().filter(|(key, _)| key != "scan").collect::<Value>().to_string();
         Ok(Self { root, fingerprint, settings: parse(merged.into(), "options", Code::InvalidSettings)? })
@@ -84,7 +91,7 @@ impl Config {
     }
 }
 
-/// Checks the file by itself, so that an error in it is not blamed on the options.
+/// Reads and validates the file before the options are merged, so that its errors are not blamed on them.
 fn read_settings(root: &Root) -> Result<Map<String, Value>> {
     let file = root.join(SETTINGS_FILE);
     let bytes = match std::fs::read(&file) {
@@ -94,7 +101,7 @@ fn read_settings(root: &Root) -> Result<Map<String, Value>> {
     parse_settings(&bytes)
 }
 
-/// The keys and values in the bytes of a settings file.
+/// Validates the bytes of a settings file, and returns its keys and values.
 pub fn parse_settings(bytes: &[u8]) -> Result<Map<String, Value>> {
     let settings: Map<String, Value> = serde_json::from_str(&disk::decode(bytes)).map_err(|cause| {
         let remedy = "Make it one JSON object, without comments or trailing commas";

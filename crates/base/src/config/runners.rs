@@ -33,7 +33,7 @@ pub enum RunnerName {
 }
 
 impl RunnerName {
-    /// The name as the settings spell it.
+    /// The runner's name as it is written in the settings.
     pub fn label(self) -> String {
         format!("{self:?}").to_lowercase()
     }
@@ -62,7 +62,7 @@ pub struct RunnerRule {
 }
 
 impl RunnerRule {
-    /// `cwd` as a path in the project, if it is given and is one.
+    /// Returns `cwd` as a path relative to the root, or `None` if it is unset, absolute or outside the root.
     pub fn folder(&self) -> Option<String> {
         path::join("", self.cwd.as_deref().filter(|cwd| !path::is_absolute(cwd))?)
     }
@@ -77,7 +77,7 @@ impl RunnerRule {
     }
 }
 
-/// Reads the rules, and refuses one whose keys contradict each other.
+/// Deserializes the runner rules. Fails if a rule has an invalid value or keys that contradict each other.
 pub(super) fn checked<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<RunnerRule>, D::Error> {
     let rules = Vec::<RunnerRule>::deserialize(deserializer)?;
     match rules.iter().zip(1..).find_map(|(rule, number)| Some((number, rule.fault()?))) {

@@ -1,4 +1,5 @@
-//! Every setting. The JSON Schema and the TypeScript types are generated from these.
+//! Every setting, starting at [`Settings`]. The JSON Schema and the TypeScript types are generated from these
+//! types and their doc comments.
 
 use serde::{Deserialize, Serialize};
 

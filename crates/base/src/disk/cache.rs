@@ -1,4 +1,5 @@
-//! Disposable files that make the next process faster.
+//! [`Cache`] stores values or bytes by name, in disposable files that make the next process faster. Each file
+//! ends with a checksum, so a damaged file is a cache miss.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::Mapping;
 
 const CHECKSUM_BYTES: usize = 8;
-/// Seeds every checksum, so that what other code wrote reads as corrupt and is rebuilt.
+/// Seeds every checksum, so that a file written by another build reads as corrupt and is rebuilt.
 static SOURCE_HASH: AtomicU64 = AtomicU64::new(0);
 
 /// Ties every cache to this build of the addon. The top crate passes the hash down, since a crate that read
@@ -24,50 +25,50 @@ fn checksum(bytes: &[u8]) -> [u8; CHECKSUM_BYTES] {
     xxh3_64_with_seed(bytes, SOURCE_HASH.load(Ordering::Relaxed)).to_le_bytes()
 }
 
-/// A folder of checksummed files, each replaced by rename. Nothing here fails: a file that cannot
-/// be read or written is a miss.
+/// A folder of checksummed files, each replaced by rename. No method fails: a file that cannot be read or
+/// written is a cache miss.
 #[derive(Clone, Debug, Default)]
 pub struct Cache {
     folder: Option<PathBuf>,
 }
 
 impl Cache {
-    /// A cache in `folder`, which is made on the first write. The default cache keeps nothing.
+    /// Returns a cache in `folder`, which is created on the first write.
     pub fn at(folder: PathBuf) -> Self {
         Self { folder: Some(folder) }
     }
 
-    /// Where the files go.
+    /// The cache's folder, or `None` for the default cache, which stores nothing.
     pub fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
     }
 
-    /// The value that [`Self::store`] left under `name`.
+    /// Returns the value that [`Self::store`] saved under `name`, or `None` on a miss.
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         postcard::from_bytes(&self.read(name)?).ok()
     }
 
-    /// Keeps `value` under `name`.
+    /// Serializes `value` and saves it under `name`.
     pub fn store(&self, name: &str, value: &impl Serialize) {
         if let Ok(bytes) = postcard::to_stdvec(value) {
             self.write(name, &bytes);
         }
     }
 
-    /// The bytes that [`Self::write`] left under `name`.
+    /// Returns the bytes that [`Self::write`] saved under `name`, or `None` on a miss.
     pub fn read(&self, name: &str) -> Option<Vec<u8>> {
         let mut bytes = std::fs::read(self.folder()?.join(name)).ok()?;
         bytes.truncate(verified(&bytes)?.len());
         Some(bytes)
     }
 
-    /// Like [`Self::read`], without copying.
+    /// Like [`Self::read`], but memory-maps the file instead of copying it.
     pub fn map(&self, name: &str) -> Option<Mapped> {
         let file = std::fs::File::open(self.folder()?.join(name)).ok()?;
         Some(Mapped(Mapping::open(&file).ok()?)).filter(Mapped::is_sound)
     }
 
-    /// Keeps `bytes` under `name`.
+    /// Saves `bytes` under `name`.
     pub fn write(&self, name: &str, bytes: &[u8]) {
         if let Some(folder) = self.folder() {
             // An unwritable folder only makes the next call slower.
@@ -76,12 +77,12 @@ impl Cache {
     }
 }
 
-/// A cached file in memory.
+/// A memory-mapped cache file.
 #[derive(Debug)]
 pub struct Mapped(Mapping);
 
 impl Mapped {
-    /// What was written.
+    /// The bytes that were saved, without the checksum.
     pub fn bytes(&self) -> &[u8] {
         &self.0[..self.0.len() - CHECKSUM_BYTES]
     }

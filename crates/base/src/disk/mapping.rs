@@ -1,4 +1,4 @@
-//! A file mapped into memory that can be truncated without killing the process.
+//! [`Mapping`]: a memory-mapped file that another program can truncate without killing this process.
 #![expect(unsafe_code, reason = "mapping a file that others may change is unsafe by nature")]
 
 use std::fs::File;
@@ -7,11 +7,11 @@ use std::ops::{Deref, Range};
 
 use memmap2::Mmap;
 
-/// A read-only mapping. Its bytes may change at any time, so a reader must treat them as untrusted
-/// and ask [`Self::is_intact`] before it believes what it read.
+/// A read-only mapping. Its bytes may change at any time, so a reader must treat them as untrusted and check
+/// [`Self::is_intact`] before using what it read.
 #[derive(Debug)]
 pub struct Mapping {
-    // Declared first: the handler must forget the addresses before they are unmapped.
+    // Declared first so that it drops first: the SIGBUS handler must forget the addresses before the unmap.
     #[cfg(unix)]
     guard: super::sigbus::Guard,
     map: Mmap,
@@ -30,7 +30,7 @@ impl Mapping {
         })
     }
 
-    /// False once a read has gone past the end of the truncated file and been given zeros.
+    /// False once the file was truncated and a read past its new end returned zeros.
     pub fn is_intact(&self) -> bool {
         #[cfg(unix)]
         return !self.guard.has_faulted();
@@ -38,7 +38,7 @@ impl Mapping {
         true
     }
 
-    /// Takes these bytes out of the process's memory. They are paged in again if they are read.
+    /// Releases the memory pages of `range`. They are paged in again if they are read later.
     pub fn release(&self, range: Range<usize>) {
         let length = range.end.min(self.len()).saturating_sub(range.start);
         #[cfg(unix)]

@@ -1,4 +1,7 @@
-//! Files that other processes may change at any moment.
+//! Reads and writes files that other processes may change at any moment.
+//!
+//! `cache` stores checksummed files, `stamp` detects changes from metadata, and `mapping` with `sigbus`
+//! memory-maps files safely. `write` creates files and symlinks, and `temporary` creates temporary folders.
 
 mod cache;
 mod mapping;
@@ -14,7 +17,7 @@ pub use stamp::Stamp;
 pub use temporary::TemporaryFolder;
 pub use write::{create_ignored_folder, replace, symlink, write_new};
 
-/// The text of a file as people save it: UTF-8, or what its byte order mark says.
+/// Decodes a text file as UTF-8, unless its byte order mark names another encoding.
 pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }

@@ -1,7 +1,7 @@
-//! Survives reading a mapping whose file was truncated.
+//! Keeps the process alive when it reads a memory-mapped file that was truncated. Start at [`Guard`].
 //!
-//! The kernel answers such a read with SIGBUS, which would kill the hook. The handler puts zeros in
-//! place of the mapping and notes the fault. Any other SIGBUS goes to the previous handler.
+//! The kernel answers such a read with SIGBUS, which would kill the hook. The handler maps zeros in place of
+//! the file and records the fault. Any other SIGBUS goes to the previous handler.
 #![expect(unsafe_code, reason = "signal handlers have no safe interface")]
 
 use std::ffi::{c_int, c_void};
@@ -42,12 +42,12 @@ impl Slot {
     }
 }
 
-/// Protects one mapping until it is dropped.
+/// Protects one mapping from SIGBUS until the guard is dropped.
 #[derive(Debug)]
 pub struct Guard(&'static Slot);
 
 impl Guard {
-    /// Fails if 256 mappings are already live.
+    /// Registers `mapping` with the handler. Fails if 256 mappings are already registered.
     pub fn over(mapping: &memmap2::Mmap) -> io::Result<Self> {
         PREVIOUS.get_or_init(install);
         let slot = SLOTS.iter().find(|slot| !slot.is_taken.swap(true, SeqCst));
@@ -58,6 +58,7 @@ impl Guard {
         Ok(Self(slot))
     }
 
+    /// Whether a read of the mapping has raised SIGBUS, so that it now holds zeros.
     pub fn has_faulted(&self) -> bool {
         self.0.has_faulted.load(SeqCst)
     }

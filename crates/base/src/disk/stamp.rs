@@ -1,4 +1,7 @@
-//! Telling that a file has not changed without reading it.
+//! Detects that a file is unchanged from its metadata (its [`Stamp`]), without reading it.
+//!
+//! A file is "settled" once its last change is at least one tick of the file system's clock in the past. Only
+//! then is any further write sure to change its stamp.
 
 use std::fs::Metadata;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -16,7 +19,7 @@ pub struct Stamp {
     size: u64,
     inode: u64,
     modified: Duration,
-    /// The one time that no tool can set back.
+    /// The status change time (`ctime`) on Unix, which no tool can set back.
     changed: Duration,
 }
 
@@ -36,15 +39,16 @@ impl Stamp {
         Self { size: metadata.len(), inode, modified, changed }
     }
 
-    /// Whether every write after `moment` must give another stamp.
+    /// Whether every write after `moment` is sure to produce a different stamp.
     ///
-    /// Two writes within one tick of the clock share their times, so only what was read from a
-    /// settled file may be cached under its stamp.
+    /// Two writes within one tick of the clock get the same times, so only what was read from a settled file
+    /// may be cached under its stamp.
     pub fn is_settled_at(&self, moment: SystemTime) -> bool {
         self.settles() <= since_epoch(moment)
     }
 
-    /// Whether the file may have been written or replaced after `moment`, whatever time it claims.
+    /// Whether the file may have been written or replaced after `moment`, even if its modification time was
+    /// set back.
     pub fn has_changed_since(&self, moment: SystemTime) -> bool {
         self.changed >= since_epoch(moment)
     }

@@ -1,4 +1,4 @@
-//! A temporary folder that goes away even if its process is killed: the next one removes it.
+//! A temporary folder that is cleaned up even if its process is killed: a later process removes it.
 
 use std::fs::File;
 use std::io;
@@ -8,10 +8,11 @@ use std::sync::Once;
 use tempfile::TempDir;
 
 const PREFIX: &str = "probity-impact-";
-/// Locked for as long as its process lives. A folder without it is being made, or was kept.
+/// This file is locked while the owning process lives. A folder without it is still being created, or was
+/// kept on purpose.
 const LOCK: &str = "in-use";
 
-/// It is removed when this is dropped.
+/// A folder in the system's temp folder, which is removed when this value is dropped.
 pub struct TemporaryFolder {
     // Declared first, since Windows cannot remove a folder while a file in it is open.
     _lock: File,
@@ -20,7 +21,8 @@ pub struct TemporaryFolder {
 }
 
 impl TemporaryFolder {
-    /// Makes one, with `purpose` in its name. The first of a process also removes those of processes that were killed.
+    /// Creates a folder with `purpose` in its name. The first call in a process also removes the folders that
+    /// killed processes left behind.
     pub fn new(purpose: &str) -> io::Result<Self> {
         static SWEEP: Once = Once::new();
         SWEEP.call_once(remove_abandoned);
@@ -31,12 +33,12 @@ impl TemporaryFolder {
         Ok(Self { _lock: lock.persist(real.join(LOCK))?, temporary, real })
     }
 
-    /// Its path, with symlinks resolved.
+    /// The folder's path, with symlinks resolved.
     pub fn path(&self) -> &Path {
         &self.real
     }
 
-    /// Leaves it on disk for good.
+    /// Leaves the folder on disk permanently.
     pub fn keep(&mut self) {
         self.temporary.disable_cleanup(true);
         let _ = std::fs::remove_file(self.real.join(LOCK));

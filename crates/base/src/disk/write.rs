@@ -1,4 +1,4 @@
-//! Making files and links in the same way on every platform.
+//! Creates files, ignored folders and symlinks in the same way on every platform.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -15,7 +15,8 @@ pub fn replace(file: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> i
     Ok(())
 }
 
-/// Makes a folder that git ignores. One that holds the user's own files is left as it is.
+/// Creates a folder with a `.gitignore` that ignores all of it. A folder other than the state folder that
+/// already holds files gets no `.gitignore`, since they may be the user's.
 pub fn create_ignored_folder(folder: &Path) -> io::Result<()> {
     std::fs::create_dir_all(folder)?;
     let marker = folder.join(".gitignore");
@@ -31,7 +32,7 @@ pub fn create_ignored_folder(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes a file that must not exist yet, and so never writes through a link.
+/// Writes a new file. Fails if the path exists, and so never writes through a symlink.
 pub fn write_new(file: &Path, content: &[u8], is_executable: bool) -> io::Result<()> {
     let mut options = File::options();
     #[cfg(unix)]
@@ -41,7 +42,7 @@ pub fn write_new(file: &Path, content: &[u8], is_executable: bool) -> io::Result
     options.write(true).create_new(true).open(file)?.write_all(content)
 }
 
-/// Makes `link` stand for `target`, which may be relative to the link's folder.
+/// Creates `link` as a symlink to `target`, which may be relative to the link's folder.
 pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(target, link);
@@ -50,7 +51,7 @@ pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     match link.with_file_name(target) {
         file if file.is_file() => std::fs::copy(file, link).map(drop),
         folder if folder.is_dir() => junction::create(folder, link),
-        // Most likely a file that is yet to be written, to which a junction would not lead.
+        // The target is most likely a file that is not written yet, and a junction cannot point to a file.
         missing => {
             std::os::windows::fs::symlink_file(target.components().collect::<std::path::PathBuf>(), link)
                 .or_else(|_| junction::create(missing, link))

@@ -1,4 +1,5 @@
-//! The change set: how two versions of the project differ.
+//! Compares two versions of the project. [`Repo::changes`] takes a [`Scope`] and returns the changed paths
+//! with the newer tree.
 
 use super::index::Record;
 use super::{Entry, Repo, Tree};
@@ -7,9 +8,9 @@ use crate::error::Result;
 /// Which two versions to compare. The default is HEAD and the working tree.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Scope {
-    /// Start from the last commit that this revision and HEAD share.
+    /// Compare from the merge base of this revision and HEAD, instead of from HEAD.
     pub base: Option<String>,
-    /// End at the index.
+    /// Compare with the index instead of the working tree.
     pub staged: bool,
 }
 
@@ -18,9 +19,9 @@ pub struct Scope {
 pub struct Changes {
     /// The working tree, or the index when the scope is staged.
     pub after: Tree,
-    /// Sorted, with both sides of a rename. In the default scope, those of `git status`.
+    /// The changed paths, sorted, with both sides of a rename. In the default scope they match `git status`.
     pub paths: Vec<String>,
-    /// The changed paths that `after` lacks, as they were before.
+    /// The old entries of the changed paths that are missing from `after`.
     pub deleted: Vec<Entry>,
 }
 
@@ -38,7 +39,7 @@ impl Repo {
         let (before, index) = (before?.unwrap_or_default(), index?);
         let staged = index.tree();
 
-        // Going by way of the index also finds an edit that was staged and then undone on disk.
+        // Comparing through the index also finds an edit that was staged and then undone on disk.
         let mut paths = before.diff(&staged);
         let is_pending =
             |record: &&Record| record.is_unmerged() || (record.is_placeholder() && !scope.staged);

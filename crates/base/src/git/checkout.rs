@@ -1,4 +1,5 @@
-//! Writing a version of the project into a folder outside the repository.
+//! Writes a version of the project into a folder outside the repository, to make a checkout. Start at
+//! [`Repo::write_out`].
 
 use std::path::Path;
 use std::process::Command;
@@ -19,8 +20,8 @@ const ISOLATED: [&str; 3] =
 const COPIED_BYTES: u64 = 64 << 20;
 
 impl Repo {
-    /// Makes `top` a repository of its own at `head` that borrows this one's objects, for tests and
-    /// builds that ask git about their folder.
+    /// Makes `top` a separate repository at `head` that reads this repository's objects through git's
+    /// alternates. It is for tests and builds that run git in their folder.
     pub fn share_history(&self, top: &Path, head: Option<&CommitId>) -> Result<()> {
         let (location, git_dir) = (self.location()?, top.join(".git"));
         let git = || {
@@ -49,7 +50,7 @@ impl Repo {
         Ok(())
     }
 
-    /// Writes `entries` beneath `top`, which stands for the top of the work tree, as a checkout would.
+    /// Writes `entries` beneath `top` as `git checkout` would. `top` corresponds to the top of the work tree.
     pub fn write_out(&self, entries: &[&Entry], top: &Path) -> Result<()> {
         let location = self.location()?;
         let folder = top.join(native_path(&location.prefix));
@@ -66,7 +67,8 @@ impl Repo {
         Self::write_from_objects(&unwritten.collect::<Result<Vec<_>>>()?, location, top)
     }
 
-    /// Writes `entry` if the working tree has it, which is the only place for content never added to git.
+    /// Copies `entry` from the working tree, the only source of content that was never added to git. Returns
+    /// false if the working tree does not have that content.
     fn copy(&self, entry: &Entry, folder: &Path) -> Result<bool> {
         let target = folder.join(native_path(&entry.path));
         if entry.mode == Mode::Submodule {
@@ -82,7 +84,7 @@ impl Repo {
         written.map(|()| true).map_err(|cause| Error::io(&target, &cause))
     }
 
-    /// Git applies the user's filters and line endings, through an index of our own.
+    /// Has git write `entries` through a temporary index, so that the user's filters and line endings apply.
     fn write_from_objects(entries: &[&Entry], location: &Location, top: &Path) -> Result<()> {
         if entries.is_empty() {
             return Ok(());
@@ -116,7 +118,8 @@ impl Repo {
         })
     }
 
-    /// The recorded commit of a submodule, or its working tree where the entry stands for that.
+    /// Writes the submodule's recorded commit, or its working tree if the entry's id represents uncommitted
+    /// changes.
     fn write_submodule(&self, entry: &Entry, target: &Path) -> Result<()> {
         std::fs::create_dir_all(target).map_err(|cause| Error::io(target, &cause))?;
         let folder = self.root.join(native_path(&entry.path));

@@ -1,4 +1,5 @@
-//! Reading the content that an entry names.
+//! Reads the content of a tree's [`Entry`], from the working tree or from git's objects. Start at
+//! [`Repo::read_at_most`].
 
 use std::fs::File;
 use std::io::Read;
@@ -13,23 +14,26 @@ use crate::error::{Code, Error, Result};
 /// GitHub refuses larger files.
 const DEFAULT_LIMIT: u64 = 100 << 20;
 
-/// What shows that a file on disk has an id, although its bytes may hash to another.
+/// Proof that a file on disk has a given blob id, even though its bytes may hash to another id because git
+/// applies filters.
 #[derive(Hash)]
 pub(super) enum Witness {
-    /// The file had this settled stamp.
+    /// The file had this settled stamp when its id was determined.
     Stamp(Stamp),
-    /// Its bytes had this id before filters.
+    /// The file's bytes had this id before git's filters were applied.
     Unfiltered(BlobId),
 }
 
 impl Witness {
+    /// The hash under which this witness is recorded for `entry`.
     pub fn of(self, entry: &Entry) -> Key {
         memo::key((&entry.path, entry.id, self))
     }
 }
 
 impl Repo {
-    /// Lets entries with this `id` be read, though neither git nor the working tree has their content.
+    /// Registers `content` in memory, so that entries with this `id` can be read even though neither git nor
+    /// the working tree has it.
     pub fn supply(&self, id: BlobId, content: &[u8]) {
         self.supplied
             .write()
@@ -38,15 +42,16 @@ impl Repo {
             .or_insert_with(|| content.to_vec());
     }
 
-    /// [`Self::read_at_most`] 100 MiB.
+    /// Calls [`Self::read_at_most`] with a limit of 100 MiB.
     pub fn read(&self, entry: &Entry) -> Result<Vec<u8>> {
         self.read_at_most(entry, DEFAULT_LIMIT)
     }
 
-    /// The content of an entry of any tree: from the disk if it is there, or else from git's objects.
+    /// Reads the content of an entry of any tree: from the disk if it is there, or else from git's objects.
     ///
-    /// It is never what a later edit put at that path, so results can be cached under the id. A
-    /// symlink gives its target, and a submodule nothing. More than `limit` bytes are refused unread.
+    /// The result is never what a later edit put at that path, so it can be cached under the id. A symlink
+    /// gives its target, and a submodule gives no bytes. Content over `limit` bytes is an error and is not
+    /// read.
     pub fn read_at_most(&self, entry: &Entry, limit: u64) -> Result<Vec<u8>> {
         if entry.mode == Mode::Submodule {
             return Ok(Vec::new());
@@ -81,6 +86,7 @@ impl Repo {
         }
     }
 
+    /// Reads `entry` from the working tree. Returns `Blob::Missing` if the file there has other content.
     pub(super) fn read_from_disk(&self, entry: &Entry, limit: u64) -> std::io::Result<Blob> {
         let path = self.root.join(native_path(&entry.path));
         let is_witnessed = |witness: Witness| {

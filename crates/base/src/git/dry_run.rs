@@ -1,4 +1,5 @@
-//! Running git on a copy of the index, to see what a command would stage.
+//! Runs git on a copy of the index, to see what a command would stage without changing the repository. Start
+//! at [`Repo::start_dry_run`].
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,10 +9,10 @@ use tempfile::TempDir;
 use super::{Entry, Location, Repo, Tree, names, process};
 use crate::error::{Error, Result};
 
-/// No hook runs, and no shared index is written beside the real one.
+/// With these settings no hook runs, and no shared index is written beside the real index.
 const CONFINED: [&str; 3] = ["core.hooksPath=/dev/null", "core.splitIndex=false", "core.safecrlf=false"];
 
-/// A copy of the index, and a folder for new objects. Both are gone when it is dropped.
+/// A copy of the index, and a folder for new objects. Both are deleted on drop.
 pub struct DryRun<'a> {
     repo: &'a Repo,
     location: &'a Location,
@@ -19,7 +20,7 @@ pub struct DryRun<'a> {
 }
 
 impl Repo {
-    /// Starts from the index as it is.
+    /// Starts a dry run from a copy of the current index.
     pub fn start_dry_run(&self) -> Result<DryRun<'_>> {
         let location = self.location()?;
         let prepare = || {
@@ -29,7 +30,7 @@ impl Repo {
             std::fs::write(info.join("alternates"), names::slashed(&location.common_dir.join("objects")))?;
             if let Ok(metadata) = location.index_file.metadata() {
                 std::fs::copy(&location.index_file, &copy)?;
-                // Git rereads the files that are no older than the index.
+                // Keep the index's time, because git rereads the files that are no older than the index.
                 std::fs::File::options().write(true).open(copy)?.set_modified(metadata.modified()?)?;
             }
             Ok(scratch)
@@ -40,12 +41,13 @@ impl Repo {
 }
 
 impl DryRun<'_> {
-    /// Runs a git command in `folder`. It must be one that writes only the index and objects.
+    /// Runs a git command in `folder` and returns its output. The command must write only the index and
+    /// objects.
     pub fn run(&self, folder: &Path, command: &[&str], arguments: &[String]) -> Result<Vec<u8>> {
         process::run(self.git().current_dir(folder).args(command).args(arguments), b"")
     }
 
-    /// What the copy holds now.
+    /// The files that are now staged in the copy of the index.
     pub fn tree(&self) -> Result<Tree> {
         let file = self.index_file();
         let records = if file.exists() { self.repo.git()?.backend.index(&file)? } else { Vec::new() };
@@ -58,7 +60,8 @@ impl DryRun<'_> {
         ))
     }
 
-    /// Stages the files in the copy or in the tree `head` that `pathspecs` match, and returns them.
+    /// Stages the files that match `pathspecs` and are in the copied index or the tree `head`. Returns their
+    /// paths.
     pub fn stage_known(&self, folder: &Path, head: &str, pathspecs: &[String]) -> Result<Vec<String>> {
         let listing = ["ls-files", "-z", "--full-name", "--error-unmatch", "--with-tree", head, "--"];
         let files = self.run(folder, &listing, pathspecs)?;
@@ -67,12 +70,12 @@ impl DryRun<'_> {
         Ok(process::fields(&files).filter_map(|file| self.location.inside(file)).collect())
     }
 
-    /// Takes `removed` out of the copy and puts `added` in, whatever is on disk.
+    /// Removes `removed` from the copied index and adds `added`, regardless of what is on disk.
     pub fn replace(&self, removed: &[Entry], added: &[Entry]) -> Result<()> {
         self.update(&self.index_file(), removed, added)
     }
 
-    /// Stores `tree`, and returns the id that git commands know it by.
+    /// Writes `tree` as a temporary git object, and returns its id for use in this dry run's commands.
     pub fn store(&self, tree: &Tree) -> Result<String> {
         let file = self.scratch.path().join("stored");
         process::run(self.git().env("GIT_INDEX_FILE", &file).args(["read-tree", "--empty"]), b"")?;

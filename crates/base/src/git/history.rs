@@ -1,4 +1,4 @@
-//! Commits: finding them and listing their files.
+//! Resolves revisions to commits, finds merge bases, and lists a commit's files as a [`Tree`].
 
 use super::{CommitId, Repo, Tree, memo};
 use crate::error::{Code, Error, Result};
@@ -7,7 +7,7 @@ const UNSHALLOW: &str = "Fetch the history with `git fetch --unshallow origin \
     \"+refs/heads/*:refs/remotes/origin/*\"`, or set `fetch-depth: 0` on GitHub's checkout action";
 
 impl Repo {
-    /// The commit that is checked out. `None` before the first.
+    /// The commit that is checked out, or `None` before the first commit.
     pub fn head(&self) -> Result<Option<CommitId>> {
         self.git()?.backend.resolve("HEAD")
     }
@@ -48,7 +48,8 @@ impl Repo {
         self.cached_tree(commit, self.head()?.as_ref() == Some(commit))
     }
 
-    /// HEAD's listing is kept apart, so that looking at other commits does not evict it.
+    /// Lists a commit's files through the cache. HEAD has its own cache file, so that reading other commits
+    /// does not evict it.
     pub(super) fn cached_tree(&self, commit: &CommitId, is_head: bool) -> Result<Tree> {
         let git = self.git()?;
         let (name, key) = (if is_head { "head" } else { "base" }, memo::key((commit, &git.location.prefix)));

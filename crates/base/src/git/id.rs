@@ -1,4 +1,5 @@
-//! Git's names for content and commits.
+//! Git's object ids, [`BlobId`] for a file's content and [`CommitId`] for a commit, and the hashing that
+//! computes a blob's id.
 
 use std::fmt;
 
@@ -16,7 +17,7 @@ pub struct BlobId {
 }
 
 impl BlobId {
-    /// `None` unless there are 20 or 32 bytes.
+    /// Makes an id from a raw digest. Returns `None` unless there are 20 or 32 bytes.
     pub fn from_bytes(digest: &[u8]) -> Option<Self> {
         let len = u8::try_from(digest.len()).ok().filter(|&len| len == SHA1_BYTES || len == SHA256_BYTES)?;
         let mut bytes = [0; SHA256_BYTES as usize];
@@ -24,7 +25,7 @@ impl BlobId {
         Some(Self { bytes, len })
     }
 
-    /// `None` unless there are 40 or 64 hexadecimal digits.
+    /// Parses an id. Returns `None` unless there are 40 or 64 hexadecimal digits.
     pub fn from_hex(digits: impl AsRef<[u8]>) -> Option<Self> {
         let mut buffer = [0; SHA256_BYTES as usize];
         let digest = buffer.get_mut(..digits.as_ref().len() / 2)?;
@@ -37,11 +38,12 @@ impl BlobId {
         Format::Sha1.hash(content)
     }
 
+    /// The hash function that produced this id.
     pub(super) fn format(&self) -> Format {
         if self.len == SHA1_BYTES { Format::Sha1 } else { Format::Sha256 }
     }
 
-    /// The 20 or 32 bytes.
+    /// The raw digest, of 20 or 32 bytes.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes[..usize::from(self.len)]
     }
@@ -82,7 +84,7 @@ impl<'de> Deserialize<'de> for BlobId {
 pub struct CommitId(pub(super) BlobId);
 
 impl CommitId {
-    /// Its first digits, for people to read.
+    /// The first seven digits of the id, for messages.
     pub fn short(&self) -> String {
         self.to_string()[..7].to_owned()
     }
@@ -103,13 +105,14 @@ pub(super) enum Format {
 }
 
 impl Format {
+    /// The id of a blob with this content.
     pub fn hash(self, content: &[u8]) -> BlobId {
         let mut hasher = self.hasher(content.len() as u64);
         hasher.update(content);
         hasher.finish()
     }
 
-    /// Starts on a blob that will be `size` bytes long.
+    /// Starts hashing a blob that will be `size` bytes long.
     pub fn hasher(self, size: u64) -> BlobHasher {
         let mut hasher = BlobHasher(match self {
             Self::Sha1 => Box::new(sha1::Sha1::default()),
@@ -124,10 +127,12 @@ impl Format {
 pub(super) struct BlobHasher(Box<dyn DynDigest>);
 
 impl BlobHasher {
+    /// Adds the next piece of the content.
     pub fn update(&mut self, piece: &[u8]) {
         self.0.update(piece);
     }
 
+    /// Returns the id of all the content that was added.
     pub fn finish(self) -> BlobId {
         BlobId::from_bytes(&self.0.finalize()).expect("both hashes have the length of an id")
     }

@@ -1,4 +1,5 @@
-//! The index: what is staged, and what git last saw of each file on disk.
+//! Reads git's index: what is staged, and the metadata that git last saw for each file on disk. Start at
+//! [`Repo::index_tree`].
 
 use std::fs::Metadata;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -14,7 +15,7 @@ const OUR_STAGE: u32 = 0x2000;
 const ASSUME_UNCHANGED: u32 = 0x8000;
 const INTENT_TO_ADD: u32 = 1 << 29;
 const SKIP_WORKTREE: u32 = 1 << 30;
-/// A time that no file has.
+/// A time that no file has, which marks a record whose metadata must not be trusted.
 const NEVER: (u32, u32) = (0, u32::MAX);
 
 /// A file's metadata as the index keeps it, cut to 32 bits. Times are seconds and nanoseconds.
@@ -43,54 +44,57 @@ impl Stat {
     }
 }
 
-/// One line of the index.
+/// One entry of the index.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Record {
     pub entry: Entry,
-    /// The two words of flags, the extended one in the upper half.
+    /// Git's two 16-bit flag fields, with the extended flags in the upper half.
     pub flags: u32,
     pub stat: Stat,
 }
 
 impl Record {
+    /// Whether the path has a merge conflict.
     pub fn is_unmerged(&self) -> bool {
         self.flags & STAGE != 0
     }
 
-    /// Whether `git add --intent-to-add` made it, so that nothing is staged yet.
+    /// Whether `git add --intent-to-add` made this record, so that no content is staged yet.
     pub fn is_placeholder(&self) -> bool {
         self.flags & INTENT_TO_ADD != 0
     }
 
+    /// Whether `git update-index --assume-unchanged` was set on the path.
     pub fn is_assumed_unchanged(&self) -> bool {
         self.flags & ASSUME_UNCHANGED != 0
     }
 
+    /// Whether the skip-worktree bit is set, as it is for files outside a sparse checkout.
     pub fn skips_worktree(&self) -> bool {
         self.flags & SKIP_WORKTREE != 0
     }
 
-    /// Whether the file is still as git saw it when it computed the id.
+    /// Whether `metadata` matches what git saw when it computed the id, so that the file need not be read.
     pub fn vouches_for(&self, metadata: &Metadata) -> bool {
         let seen = if cfg!(unix) { self.stat } else { Stat { changed: (0, 0), inode: 0, ..self.stat } };
         // A size of zero is how git marks a record that must not be trusted.
         seen.size != 0 && seen == Stat::of(metadata)
     }
 
-    /// Whether the file has another size than git saw. `git status` then lists it unread, even if
-    /// only its line endings differ and filters would undo that.
+    /// Whether the file's size differs from what git saw. `git status` then lists it as modified without
+    /// reading it, even if only its line endings differ and filters would undo that.
     pub fn is_resized(&self, metadata: &Metadata) -> bool {
         self.stat.size != 0 && self.stat.size != Stat::of(metadata).size
     }
 }
 
-/// One record for each path, sorted.
+/// The index, with one record for each path, sorted by path.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Index(pub Vec<Record>);
 
 impl Index {
     fn new(mut records: Vec<Record>, file: &Metadata) -> Self {
-        // Our side stands for a path in conflict.
+        // For a path with a merge conflict, keep the record of our side.
         records.sort_by(|a, b| {
             let is_theirs = |record: &Record| record.flags & STAGE != OUR_STAGE;
             a.entry.path.cmp(&b.entry.path).then(is_theirs(a).cmp(&is_theirs(b)))
@@ -107,23 +111,26 @@ impl Index {
         Self(records)
     }
 
+    /// The staged files, without those that are only intended to be added.
     pub fn tree(&self) -> Tree {
         let staged = self.0.iter().filter(|record| !record.is_placeholder());
         Tree::new(staged.map(|record| record.entry.clone()).collect())
     }
 
+    /// The record for `path`, if the path is tracked.
     pub fn get(&self, path: &str) -> Option<&Record> {
         self.0.binary_search_by(|record| record.entry.path.as_str().cmp(path)).ok().map(|at| &self.0[at])
     }
 }
 
 impl Repo {
-    /// What a commit would hold now. A path in conflict has our side; one only intended to be added
-    /// is absent.
+    /// The files that a commit would hold now. A conflicted path has our side's content, and a path added
+    /// with `--intent-to-add` is left out.
     pub fn index_tree(&self) -> Result<Tree> {
         Ok(self.index()?.tree())
     }
 
+    /// Reads the index, from the cache if its file is unchanged. A missing file gives an empty index.
     pub(super) fn index(&self) -> Result<Index> {
         let git = self.git()?;
         let (file, now) = (&git.location.index_file, SystemTime::now());

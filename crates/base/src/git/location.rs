@@ -1,4 +1,4 @@
-//! Finding the repository that a folder belongs to.
+//! Finds the repository that a folder belongs to, without running git. The result is a [`Location`].
 
 use std::path::{Path, PathBuf};
 
@@ -9,17 +9,17 @@ use super::names;
 pub struct Location {
     /// The top of the work tree: the root, or a folder above it.
     pub top: PathBuf,
-    /// The way from the top to the root: empty, or ending with `/`.
+    /// The path from `top` to the root: empty, or ending with `/`.
     pub prefix: String,
     /// The folder that holds this work tree's HEAD.
     pub git_dir: PathBuf,
     /// The folder that all linked work trees share, with the objects.
     pub common_dir: PathBuf,
-    /// The index, which a hook may have been told to find elsewhere.
+    /// The index file. Inside a git hook, `GIT_INDEX_FILE` may point away from the usual one.
     pub index_file: PathBuf,
 }
 
-/// What git tells its hooks. It may be about another repository than ours.
+/// The variables that git sets for its hooks. They may describe a repository other than the project's.
 #[derive(Debug, Default)]
 pub(super) struct Environment {
     pub current_folder: PathBuf,
@@ -29,6 +29,7 @@ pub(super) struct Environment {
 }
 
 impl Environment {
+    /// Reads the current folder and git's variables from this process.
     pub fn of_process() -> Self {
         Self {
             current_folder: std::env::current_dir().unwrap_or_default(),
@@ -62,7 +63,7 @@ impl Environment {
 }
 
 impl Location {
-    /// The top of the main work tree, if this is a linked one.
+    /// The top of the main work tree, or `None` unless this is a linked work tree (`git worktree add`).
     pub fn main_top(&self) -> Option<&Path> {
         self.common_dir
             .parent()
@@ -82,18 +83,19 @@ impl Location {
         })
     }
 
-    /// Turns a path as git gives it into ours. `None` if it lies outside the root.
+    /// Converts a path from git, relative to the top, to a path relative to the root. Returns `None` if it
+    /// lies outside the root.
     pub(super) fn inside(&self, path: &[u8]) -> Option<String> {
         path.strip_prefix(&*names::to_bytes(&self.prefix)).map(names::to_text)
     }
 
-    /// Turns one of our paths into git's.
+    /// Converts a path relative to the root to git's form: bytes, relative to the top.
     pub(super) fn outside(&self, path: &str) -> Vec<u8> {
         [names::to_bytes(&self.prefix), names::to_bytes(path)].concat()
     }
 }
 
-/// The git folder that `top/.git` is, or names.
+/// The git folder of the work tree at `top`: `top/.git` itself, or the folder that a `.git` file points to.
 pub(super) fn git_dir_at(top: &Path) -> Option<PathBuf> {
     let plain = top.join(".git");
     let folder =
@@ -101,6 +103,7 @@ pub(super) fn git_dir_at(top: &Path) -> Option<PathBuf> {
     folder.filter(|folder| is_git_dir(folder))
 }
 
+/// An environment variable as a path, or `None` if it is unset or empty.
 pub(super) fn path_variable(name: &str) -> Option<PathBuf> {
     std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

@@ -1,4 +1,4 @@
-//! The line of first parents.
+//! Lists commits by running `git log`, mostly along first parents, which is a branch's own history.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,20 +6,20 @@ use super::{BlobId, CommitId, Repo, process};
 use crate::disk;
 use crate::error::{Code, Error, Result};
 
-/// A commit, as a list shows it.
+/// A commit's id, time and subject.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Commit {
-    /// Its full id.
+    /// The commit's full id.
     #[serde(rename = "commit")]
     pub id: CommitId,
-    /// When it was committed, in seconds since 1970.
+    /// The commit time, in seconds since 1970.
     pub time: i64,
-    /// The first paragraph of its message, on one line.
+    /// The first paragraph of the commit message, on one line.
     pub subject: String,
 }
 
 impl Repo {
-    /// `tip` and its first parents, `depth` in all, oldest first.
+    /// Lists `tip` and its first-parent ancestors, at most `depth` commits in all, oldest first.
     pub fn last_commits(&self, tip: &CommitId, depth: usize) -> Result<Vec<Commit>> {
         // Git reads the count as a signed 32-bit number.
         self.first_parents(&[format!("--max-count={}", depth.min(i32::MAX as usize)), tip.to_string()])

@@ -1,4 +1,6 @@
-//! Answers kept between processes, each under a hash of everything that it depends on.
+//! Caches results between processes, each under a hash of everything that it depends on.
+//!
+//! Start at [`Store`], which holds single values and [`Memo`] tables.
 
 use std::hash::Hash;
 use std::path::Path;
@@ -14,8 +16,10 @@ use crate::disk::Cache;
 /// Writing this many answers takes about as long as one unit of work, such as reading a small file.
 const ANSWERS_PER_UNIT: usize = 256;
 
+/// A hash of all the inputs of a cached result.
 pub(super) type Key = u128;
 
+/// Hashes `inputs`. The result is only stable within one build.
 pub(super) fn key(inputs: impl Hash) -> Key {
     let mut hasher = Xxh3Default::new();
     inputs.hash(&mut hasher);
@@ -30,20 +34,22 @@ pub(super) struct Store {
 }
 
 impl Store {
+    /// Returns the store of the project's own repository.
     pub fn new(cache: Cache) -> Self {
         Self { cache, prefix: "git".into() }
     }
 
-    /// The files of the repository at `path` inside this one.
+    /// Returns the store for the repository that is nested at `path` inside this one.
     pub fn nested(&self, path: &str) -> Self {
         Self { cache: self.cache.clone(), prefix: format!("git-{:032x}", key((&self.prefix, path))) }
     }
 
+    /// Whether `folder` is the cache's own folder.
     pub fn is_in(&self, folder: &Path) -> bool {
         self.cache.folder() == Some(folder)
     }
 
-    /// The one answer called `name`, computed anew unless it was kept under `key`.
+    /// Returns the value cached as `name` if it was stored under `key`. Otherwise computes and stores it.
     pub fn latest<T: Serialize + DeserializeOwned, E>(
         &self,
         name: &str,
@@ -58,7 +64,7 @@ impl Store {
         kept.map_or_else(|| compute().inspect(|value| self.cache.store(&name, &(key, value))), Ok)
     }
 
-    /// The table of answers called `name`.
+    /// Loads the table called `name`, which is empty on a cache miss.
     pub fn memo<T: DeserializeOwned>(&self, name: &str) -> Memo<'_, T> {
         let name = self.file(name);
         let kept: Vec<(Key, T)> = self.cache.load(&name).unwrap_or_default();
@@ -75,26 +81,27 @@ impl Store {
 pub(super) struct Memo<'a, T> {
     cache: &'a Cache,
     name: String,
-    /// With whether anyone has asked for it.
+    /// The answers loaded from the cache, each with whether this process has used it.
     kept: foldhash::HashMap<Key, (T, AtomicBool)>,
     fresh: SharedList<(Key, T)>,
     work: AtomicUsize,
 }
 
 impl<T: Serialize> Memo<'_, T> {
+    /// Looks up an answer from the cache, and marks it as used so that it is saved again.
     pub fn get(&self, key: Key) -> Option<&T> {
         let (value, is_used) = self.kept.get(&key)?;
         is_used.store(true, Relaxed);
         Some(value)
     }
 
-    /// Adds an answer that took `work` units to find.
+    /// Adds an answer that took `work` units to compute. One unit is about the cost of reading a small file.
     pub fn put(&self, key: Key, value: T, work: usize) {
         self.work.fetch_add(work, Relaxed);
         self.fresh.add([(key, value)]);
     }
 
-    /// Keeps the answers that were used, unless finding the new ones again is cheaper than writing.
+    /// Saves the used and the new answers, unless recomputing the new ones is cheaper than writing the table.
     pub fn save(self) {
         if self.work.into_inner().saturating_mul(ANSWERS_PER_UNIT) > self.kept.len() {
             let used = self.kept.into_iter().filter(|(_, (_, is_used))| is_used.load(Relaxed));
@@ -115,12 +122,14 @@ impl<T> Default for SharedList<T> {
 }
 
 impl<T> SharedList<T> {
+    /// Appends `items`.
     pub fn add(&self, items: impl IntoIterator<Item = T>) {
         for item in items {
             self.0.lock().unwrap_or_else(PoisonError::into_inner).push(item);
         }
     }
 
+    /// Returns all the items that were added.
     pub fn into_vec(self) -> Vec<T> {
         self.0.into_inner().unwrap_or_else(PoisonError::into_inner)
     }

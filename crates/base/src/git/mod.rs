@@ -1,6 +1,11 @@
-//! Versions of the project as trees of content ids, and the changes between them.
+//! Reads versions of the project as trees of content ids, and the changes between them. Start at [`Repo`] and
+//! [`Tree`].
 //!
-//! `docs/git.md` says what counts as a change, and how a warm call avoids reading files.
+//! `working`, `index` and `history` produce trees, `changes` compares them, and `content` reads their files.
+//! `checkout` writes a tree to a folder, `dry_run` predicts what a command would stage, and `remote` fetches
+//! from other repositories. `backend` reads `.git`, and `memo` caches the results.
+//!
+//! `docs/git.md` says what counts as a change, and how a call with a warm cache avoids reading files.
 
 mod backend;
 mod changes;

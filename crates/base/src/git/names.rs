@@ -1,13 +1,14 @@
-//! File names are bytes to git and text to us. The conversion loses nothing.
+//! Converts file names between git's bytes and our UTF-8 strings. Invalid bytes are escaped, so the
+//! conversion is lossless.
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-/// Stands before the two hexadecimal digits of a byte that is not UTF-8, or is part of this mark.
+/// The escape mark. Two hexadecimal digits follow it, for a byte that is not UTF-8 or is part of this mark.
 const MARK: &str = "\u{fffd}";
 
-/// The name on disk of an entry's path. They differ only for a name that is not UTF-8, whose stray
-/// bytes a path spells as U+FFFD and two hexadecimal digits.
+/// Converts an entry's path to its name on disk. The two differ only where the path escapes a byte, such as
+/// one that is not UTF-8, as U+FFFD and two hexadecimal digits.
 pub fn native_path(path: &str) -> Cow<'_, Path> {
     match to_bytes(path) {
         Cow::Borrowed(_) => Path::new(path).into(),
@@ -15,6 +16,7 @@ pub fn native_path(path: &str) -> Cow<'_, Path> {
     }
 }
 
+/// Converts git's bytes to a native path.
 pub(super) fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
     #[cfg(unix)]
     let name: std::ffi::OsString = std::os::unix::ffi::OsStringExt::from_vec(bytes);
@@ -23,12 +25,13 @@ pub(super) fn path_from_bytes(bytes: Vec<u8>) -> PathBuf {
     name.into()
 }
 
-/// A path of this system as git would store it.
+/// Converts a native path to bytes with `/` as the separator, as git would store it.
 pub(super) fn slashed(path: &Path) -> Vec<u8> {
     let bytes = path.as_os_str().as_encoded_bytes().iter();
     bytes.map(|&byte| if std::path::is_separator(byte.into()) { b'/' } else { byte }).collect()
 }
 
+/// Converts git's bytes to a string, escaping those that are not UTF-8.
 pub(super) fn to_text(bytes: &[u8]) -> String {
     let escape =
         |bytes: &[u8]| bytes.iter().map(|&byte| MARK.to_owned() + &hex::encode([byte])).collect::<String>();
@@ -44,6 +47,7 @@ pub(super) fn to_text(bytes: &[u8]) -> String {
     text
 }
 
+/// The inverse of [`to_text`].
 pub(super) fn to_bytes(text: &str) -> Cow<'_, [u8]> {
     if !is_marked(text) {
         return text.as_bytes().into();

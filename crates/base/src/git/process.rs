@@ -1,4 +1,5 @@
-//! Running the git command so that it changes nothing.
+//! Runs the git command without side effects on the repository, and turns its failures into errors.
+//! [`Location::git`] builds a command, and [`run`] returns its output.
 
 use std::fmt::Display;
 use std::io::Write;
@@ -8,7 +9,7 @@ use std::process::{Command, Output, Stdio};
 use super::{Location, location, names};
 use crate::error::{Code, Error, Result};
 
-/// Set by whichever git command started our process, perhaps for another repository.
+/// Variables to remove: a git command that started this process may have set them for another repository.
 const INHERITED: [&str; 8] = [
     "GIT_CONFIG",
     "GIT_DIR",
@@ -20,11 +21,12 @@ const INHERITED: [&str; 8] = [
     "GIT_PREFIX",
 ];
 
-/// Each of these would write into `.git`, or leave a process behind.
+/// Switches off the features that would write into `.git` or leave a process behind.
 const PASSIVE: [&str; 4] = ["core.fsmonitor=", "index.sparse=false", "maintenance.auto=false", "gc.auto=0"];
 
 impl Location {
-    /// A git command at the top of this work tree, which takes no optional lock and asks no question.
+    /// Builds a git command that runs at the top of this work tree, takes no optional locks and never
+    /// prompts.
     pub fn git(&self) -> Command {
         let mut git = Command::new("git");
         git.current_dir(&self.top).env("GIT_OPTIONAL_LOCKS", "0").env("GIT_TERMINAL_PROMPT", "0");
@@ -53,29 +55,29 @@ impl Location {
     /// Like [`Self::git`], but a partial clone will not fetch what it lacks.
     pub(super) fn offline_git(&self) -> Command {
         let mut git = self.git();
-        // Before version 2.45, git only knows the second.
+        // Git before version 2.45 only knows the second variable.
         git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
         git
     }
 }
 
-/// What the git command calls itself, such as `git version 2.47.3`.
+/// The output of `git --version`, such as `git version 2.47.3`.
 pub fn version() -> Result<String> {
     Ok(crate::disk::decode(&run(Command::new("git").arg("--version"), b"")?).trim().to_owned())
 }
 
-/// Overrides settings. It must come before the subcommand.
+/// Adds a `-c` option for each setting. Call this before adding the subcommand.
 pub(super) fn configure<'a>(git: &'a mut Command, settings: &[&str]) -> &'a mut Command {
     git.args(settings.iter().flat_map(|setting| ["-c", setting]))
 }
 
-/// What the command prints when it is given `input`.
+/// Runs the command with `input` on stdin and returns its stdout. A nonzero exit code is an error.
 pub(super) fn run(git: &mut Command, input: &[u8]) -> Result<Vec<u8>> {
     let output = output(git, input)?;
     printed(git, output)
 }
 
-/// The line that the command prints, or `None` if it says no with exit code 1.
+/// Runs the command and returns the line that it prints, or `None` for exit code 1, which is git's "no".
 pub(super) fn ask(git: &mut Command) -> Result<Option<Vec<u8>>> {
     let output = output(git, b"")?;
     if output.status.code() == Some(1) {
@@ -84,21 +86,23 @@ pub(super) fn ask(git: &mut Command) -> Result<Option<Vec<u8>>> {
     Ok(Some(printed(git, output)?.trim_ascii_end().to_vec()))
 }
 
-/// The pieces of output that `-z` gives.
+/// Splits the output of a command run with `-z` into its non-empty fields.
 pub(super) fn fields(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|&byte| byte == 0).filter(|field| !field.is_empty())
 }
 
-/// What stands before and after the first `separator`.
+/// Splits `bytes` at the first `separator`, like `str::split_once`.
 pub(super) fn cut(bytes: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
     memchr::memchr(separator, bytes).map(|at| (&bytes[..at], &bytes[at + 1..]))
 }
 
+/// The error for a git command that could not be started.
 pub(super) fn cannot_start(cause: impl Display) -> Error {
     let problem = format!("this repository needs the command, which did not run ({cause})");
     Error::new(Code::Git, "git", problem, "Install git and put it on the PATH")
 }
 
+/// The error for output of git that could not be parsed.
 pub(super) fn unexpected_output(output: &[u8]) -> Error {
     const SHOWN_BYTES: usize = 200;
     let shown = output[..output.len().min(SHOWN_BYTES)].escape_ascii();

@@ -1,4 +1,4 @@
-//! Commits of another repository, fetched into a folder of ours.
+//! Fetches single commits of another repository, given its URL, into a local clone. Start at [`Remote`].
 //!
 //! Nothing is ever checked out, so no hook, filter, submodule or symlink of that repository takes effect.
 
@@ -26,7 +26,7 @@ impl Remote {
         text.split_once(':').is_some_and(|(start, _)| start.len() > 1 && !start.contains(['/', '\\']))
     }
 
-    /// The clone of `url` among those in `clones`. Nothing is fetched yet.
+    /// Prepares the folder for the clone of `url` inside the folder `clones`. Nothing is fetched yet.
     pub fn new(url: &str, clones: &Path) -> Result<Self> {
         if url.starts_with('-') {
             return Err(Error::new(Code::InvalidArgument, url, "it is no git URL", "Check the spelling"));
@@ -48,7 +48,7 @@ impl Remote {
         &self.location.top
     }
 
-    /// Fetches the commit that a branch, a tag or a whole id names, unless it is here already.
+    /// Fetches the commit that a branch, a tag or a full id names, unless the clone already has it.
     pub fn fetch(&self, revision: &str) -> Result<CommitId> {
         let (commit, source) = match BlobId::from_hex(revision) {
             Some(id) => (CommitId(id), revision.to_owned()),
@@ -111,7 +111,7 @@ impl Remote {
         Ok(id.and_then(BlobId::from_hex).map(CommitId))
     }
 
-    /// Our own lock is held, so git's can only be that of a fetch that was killed.
+    /// The caller holds our own lock, so git's lock file can only be left over from a fetch that was killed.
     fn remove_stale_lock(&self) {
         let _ = std::fs::remove_file(self.location.git_dir.join("shallow.lock"));
     }

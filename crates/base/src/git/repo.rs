@@ -1,4 +1,4 @@
-//! Opening the repository of a project.
+//! Defines [`Repo`] and opens a project's repository. The other files of this folder add its methods.
 
 use std::sync::RwLock;
 
@@ -11,9 +11,9 @@ use crate::disk::Cache;
 use crate::error::{Code, Error, Result};
 use crate::path::Root;
 
-/// The project as git sees it, confined to the root. It never writes to `.git`.
+/// The project as git sees it, limited to the files beneath the root. It never writes to `.git`.
 ///
-/// Git's configuration is read on opening; everything else is looked at afresh by each call.
+/// Git's configuration is read once on opening; everything else is read again by each call.
 pub struct Repo {
     pub(super) root: Root,
     pub(super) git: Option<Git>,
@@ -21,13 +21,13 @@ pub struct Repo {
     pub(super) store: Store,
     /// The [`super::content::Witness`] of each file in the latest working tree.
     pub(super) witnesses: RwLock<foldhash::HashSet<Key>>,
-    /// What [`Self::supply`] was given.
+    /// The content that was registered with [`Self::supply`].
     pub(super) supplied: RwLock<foldhash::HashMap<super::BlobId, Vec<u8>>>,
-    /// How many repositories lie between this one and the project.
+    /// How deeply this repository is nested in the project's: 0 for the project's own.
     pub(super) nesting: usize,
 }
 
-/// What a folder in no repository lacks.
+/// The parts of a [`Repo`] that only exist when the root is in a repository.
 pub(super) struct Git {
     pub location: Location,
     pub backend: Box<dyn Backend>,
@@ -40,6 +40,8 @@ impl Repo {
         Self::new(root, git, Store::new(cache.clone()))
     }
 
+    /// Opens the project with a repository that was already found. A bare repository, or one that ignores the
+    /// whole project, counts as none.
     pub(super) fn new(root: &Root, git: Option<Git>, store: Store) -> Result<Self> {
         let settings = match &git {
             Some(git) => Settings::new(&git.backend.config()?, &git.location),
@@ -70,11 +72,12 @@ impl Repo {
         self.git.is_some()
     }
 
-    /// Where the repository is.
+    /// Where the repository is. Fails if the root is in no repository.
     pub fn location(&self) -> Result<&Location> {
         Ok(&self.git()?.location)
     }
 
+    /// The repository's location and backend. Fails if the root is in no repository.
     pub(super) fn git(&self) -> Result<&Git> {
         self.git.as_ref().ok_or_else(|| {
             let problem = "no git repository tracks this folder";
@@ -85,6 +88,7 @@ impl Repo {
 }
 
 impl Git {
+    /// Finds the repository at or above `root`, and chooses its backend.
     pub fn find(root: &Root, environment: &Environment) -> Option<Self> {
         let location = Location::find(root.path(), environment)?;
         Some(Self { backend: backend::choose(&location), location })

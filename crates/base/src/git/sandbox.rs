@@ -1,4 +1,5 @@
-//! A throwaway repository, and the comparison of our answers with git's.
+//! Test support: [`Sandbox`] sets up a temporary repository from a shell script, and compares our results
+//! with those of real git.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -24,6 +25,7 @@ const PRELUDE: &str = r#"set -e
     commit() { git add -A; git commit -qm "${1-next}" --allow-empty; }
 "#;
 
+/// A temporary project folder for one test, which is deleted on drop. Its methods panic on any failure.
 pub struct Sandbox {
     outer: tempfile::TempDir,
     /// Where scripts run, and the project's root.
@@ -31,7 +33,7 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Runs `script` in an empty folder. The folder above is the script's to use.
+    /// Creates an empty project folder and runs `script` in it. The script may also use the parent folder.
     pub fn new(script: &str) -> Self {
         let outer = tempfile::tempdir().unwrap();
         let root = dunce::canonicalize(outer.path()).unwrap().join("my project");
@@ -41,6 +43,8 @@ impl Sandbox {
         sandbox
     }
 
+    /// Runs `script` with `sh` in the root and returns its stdout. It can call `put PATH [TEXT]` and
+    /// `commit`.
     pub fn sh(&self, script: &str) -> Vec<u8> {
         let script = format!("{PRELUDE}{script}");
         let output = Command::new("sh").arg("-c").arg(&script).current_dir(&self.root).output().unwrap();
@@ -48,11 +52,13 @@ impl Sandbox {
         output.stdout
     }
 
+    /// Runs `script` and returns its stdout as text, without trailing whitespace.
     pub fn line(&self, script: &str) -> String {
         names::to_text(self.sh(script).trim_ascii_end())
     }
 
-    /// The sorted paths that a script prints, each after `skip` bytes and before a NUL.
+    /// Runs `script` and returns the NUL-separated paths that it prints, sorted, each without its first
+    /// `skip` bytes.
     pub fn paths(&self, script: &str, skip: usize) -> Vec<String> {
         let output = self.sh(script);
         let path = |field: &[u8]| names::to_text(&field[skip..]).trim_end_matches('/').to_owned();
@@ -62,11 +68,13 @@ impl Sandbox {
         paths
     }
 
-    /// The project opened as users get it, and on the git command alone. Each keeps its cache.
+    /// Opens the project twice: with the backend that users get, and with only the git command. Each has its
+    /// own cache, which persists between calls.
     pub fn repos(&self) -> [Repo; 2] {
         self.repos_in(&Environment::default())
     }
 
+    /// Like [`Self::repos`], as if git had set the variables in `environment`.
     pub(in crate::git) fn repos_in(&self, environment: &Environment) -> [Repo; 2] {
         let root = Root::at(&self.root).unwrap();
         let on_command = |git: Git| Git { backend: Box::new(GitCommand::new(&git.location)), ..git };
@@ -76,17 +84,18 @@ impl Sandbox {
         })
     }
 
+    /// The path of the file `name` in the cache of the first of [`Self::repos`].
     pub fn cache_file(&self, name: &str) -> PathBuf {
         self.outer.path().join("chosen").join(name)
     }
 
-    /// Lets what was just written grow old enough to be cached.
+    /// Sleeps until the files that were just written are old enough to be cached.
     pub fn settle() {
         std::thread::sleep(Duration::from_millis(25));
     }
 
-    /// Runs `script`, then checks that every answer is git's: at once, settled and from the cache.
-    /// Returns the changed paths.
+    /// Runs `script`, then asserts that our results match git's: immediately, once the files have settled,
+    /// and again from the cache. Returns the changed paths.
     #[track_caller]
     pub fn step(&self, script: &str) -> Vec<String> {
         self.sh(script);
@@ -118,7 +127,7 @@ impl Sandbox {
         status
     }
 
-    /// What `git add -A` would stage, without submodules, whose changes it cannot name.
+    /// Lists what `git add -A` would stage. Submodules are left out, since git has no id for their changes.
     fn after_adding_everything(&self) -> Vec<String> {
         let script = r#"index=$(git rev-parse --git-path index); copy=$(mktemp -d)
             [ ! -e "$index" ] || cp -p "$index" "$copy/index"
@@ -138,13 +147,14 @@ fn describe(tree: &Tree) -> Vec<String> {
     lines
 }
 
-/// Every file beneath `folder`.
+/// Reads every file beneath `folder`, including hidden and ignored files.
 pub fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let files = ignore::WalkBuilder::new(folder).standard_filters(false).build();
     let read = |path: PathBuf| Some((path.clone(), std::fs::read(path).ok()?));
     files.filter_map(|file| read(file.unwrap().into_path())).collect()
 }
 
+/// The paths of the files in `tree`, in order.
 pub fn paths_of(tree: &Tree) -> Vec<&str> {
     tree.entries().iter().map(|entry| entry.path.as_str()).collect()
 }

@@ -1,4 +1,5 @@
-//! The part of git's configuration that decides what a working tree holds.
+//! Extracts from git's configuration the [`Settings`] that decide which files a working tree holds and which
+//! ids they get.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,9 +8,11 @@ use super::id::Format;
 use super::location::path_variable;
 use super::{Location, memo, names};
 
-/// Each key, in lower case, with its last value. A key without `=` has none, and means true.
+/// Git's configuration: each key, in lower case, with its last value. A key without `=` has the value `None`,
+/// which means true.
 pub(super) type Config = BTreeMap<String, Option<Vec<u8>>>;
 
+/// The git settings that affect how the working tree is read.
 #[derive(Debug, Default)]
 #[expect(clippy::struct_excessive_bools, reason = "these are git's own independent switches")]
 pub(super) struct Settings {
@@ -20,24 +23,25 @@ pub(super) struct Settings {
     pub has_symlinks: bool,
     pub ignores_case: bool,
     pub precomposes_unicode: bool,
-    /// Whether git takes a file that is present for checked out, whatever its skip-worktree bit says.
+    /// Whether git treats a file that exists on disk as checked out, even if its skip-worktree bit is set.
     pub notices_sparse_files: bool,
     pub converts_line_endings: bool,
     pub has_filter_drivers: bool,
-    /// Changes with every setting that affects the id of a file.
+    /// A hash of every setting that affects the id of a file.
     pub conversions: memo::Key,
-    /// Ignore files from outside the work tree, weakest first.
+    /// Ignore files from outside the work tree, lowest precedence first.
     pub ignore_files: Vec<PathBuf>,
     /// Attribute files from outside the work tree.
     pub attribute_files: Vec<PathBuf>,
 }
 
 impl Settings {
-    /// For a folder that is in no repository.
+    /// The settings for a folder that is in no repository.
     pub fn plain() -> Self {
         Self { trusts_executable_bit: true, has_symlinks: true, ..Self::default() }
     }
 
+    /// Reads the settings from `config`, with git's defaults for missing keys.
     pub fn new(config: &Config, location: &Location) -> Self {
         let value = |key: &str| config.get(key).and_then(Option::as_deref);
         let flag = |key: &str, default| {

@@ -1,4 +1,5 @@
-//! One version of the project: the working tree, the index or a commit.
+//! A [`Tree`] is one version of the project: the working tree, the index or a commit. It is a flat, sorted
+//! list of paths with their blob ids, and holds no content.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -14,14 +15,14 @@ pub enum Mode {
     File,
     /// A file that may be run.
     Executable,
-    /// Its content is the path that it points to.
+    /// A symlink, whose content is the path that it points to.
     Symlink,
-    /// Another repository. It has no content to read.
+    /// A submodule or other nested repository, which has no content to read.
     Submodule,
 }
 
 impl Mode {
-    /// `None` for a folder.
+    /// Converts git's mode number. Returns `None` for a folder.
     pub(super) fn from_bits(bits: u32) -> Option<Self> {
         match bits & 0o170_000 {
             0o100_000 if bits & 0o100 == 0 => Some(Self::File),
@@ -46,11 +47,11 @@ impl Mode {
 /// A file of a [`Tree`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Entry {
-    /// Relative to the root, with `/`. For a name that is not UTF-8, see [`super::native_path`].
+    /// The path relative to the root, with `/`. For a name that is not UTF-8, see [`super::native_path`].
     pub path: String,
-    /// Equal wherever git takes the content to be equal.
+    /// The id of the content, which is equal for files that git considers to have equal content.
     pub id: BlobId,
-    /// What kind of file it is.
+    /// The kind of file.
     pub mode: Mode,
 }
 
@@ -59,7 +60,7 @@ pub struct Entry {
 pub struct Tree(Vec<Entry>);
 
 impl Tree {
-    /// Sorts `entries`. Of two with the same path, the first stays.
+    /// Makes a tree by sorting `entries`. If two have the same path, the first is kept.
     pub fn new(mut entries: Vec<Entry>) -> Self {
         if !entries.is_sorted_by(|a, b| a.path < b.path) {
             entries.sort_by(|a, b| a.path.cmp(&b.path));
@@ -83,12 +84,12 @@ impl Tree {
         self.position(path).map(|at| &self.0[at])
     }
 
-    /// Where `path` stands in [`Self::entries`].
+    /// The index of `path` in [`Self::entries`], if the tree has that file.
     pub fn position(&self, path: &str) -> Option<usize> {
         self.0.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()
     }
 
-    /// Where the files beneath `folder`, at any depth, stand in [`Self::entries`].
+    /// The range of [`Self::entries`] that holds the files beneath `folder`, at any depth.
     pub fn beneath(&self, folder: &str) -> Range<usize> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let start = self.0.partition_point(|entry| entry.path < prefix);

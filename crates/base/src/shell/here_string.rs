@@ -1,22 +1,25 @@
+//! Rewrites a heredoc as a here-string, to work around tree-sitter's Bash grammar.
+//!
 //! The grammar rejects much of what may follow a heredoc on its first line, such as `2>&1 | tail` or `; ls`.
-//! A here-string says the same, and may stand anywhere.
+//! A here-string means the same, and is accepted anywhere.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 use tree_sitter::Node;
 
-/// The rest of the line must not reach into the next: no `\`, no backtick, no bracket.
+/// Matches a heredoc's first line, unless a `\`, backtick or parenthesis might continue it on the next.
 static FIRST_LINE: LazyLock<Regex> = LazyLock::new(|| {
     let delimiter = r#"'[^'\n]+'|"[\w .-]+"|\\?[\w.-]+"#;
     Regex::new(&format!(r"^<<(-?)[ \t]*({delimiter})((?:[ \t;|&>][^\\`(\n]*)?)\n")).expect("a valid pattern")
 });
 
-/// `text` with the first heredoc of its tree turned into a here-string.
+/// Returns `text` with its first heredoc turned into a here-string, or `None` if there is none that can be
+/// rewritten. `root` is the syntax tree of `text`.
 pub(super) fn replace_first_heredoc(text: &str, root: Node) -> Option<String> {
     let (before, heredoc) = text.split_at_checked(first_operator(root)?)?;
     let (first_line, [dash, delimiter, rest]) = FIRST_LINE.captures(heredoc)?.extract();
-    // So must no open quote.
+    // An unclosed quote would also continue on the next line.
     shlex::split(rest)?;
 
     let end = delimiter.trim_matches(['\'', '"', '\\']);
@@ -33,7 +36,7 @@ pub(super) fn replace_first_heredoc(text: &str, root: Node) -> Option<String> {
     Some(format!("{before}<<<{word}{rest}\n{}", lines.collect::<String>()))
 }
 
-/// A string that expands what the body of an unquoted heredoc does.
+/// Turns the body of an unquoted heredoc into a double-quoted string with the same expansions.
 pub(super) fn expanding(body: &str) -> String {
     format!("\"{}\"", body.replace("\\\"", "\"").replace('"', "\\\""))
 }

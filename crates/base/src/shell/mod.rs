@@ -1,6 +1,8 @@
-//! The one shell reader: [`parse`] turns a line into a small tree, made from tree-sitter's.
+//! Parses Bash. [`parse`] turns a command line into a [`Script`], a simplified form of tree-sitter's tree.
+//! The gate uses it for an agent's commands, and the scan for the project's scripts.
 //!
-//! The gate reads an agent's commands with it, and the scan reads the project's scripts.
+//! `statements` and `words` convert tree-sitter's nodes, `here_string` works around the grammar's trouble
+//! with heredocs, and [`powershell`] translates PowerShell to Bash.
 
 mod here_string;
 pub mod powershell;
@@ -18,100 +20,138 @@ const MAX_NESTING: usize = 64;
 const MAX_REPLACED_HEREDOCS: usize = 8;
 const SHOWN_CHARS: usize = 80;
 
+/// A list of statements, in the order in which they run.
 pub type Script = Vec<Statement>;
 
 /// Pipelines joined by `&&` and `||`.
 #[derive(Debug, PartialEq)]
 pub struct Statement {
+    /// The commands of all the pipelines, in order. Each says how it is joined to the one before.
     pub commands: Vec<Command>,
+    /// Whether the statement ends with `&`.
     pub is_background: bool,
 }
 
 /// How a command follows the one before it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Join {
-    /// Also stands before the first.
+    /// `&&`: the command runs if the previous one succeeded. A statement's first command also has this join.
     And,
+    /// `||`: the command runs if the previous one failed.
     Or,
+    /// `|` or `|&`: the command reads the previous one's output.
     Pipe,
 }
 
+/// One simple or compound command, with its redirections.
 #[derive(Debug, PartialEq)]
 pub struct Command {
+    /// The operator before the command.
     pub join: Join,
-    /// On a pipeline's first command, it negates the whole pipeline.
+    /// Whether `!` precedes the command. On a pipeline's first command, it negates the whole pipeline.
     pub is_negated: bool,
+    /// The kind of command, with its contents.
     pub kind: Kind,
+    /// The redirections, in order. Those that only duplicate or close a file descriptor are left out.
     pub redirects: Vec<Redirect>,
-    /// How it starts, as it was typed and with its redirections, for messages.
+    /// The start of the command as it was typed, including its redirections, for messages.
     pub text: Rc<str>,
-    /// Its bytes in the line, with its redirections.
+    /// The byte range of the command and its redirections in the parsed text.
     pub span: Range<usize>,
 }
 
+/// The kinds of [`Command`].
 #[derive(Debug, PartialEq)]
 pub enum Kind {
+    /// A program or builtin with its arguments, or only assignments. `[[ … ]]` becomes a call of `test`.
     Simple {
+        /// The `NAME=value` assignments before the command's name.
         assignments: Vec<(String, Word)>,
+        /// The command's name and then its arguments. It is empty if there is no name.
         words: Vec<Word>,
     },
+    /// `{ …; }`, which runs in the current shell. A `case` becomes a group with an `if` for each arm.
     Group(Script),
+    /// `( … )`, which runs in a subshell.
     Subshell(Script),
+    /// An `if` statement.
     If {
+        /// The commands whose exit status chooses the branch.
         condition: Script,
+        /// The branch that runs if the condition succeeds.
         then: Script,
+        /// The `else` branch, which may be empty. An `elif` becomes a nested `if` here.
         otherwise: Script,
     },
-    /// A `while` loop is one over unknown values.
+    /// A loop. `while`, `until` and any `for` without `in` become a loop over one unknown word.
     For {
+        /// The name of the loop variable, or empty if there is none.
         variable: String,
+        /// The words after `in`.
         values: Vec<Word>,
+        /// The loop's body. For `while` and `until`, it starts with the condition.
         body: Script,
     },
+    /// A function definition.
     Function {
+        /// The function's name.
         name: String,
+        /// The commands that run when the function is called.
         body: Rc<Script>,
     },
 }
 
+/// A redirection of a command's input or output.
 #[derive(Debug, PartialEq)]
 pub enum Redirect {
+    /// Output goes to a file, as with `>`, `>>` or `2>`.
     Write {
+        /// The file that is written.
         target: Word,
+        /// Whether the output is appended, as with `>>`.
         appends: bool,
     },
+    /// Input comes from this file, as with `<`.
     Read(Word),
-    /// A heredoc or a here-string.
+    /// Input is this text, from a heredoc or a here-string.
     Text(Word),
 }
 
+/// One shell word before expansion, as a list of parts. For example, `a"$b"` has text and a variable.
 pub type Word = Vec<Part>;
 
+/// A part of a [`Word`], with its quoting.
 #[derive(Debug, PartialEq)]
 pub struct Part {
+    /// The text or expansion.
     pub piece: Piece,
+    /// Whether the part is exempt from word splitting and globbing: quoted, escaped or an assigned value.
     pub is_quoted: bool,
-    /// How an expansion is written, such as `${PORT:-80}`.
+    /// The source text of an expansion, such as `${PORT:-80}`, or `None` if the part was not written as one.
     pub written: Option<Rc<str>>,
 }
 
+/// The content of a [`Part`]: literal text or an expansion.
 #[derive(Debug, PartialEq)]
 pub enum Piece {
+    /// Literal text, with its quotes and escapes removed.
     Text(String),
+    /// The value of the variable with this name, as in `$NAME` or `${NAME}`.
     Variable(String),
-    /// `$(…)`
+    /// The output of a command substitution, as in `$(…)`.
     Output(Script),
     /// Any other expansion, with the commands inside it.
     Unknown(Script),
 }
 
-/// `None` if the grammar rejects `source`, or it is past a limit.
+/// Parses `source` as Bash. Returns `None` if its syntax is invalid or unsupported, or if it exceeds the
+/// limit on size or nesting.
 pub fn parse(source: &str) -> Option<Script> {
     #[expect(clippy::redundant_closure_for_method_calls, reason = "the method is tied to one lifetime")]
     with_tree(source, 0, |source, root| source.script(root))
 }
 
-/// Enough of a command to recognise it in a message. An ellipsis shows where it goes on.
+/// Shortens a command to the start of its first line, for messages. An ellipsis marks a cut.
 pub fn start_of(command: &str) -> Rc<str> {
     let command = command.trim();
     let start: String = command.chars().take_while(|&c| c != '\n').take(SHOWN_CHARS).collect();
@@ -136,7 +176,7 @@ fn with_tree<T>(text: &str, nesting: usize, lower: impl FnOnce(Source, Node) -> 
     None
 }
 
-/// The text that nodes point into, and how deep in it we are.
+/// The text that tree-sitter's nodes point into, and the current nesting depth.
 #[derive(Clone, Copy)]
 struct Source<'a> {
     text: &'a str,

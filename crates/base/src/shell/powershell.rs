@@ -1,6 +1,8 @@
-//! Rewrites a PowerShell line as the Bash line that does the same, so that one reader follows both.
+//! Translates a PowerShell line to a Bash line with the same effect, so that one parser serves both shells.
+//! Start at [`read`].
 //!
-//! It takes what agents type around a commit: commands, strings, variables, and an `if` on the last status.
+//! It supports what agents type around a commit: commands, strings, variables, and an `if` on the last exit
+//! status.
 
 use std::sync::LazyLock;
 
@@ -25,18 +27,18 @@ const WRITING: [&str; 4] = ["set-content", "add-content", "out-file", "remove-it
 /// Cmdlets with these verbs only read.
 const READING_VERBS: [&str; 5] = ["get-", "select-", "format-", "measure-", "sort-"];
 
-/// What a line is, taken as PowerShell.
+/// The result of reading a line as PowerShell.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Reading {
-    /// It has syntax that only PowerShell has.
+    /// Whether the line has syntax that only PowerShell has.
     pub is_evident: bool,
-    /// `None` if it uses more of the language than is read here.
+    /// The equivalent Bash line, or `None` if the line uses PowerShell features that are not supported here.
     pub as_bash: Option<String>,
 }
 
 #[derive(Debug, PartialEq)]
 enum Token {
-    /// As Bash would spell it, and in lower case as it was typed.
+    /// A word in Bash syntax, and the same word as it was typed but in lower case.
     Word(String, String),
     /// `$name =`, as Bash would spell it.
     Assign(String),
@@ -49,14 +51,14 @@ enum Token {
     End,
 }
 
-/// Reads `line`, which may well be Bash.
+/// Reads `line` as PowerShell. The line may really be Bash, so check [`Reading::is_evident`].
 pub fn read(line: &str) -> Reading {
     let mut lexer = Lexer { rest: line, tokens: Vec::new(), is_evident: false, has_windows_path: false };
     let as_bash = lexer.all().and_then(|()| {
         let mut tokens = &lexer.tokens[..];
         block(&mut tokens, 0).filter(|_| tokens.is_empty())
     });
-    // A backslash also escapes in Bash, so it only tells if the rest of the line agrees.
+    // A backslash is also Bash's escape, so a Windows path only counts if the whole line could be translated.
     Reading { is_evident: lexer.is_evident || (lexer.has_windows_path && as_bash.is_some()), as_bash }
 }
 
@@ -172,12 +174,12 @@ impl<'a> Lexer<'a> {
         (!typed.is_empty() && typed != "--%").then(|| Token::Word(bash, typed.to_lowercase()))
     }
 
-    /// The rest of a string that stops at `end`.
+    /// Reads the rest of a string up to the delimiter `end`, and returns it in Bash syntax.
     fn string(&mut self, end: &str, expands: bool) -> Option<String> {
         let (mut bash, mut text) = (String::new(), String::new());
         loop {
             if self.eat(end) {
-                // A quote is doubled to stand for itself.
+                // A doubled quote is a literal quote.
                 if end.len() > 1 || !self.eat(end) {
                     return Some(bash + &literal(&text));
                 }
@@ -185,7 +187,8 @@ impl<'a> Lexer<'a> {
                 continue;
             }
             match self.next_char()? {
-                // Bash would look for the end of a command here, and mostly find none.
+                // Bash would take this backtick for the start of a command substitution, which is rarely
+                // closed.
                 '`' if expands && self.rest.starts_with('"') && self.rest[1..].contains("`\"") => {
                     self.is_evident = true;
                     text.push(self.next_char()?);
@@ -202,7 +205,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// What follows a `$`. A subexpression can run anything, and is not read.
+    /// Translates what follows a `$`. Returns `None` for a subexpression, which could run anything.
     fn expansion(&mut self) -> Option<String> {
         static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:(?i-u:env):)?[[:word:]]+"));
         let Some(name) = self.take(&NAME) else {
@@ -215,7 +218,8 @@ impl<'a> Lexer<'a> {
     }
 }
 
-/// Names ignore case. Those of the environment are in capitals, and the others must not meet them.
+/// The Bash name for a variable. PowerShell ignores case, so names become upper case, and ordinary variables
+/// get a prefix so that they cannot collide with environment variables.
 fn variable(name: &str) -> String {
     match name.to_uppercase() {
         name if matches!(&*name, "PWD" | "HOME") => name,
@@ -315,7 +319,8 @@ fn chain(tokens: &[Token]) -> Option<String> {
                 words.extend(["touch", file]);
                 skipped = at + 1..at + 1 + arguments.len();
             }
-            // It takes a command in a form of its own, and does not wait for it.
+            // `Start-Process` takes a command in its own syntax and does not wait for it, so it is
+            // unsupported.
             Token::Word(_, typed)
                 if starts_command && matches!(&**typed, "start-process" | "start" | "saps") =>
             {

@@ -1,4 +1,8 @@
-//! Statements. The grammar nests `&&`, `|` and redirections unlike the shell, so they are flattened.
+//! Converts tree-sitter's statement nodes to a [`Script`], or to `None` for unsupported syntax. Start at
+//! `Source::script`.
+//!
+//! The grammar nests `&&`, `|` and redirections differently from the shell, so they are flattened into a list
+//! of commands.
 
 use std::rc::Rc;
 
@@ -8,7 +12,7 @@ use super::words::{quoted, text, unknown};
 use super::{Command, Join, Kind, Redirect, Script, Source, Statement, Word, children, field, start_of};
 
 impl Source<'_> {
-    /// The statements directly inside `node`.
+    /// Converts the statements directly inside `node`.
     pub(super) fn script(self, node: Node) -> Option<Script> {
         self.statements(&children(node))
     }
@@ -46,7 +50,7 @@ impl Source<'_> {
                 "file_redirect" | "herestring_redirect" => inner.redirect(node, commands.last_mut()?)?,
                 "heredoc_redirect" => {
                     inner.redirect(node, commands.last_mut()?)?;
-                    // The rest of the heredoc's first line stands inside it.
+                    // The grammar puts the rest of the heredoc's first line inside the heredoc's node.
                     pending.extend(field(node, "right"));
                     pending.extend(field(node, "operator"));
                     pending.extend(children(node).into_iter().filter(|child| {
@@ -124,7 +128,7 @@ impl Source<'_> {
         })
     }
 
-    /// A command that may go either way, once the substitutions in `nodes` have run.
+    /// A `test` command with an unknown result, which first runs the substitutions in `nodes`.
     fn test(self, nodes: &[Node]) -> Option<Kind> {
         Some(simple(vec![text("test"), unknown(self.scripts_in(nodes)?)]))
     }
@@ -147,7 +151,8 @@ impl Source<'_> {
         })
     }
 
-    /// Any of the arms may run, since one can fall through to the next.
+    /// Converts a `case` to one `if` for each arm. Several arms may run, since one can fall through to the
+    /// next.
     fn case(self, node: Node) -> Option<Kind> {
         let mut script = vec![self.alone(node, self.test(&field(node, "value"))?)];
         for arm in children(node).into_iter().filter(|part| part.kind() == "case_item") {
@@ -177,7 +182,7 @@ impl Source<'_> {
         let parts = children(node);
         command.span.end = command.span.end.max(node.end_byte());
         command.text = start_of(self.text.get(command.span.clone())?);
-        // Arguments that follow a redirection are taken for a part of it.
+        // The grammar parses arguments that follow a redirection as part of that redirection.
         let mut arguments = Vec::new();
         match node.kind() {
             "herestring_redirect" => {

@@ -1,17 +1,21 @@
-//! Words: their quoting, and the expansions in them.
+//! Converts tree-sitter's word nodes to [`Word`] values: it removes quotes and escapes, and marks the
+//! expansions. Start at `Source::word`.
 
 use tree_sitter::Node;
 
 use super::{Part, Piece, Script, Source, Word, children, with_tree};
 
+/// Makes a word of quoted literal text.
 pub fn text(text: &str) -> Word {
     quoted(bare(Piece::Text(text.into())))
 }
 
+/// Makes a word whose value is unknown, and whose expansion runs the commands in `inside`.
 pub fn unknown(inside: Script) -> Word {
     bare(Piece::Unknown(inside))
 }
 
+/// Marks every part of `word` as quoted.
 pub fn quoted(word: Word) -> Word {
     word.into_iter().map(|part| Part { is_quoted: true, ..part }).collect()
 }
@@ -25,7 +29,8 @@ fn expansion(piece: Piece, source: &str) -> Word {
 }
 
 impl Source<'_> {
-    /// Neighbouring words. The grammar splits some that the shell does not, and reads on past some line ends.
+    /// Converts consecutive word nodes, and rejoins those that the grammar splits but the shell does not.
+    /// Returns `None` where the grammar has wrongly read past the end of a line.
     pub(super) fn words(self, nodes: &[Node]) -> Option<Vec<Word>> {
         let (mut words, mut end) = (Vec::<Word>::new(), None);
         for &node in nodes {
@@ -41,6 +46,7 @@ impl Source<'_> {
         Some(words)
     }
 
+    /// Converts one word node.
     pub(super) fn word(self, node: Node) -> Option<Word> {
         let (inner, source, parts) = (self.deeper()?, self.of(node), children(node));
         Some(match (node.kind(), &parts[..]) {
@@ -62,6 +68,7 @@ impl Source<'_> {
         })
     }
 
+    /// Converts `NAME=value` to its name and value. For `+=`, the value starts with the variable itself.
     pub(super) fn assignment(self, node: Node) -> Option<(String, Word)> {
         let name = self.of(node.child_by_field_name("name")?).to_owned();
         let appends = children(node).iter().any(|part| part.kind() == "+=");
@@ -87,7 +94,8 @@ impl Source<'_> {
         Some(word)
     }
 
-    /// The grammar misses some expansions in a heredoc, so its body is read again as a string.
+    /// Converts a heredoc's body. The grammar misses some expansions there, so the body is parsed again as a
+    /// double-quoted string.
     pub(super) fn heredoc(self, parts: &[Node]) -> Option<Word> {
         let find = |kind| parts.iter().find(|part| part.kind() == kind).map(|&part| self.of(part));
         let body = find("heredoc_body").unwrap_or_default();
@@ -114,7 +122,7 @@ impl Source<'_> {
     }
 }
 
-/// An assignment's value is not split, but a leading `~` still counts.
+/// An assignment's value is not split into words, but a leading `~` is still expanded.
 fn without_splitting(part: Part) -> Part {
     let is_home = matches!(&part.piece, Piece::Text(text) if text.starts_with('~'));
     Part { is_quoted: part.is_quoted || !is_home, ..part }

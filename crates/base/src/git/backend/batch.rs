@@ -1,4 +1,4 @@
-//! One `git cat-file` process that serves many reads.
+//! Reads many blobs through one long-lived `git cat-file --batch` process.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Stdio};
@@ -7,6 +7,7 @@ use super::Blob;
 use crate::error::Result;
 use crate::git::{BlobId, Location, process};
 
+/// A running `git cat-file` process, which is killed on drop.
 pub struct Batch {
     child: Child,
     output: BufReader<ChildStdout>,
@@ -14,6 +15,7 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// Starts the process in the repository at `location`.
     pub fn start(location: &Location) -> Result<Self> {
         let mut git = location.offline_git();
         git.args(["cat-file", "--batch=%(objectsize)"]);
@@ -23,12 +25,12 @@ impl Batch {
         Ok(Self { child, output, is_ready: true })
     }
 
-    /// Whether the last answer was read to its end, so that another question can follow.
+    /// Whether the last response was read to its end, so that another request can follow.
     pub fn is_ready(&self) -> bool {
         self.is_ready
     }
 
-    /// `None` if the process has gone.
+    /// Reads a blob of at most `limit` bytes. Returns `None` if the process has exited.
     pub fn read(&mut self, id: &BlobId, limit: u64) -> Option<Blob> {
         self.is_ready = false;
         self.child.stdin.as_mut()?.write_all(format!("{id}\n").as_bytes()).ok()?;
@@ -53,7 +55,7 @@ impl Batch {
 
 impl Drop for Batch {
     fn drop(&mut self) {
-        // It only reads, and may be blocked on writing a file that was too large.
+        // Killing is safe because the process only reads. It may be blocked on printing an oversized blob.
         let _ = self.child.kill();
         let _ = self.child.wait();
     }

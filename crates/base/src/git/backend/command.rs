@@ -1,4 +1,5 @@
-//! The backend on the git command, which reads every repository.
+//! The [`Backend`] that runs the git command and parses its output. It is slower than libgit2, but can read
+//! every repository.
 
 use std::path::Path;
 use std::process::Command;
@@ -15,17 +16,20 @@ use crate::git::{BlobId, CommitId, Entry, Location, Mode, names};
 /// Under each path, `ls-files --debug` prints this many lines.
 const DEBUG_LINES: usize = 5;
 
+/// Reads a repository by running git.
 pub struct GitCommand {
     location: Location,
     batch: Mutex<Option<Batch>>,
 }
 
 impl GitCommand {
+    /// Creates the backend without starting a process.
     pub fn new(location: &Location) -> Self {
         Self { location: location.clone(), batch: Mutex::default() }
     }
 
-    /// What a command prints when a partial clone may fetch for it, into a folder that is thrown away.
+    /// Runs git and returns its output, letting a partial clone fetch missing objects into a temporary
+    /// folder.
     fn run_fetching(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         let failed = |cause| Error::io(&std::env::temp_dir(), &cause);
         let scratch = tempfile::tempdir().map_err(failed)?;
@@ -35,7 +39,8 @@ impl GitCommand {
         process::run(self.location.git().env("GIT_OBJECT_DIRECTORY", scratch.path()).args(arguments), b"")
     }
 
-    /// Reads `MODE TYPE ID` or `MODE ID STAGE`, a tab and a path. `None` outside the root.
+    /// Parses `MODE TYPE ID` or `MODE ID STAGE`, a tab and a path. Returns `None` for a path outside the
+    /// root.
     fn entry(&self, line: &[u8]) -> Result<Option<Entry>> {
         let (mode, id, path) = mode_id_and_path(line).ok_or_else(|| unexpected_output(line))?;
         Ok(self.location.inside(path).map(|path| Entry { path, id, mode }))
@@ -79,7 +84,7 @@ impl Backend for GitCommand {
             commit(self.location.offline_git().args(["rev-parse", "--quiet", "--verify", revision]))
         };
         match parse(revision)? {
-            // Peeled in a second step, because `:/words` would take the suffix for more words.
+            // `^{commit}` is added in a second step, because `:/words` would treat it as part of the search.
             Some(object) if revision != "HEAD" => parse(&format!("{object}^{{commit}}")),
             found => Ok(found),
         }

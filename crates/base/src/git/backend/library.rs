@@ -1,4 +1,4 @@
-//! The backend on libgit2, which starts no process.
+//! The [`Backend`] that uses libgit2 and so starts no process. It fails wherever it might disagree with git.
 
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -13,13 +13,14 @@ use crate::git::{BlobId, CommitId, Entry, Location, Mode, names};
 
 type Answer<T> = std::result::Result<T, git2::Error>;
 
+/// Reads a repository through libgit2.
 pub struct Library {
     repository: Mutex<Repository>,
     location: Location,
 }
 
 impl Library {
-    /// Fails on reftable, SHA-256 and any other extension that libgit2 does not know.
+    /// Opens the repository. Fails on reftable, SHA-256 and any other extension that libgit2 does not know.
     pub fn open(location: &Location) -> Result<Self> {
         let flags = RepositoryOpenFlags::NO_SEARCH | RepositoryOpenFlags::NO_DOTGIT;
         let repository = Repository::open_ext(&location.git_dir, flags, [""; 0]);
@@ -32,7 +33,7 @@ impl Library {
         question(&repository).map_err(|cause| failure(&self.location, &cause))
     }
 
-    /// For questions that `git replace` changes the answer to: libgit2 overlooks replacements.
+    /// Like `with`, but fails if `git replace` is in use, because libgit2 ignores replacements.
     fn with_history<T>(&self, question: impl FnOnce(&Repository) -> Answer<T>) -> Result<T> {
         self.with(|repository| match repository.references_glob("refs/replace/*")?.next() {
             Some(_) => Err(git2::Error::from_str("objects are replaced")),

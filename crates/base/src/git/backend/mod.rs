@@ -1,4 +1,7 @@
-//! Reading what is inside `.git`: with libgit2 where it can, and with the git command where not.
+//! Reads what is inside `.git`: with libgit2 where possible, and otherwise with the git command.
+//!
+//! Start at the [`Backend`] trait. `library` and `command` implement it, and `batch` reads blobs for
+//! `command`.
 
 mod batch;
 mod command;
@@ -14,27 +17,33 @@ use super::settings::Config;
 use super::{BlobId, CommitId, Entry, Location};
 use crate::error::Result;
 
-/// What the object store says about a file's content.
+/// The result of looking up a file's content.
 pub(super) enum Blob {
+    /// The content.
     Found(Vec<u8>),
+    /// The content is larger than the caller's limit, and was not read.
     TooLarge,
+    /// The content is not available.
     Missing,
 }
 
-/// A reader of one repository. Where it might be wrong, it fails.
+/// A reader of one repository. A method fails rather than give an answer that might differ from git's.
 pub(super) trait Backend: Send + Sync {
+    /// Git's configuration for this repository.
     fn config(&self) -> Result<Config>;
     /// The records of an index file that lie beneath the root.
     fn index(&self, file: &Path) -> Result<Vec<Record>>;
     /// The files of a commit that lie beneath the root.
     fn files(&self, commit: &CommitId) -> Result<Vec<Entry>>;
-    /// `None` if `revision` names no commit, as HEAD does not before the first.
+    /// The commit that `revision` names, or `None` if there is none, as for HEAD before the first commit.
     fn resolve(&self, revision: &str) -> Result<Option<CommitId>>;
+    /// The best common ancestor of two commits, or `None` if they share no history.
     fn merge_base(&self, one: &CommitId, other: &CommitId) -> Result<Option<CommitId>>;
+    /// The content of a blob, if it has at most `limit` bytes.
     fn blob(&self, id: &BlobId, limit: u64) -> Result<Blob>;
 }
 
-/// The fastest backend that reads this repository rightly.
+/// Returns the fastest backend that reads this repository correctly.
 pub(super) fn choose(location: &Location) -> Box<dyn Backend> {
     let command = GitCommand::new(location);
     match Library::open(location) {
@@ -43,7 +52,8 @@ pub(super) fn choose(location: &Location) -> Box<dyn Backend> {
     }
 }
 
-/// Asks the command each question that the library fails on, so a split index does not slow the rest.
+/// Tries libgit2 first on each call and then the git command, so that one unsupported feature, such as a
+/// split index, does not slow the other calls.
 struct Fallback(Library, GitCommand);
 
 impl Fallback {

@@ -1,4 +1,4 @@
-//! Reading what an entry names.
+//! Tests of reading an entry's content.
 
 use rayon::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Revisions and merge bases.
+//! Tests of resolving revisions and finding merge bases.
 
 use crate::error::Code;
 use crate::git::Scope;

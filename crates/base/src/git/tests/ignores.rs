@@ -1,4 +1,4 @@
-//! Ignore rules, each laid over the same files while the cache is warm.
+//! Tests of ignore rules, each applied to the same files while the cache is warm.
 
 use crate::git::sandbox::Sandbox;
 

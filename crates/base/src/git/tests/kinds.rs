@@ -1,4 +1,4 @@
-//! The same edits in every kind of repository.
+//! Tests that make the same edits in every kind of repository.
 
 use crate::git::Scope;
 use crate::git::sandbox::Sandbox;

@@ -1,4 +1,5 @@
-//! Every test runs on both backends, in real repositories, with real git as the judge.
+//! Tests of the git module. Each runs on both backends in a real repository, and real git gives the expected
+//! results.
 
 mod content;
 mod history;

@@ -1,4 +1,4 @@
-//! Roots below the top of a repository or outside any, and the variables that hooks inherit.
+//! Tests of roots below the top of a repository or outside any, and of the variables that hooks inherit.
 
 use crate::error::Code;
 use crate::git::Scope;

@@ -1,4 +1,4 @@
-//! Random edits over a few names that keep colliding, with the cache kept throughout.
+//! Tests that make random edits to a few colliding file names, and keep the cache throughout.
 
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -1,4 +1,4 @@
-//! What files, the index and submodules can go through.
+//! Tests of the states that files, the index and submodules can be in.
 
 use crate::disk::{Cache, Stamp};
 use crate::git::sandbox::{Sandbox, paths_of};

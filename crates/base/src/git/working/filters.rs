@@ -1,4 +1,5 @@
-//! Telling whether git would convert a file, and having git do it.
+//! Decides whether git would convert a file's content on `git add` (line endings, LFS and other filters), and
+//! has git compute the ids of such files. Start at [`Filters`].
 
 use foldhash::HashMap;
 use memchr::memmem;
@@ -9,13 +10,15 @@ use crate::git::index::{Index, Record};
 use crate::git::memo::{self, Key};
 use crate::git::{BlobId, Repo, process};
 
+/// The name of git's per-folder attribute file.
 pub const ATTRIBUTE_FILE: &str = ".gitattributes";
 
 /// Attributes that can change any file, and those that only change one with a carriage return.
 const REWRITING: [&str; 3] = ["filter", "ident", "working-tree-encoding"];
 const LINE_ENDING: [&str; 3] = ["text", "eol", "crlf"];
 
-/// What would make git refuse a file, trust it unread, or write beside the real index.
+/// Switches off the settings that would make git refuse a file, skip reading it, or write beside the real
+/// index.
 const SCRATCH_INDEX: [&str; 5] = [
     "core.safecrlf=false",
     "core.ignoreStat=false",
@@ -24,17 +27,18 @@ const SCRATCH_INDEX: [&str; 5] = [
     "core.untrackedCache=false",
 ];
 
-/// The conversions that a repository may apply. It errs towards yes, which only costs time.
+/// The conversions that a repository may apply. It may report one that does not apply, which only costs time.
 pub struct Filters<'a> {
     rewrites: bool,
     converts_line_endings: bool,
     /// Tracked attribute files that are not on disk, which git then takes from the index.
     only_in_index: Vec<&'a Record>,
-    /// Changes with anything that could give the same bytes another id.
+    /// A hash of everything that could give the same bytes another id.
     pub key: Key,
 }
 
 impl<'a> Filters<'a> {
+    /// Reads every attribute file that applies. `on_disk` lists those that the walk found in the project.
     pub fn new(repo: &Repo, index: &'a Index, on_disk: &[String]) -> Self {
         let mut on_disk: Vec<_> = on_disk.iter().filter(|_| repo.is_repository()).collect();
         on_disk.sort();
@@ -62,14 +66,15 @@ impl<'a> Filters<'a> {
         }
     }
 
+    /// Whether git might convert a file, given whether that file contains a carriage return.
     pub fn may_convert(&self, has_carriage_return: bool) -> bool {
         self.rewrites || (self.converts_line_endings && has_carriage_return)
     }
 
-    /// The ids that `git add` would give the files at `paths`.
+    /// Returns the ids that `git add` would give the files at `paths`.
     ///
-    /// They are added to a scratch index, without storing objects. `git hash-object` would not do:
-    /// it converts a file that was committed with CRLF, which `git add` leaves alone.
+    /// The files are added to a temporary index, without storing objects. `git hash-object` is not enough: it
+    /// converts a file that was committed with CRLF, which `git add` leaves alone.
     pub fn apply(&self, repo: &Repo, index: &Index, paths: &[&str]) -> Result<HashMap<String, BlobId>> {
         let git = repo.git()?;
         let scratch = tempfile::tempdir().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;

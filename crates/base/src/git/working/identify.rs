@@ -1,4 +1,5 @@
-//! Giving each file its id: from the index, from an earlier call, or by reading it.
+//! Gives each file of the working tree its blob id: from the index, from the cache, or else by hashing it.
+//! Start at [`identify`].
 
 use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read};
@@ -25,7 +26,7 @@ const BYTES_PER_UNIT: u64 = 16 << 10;
 const FILTER_UNITS: usize = 500;
 const BUFFER_BYTES: usize = 64 << 10;
 
-/// The working tree, and the witnesses of its files.
+/// Returns the working tree for the tracked and `found` files, and the hashes of their [`Witness`] values.
 pub fn identify(
     repo: &Repo,
     index: &Index,
@@ -66,7 +67,7 @@ pub fn identify(
         let paths: Vec<_> = unfiltered.iter().map(|(entry, _)| entry.path.as_str()).collect();
         let filtered = filters.apply(repo, index, &paths)?;
         for (before, key) in unfiltered {
-            // Git passes over names that it would not store, such as `git~1`.
+            // Git skips names that it would not store, such as `git~1`.
             let id = filtered.get(&before.path).copied().unwrap_or(before.id);
             let entry = Entry { id, ..before };
             key.inspect(|&key| ids.put(key, id, FILTER_UNITS));
@@ -95,14 +96,14 @@ struct Identifier<'a> {
     started: SystemTime,
     filters: Filters<'a>,
     ids: Memo<'a, BlobId>,
-    /// Files that wait for git's filters, with the key to keep the answer under.
+    /// Files whose id git still has to compute with its filters, each with the cache key for that id.
     unfiltered: SharedList<(Entry, Option<Key>)>,
     resized: SharedList<String>,
     errors: SharedList<Error>,
 }
 
 impl Identifier<'_> {
-    /// `None` if nothing is there, or if it waits for filters.
+    /// Identifies one path. Returns `None` if nothing is there, or if the file was queued for git's filters.
     fn see(&self, path: &str, record: Option<&Record>) -> Result<Option<Seen>> {
         let (settings, staged) = (&self.repo.settings, record.map(|record| &record.entry));
         let as_staged = || Ok(staged.cloned().map(Seen::from));
@@ -149,7 +150,7 @@ impl Identifier<'_> {
             let entry = entry(id);
             Ok(Some(Seen { witness: is_settled.then(|| Witness::Stamp(stamp).of(&entry)), entry }))
         };
-        // A filtered file is only read from the disk with a witness, and a young stamp is none.
+        // A filtered file can only be read from disk with a witness, and an unsettled stamp cannot be one.
         let needs_hash = !is_settled && self.repo.settings.has_filter_drivers;
         if let Some(record) = record.filter(|record| !needs_hash && record.vouches_for(metadata)) {
             return seen(record.entry.id);
@@ -174,7 +175,7 @@ impl Identifier<'_> {
                 seen(id)
             }
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-            // A file that is locked, forbidden or being rewritten counts as changed.
+            // A file that is locked, unreadable or being rewritten counts as changed.
             Err(_) => Ok(Some(entry(format.hash(format!("unreadable {stamp:?}").as_bytes())).into())),
         }
     }

@@ -1,4 +1,4 @@
-//! Git's ignore rules, as they stand in one folder.
+//! Decides whether git ignores a path. [`Ignores`] is the stack of ignore files that applies in one folder.
 
 use std::sync::{Arc, OnceLock};
 
@@ -11,27 +11,28 @@ use crate::error::Result;
 use crate::git::memo::{self, Key};
 use crate::git::{Repo, names};
 
+/// The name of git's per-folder ignore file.
 pub const IGNORE_FILE: &str = ".gitignore";
 
-/// What is left out where no repository says what belongs to the project.
+/// The default ignore rules for a project that is in no repository.
 const OUTSIDE_A_REPOSITORY: &str = "node_modules/\nbower_components/\n.yarn/\n.pnpm-store/\n.venv/\n\
     site-packages/\n__pycache__/\n.tox/\n.nox/\n.hg/\n.svn/\n.jj/\n.DS_Store\n";
 
-/// One ignore file, on top of all the weaker ones.
+/// The rules of one ignore file, linked to those of all the files with lower precedence.
 pub struct Ignores {
     weaker: Option<Arc<Ignores>>,
-    /// How much of a path from the top of the work tree names the file's folder.
+    /// The length of the ignore file's folder path, counted from the top of the work tree.
     folder_length: usize,
     text: Vec<u8>,
-    /// A warm walk only needs the key.
+    /// Parsed lazily, because a walk with a warm cache only needs the key.
     patterns: OnceLock<Vec<Pattern>>,
     case: Case,
-    /// Changes with any rule.
+    /// A hash of all these rules, including those with lower precedence.
     pub key: Key,
 }
 
 impl Ignores {
-    /// The rules that reach the root from outside, and whether they ignore the root itself.
+    /// Returns the rules from outside the root that apply to it, and whether they ignore the root itself.
     pub fn above_root(repo: &Repo) -> (Arc<Self>, bool) {
         let case = if repo.settings.ignores_case { Case::Fold } else { Case::Sensitive };
         let text = if repo.is_repository() { Vec::new() } else { OUTSIDE_A_REPOSITORY.into() };
@@ -52,7 +53,7 @@ impl Ignores {
         (rules, is_ignored)
     }
 
-    /// These rules, overridden by a further file.
+    /// Returns these rules plus the ignore file `text`, which takes precedence over them.
     pub fn with(self: &Arc<Self>, folder_length: usize, text: Vec<u8>) -> Arc<Self> {
         let key = memo::key((self.key, folder_length, &text));
         let weaker = Some(Arc::clone(self));
@@ -77,7 +78,7 @@ impl Ignores {
 }
 
 impl Repo {
-    /// Whether git would leave out a file at `path`, which need not exist.
+    /// Whether git would ignore a file at `path`, which need not exist. A tracked file is never ignored.
     pub fn ignores(&self, path: &str) -> Result<bool> {
         let prefix = self.location().map_or("", |location| &location.prefix);
         let (mut rules, whole) = (Ignores::above_root(self).0, format!("{prefix}{path}"));
@@ -96,6 +97,7 @@ impl Repo {
     }
 }
 
+/// Whether the root is a subfolder that its repository ignores.
 pub fn is_root_ignored(repo: &Repo) -> bool {
     repo.folders_above().next().is_some() && Ignores::above_root(repo).1
 }

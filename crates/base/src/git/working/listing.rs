@@ -1,4 +1,5 @@
-//! What one folder holds besides its tracked files.
+//! Lists one folder's untracked files and subfolders. [`Children`] on disk are compared with the [`Tracked`]
+//! names and the ignore rules, which gives a [`Listing`] that can be cached.
 
 use std::path::Path;
 
@@ -26,7 +27,8 @@ pub struct Tracked<'a> {
 }
 
 impl<'a> Tracked<'a> {
-    /// Sorts out the `records` beneath a folder whose path, with its slash, is `start` bytes long.
+    /// Groups the `records` beneath a folder by child. The folder's path, with its slash, is `start` bytes
+    /// long.
     pub fn among(mut records: &'a [Record], start: usize) -> Self {
         let mut tracked = Self::default();
         while let [first, ..] = records {
@@ -60,7 +62,7 @@ impl<'a> Tracked<'a> {
     }
 }
 
-/// Covers all that a [`Listing`] takes from the index.
+/// Hashes everything from the index that a [`Listing`] depends on.
 impl std::hash::Hash for Tracked<'_> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.names().for_each(|name| name.hash(state));
@@ -68,17 +70,18 @@ impl std::hash::Hash for Tracked<'_> {
     }
 }
 
-/// Stays true for as long as the folder's stamp, its tracked names and the ignore rules do.
+/// What the walk needs to know about one folder. It is valid while the folder's stamp, its tracked names and
+/// the ignore rules are unchanged.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Listing {
     pub has_ignore_file: bool,
     pub has_attribute_file: bool,
     pub has_git: bool,
-    /// The key of the rules that it was made under.
+    /// The hash of the ignore rules that this listing was made with.
     pub rules: Key,
     pub untracked_files: Vec<String>,
     pub untracked_folders: Vec<String>,
-    /// Tracked folders that a rule ignores, in which no new file counts.
+    /// Tracked folders that a rule ignores, so that new files in them are ignored too.
     pub ignored_folders: Vec<String>,
 }
 
@@ -86,7 +89,7 @@ pub struct Listing {
 pub struct Children(Vec<(String, bool)>);
 
 impl Children {
-    /// `None` if the folder cannot be listed.
+    /// Reads `folder` from disk. Returns `None` if it is gone or not accessible.
     pub fn read(repo: &Repo, folder: &Path) -> Result<Option<Self>> {
         let Some(entries) = if_present(folder.read_dir(), folder)? else { return Ok(None) };
         let mut children = Vec::new();
@@ -108,11 +111,12 @@ impl Children {
         self.0.iter().any(|(name, _)| name.eq_ignore_ascii_case(wanted))
     }
 
+    /// Whether the folder has an ignore file, on disk or left out by a sparse checkout.
     pub fn has_ignore_file(&self, tracked: &Tracked) -> bool {
         self.has(IGNORE_FILE) || tracked.sparse_ignore_file().is_some()
     }
 
-    /// Sorts the children of `folder`, which is empty or ends with a slash.
+    /// Classifies the children as tracked, ignored or untracked. `folder` is empty or ends with a slash.
     pub fn list(self, repo: &Repo, folder: &str, tracked: &Tracked, rules: &Ignores) -> Listing {
         let mut listing = Listing {
             has_ignore_file: self.has_ignore_file(tracked),

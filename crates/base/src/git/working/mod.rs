@@ -1,4 +1,7 @@
-//! The working tree: a walk finds the files, and then each gets its id by the cheapest sure means.
+//! Reads the working tree as a [`Tree`], opening as few files as possible. Start at [`Repo::working_tree`].
+//!
+//! `walk` finds the files, using `listing` and `ignores` for each folder. `identify` then gives each file its
+//! id, using `filters` for content that git converts and `nested` for submodules.
 
 mod filters;
 mod identify;
@@ -18,7 +21,7 @@ use super::index::Index;
 use super::{Repo, Tree, native_path};
 use crate::error::{Error, Result};
 
-/// One look at the working tree.
+/// The result of reading the working tree once.
 pub(super) struct Survey {
     pub tree: Tree,
     /// Tracked files that changed in size, whether or not their ids did.
@@ -26,15 +29,16 @@ pub(super) struct Survey {
 }
 
 impl Repo {
-    /// The tracked files that exist or are left out by a sparse checkout, and the untracked ones that
-    /// are not ignored.
+    /// Lists the working tree: the tracked files that exist or are left out by a sparse checkout, and the
+    /// untracked files that are not ignored.
     pub fn working_tree(&self) -> Result<Tree> {
         let index = if self.is_repository() { self.index()? } else { Index::default() };
         Ok(self.survey(&index)?.tree)
     }
 
+    /// Reads the working tree, and records the witnesses that later reads of its files rely on.
     pub(super) fn survey(&self, index: &Index) -> Result<Survey> {
-        // Stamps are judged by a moment before any of them was taken.
+        // Whether a stamp is settled is judged against a time from before any stamp was taken.
         let started = SystemTime::now();
         let found = walk::walk(self, index, started)?;
         let (survey, witnesses) = identify::identify(self, index, &found, started)?;
@@ -43,7 +47,7 @@ impl Repo {
     }
 
     fn on_disk(&self, path: &str) -> PathBuf {
-        // Sized at once: growing it is a measurable part of a warm call.
+        // Allocated once at full size: growing it is a measurable part of a call with a warm cache.
         let mut place = PathBuf::with_capacity(self.root.path().as_os_str().len() + 1 + path.len());
         place.extend([self.root.path(), &native_path(path)]);
         place
@@ -62,7 +66,7 @@ impl Repo {
     }
 }
 
-/// `None` for what git also passes over: a file that has vanished or is out of reach.
+/// Turns the errors that git also skips, for a file that has vanished or is inaccessible, into `None`.
 fn if_present<T>(result: std::io::Result<T>, path: &Path) -> Result<Option<T>> {
     use ErrorKind::{InvalidFilename, NotADirectory, NotFound, PermissionDenied};
     match result {

@@ -1,4 +1,4 @@
-//! Submodules, and repositories that merely lie inside ours.
+//! Computes one id for the whole state of a submodule, or of another repository inside the project.
 
 use crate::error::{Code, Error, Result};
 use crate::git::location::{self, Environment};
@@ -8,7 +8,8 @@ use crate::path::Root;
 
 const MAX_NESTING: usize = 16;
 
-/// The commit checked out at `path`, or an id of that and all changes to it. `None` without a repository.
+/// Returns the id of the commit checked out at `path`, or a hash of that commit and the uncommitted changes
+/// if there are any. Returns `None` if `path` holds no repository.
 pub fn identify(outer: &Repo, path: &str) -> Result<Option<BlobId>> {
     let folder = outer.on_disk(path);
     if location::git_dir_at(&folder).is_none() {
@@ -28,7 +29,7 @@ pub fn identify(outer: &Repo, path: &str) -> Result<Option<BlobId>> {
     if let Some(head) = head.filter(|_| changes.paths.is_empty()) {
         return Ok(Some(head.0));
     }
-    // Evidence outlives this build, so the id comes from a plain text and not from `Hash`.
+    // Evidence outlives this build, so the id is computed from plain text: `Hash` may differ between builds.
     let lines = changes.paths.iter().map(|path| match changes.after.get(path) {
         Some(entry) => format!("{:o} {} {path}\0", entry.mode.bits(), entry.id),
         None => format!("deleted {path}\0"),

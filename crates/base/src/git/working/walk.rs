@@ -1,4 +1,5 @@
-//! Visiting every folder in parallel, to find what the index does not list.
+//! Visits the project's folders in parallel to find the untracked files. An unchanged folder's listing comes
+//! from the cache. Start at [`walk`].
 
 use std::borrow::Cow;
 use std::fs::Metadata;
@@ -18,15 +19,17 @@ use crate::git::index::{Index, Record};
 use crate::git::memo::{self, Memo, SharedList};
 use crate::git::{Repo, location};
 
-/// What a walk learns.
+/// The result of a walk.
 pub struct Found<'a> {
     /// Files and nested repositories that are neither tracked nor ignored.
     pub untracked: Vec<String>,
     /// Tracked paths whose folder is gone, although a symlink in its place might still lead to them.
     pub cut_off: HashSet<&'a str>,
+    /// The paths of the `.gitattributes` files.
     pub attribute_files: Vec<String>,
 }
 
+/// Walks the project. Only folders that were settled at `started` have their listings cached.
 pub fn walk<'a>(repo: &'a Repo, index: &'a Index, started: SystemTime) -> Result<Found<'a>> {
     let walk = Walk {
         repo,
@@ -55,7 +58,8 @@ pub fn walk<'a>(repo: &'a Repo, index: &'a Index, started: SystemTime) -> Result
     Ok(Found { untracked, cut_off, attribute_files: walk.attribute_files.into_vec() })
 }
 
-/// An index can spell one folder in two ways, and then each visit finds the other's files.
+/// Drops untracked paths that differ from a tracked file only in case. An index can spell one folder in two
+/// ways, and then the visit of each spelling finds the other's files.
 fn drop_other_spellings(repo: &Repo, index: &Index, untracked: &mut Vec<String>) {
     let tracked: foldhash::HashMap<_, _> =
         index.0.iter().map(|record| (record.entry.path.to_ascii_lowercase(), &record.entry.path)).collect();
@@ -66,9 +70,9 @@ fn drop_other_spellings(repo: &Repo, index: &Index, untracked: &mut Vec<String>)
 }
 
 struct Folder<'a> {
-    /// Empty, or ending with a slash.
+    /// The path from the root: empty, or ending with a slash.
     path: String,
-    /// Everything tracked beneath it.
+    /// The index records of everything tracked beneath the folder.
     records: &'a [Record],
     /// The rules of the folder above.
     rules: Arc<Ignores>,
@@ -86,7 +90,7 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    /// Each folder is a task of its own, so that depth costs no stack.
+    /// Visits each folder in its own task, so that deep nesting cannot overflow the stack.
     fn spawn<'s>(&'s self, scope: &rayon::Scope<'s>, folder: Folder<'a>) {
         scope.spawn(move |scope| self.errors.add(self.visit(scope, &folder).err()));
     }
@@ -156,7 +160,7 @@ impl<'a> Walk<'a> {
         };
         let rules = rules(children.has_ignore_file(tracked));
         let listing = children.list(self.repo, &folder.path, tracked, &rules);
-        // Saving a listing of the cache's own folder would outdate it.
+        // The cache's own folder is not cached, because saving its listing would change it.
         if stamp.is_settled_at(self.started) && reflects_children(metadata) && !self.repo.store.is_in(place) {
             self.listings.put(key, listing.clone(), 1 + tracked.files.len() / 64);
         }
@@ -172,7 +176,7 @@ fn reflects_children(folder: &Metadata) -> bool {
     std::os::unix::fs::MetadataExt::ctime_nsec(folder) % 10_000_000 != 0
 }
 
-/// Here, copying tools set a folder's only time back.
+/// On other platforms a folder only has a modification time, which copying tools set back.
 #[cfg(not(unix))]
 fn reflects_children(_: &Metadata) -> bool {
     false
