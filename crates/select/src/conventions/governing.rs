@@ -1,4 +1,5 @@
-//! Manifests, lockfiles and configs, which govern the files in and beneath their folder.
+//! Recognises manifests, lockfiles and configs by name. Such a file "governs" the files of its language in
+//! and beneath its folder: changing it can affect them without any import. Start at [`governs`].
 
 use std::sync::LazyLock;
 
@@ -7,9 +8,10 @@ use super::Language::{self, Beam, Dart, DotNet, Go, JavaScript, Jvm, Php, Python
 /// How far a governing file's effect goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Governs {
-    /// How code is resolved or compiled, so also the tests of other packages that use that code.
+    /// The file affects how code is resolved or compiled, and so also other packages' tests that use the
+    /// code.
     Code,
-    /// Only how the tests beneath it are run.
+    /// The file only affects how the tests beneath its folder are run.
     Tests,
 }
 
@@ -73,7 +75,7 @@ struct Rule {
 /// What comes before any `*`, what comes after it, and what a match means.
 type Pattern = (&'static str, Option<&'static str>, Rule);
 
-/// Every name is looked up on each scan, so the patterns are filed under the first byte that they need.
+/// The patterns, indexed by their first byte for speed, since every file name is looked up on each scan.
 static BY_FIRST_BYTE: LazyLock<Vec<Vec<Pattern>>> = LazyLock::new(|| {
     let mut filed = vec![Vec::new(); 256];
     for (table, governs, is_manifest) in [
@@ -110,7 +112,8 @@ pub fn is_manifest(name: &str) -> bool {
     rule_for(name).is_some_and(|rule| rule.is_manifest)
 }
 
-/// The language whose files a file of this name governs, and which of them.
+/// The language that a file of this name governs and how far its effect goes, or `None` if it governs
+/// nothing.
 pub fn governs(name: &str) -> Option<(Language, Governs)> {
     rule_for(name).map(|rule| (rule.language, rule.governs))
 }

@@ -1,4 +1,5 @@
-//! Files that no test depends on unless code names them.
+//! Recognises inert files by their path: files such as prose, licences and tools' output, which no test
+//! depends on unless code names them. Start at [`is_inert`].
 
 use base::path;
 
@@ -65,7 +66,7 @@ const TOOL_FILES: &[&str] = &[
     "rustfmt.toml",
     "clippy.toml",
 ];
-/// The same, with any extension that is not code's.
+/// The stems of more tool files, which match with any extension other than a programming language's.
 const TOOL_STEMS: &[&str] =
     &[".prettierrc", ".eslintrc", ".oxlintrc", ".stylelintrc", ".markdownlint", ".pylintrc", ".golangci"];
 /// Written by tools, so even the code in them is inert.
@@ -83,7 +84,7 @@ const OUTPUT_FOLDERS: &[&str] = &[
     ".mypy_cache",
     ".ruff_cache",
 ];
-/// Only what is not code is inert in these.
+/// Tools' folders, in which every file except code is inert.
 const TOOL_FOLDERS: &[&str] = &[
     ".github",
     ".circleci",
@@ -96,7 +97,8 @@ const TOOL_FOLDERS: &[&str] = &[
     ".changeset",
     ".husky",
 ];
-/// The same, except that these words also name parts of products.
+/// Like `TOOL_FOLDERS`, but only directly in the root, since deeper folders with these names may be product
+/// code.
 const TOP_FOLDERS: &[&str] = &["docs", "doc", "coverage"];
 /// Text in these is loaded by name at run time, whatever its extension.
 const RESOURCE_FOLDERS: &[&str] = &["templates", "template", "prompts", "resources", "data", "content"];
@@ -106,7 +108,7 @@ pub fn is_tool_output(path: &str) -> bool {
     path::is_in(path, OUTPUT_FOLDERS)
 }
 
-/// Whether `path` is plainly prose, a licence or a tool's own file.
+/// Whether `path` is clearly prose, a licence or a tool's own file.
 pub fn is_inert(path: &str) -> bool {
     let is_in = |folders: &[&str]| path::is_in(path, folders);
     if is_tool_output(path) || path::stem(path) == "probity.config" {

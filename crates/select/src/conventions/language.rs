@@ -1,4 +1,4 @@
-//! Which files are code, and in what.
+//! Tells from a file's extension whether it is code, and in which [`Language`].
 
 use base::path;
 
@@ -61,7 +61,7 @@ impl Language {
         })
     }
 
-    /// What a message calls it.
+    /// The language's name, for messages.
     pub fn name(self) -> &'static str {
         match self {
             Self::JavaScript => "JavaScript and TypeScript",

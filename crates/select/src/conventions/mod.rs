@@ -1,4 +1,7 @@
-//! What a file's name alone says about it.
+//! Classifies files by their path alone, without reading them. Start at [`kind_of`].
+//!
+//! `language` recognises code, `test_names` tests and their support files, `governing` manifests and configs,
+//! and `inert` the files that tests do not depend on.
 
 mod governing;
 mod inert;
@@ -17,7 +20,8 @@ use base::config::TestSettings;
 
 use crate::graph::Kind;
 
-/// What `path` is. The settings come first, then the runner's own view if it is known, then names.
+/// Classifies `path` as a test, a support file or source. The settings decide first, then `runner_takes_it`
+/// (whether the runner treats it as a test, if known), and then naming conventions.
 pub fn kind_of(path: &str, runner_takes_it: Option<bool>, settings: &TestSettings) -> Kind {
     let is_conventional = || settings.conventions && runner_takes_it.unwrap_or_else(|| is_test_name(path));
     if !settings.exclude.matches(path) && (settings.include.matches(path) || is_conventional()) {

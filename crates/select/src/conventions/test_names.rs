@@ -1,4 +1,5 @@
-//! How each ecosystem names its tests, and the files that only serve them.
+//! Recognises tests and their support files (helpers, fixtures, mocks) by each ecosystem's naming
+//! conventions. Start at [`is_test_name`].
 
 use base::path::{self, is_in};
 
@@ -8,7 +9,7 @@ const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "__test__", "spec"
 /// Whatever lies in these is data, even a file that is named like a test.
 const DATA_FOLDERS: &[&str] =
     &["__fixtures__", "__mocks__", "__snapshots__", "testdata", "node_modules", "site-packages"];
-/// In a test folder, these hold support. They may hold its tests too, if they are named as tests.
+/// Inside a test folder, these folders hold support files. They may also hold tests that are named as tests.
 const SUPPORT_FOLDERS: &[&str] =
     &["fixture", "fixtures", "helper", "helpers", "support", "mocks", "utils", "common"];
 const SUPPORT_STEMS: &[&str] =
@@ -98,7 +99,8 @@ pub fn is_in_test_folder(path: &str) -> bool {
     path::parent(path).split('/').any(is_test_folder)
 }
 
-/// Whether `folder` is or lies in one such as `examples`. A project there is to be read, and few install it.
+/// Whether `folder` is or lies in a folder such as `examples`. Projects there are meant to be read, and their
+/// dependencies are rarely installed.
 pub fn is_example_folder(folder: &str) -> bool {
     const NAMES: [&str; 11] = [
         "example",

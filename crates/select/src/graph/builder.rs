@@ -1,4 +1,4 @@
-//! Collects nodes and links in any order.
+//! [`Builder`] collects nodes and links in any order, and packs them into the bytes that a [`Graph`] reads.
 
 use indexmap::{IndexMap, IndexSet};
 
@@ -6,7 +6,7 @@ use super::{Graph, Kind, Link, NodeId, Relation, RelationId, Strength, csr};
 
 type Hasher = foldhash::fast::RandomState;
 
-/// A graph that is still growing.
+/// A graph under construction.
 #[derive(Debug, Default)]
 pub struct Builder {
     nodes: IndexMap<Box<str>, Kind, Hasher>,
@@ -15,26 +15,28 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// The node called `name`. One that is already there keeps its kind.
+    /// Returns the id of the node called `name`, adding it if it is new. An existing node keeps its kind.
     pub fn node(&mut self, name: &str, kind: Kind) -> NodeId {
         let index =
             self.nodes.get_index_of(name).unwrap_or_else(|| self.nodes.insert_full(name.into(), kind).0);
         NodeId::try_from(index).expect("memory runs out before node ids do")
     }
 
-    /// A relation that was seen, such as `imports`.
+    /// Returns the id of a certain relation, such as `imports`, adding it if it is new.
     pub fn relation(&mut self, verb: &str) -> RelationId {
         self.intern(Relation { text: verb, strength: Strength::Certain })
     }
 
-    /// A relation of any strength.
+    /// Returns the id of a relation of any strength, adding it if it is new.
     pub fn intern(&mut self, relation: Relation) -> RelationId {
         let (index, _) = self.relations.insert_full((relation.text.into(), relation.strength));
-        // Past the last id, the first relation stands in. It is a certain one, so only explanations suffer.
+        // When ids run out, the first relation is used. That one is certain, so only explanations are
+        // affected.
         index.try_into().unwrap_or(0)
     }
 
-    /// Adds a link. Of several between the same two nodes, the first of the surest stays.
+    /// Adds a link, unless it is from a node to itself. Of several links between the same two nodes, packing
+    /// keeps the most certain, and the earliest on a tie.
     pub fn link(&mut self, link: Link) {
         if link.from != link.to {
             self.links.push(link);
@@ -58,7 +60,8 @@ impl Builder {
         }
     }
 
-    /// Adds the links of `graph` between the nodes that `place` finds here for its own.
+    /// Copies the links of `graph` into this builder. `place` maps each node of `graph` to a node here, or to
+    /// `None` to drop its links.
     pub fn merge(&mut self, graph: &Graph, mut place: impl FnMut(&mut Self, NodeId) -> Option<NodeId>) {
         let nodes: Vec<_> = graph.nodes().map(|node| place(self, node)).collect();
         let relations: Vec<_> = graph.relations().iter().map(|&relation| self.intern(relation)).collect();

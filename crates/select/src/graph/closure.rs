@@ -1,4 +1,5 @@
-//! One hash per node of all that it depends on, in one pass however many cycles there are.
+//! Computes for each node one hash of everything that it depends on, directly or not. Tests' keys are built
+//! from these hashes. One pass over the strongly connected components handles any number of cycles.
 
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -44,12 +45,12 @@ pub fn closure_hashes(graph: &Graph, content: impl Fn(NodeId) -> u128) -> Vec<u1
     hashes
 }
 
-/// Tarjan's strongly connected components, each after all that it leads to. It keeps its own stack,
-/// since a chain of imports can be longer than the thread's allows.
+/// Finds the strongly connected components with Tarjan's algorithm, each listed after all that it leads to.
+/// It uses an explicit stack, since a long chain of imports could overflow the thread's.
 fn components(edges: &[Vec<usize>]) -> Vec<Vec<usize>> {
     const UNSEEN: usize = 0;
     const DONE: usize = usize::MAX;
-    // For an open node, the lowest position from 1 in `open` that it is known to reach.
+    // For a node in `open`, the lowest position there, counted from 1, that it is known to reach.
     let mut low = vec![UNSEEN; edges.len()];
     let (mut components, mut open, mut path) = (Vec::new(), Vec::new(), Vec::new());
     for start in 0..edges.len() {

@@ -1,14 +1,15 @@
-//! The packed form: a sorted file table and a compressed sparse row of each node's users.
+//! [`Graph`], the packed form of a graph: a sorted table of names, and for each node a row of its users (the
+//! nodes that depend on it), in compressed sparse row (CSR) layout.
 //!
-//! A row is a run of `(user, relation, line)` varints, with each user stored as its distance from
-//! the one before. Reading never panics on damaged bytes; the snapshot's checksum finds those.
+//! A row is a run of `(user, relation, line)` varints, with each user stored as its distance from the one
+//! before. Reading never panics on damaged bytes; the snapshot's checksum detects those.
 
 use base::path;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Link, NodeId, Relation, RelationId, Strength};
 
-/// A graph read in place. Nodes are numbered in the order of their names.
+/// A graph that is read directly from its packed bytes. Nodes are numbered in the order of their names.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Graph<'a> {
     #[serde(with = "serde_bytes")]
@@ -56,12 +57,13 @@ impl TableWriter {
 }
 
 impl<'a> Graph<'a> {
-    /// Views what [`super::Builder::pack`] made. Damaged bytes give a graph with no nodes.
+    /// Reads the bytes from [`super::Builder::pack`] without copying. Damaged bytes give a graph with no
+    /// nodes.
     pub fn new(packed: &'a [u8]) -> Self {
         postcard::from_bytes(packed).unwrap_or_default()
     }
 
-    /// What the graph's maker stored with it.
+    /// The extra bytes that were passed to [`super::Builder::pack`].
     pub fn notes(&self) -> &'a [u8] {
         self.notes
     }
@@ -81,7 +83,7 @@ impl<'a> Graph<'a> {
         str::from_utf8(self.names.get(node)).unwrap_or_default()
     }
 
-    /// What the node stands for.
+    /// What the node represents.
     pub fn kind(&self, node: NodeId) -> Kind {
         let stored = self.kinds.get(node as usize).and_then(|&kind| Kind::ALL.get(usize::from(kind)));
         stored.copied().unwrap_or(Kind::Source)
@@ -101,7 +103,8 @@ impl<'a> Graph<'a> {
         None
     }
 
-    /// The files that `spelled` can mean: the exact match, or else those in another case or Unicode form.
+    /// The files that the path `spelled` can mean: the exact match, or else all that differ from it only in
+    /// case or Unicode form.
     pub fn find_files(&self, spelled: &str) -> Vec<NodeId> {
         let is_file = |&node: &NodeId| self.kind(node).is_file();
         match self.find(spelled).filter(is_file) {
@@ -125,7 +128,7 @@ impl<'a> Graph<'a> {
             .unwrap_or(Relation { text: "", strength: Strength::Certain })
     }
 
-    /// The links from whatever depends on `node`, by user.
+    /// The links from the nodes that depend directly on `node`, in the order of those nodes' ids.
     pub fn users(&self, node: NodeId) -> impl Iterator<Item = Link> + use<'a> {
         let (mut row, mut from, count) = (self.rows.get(node), 0, self.nodes().end);
         std::iter::from_fn(move || {
@@ -137,7 +140,7 @@ impl<'a> Graph<'a> {
     }
 }
 
-/// `nodes` must be sorted by name.
+/// Serializes a graph in the form that [`Graph::new`] reads. `nodes` must be sorted by name.
 pub(super) fn pack<'a>(
     nodes: impl Iterator<Item = (&'a str, Kind)>,
     links: impl Iterator<Item = Link> + Clone,

@@ -1,7 +1,11 @@
-//! Which file depends on which, stored so that a new process can walk it without parsing.
+//! The dependency graph, stored so that a new process can walk it without parsing.
 //!
-//! A [`Builder`] collects links and packs them into a [`Snapshot`]. A [`Graph`] reads those bytes in
-//! place, and a [`Walk`] follows it from changed files to whatever depends on them.
+//! A link is a dependency of one file on another. A doubt is a link that is assumed rather than seen, and
+//! selecting more tests because of one is called widening.
+//!
+//! A [`Builder`] collects links and packs them into a [`Snapshot`]. A [`Graph`] (in `csr`) reads those bytes
+//! in place, and a [`Walk`] follows it from changed files to whatever depends on them. [`closure_hashes`]
+//! hashes all that each file depends on.
 
 mod builder;
 mod closure;
@@ -18,23 +22,23 @@ use serde::{Deserialize, Serialize};
 pub use snapshot::Snapshot;
 pub use walk::{Follow, Walk};
 
-/// A node's place in one [`Builder`] or one [`Graph`].
+/// A node's index, valid only in the [`Builder`] or [`Graph`] that it came from.
 pub type NodeId = u32;
-/// A [`Relation`]'s place in one [`Builder`] or one [`Graph`].
+/// A [`Relation`]'s index, valid only in the [`Builder`] or [`Graph`] that it came from.
 pub type RelationId = u16;
 
-/// What a node stands for.
+/// What a node represents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
-    /// Any file that is neither a test nor its support.
+    /// Any file that is neither a test nor a support file for tests.
     Source,
     /// A file that a runner can be given.
     Test,
     /// A helper, fixture or snapshot.
     Support,
-    /// A project of a graph file, named by its folder and a slash. It still has to be given its files.
+    /// A project in an Nx graph file, named by its folder and a slash. It is not yet linked to its files.
     Folder,
-    /// A set of files, which saves a link from each user to each member. Passing it is no hop.
+    /// A set of files, which avoids a link from each user to each member. It adds nothing to a walk's depth.
     Group,
 }
 
@@ -50,13 +54,13 @@ impl Kind {
 /// `from` depends on `to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Link {
-    /// The user.
+    /// The node that has the dependency, also called the user.
     pub from: NodeId,
-    /// What it uses.
+    /// The node that is depended on.
     pub to: NodeId,
-    /// How.
+    /// Why the link exists.
     pub relation: RelationId,
-    /// Where in `from`, or 0 if that is not known.
+    /// The line in `from` that causes the link, or 0 if that is not known.
     pub line: u32,
 }
 
@@ -65,7 +69,7 @@ pub struct Link {
 pub struct Relation<'a> {
     /// A verb such as `imports`, or for a doubt the reason to widen.
     pub text: &'a str,
-    /// How sure it is.
+    /// How certain the dependency is.
     pub strength: Strength,
 }
 
@@ -76,12 +80,12 @@ impl Relation<'_> {
     }
 }
 
-/// How sure a link is, surest first.
+/// How certain a link is, ordered from most to least certain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Strength {
     /// The dependency was seen.
     Certain,
-    /// It could not be ruled out.
+    /// The dependency could not be ruled out.
     Doubt,
     /// A doubt about the file's own content, which does not extend to what the file depends on.
     ContentOnly,

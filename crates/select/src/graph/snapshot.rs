@@ -1,4 +1,5 @@
-//! A packed graph that outlives the process, under a key for what it was made from.
+//! A [`Snapshot`] is a packed graph that can be cached between processes. It carries a hash of the inputs
+//! that it was built from, so that a later process can tell whether it is still valid.
 
 use base::disk::{Cache, Mapped};
 use serde::Serialize;
@@ -7,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{Builder, Graph};
 
-/// A packed graph with its maker's `Notes`.
+/// A packed graph, with `Notes` of the caller's choice stored beside it.
 #[derive(Debug)]
 pub struct Snapshot<Notes> {
     bytes: Bytes,
@@ -23,21 +24,22 @@ enum Bytes {
 }
 
 impl<Notes: Serialize + DeserializeOwned> Snapshot<Notes> {
-    /// Packs a graph that was made from `inputs`, and from nothing else.
+    /// Packs a graph. `inputs` must include everything that the graph was built from.
     pub fn new(builder: &Builder, inputs: &impl Serialize, notes: Notes) -> Self {
         let key = key_of(inputs);
         let packed = builder.pack(&postcard::to_stdvec(&(key, &notes)).expect("notes are plain data"));
         Self { bytes: Bytes::Built(packed), key, notes }
     }
 
-    /// Maps the snapshot that was stored under `name`, whatever it was made from.
+    /// Maps the snapshot stored under `name`, or returns `None` on a cache miss. It may be out of date, so
+    /// check [`Self::is_made_from`].
     pub fn load(cache: &Cache, name: &str) -> Option<Self> {
         let mapped = cache.map(name)?;
         let (key, notes) = postcard::from_bytes(Graph::new(mapped.bytes()).notes()).ok()?;
         Some(Self { bytes: Bytes::Mapped(mapped), key, notes })
     }
 
-    /// Keeps the snapshot for a later process.
+    /// Saves the snapshot in the cache for a later process.
     pub fn store(&self, cache: &Cache, name: &str) {
         cache.write(name, self.packed());
     }
@@ -47,12 +49,12 @@ impl<Notes: Serialize + DeserializeOwned> Snapshot<Notes> {
         self.key == key_of(inputs)
     }
 
-    /// Stands for everything that the graph was made from.
+    /// The hash of everything that the graph was built from.
     pub fn key(&self) -> u128 {
         self.key
     }
 
-    /// The graph. Ask [`Self::is_sound`] before believing what was read from it.
+    /// Returns the graph. Check [`Self::is_sound`] after reading from it and before using the result.
     pub fn graph(&self) -> Graph<'_> {
         Graph::new(self.packed())
     }

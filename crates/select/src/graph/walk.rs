@@ -1,4 +1,4 @@
-//! From changed files to everything that depends on them, nearest first.
+//! A breadth-first search from changed files to everything that depends on them. Start at [`Walk::new`].
 
 use std::collections::VecDeque;
 
@@ -9,11 +9,11 @@ use super::{Graph, Link, NodeId, Strength};
 pub enum Follow {
     /// Only dependencies that were seen.
     Certain,
-    /// Doubts too.
+    /// Both the dependencies that were seen and doubts.
     All,
 }
 
-/// The shortest way from any start to each node that depends on one.
+/// The shortest path from any start node to each node that depends on a start node.
 #[derive(Debug)]
 pub struct Walk {
     steps: Vec<Option<Step>>,
@@ -22,12 +22,12 @@ pub struct Walk {
 #[derive(Clone, Copy, Debug)]
 struct Step {
     depth: u32,
-    /// `None` at a start.
+    /// The link that reached this node, or `None` for a start node.
     link: Option<Link>,
 }
 
 impl Walk {
-    /// Walks all the way: a caller with a depth limit needs to know what the limit cuts off.
+    /// Walks from `starts` with no depth limit, since a caller with a limit needs to know what it cuts off.
     pub fn new(graph: &Graph, starts: &[NodeId], follow: Follow) -> Self {
         let mut steps = vec![None; graph.nodes().len()];
         let mut queue: VecDeque<_> = starts.iter().map(|&start| (start, 0)).collect();
@@ -46,7 +46,7 @@ impl Walk {
                 if step.is_some() || graph.relation(link).strength > weakest {
                     continue;
                 }
-                // A group costs no hop, so it goes to the front to keep the queue in order of depth.
+                // A group adds no depth, so it goes to the front to keep the queue in order of depth.
                 let is_hop = graph.kind(link.from).is_file();
                 let depth = depth + u32::from(is_hop);
                 *step = Some(Step { depth, link: Some(link) });
@@ -60,7 +60,7 @@ impl Walk {
         Self { steps }
     }
 
-    /// The number of hops between files from the nearest start, if the walk came to `node`.
+    /// The number of hops between files from the nearest start, or `None` if the walk did not reach `node`.
     pub fn depth(&self, node: NodeId) -> Option<u32> {
         self.steps[node as usize].map(|step| step.depth)
     }

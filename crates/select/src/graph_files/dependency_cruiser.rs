@@ -1,4 +1,5 @@
-//! `depcruise --output-type json`: `modules[].source` and `modules[].dependencies[].resolved`.
+//! Reads the output of `depcruise --output-type json` into a [`Draft`]. Files come from `modules[].source`,
+//! and links from `modules[].dependencies[].resolved`.
 
 use super::draft::Draft;
 use super::json::{Fault, Items, Outline, Reader, Value};
@@ -6,11 +7,11 @@ use super::{Producer, ReadOptions};
 
 struct Module {
     file: String,
-    /// Each file that it needs, with the relation.
+    /// Each file that the module depends on, with the relation.
     dependencies: Vec<(String, &'static str)>,
 }
 
-/// Reads the modules that are files.
+/// Reads the modules that are files. Returns `None` if the JSON is not in this format.
 pub fn read(reader: &mut Reader, outline: &Outline, options: &ReadOptions) -> Result<Option<Draft>, Fault> {
     let Some(&at) = outline.get("modules").filter(|&&at| reader.is_array(at)) else { return Ok(None) };
     let mut draft = Draft::new(Producer::DependencyCruiser);
@@ -37,7 +38,7 @@ fn module(record: Value, options: &ReadOptions) -> Option<Module> {
     Some(Module { file, dependencies: dependencies.collect() })
 }
 
-/// Core and unresolved modules hold their bare name where others hold a path.
+/// The path under `key`. Returns `None` for core and unresolved modules, which have a bare name there.
 fn path(record: Value, key: &str) -> Option<String> {
     let path = record.get(key)?.as_str()?;
     (!record.flag("coreModule") && !record.flag("couldNotResolve")).then(|| path.to_owned())

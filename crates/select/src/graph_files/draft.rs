@@ -1,4 +1,5 @@
-//! A graph in its producer's own spelling, before its paths are tied to the project.
+//! A [`Draft`] is what each format's reader returns: a graph with paths as the producing tool wrote them.
+//! [`Draft::place`] converts it to a [`FileGraph`] with project paths.
 
 use base::disk::Stamp;
 use base::error::{Code, Error, Result, Warning};
@@ -8,41 +9,41 @@ use super::names::Names;
 use super::{FileGraph, Producer, paths};
 use crate::graph::{self, Builder, Kind};
 
-/// The relation of a link that states none.
+/// The relation for a link that does not name one.
 pub const DEPENDS_ON: &str = "depends_on";
 
-/// `from` depends on `to`. The numbers are those of a draft's files and relations.
+/// A link in which `from` depends on `to`. The numbers index a draft's `files` and `relations`.
 #[derive(Clone, Copy)]
 pub struct Link {
     pub from: u32,
     pub to: u32,
     pub relation: u32,
-    /// In `from`; 0 if unknown.
+    /// The line in `from` that causes the link, or 0 if that is not known.
     pub line: u32,
 }
 
-/// What a format's reader hands back.
+/// A graph as a format's reader returns it, before its paths are resolved.
 pub struct Draft {
     pub producer: Producer,
-    /// What the names in `files` stand for.
+    /// What the names in `files` represent: source files, or folders for Nx.
     pub kind: Kind,
     pub files: Names,
     pub relations: Names,
     pub links: Vec<Link>,
-    /// Links that were left out because an end is no node.
+    /// The number of links that were left out because an end is not a listed node.
     pub dangling: usize,
     /// Whether the file may have lost the direction of its links.
     pub is_undirected: bool,
     pub built_at_commit: Option<String>,
 }
 
-/// Of several links between two files, an import explains the dependency best.
+/// Whether `relation` is an import. Of several links between two files, an import is the best explanation.
 pub fn is_import(relation: &str) -> bool {
     matches!(relation, "imports" | "imports_from" | "dynamic_import" | "re_exports")
 }
 
 impl Draft {
-    /// A graph of source files, as yet empty.
+    /// Returns an empty graph of source files.
     pub fn new(producer: Producer) -> Self {
         Self {
             producer,
@@ -56,13 +57,14 @@ impl Draft {
         }
     }
 
-    /// Notes that file number `from` depends on the file named `to`.
+    /// Records that file number `from` depends on the file named `to`.
     pub fn link(&mut self, from: u32, to: &str, relation: &str) {
         let (to, relation) = (self.files.intern(to), self.relations.intern(relation));
         self.links.push(Link { from, to, relation, line: 0 });
     }
 
-    /// Keeps the files that belong to the project, under their paths from the root.
+    /// Converts the paths to project paths, and drops the files outside the project. Fails if none is left.
+    /// `name` is the graph file's name, for messages.
     pub fn place(self, root: &Root, prefix: &str, name: &str, stamp: Stamp) -> Result<FileGraph> {
         let mut graph = Builder::default();
         let locator = paths::Locator::new(root, prefix, &self.files);
@@ -76,7 +78,7 @@ impl Draft {
 
         let relations: Vec<_> =
             self.relations.iter().map(|relation| (graph.relation(relation), is_import(relation))).collect();
-        // The builder keeps the first link of each pair.
+        // Imports go first, because the builder keeps the first link between each pair of files.
         for imports in [true, false] {
             for &Link { from, to, relation, line } in &self.links {
                 let (relation, is_import) = relations[relation as usize];

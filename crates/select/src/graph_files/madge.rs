@@ -1,10 +1,11 @@
-//! `madge --json`: `{ file: [dependency, ...] }`.
+//! Reads the output of `madge --json`, which is `{ file: [dependency, ...] }`, into a [`Draft`].
 
 use super::draft::Draft;
 use super::json::{Fault, Outline, Reader};
 use super::{Producer, ReadOptions, paths};
 
-/// Many settings files are lists of strings too, so the names must also look like files.
+/// Returns `None` if the JSON is not in this format. Many settings files also map keys to lists of strings,
+/// so most of the names must look like files.
 pub fn read(reader: &mut Reader, outline: &Outline, _: &ReadOptions) -> Result<Option<Draft>, Fault> {
     if !paths::mostly_files(outline.keys().map(String::as_str)) {
         return Ok(None);

@@ -1,4 +1,8 @@
-//! Graph files that other tools wrote, reduced to links between files. See `docs/graph-formats.md`.
+//! Reads dependency graphs that other tools wrote, and reduces them to links between files. Start at
+//! [`read`], and see `docs/graph-formats.md`.
+//!
+//! `json` parses the file. `node_link`, `dependency_cruiser`, `nx` and `madge` each read one format into a
+//! `draft`, whose paths `paths` converts to project paths.
 
 mod dependency_cruiser;
 mod draft;
@@ -26,7 +30,7 @@ use self::draft::Draft;
 use self::json::{Fault, Outline, Reader, Text};
 use crate::graph::Builder;
 
-/// Also keeps the count of distinct ids within 32 bits.
+/// The size limit for a graph file, which also keeps the count of distinct ids within 32 bits.
 const MAX_FILE_GIB: u64 = 32;
 const ATTEMPTS: usize = 4;
 
@@ -36,7 +40,7 @@ type Format = fn(&mut Reader, &Outline, &ReadOptions) -> Result<Option<Draft>, F
 /// Tried in order on a file that is not node-link.
 const FORMATS: [Format; 3] = [dependency_cruiser::read, nx::read, madge::read];
 
-/// How to take what a graph file says.
+/// Options for interpreting a graph file.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     /// The folder that the file's relative paths start from. Default: the root.
@@ -45,15 +49,15 @@ pub struct ReadOptions {
     pub type_imports: bool,
 }
 
-/// What one graph file says.
+/// The contents of one graph file.
 pub struct FileGraph {
-    /// Its files, relative to the root, and their links.
+    /// The files, relative to the root, and their links.
     pub graph: Builder,
-    /// What had to be left out.
+    /// Warnings about what was left out or may be wrong.
     pub warnings: Vec<Warning>,
-    /// The tool that wrote it, judged by its shape.
+    /// The tool that wrote the file, judged by the shape of the JSON.
     pub producer: Producer,
-    /// The commit that it describes, if it says.
+    /// The commit that the graph was built from, if the file records it.
     pub built_at_commit: Option<String>,
     /// The stamp of the bytes that were read.
     pub stamp: Stamp,
@@ -67,7 +71,7 @@ pub fn read(root: &Root, file: &Path, options: &ReadOptions) -> Result<FileGraph
     draft.place(root, &options.prefix, &name, stamp)
 }
 
-/// Parses the file until one attempt, good or bad, saw it hold still.
+/// Parses the file, and retries if it changed meanwhile, whether the attempt succeeded or failed.
 fn read_steadily<T>(
     path: &Path,
     name: &str,

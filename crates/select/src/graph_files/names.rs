@@ -1,4 +1,4 @@
-//! Numbers for the names of files and relations.
+//! A string interner, which gives the names of files and relations small numbers.
 
 use indexmap::IndexSet;
 
@@ -18,12 +18,12 @@ impl Names {
         &self.0[number as usize]
     }
 
-    /// Whether there are none.
+    /// Whether no name has been added.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// All of them, by number.
+    /// All the names, in the order of their numbers.
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(|name| &**name)
     }

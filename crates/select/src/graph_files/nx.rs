@@ -1,4 +1,5 @@
-//! `nx graph --file`: projects in `graph.nodes`, and what each needs in `graph.dependencies`.
+//! Reads the output of `nx graph --file` into a [`Draft`]. Projects come from `graph.nodes`, and links from
+//! `graph.dependencies`.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +8,7 @@ use super::json::{Fault, Outline, Reader, Value};
 use super::{Producer, ReadOptions};
 use crate::graph::Kind;
 
-/// Reads each project as its root folder.
+/// Reads each project as its root folder. Returns `None` if the JSON is not in this format.
 pub fn read(reader: &mut Reader, outline: &Outline, _: &ReadOptions) -> Result<Option<Draft>, Fault> {
     outline.get("graph").map_or(Ok(None), |&at| reader.value(at, projects))
 }

@@ -1,4 +1,5 @@
-//! From a path as a producer spelled it to a path from the root.
+//! Converts the paths in a graph file to project paths, even if they are absolute paths from another machine.
+//! Start at [`Locator`].
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -10,7 +11,7 @@ use super::names::Names;
 /// How many paths are looked up on disk to find another machine's root.
 const SAMPLE: usize = 64;
 
-/// Places the paths of one graph file.
+/// Converts the paths of one graph file to project paths.
 pub struct Locator<'a> {
     root: &'a Root,
     prefix: &'a str,
@@ -19,12 +20,12 @@ pub struct Locator<'a> {
 }
 
 impl<'a> Locator<'a> {
-    /// `prefix` is the folder that the relative ones among `paths` start from.
+    /// Prepares to convert `paths`. Relative paths start from the folder `prefix`.
     pub fn new(root: &'a Root, prefix: &'a str, paths: &Names) -> Self {
         Self { root, prefix, foreign_root: foreign_root(root, paths) }
     }
 
-    /// `None` for what lies outside the root or in an installed package.
+    /// Returns the project path, or `None` if the file is outside the root or in an installed package.
     pub fn locate(&self, spelled: &str) -> Option<String> {
         let located = if path::is_absolute(spelled) {
             let foreign = |root| path::join("", spelled.replace('\\', "/").strip_prefix(root)?);
@@ -38,7 +39,8 @@ impl<'a> Locator<'a> {
     }
 }
 
-/// The folder beneath which most of a sample of outside paths mirror this project's files.
+/// Guesses the root on the machine that wrote the graph: the prefix whose removal turns at least half of a
+/// sample of outside paths into files that exist here.
 fn foreign_root(root: &Root, paths: &Names) -> Option<String> {
     let absolute: Vec<&str> =
         paths.iter().filter(|spelled| path::is_absolute(spelled) && !is_installed(spelled)).collect();

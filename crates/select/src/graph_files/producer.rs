@@ -1,4 +1,4 @@
-//! The tools that write graph files.
+//! [`Producer`] lists the tools that write graph files, with their names and the commands that rerun them.
 
 use serde::{Deserialize, Serialize};
 
@@ -30,7 +30,7 @@ impl Producer {
         }
     }
 
-    /// Whether its graphs can hold files of languages other than JavaScript.
+    /// Whether the tool's graphs can hold files of languages other than JavaScript.
     pub fn reads_any_language(self) -> bool {
         matches!(self, Self::Graphify | Self::NodeLink)
     }

@@ -1,4 +1,5 @@
-//! A change, and the version of the project to judge it in.
+//! [`Change`] is the input of test selection: the changed files, and the tree that they are analysed in. It
+//! comes from git or from paths that a caller names.
 
 use base::error::Result;
 use base::git::{BlobId, Changes, Entry, Mode, Repo, Tree};
@@ -11,7 +12,7 @@ pub struct Change {
     pub tree: Tree,
     /// The changed paths, sorted.
     pub files: Vec<String>,
-    /// Changed files that are gone, as they were. They are scanned too, so that their users find them.
+    /// The old entries of deleted files. They are scanned too, so that imports of them still resolve.
     pub deleted: Vec<Entry>,
     /// Changed files that git has never seen: ignored, or not written yet. They are scanned as empty.
     pub planned: Vec<Entry>,
@@ -31,7 +32,8 @@ impl From<Tree> for Change {
 }
 
 impl Change {
-    /// A change to the files that a caller named, in `tree`.
+    /// Treats the `named` paths as changed in `tree`. A path missing from the tree counts as deleted if the
+    /// index or HEAD has it, and otherwise as planned.
     pub fn of_files(repo: &Repo, tree: Tree, named: Vec<String>) -> Result<Self> {
         let mut change = Self::from(tree);
         let mut absent = Vec::new();
@@ -63,8 +65,8 @@ impl Change {
     }
 }
 
-/// The entries that a path stands for: itself, a folder's files, the submodule or symlinked folder
-/// that holds it, or its namesakes in another case or Unicode form.
+/// The paths in `tree` that `name` refers to: itself, a folder's files, the submodule or symlinked folder
+/// that holds it, or the same name in another case or Unicode form.
 fn meant_by(name: &str, tree: &Tree, repo: &Repo) -> Vec<String> {
     if tree.get(name).is_some() {
         return vec![name.into()];

@@ -1,4 +1,5 @@
-//! The union of a project's graph files, read once and then mapped from the cache.
+//! Finds a project's graph files and merges them into one snapshot, which is cached until they change. Start
+//! at [`load`].
 
 use std::io::ErrorKind;
 use std::time::SystemTime;
@@ -14,10 +15,10 @@ use crate::graph_files::{self, FileGraph, Producer, ReadOptions};
 
 const SNAPSHOT: &str = "graph-files.snapshot";
 const GRAPHIFY_FILE: &str = "graphify-out/graph.json";
-/// Other tools use this name too.
+/// Unrelated tools use this name too, so a file that is not a graph is only a warning.
 const GENERIC_FILE: &str = "graph.json";
 
-/// The graph files' links between files.
+/// The merged graph of all the project's graph files.
 pub type GraphFiles = Snapshot<Notes>;
 
 /// What the graph files say besides their links.
@@ -25,15 +26,20 @@ pub type GraphFiles = Snapshot<Notes>;
 pub struct Notes {
     /// The files that turned out to be graphs.
     pub origins: Vec<Origin>,
+    /// The warnings from reading the files.
     pub warnings: Vec<Warning>,
 }
 
-/// Where a graph came from.
+/// One graph file that was read.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Origin {
+    /// The graph file's path.
     pub file: String,
+    /// The folder that the graph's paths are relative to.
     pub prefix: String,
+    /// The tool that wrote the file.
     pub producer: Producer,
+    /// The commit that the graph was built from, if the file records it.
     pub built_at_commit: Option<String>,
 }
 
@@ -44,7 +50,8 @@ struct Input {
     is_configured: bool,
 }
 
-/// The graph files as they are now: `held` if it is still that, else the snapshot, else a fresh read.
+/// Returns the current merged graph: `held` if it is up to date, else the cached snapshot if that is, else
+/// the result of reading the files again.
 pub fn load(config: &Config, held: Option<GraphFiles>) -> Result<GraphFiles> {
     let mut inputs = inputs(config)?;
     let settings = (config.root.path(), &config.settings.tests, config.settings.type_imports);
@@ -107,7 +114,7 @@ fn inputs(config: &Config) -> Result<Vec<Input>> {
     Ok(inputs)
 }
 
-/// Leaves in each input the stamp of the bytes that were read.
+/// Reads and merges the graph files. Sets each input's stamp to that of the bytes that were read.
 fn read(config: &Config, inputs: &mut [Input]) -> Result<(Builder, Notes)> {
     let (mut union, mut notes) = (None::<Builder>, Notes::default());
     for input in inputs {

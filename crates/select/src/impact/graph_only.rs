@@ -1,4 +1,5 @@
-//! Selection from graph files alone, for `scan: false`.
+//! Selects tests from graph files alone, for `scan: false`. A changed file that the graph does not know
+//! selects every test, unless it is inert or is itself a test.
 
 use base::config::Config;
 use base::error::{Result, Warning};
@@ -10,7 +11,7 @@ use super::{Depth, Reach, SelectedTest, Selection, Widening, nx_projects, reach}
 use crate::conventions;
 use crate::graph::{Builder, Graph, Kind};
 
-/// The graph files' graph, which is only rebuilt if Nx's folders have to be given their files.
+/// The merged graph of the graph files. It is only rebuilt if Nx projects have to be linked to their files.
 pub struct GraphOnly<'a> {
     files: &'a GraphFiles,
     config: &'a Config,
@@ -18,6 +19,7 @@ pub struct GraphOnly<'a> {
 }
 
 impl<'a> GraphOnly<'a> {
+    /// Prepares the graph. `list` returns the working tree, and is only called if there are Nx projects.
     pub fn new(
         files: &'a GraphFiles,
         config: &'a Config,
@@ -41,10 +43,12 @@ impl<'a> GraphOnly<'a> {
         Ok(Self { files, config, with_projects })
     }
 
+    /// The graph to select from.
     pub fn graph(&self) -> Graph<'_> {
         self.with_projects.as_deref().map_or_else(|| self.files.graph(), Graph::new)
     }
 
+    /// Selects the tests that the `changed` files reach within `depth`.
     pub fn select(&self, changed: &[String], depth: Depth) -> Selection {
         let (graph, settings) = (self.graph(), &self.config.settings);
         let mut selection = Selection {

@@ -6,8 +6,9 @@ use foldhash::HashMap;
 use crate::conventions;
 use crate::graph::{Builder, Graph, Kind, Link, NodeId};
 
-/// Gives each file to the deepest project above it. A project depends on its files, and its code
-/// on the project and on those that it uses, so one project further is one hop further.
+/// Assigns each file to the deepest project above it, and adds the links. A project depends on its files, and
+/// its code depends on the project and on the projects that it uses. So each step between projects counts as
+/// one hop.
 pub fn attach_files(builder: &mut Builder, graph: &Graph) {
     let uses = projects(graph);
     if uses.is_empty() {

@@ -1,4 +1,5 @@
-//! A project that can be asked about changes.
+//! [`Project`] is the entry point for test selection. It turns a [`Query`] into a [`Change`], loads the graph
+//! and answers from it. Start at [`Project::select`].
 
 use std::cell::{Cell, OnceCell};
 
@@ -14,17 +15,17 @@ use crate::graph::Graph;
 use crate::graph_files::Producer;
 use crate::scan::{self, Answers, Sources};
 
-/// A root and its settings. Each question is answered from the files as they are then.
+/// A project's root and settings. Each call is answered from the files as they are at that time.
 pub struct Project {
     /// The root and the settings.
     pub config: Config,
     repo: OnceCell<Repo>,
-    /// Spares a second read when there is no cache, or no writable one.
+    /// Kept in memory to avoid a second read when there is no writable cache.
     graph_files: Cell<Option<GraphFiles>>,
 }
 
 impl Project {
-    /// Reads the graph files at once, so that a broken one fails here.
+    /// Opens the project. The graph files are read immediately, so that a broken one fails here.
     pub fn open(config: Config) -> Result<Self> {
         let project = Self { config, repo: OnceCell::new(), graph_files: Cell::new(None) };
         project.graph_files.set(Some(project.load_graph_files()?));
@@ -83,7 +84,8 @@ impl Project {
         (!outside.is_empty()).then(|| Warning::new("OUTSIDE_ROOT", message))
     }
 
-    /// A slip in a path would otherwise pass for a file that no test reaches.
+    /// Warns about missing files, since a mistyped path would otherwise look like a file that no test
+    /// reaches.
     fn not_found_warning(&self, change: &Change) -> Option<Warning> {
         let planned = change.planned.iter().map(|entry| &entry.path);
         let absent: Vec<_> = planned.filter(|path| !self.config.root.join(path).exists()).collect();
@@ -133,7 +135,8 @@ impl Project {
         Ok(Change { files, ..Change::default() })
     }
 
-    /// Answers from the scan of the change's tree, whatever the `scan` setting says.
+    /// Calls `answer` with the scanned graph of the change's tree, even if the `scan` setting is off. It is
+    /// called again if a snapshot was damaged meanwhile.
     pub fn with_view<T>(&self, change: &Change, answer: impl Fn(&View) -> T) -> Result<T> {
         self.with_graph_files(|graph_files| {
             let view = View::of(change, &self.config, self.repo()?, graph_files);
@@ -141,7 +144,7 @@ impl Project {
         })
     }
 
-    /// Answers from the files of `tree`, as scanners see them.
+    /// Calls `answer` with the files of `tree`, as scanners see them.
     pub fn with_sources<T>(&self, tree: &Tree, answer: impl FnOnce(&Sources) -> T) -> Result<T> {
         let repo = self.repo()?;
         let read = |entry: &_| scan::read(repo, entry);
@@ -157,7 +160,7 @@ impl Project {
         })
     }
 
-    /// Answers from the graph that the settings ask for, and the files that count as changed in it.
+    /// Calls `answer` with the graph that the settings ask for, and the files that count as changed in it.
     fn with_graph<T>(&self, change: &Change, answer: impl Fn(&Graph, &[String]) -> T) -> Result<T> {
         if self.config.settings.scan {
             self.with_view(change, |view| answer(&view.graph(), &view.with_stale(&change.files)))
@@ -166,7 +169,8 @@ impl Project {
         }
     }
 
-    /// Asks again if a snapshot was damaged meanwhile: it then fails its checksum and is rebuilt.
+    /// Calls `attempt` with the graph files, and retries if it returns `None` or their snapshot was damaged
+    /// meanwhile. A damaged snapshot fails its checksum on the retry and is rebuilt.
     fn with_graph_files<T>(&self, attempt: impl Fn(&GraphFiles) -> Result<Option<T>>) -> Result<T> {
         loop {
             let graph_files = self.load_graph_files()?;

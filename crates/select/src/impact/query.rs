@@ -1,4 +1,4 @@
-//! What a caller asks.
+//! The arguments of test selection: a [`Query`] names the change, and its [`Depth`] limits the search.
 
 use serde::Deserialize;
 

@@ -1,4 +1,5 @@
-//! Everything that depends on some changed files, and how.
+//! Walks a graph from changed files, and reports what depends on them: the tests, the path to each, and the
+//! doubts on that path. Start at [`Reach`].
 
 use std::collections::BTreeSet;
 
@@ -10,7 +11,7 @@ use super::{Depth, Hop, SelectedTest, Selection, Widening};
 use crate::conventions::{self, Language};
 use crate::graph::{Follow, Graph, Kind, Link, NodeId, Strength, Walk};
 
-/// The walks from one set of changed files.
+/// Two walks from one set of changed files: one over certain links only, and one that also follows doubts.
 pub struct Reach<'a> {
     graph: &'a Graph<'a>,
     depth: Depth,
@@ -19,21 +20,23 @@ pub struct Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
-    /// Starts from those of `changed` that the graph knows.
+    /// Walks from the `changed` files. Files that are not in the graph are skipped.
     pub fn new(graph: &'a Graph<'a>, changed: &[String], depth: Depth) -> Self {
         let starts: Vec<_> = changed.iter().flat_map(|file| graph.find_files(file)).collect();
         let [certain, all] = [Follow::Certain, Follow::All].map(|follow| Walk::new(graph, &starts, follow));
         Self { graph, depth, certain, all }
     }
 
-    /// The walk that best explains `node`: a certain way beats a shorter doubtful one.
+    /// The walk that best explains `node`, and its depth. A certain path is preferred to a shorter one with
+    /// doubts.
     fn walk_to(&self, node: NodeId) -> Option<(&Walk, u32)> {
         let within_depth =
             |walk| Some((walk, Walk::depth(walk, node).filter(|&hops| self.depth.allows(hops))?));
         within_depth(&self.certain).or_else(|| within_depth(&self.all))
     }
 
-    /// The files of a wanted kind within the depth, with their own, nearest first and then by path.
+    /// The reached files of a wanted kind within the limit, each with its depth, nearest first and then by
+    /// path.
     pub fn files(&self, is_wanted: impl Fn(Kind) -> bool) -> Vec<(u32, NodeId)> {
         let wanted = self.all.reached().filter(|&(node, _)| is_wanted(self.graph.kind(node)));
         let mut files: Vec<_> = wanted.filter_map(|(node, _)| Some((self.walk_to(node)?.1, node))).collect();
@@ -47,7 +50,7 @@ impl<'a> Reach<'a> {
         reached.map(|(_, node)| self.graph.name(node).into()).collect()
     }
 
-    /// The way from a changed file to `file`, with the groups on it folded away.
+    /// The hops from a changed file to `file`, with group nodes left out, or `None` if `file` is not reached.
     pub fn hops(&self, file: &str) -> Option<Vec<Hop>> {
         let graph = self.graph;
         let chain =
@@ -70,7 +73,8 @@ impl<'a> Reach<'a> {
         links.iter().copied().find(|&link| self.graph.relation(link).is_doubt())
     }
 
-    /// The tests and why they were widened to. The rest of the selection is left to the caller.
+    /// The selected tests, the doubts that widened the selection, and any warning about the depth limit. The
+    /// caller fills in the other fields.
     pub fn selection(&self) -> Selection {
         let graph = self.graph;
         let (mut tests, mut doubts) = (Vec::new(), BTreeSet::new());
@@ -109,7 +113,7 @@ impl<'a> Reach<'a> {
     }
 }
 
-/// Those of `files` that are source code and that no test depends on, even in doubt.
+/// The source code files among `files` that no test depends on, even through a doubt.
 pub fn untested(graph: &Graph, files: &[String]) -> Vec<String> {
     let mut is_untested = untested_check(graph);
     let code = files.iter().filter(|file| Language::of(file).is_some() && !conventions::is_inert(file));
@@ -120,9 +124,9 @@ pub fn untested(graph: &Graph, files: &[String]) -> Vec<String> {
     .collect()
 }
 
-/// Tells for one file after another that no test depends on it.
+/// Returns a function that is true for a file that no test depends on. It reuses its work between calls.
 pub fn untested_check(graph: &Graph) -> impl FnMut(NodeId) -> bool {
-    // What a failed search saw leads to no test, so later searches need not enter it.
+    // The nodes that an unsuccessful search visited lead to no test, so later searches skip them.
     let mut leads_nowhere = HashSet::default();
     move |file| {
         let (mut seen, mut pending) = (HashSet::default(), vec![file]);

@@ -1,4 +1,5 @@
-//! The answer: which tests, how they were reached, and what was in doubt.
+//! The result types of test selection. A [`Selection`] says which tests were selected, how they were reached,
+//! and which doubts widened it.
 
 use base::error::Warning;
 use serde::Serialize;

@@ -1,4 +1,5 @@
-//! Which files have changed since a graph file was built.
+//! Finds the stale files: those that have changed since a graph file was built, so that its links for them
+//! may be wrong. Start at [`find`].
 
 use std::collections::BTreeSet;
 
@@ -30,7 +31,8 @@ struct Baseline {
     written: Option<std::time::SystemTime>,
 }
 
-/// Those of `files` that are newer than every graph file, sorted, and a warning if there are any.
+/// Returns the paths of the `files` that are newer than every graph file, in order, and a warning if there
+/// are any.
 pub fn find(
     files: &[&Entry],
     origins: &[Origin],
@@ -87,7 +89,8 @@ impl Baseline {
         }
     }
 
-    /// Goes by the manifest, or else by the commit, or else by the clock.
+    /// Whether `entry` changed after the graph was built. This is judged by Graphify's manifest, or else by
+    /// the commit, or else by modification times.
     fn predates(&self, entry: &Entry, digest: Option<&String>, config: &Config) -> bool {
         match (self.digests.get(&entry.path), &self.commit) {
             (Some(indexed), _) => Some(indexed) != digest,

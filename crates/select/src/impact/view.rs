@@ -1,4 +1,5 @@
-//! The whole graph of one version of the project: the scan, with the graph files added.
+//! A [`View`] is the complete graph of one version of the project: the scanned links plus those of the graph
+//! files. It is cached as a snapshot. Start at `View::of`.
 
 use std::borrow::Cow;
 
@@ -17,21 +18,21 @@ use crate::scan::{self, Answers, Gaps, Outside, Sources};
 
 const SNAPSHOT: &str = "project.snapshot";
 
-/// The graph in which a [`Change`] is judged.
+/// The graph in which the tests for a [`Change`] are selected.
 pub struct View(Snapshot<Notes>);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Notes {
     gaps: Gaps,
-    /// Languages without a scanner that a graph file has files in.
+    /// The languages that have no scanner but appear in a graph file.
     covered: Vec<Language>,
-    /// Files in those that have changed since the graph was built.
+    /// The files in those languages that have changed since the graph file was built.
     stale: Vec<String>,
     warnings: Vec<Warning>,
 }
 
 impl View {
-    /// Maps the snapshot if it is of this very tree, and scans otherwise.
+    /// Loads the cached snapshot if it was built from the same tree and other inputs, and scans otherwise.
     pub(super) fn of(change: &Change, config: &Config, repo: &Repo, graph_files: &GraphFiles) -> Self {
         let cache = config.cache();
         let answers = Answers::load(&cache);
@@ -70,16 +71,18 @@ impl View {
         graph.tests().map(|test| graph.name(test).to_owned()).collect()
     }
 
-    /// Where the scan had to assume the worst.
+    /// The places where the scan could not determine dependencies and had to assume the worst.
     pub fn gaps(&self) -> &Gaps {
         &self.0.notes.gaps
     }
 
+    /// False if another program has damaged the mapped snapshot.
     pub(super) fn is_sound(&self) -> bool {
         self.0.is_sound()
     }
 
-    /// `files` and those that count as changed because the graph file is older than they are, sorted.
+    /// Returns `files` plus the files that count as changed because they are newer than the graph file,
+    /// sorted.
     pub fn with_stale(&self, files: &[String]) -> Vec<String> {
         let mut changed = [files, &self.0.notes.stale].concat();
         changed.sort_unstable();
@@ -167,7 +170,8 @@ fn build(
         stale: stale.iter().map(String::as_str).collect(),
     };
     let (mut builder, gaps) = scan::scan(sources, &outside, &config.cache());
-    // A file that only the graph has, such as a generated one, still passes a change on.
+    // A file that only a graph file lists, such as a generated one, becomes a group so that changes propagate
+    // through it.
     builder.merge(&graph, |builder, node| {
         let stand_in = || {
             graph.kind(node).is_file().then(|| builder.node(&format!("//{}", graph.name(node)), Kind::Group))
@@ -178,8 +182,8 @@ fn build(
     (builder, Notes { gaps, stale, ..notes })
 }
 
-/// Those of `known` that the graph has something to say about: tests that use a file, and other files
-/// that a test reaches. Graphify sees no `require` in Ruby, for one, so silence is no proof.
+/// The `known` files that the graph has useful links for: tests that use a file, and other files that a test
+/// reaches. A lack of links proves nothing: for example, Graphify does not see Ruby's `require`.
 fn connected<'a>(graph: &Graph, known: &[(NodeId, &'a str)]) -> HashSet<&'a str> {
     if known.is_empty() {
         return HashSet::default();

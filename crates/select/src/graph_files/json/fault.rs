@@ -1,4 +1,5 @@
-//! Why a file cannot be read, and how to say so.
+//! [`Fault`] says why a graph file cannot be read, and [`Fault::explain`] turns it into an error for the
+//! user, with a line and column.
 
 use base::error::{Code, Error};
 
@@ -14,19 +15,19 @@ const COUNTING_BYTES: usize = 8 << 20;
 /// What stopped the reading. Each number is an offset into the text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// Not JSON, for this reason.
+    /// The text is not JSON, for the given reason.
     Syntax(usize, String),
     /// The text ends inside a value.
     Truncated,
     /// A string holds bytes of another encoding.
     NotUtf8(usize),
-    /// Past the limit on nesting.
+    /// The nesting is deeper than the limit.
     TooDeep(usize),
-    /// Past the limit on one value's size.
+    /// A single value is larger than the limit.
     TooLarge(usize),
-    /// Valid JSON, but no graph, for this reason.
+    /// The text is valid JSON but not a graph, for the given reason.
     Shape(&'static str),
-    /// A graph past this limit.
+    /// The graph exceeds the limit that the message describes.
     Limit(String),
 }
 
@@ -80,7 +81,8 @@ fn diagnose(text: Text, at: usize, reason: &str) -> (String, &'static str) {
     }
 }
 
-/// Lines and columns count from 1, the offset from 0. Columns count bytes.
+/// Formats the offset `at` for a message. Lines and columns count from 1, offsets from 0. Columns count
+/// bytes.
 fn position(text: Text, at: usize) -> String {
     let (mut line, mut line_start) = (1, 0);
     for start in (0..at).step_by(COUNTING_BYTES) {

@@ -1,6 +1,8 @@
-//! JSON of any size, read a cache-sized piece at a time.
+//! Reads JSON of any size in pieces that fit the CPU's cache. Start at [`Reader`].
 //!
-//! `serde_json` says where a value ends and what is wrong with it; `simd_json` parses the pieces.
+//! `text` uses `serde_json` to find where a value ends and what is wrong with it. `tape` parses the pieces
+//! with `simd_json`, after `tame` has fixed what that would reject, and `value` gives access to the result.
+//! `runs` parses a large array in parallel, and `fault` explains errors.
 
 mod fault;
 mod runs;
@@ -19,7 +21,7 @@ pub use value::{Items, Value};
 
 use self::tape::Parser;
 
-/// Where the value of each top-level key starts. Of two equal keys, the last counts.
+/// The byte offset at which each top-level key's value starts. For a repeated key, the last one counts.
 pub type Outline = BTreeMap<String, usize>;
 
 /// Reads the values of one JSON text by their positions.
@@ -34,9 +36,9 @@ impl<'a> Reader<'a> {
         Self { text, parser: Parser::default() }
     }
 
-    /// Checks the whole text and outlines it. Anything but an object has an empty outline.
+    /// Validates the whole text and returns its outline, which is empty unless the text is an object.
     ///
-    /// `visit` gets each key and the start of its value. It reads or skips the value and gives its end.
+    /// `visit` gets each key and the start of its value. It must read or skip the value and return its end.
     pub fn outline(
         &mut self,
         mut visit: impl FnMut(&mut Self, &str, usize) -> Result<usize, Fault>,
@@ -74,10 +76,10 @@ impl<'a> Reader<'a> {
         Ok(self.value_and_end(at, read)?.0)
     }
 
-    /// Parses the array at `at` on every core, and gives its end.
+    /// Parses the array at `at` in parallel, and returns the offset of its end.
     ///
-    /// `merge` gets the digests of consecutive runs of records, in order. `digest` must have no
-    /// effects, because it also sees guesses that are thrown away.
+    /// `digest` summarizes one run of consecutive records, and `merge` gets those summaries in order.
+    /// `digest` must have no side effects, because it also sees wrongly guessed runs that are discarded.
     pub fn records<T: Send>(
         &mut self,
         at: usize,
@@ -87,7 +89,7 @@ impl<'a> Reader<'a> {
         runs::read(self.text, &mut self.parser, at, &digest, merge)
     }
 
-    /// Checks the value at `at`, and gives its end.
+    /// Validates the value at `at`, and returns the offset of its end.
     pub fn skip(&mut self, at: usize) -> Result<usize, Fault> {
         if self.is_array(at) {
             self.records(at, |_| (), |()| ())

@@ -1,8 +1,9 @@
-//! One array, parsed on every core without knowing where its records start.
+//! Parses one JSON array in parallel, without knowing where its records start. Start at [`read`].
 //!
-//! Workers guess at boundaries and parse the run between two guesses. A run that starts at a true
-//! boundary and parses as whole records also ends at one, so the chain takes a run only if it starts
-//! where the one before ended. It steps through any gap record by record. A bad guess costs only time.
+//! Workers guess at record boundaries and parse the "run" of records between two guesses. A run that starts
+//! at a true boundary and parses as whole records also ends at one. So [`Chain`], which merges the results in
+//! order, accepts a run only if it starts where the previous one ended, and reads any gap record by record. A
+//! bad guess costs only time.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,15 +20,15 @@ use super::{Fault, Items};
 const WITNESSES: usize = 3;
 const WITNESS_BYTES: usize = 16 << 10;
 const GUESSES_PER_WINDOW: usize = 64;
-/// A longer run is left to the chain.
+/// A run that spans more windows than this is left for the chain to read sequentially.
 const WINDOWS_PER_RUN: usize = 64;
 /// Workers this many windows ahead wait for the chain, which bounds their memory.
 const MAX_LEAD: usize = 256;
-/// Giving pages back interrupts every core, so it is done in large steps.
+/// Releasing memory pages interrupts every core, so it is done in large steps.
 const RELEASE_BYTES: usize = 8 << 20;
 const FINISHED: usize = usize::MAX;
 
-/// Reads the array that opens at `at`, and gives its end.
+/// Reads the array that opens at `at`, and returns the offset of its end.
 pub fn read<T: Send>(
     text: Text,
     parser: &mut Parser,
@@ -36,7 +37,7 @@ pub fn read<T: Send>(
     merge: impl FnMut(T) + Send,
 ) -> Result<usize, Fault> {
     let mut chain = Chain { text, digest, merge, next: Ok(text.enter(at, b']')), seam: 0..0, released: at };
-    // A short array ends here and starts no thread. A long one shows what lies between its records.
+    // A short array ends here and starts no thread. For a long one, this finds the seam between records.
     chain.step_to(text.skip_space(at + 1) + text.run_bytes, parser);
     if let Ok(Next::Item(_)) = chain.next {
         let seam = Finder::new(&text.bytes[chain.seam.clone()]);
@@ -102,8 +103,8 @@ struct Run<T> {
 struct Windows<'a> {
     text: Text<'a>,
     origin: usize,
-    /// Finds the last byte of a record through to the first of the next, such as `},{`.
-    /// In an indented file this tells the array's own records from nested ones.
+    /// Finds the seam: the bytes from the end of one record to the start of the next, such as `},{`. In an
+    /// indented file this distinguishes the array's own records from nested ones.
     seam: Finder<'a>,
 }
 
@@ -143,7 +144,7 @@ impl Windows<'_> {
     }
 }
 
-/// The part of the array that is certain, and merged.
+/// The start of the array, as far as its record boundaries are confirmed and its results are merged.
 struct Chain<'a, D, M> {
     text: Text<'a>,
     digest: &'a D,

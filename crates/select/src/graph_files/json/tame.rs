@@ -1,6 +1,7 @@
-//! Valid JSON that `simd_json` refuses: numbers beyond 64 bits, and halves of surrogate pairs.
+//! Rewrites valid JSON that `simd_json` rejects: numbers beyond 64 bits, and halves of surrogate pairs.
 //!
-//! Python writes both. Each gets a stand-in that keeps different values different, as ids must be.
+//! Python writes both. Each is replaced by a placeholder that keeps different values different, as node ids
+//! require.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -15,7 +16,7 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u([dD][89a-fA-F]..)|\\.").expect("the pattern is valid")
 });
 
-/// `json` must be valid.
+/// Returns `json`, which must be valid, with placeholders for the values that `simd_json` rejects.
 pub fn tame(json: &str) -> Cow<'_, str> {
     STRING_OR_NUMBER.replace_all(json, |found: &Captures| match &found[0] {
         string if string.starts_with('"') => ESCAPE.replace_all(string, tame_escape).into_owned(),

@@ -1,4 +1,5 @@
-//! `simd_json`, with buffers that are reused so that they stay in the cache.
+//! Parses pieces of JSON with `simd_json` into its flat list of nodes, the tape. [`Parser`] reuses its
+//! buffers so that they stay in the CPU's cache.
 
 use std::ops::Range;
 
@@ -7,7 +8,7 @@ use simd_json::{Buffers, ErrorType, INPUT_PADDING, Tape};
 use super::tame::tame;
 use super::{Fault, Items};
 
-/// The most arrays and objects that may lie within each other in one record.
+/// The deepest nesting of arrays and objects that one record may have.
 pub const MAX_DEPTH: usize = 1000;
 
 /// Parses runs: JSON values with commas between them.
@@ -24,7 +25,7 @@ impl Default for Parser {
 }
 
 impl Parser {
-    /// Parses what may or may not be a run.
+    /// Parses `run` and passes its values to `read`. Fails if the bytes are not a valid run.
     pub fn parse<T>(&mut self, run: &[u8], read: impl FnOnce(Items) -> T) -> simd_json::Result<T> {
         self.input.clear();
         for part in [b"[", run, b"]", &[b' '; INPUT_PADDING]] {

@@ -1,4 +1,5 @@
-//! Positions in a JSON text: the punctuation between values, and where `serde_json` says each ends.
+//! Moves through a JSON text by byte offset, without building values. [`Text`] steps over the punctuation
+//! between values, and asks `serde_json` where each value ends.
 
 use std::ops::Range;
 
@@ -6,16 +7,16 @@ use serde::de::IgnoredAny;
 
 use super::Fault;
 
-/// The most that one record, or one top-level value other than an array, may take.
+/// The size limit for one record, or for one top-level value other than an array.
 pub const MAX_VALUE_MIB: usize = 256;
-/// A run, its copy and its tape fit the second-level cache together.
+/// At this size a run, its copy and its tape fit in the CPU's L2 cache together.
 const RUN_BYTES: usize = 64 << 10;
 
 /// The bytes of a JSON text.
 #[derive(Clone, Copy)]
 pub struct Text<'a> {
     pub(super) bytes: &'a [u8],
-    /// Told of what has been read, so that its memory can be given back. It may be read again.
+    /// Called with each range that has been read, so that its memory can be released. It may be read again.
     pub(super) release: &'a (dyn Fn(Range<usize>) + Sync),
     pub(super) run_bytes: usize,
 }
@@ -23,14 +24,14 @@ pub struct Text<'a> {
 /// What comes next in an array or object.
 #[derive(Clone, Copy)]
 pub enum Next {
-    /// An item starts here.
+    /// An item starts at this offset.
     Item(usize),
-    /// The closing bracket lies just before this.
+    /// The array or object ends, and this is the offset just after its closing bracket.
     End(usize),
 }
 
 impl<'a> Text<'a> {
-    /// `bytes` are UTF-8, with or without a byte order mark.
+    /// Wraps `bytes`, which are UTF-8 with or without a byte order mark.
     pub fn new(bytes: &'a [u8], release: &'a (dyn Fn(Range<usize>) + Sync)) -> Self {
         Self { bytes, release, run_bytes: RUN_BYTES }
     }
@@ -47,6 +48,7 @@ impl<'a> Text<'a> {
         self.skip_space(if self.bytes.starts_with(MARK) { MARK.len() } else { 0 })
     }
 
+    /// The byte at `at`, or `None` past the end.
     pub(super) fn byte(self, at: usize) -> Option<u8> {
         self.bytes.get(at).copied()
     }
@@ -57,11 +59,12 @@ impl<'a> Text<'a> {
         &rest[..length.min(rest.len())]
     }
 
+    /// The offset of the first byte from `at` that is not whitespace.
     pub(super) fn skip_space(self, at: usize) -> usize {
         at + self.bytes[at..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\n' | b'\r')).count()
     }
 
-    /// Steps over `byte` and the space after it.
+    /// Steps over `byte` and the whitespace after it. Fails with `complaint` if another byte is at `at`.
     pub(super) fn expect(self, at: usize, byte: u8, complaint: &str) -> Result<usize, Fault> {
         match self.byte(at) {
             Some(found) if found == byte => Ok(self.skip_space(at + 1)),
@@ -70,6 +73,7 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// Fails if anything but whitespace follows `end`.
     pub(super) fn expect_nothing_after(self, end: usize) -> Result<(), Fault> {
         match self.skip_space(end) {
             at if at == self.bytes.len() => Ok(()),

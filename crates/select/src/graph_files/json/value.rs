@@ -1,4 +1,4 @@
-//! Parsed values, as slices of a `simd_json` tape.
+//! Read-only access to parsed JSON. A [`Value`] is a slice of a `simd_json` tape, so nothing is copied.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -8,18 +8,18 @@ use simd_json::{Node, StaticNode};
 /// Starts every identity that is not a plain string.
 const TAG: char = '\0';
 
-/// One value, with all that it holds.
+/// One JSON value, including everything nested in it.
 #[derive(Clone, Copy)]
 pub struct Value<'a>(&'a [Node<'a>]);
 
 impl<'a> Value<'a> {
-    /// The text of a string.
+    /// The string, or `None` if the value has another type.
     #[inline]
     pub fn as_str(self) -> Option<&'a str> {
         if let [Node::String(string)] = self.0 { Some(string) } else { None }
     }
 
-    /// The truth of a boolean.
+    /// The boolean, or `None` if the value has another type.
     #[inline]
     pub fn as_bool(self) -> Option<bool> {
         if let [Node::Static(StaticNode::Bool(truth))] = self.0 { Some(*truth) } else { None }
@@ -31,12 +31,12 @@ impl<'a> Value<'a> {
         matches!(self.0, [Node::Static(StaticNode::Null)])
     }
 
-    /// The items of an array.
+    /// The items, or `None` if the value is not an array.
     pub fn items(self) -> Option<Items<'a>> {
         matches!(self.0, [Node::Array { .. }, ..]).then(|| Items::of_array(self.0))
     }
 
-    /// The keys and values of an object, repeated keys included.
+    /// The keys and values, repeated keys included, or `None` if the value is not an object.
     #[inline]
     pub fn members(self) -> Option<impl Iterator<Item = (&'a str, Self)>> {
         let [Node::Object { .. }, inside @ ..] = self.0 else { return None };
@@ -58,7 +58,8 @@ impl<'a> Value<'a> {
         self.get(key).and_then(Self::as_bool) == Some(true)
     }
 
-    /// A text that is equal for equal values alone: `1` is `1.0`, but not `"1"`. A string is its own.
+    /// Returns a string for comparing ids, which is equal only for equal values: `1` equals `1.0`, but not
+    /// `"1"`. An ordinary string is its own identity.
     #[inline]
     pub fn identity(self) -> Cow<'a, str> {
         match self.as_str() {
@@ -104,6 +105,7 @@ pub struct Items<'a> {
 }
 
 impl<'a> Items<'a> {
+    /// The items of the array at the start of `tape`, or none if no array starts there.
     pub(super) fn of_array(tape: &'a [Node<'a>]) -> Self {
         match tape {
             [Node::Array { len, .. }, nodes @ ..] => Self { nodes, left: *len },

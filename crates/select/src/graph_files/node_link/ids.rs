@@ -1,7 +1,7 @@
-//! Millions of node ids, each with a number, told apart by content.
+//! [`Ids`] is a hash map from node ids to numbers, built for millions of ids.
 //!
-//! A look-up in a table this large misses the cache twice, for the slot and for the id, and a general
-//! map waits for each miss in turn. This one serves a whole run in passes, so that the misses overlap.
+//! A look-up in a table this large misses the CPU's cache twice, for the slot and for the id, and a general
+//! map waits for each miss in turn. This map handles a whole batch in passes, so that the misses overlap.
 
 use std::hash::{BuildHasher, Hasher};
 use std::hint::black_box;
@@ -25,7 +25,7 @@ fn split(word: Word) -> (u32, u32) {
     ((both >> 32) as u32, both as u32)
 }
 
-/// Never 0, which marks a vacant slot.
+/// Hashes an id. The result is never 0, which marks a vacant slot.
 #[inline]
 fn hash(id: &[u8]) -> u32 {
     let mut hasher = FixedState::default().build_hasher();
@@ -33,23 +33,23 @@ fn hash(id: &[u8]) -> u32 {
     ((hasher.finish() >> 32) as u32).max(1)
 }
 
-/// Makes the loads behind `values` happen, with no branch between them to wait on.
+/// Prefetches: forces the memory loads behind `values`, with no branch between them to wait on.
 #[inline]
 fn touch(values: impl Iterator<Item = u32>) {
     black_box(values.fold(0, u32::wrapping_add));
 }
 
-/// Ids end to end, each after a word with its length and its number.
+/// A list of ids in one buffer. Each id follows a header word that holds its length and its number.
 #[derive(Default)]
 pub struct Entries(Vec<Word>);
 
 impl Entries {
-    /// Room for `count` ids of ordinary length.
+    /// Returns an empty list with room for `count` ids of ordinary length.
     pub fn with_capacity(count: usize) -> Self {
         Self(Vec::with_capacity(count * 10))
     }
 
-    /// Appends an entry and gives its place.
+    /// Appends an entry and returns its offset in words.
     #[inline]
     pub fn push(&mut self, id: &[u8], number: u32) -> u32 {
         let narrow = |count| u32::try_from(count).expect("ids take less room than the file that holds them");
@@ -93,7 +93,7 @@ impl Default for Ids {
 
 fn vacant_slots(count: usize) -> MmapMut {
     let slots = MmapMut::map_anon(count * size_of::<Word>()).expect("there is memory for the graph's ids");
-    // Only a hint: with small pages, every probe misses the address cache as well.
+    // Only a hint: with small pages, every probe misses the TLB as well.
     #[cfg(target_os = "linux")]
     let _ = slots.advise(memmap2::Advice::HugePage);
     slots
@@ -105,7 +105,7 @@ fn first_slot(slots: &[Word], hash: u32) -> usize {
     ((u64::from(hash) * slots.len() as u64) >> 32) as usize
 }
 
-/// The place of the first entry with this hash that `is_wanted`, or else the vacant slot for it.
+/// Returns the offset of the first entry with this hash that `is_wanted`, or else `Err` with a vacant slot.
 #[inline]
 fn probe(slots: &[Word], hash: u32, is_wanted: impl Fn(usize) -> bool) -> Result<usize, usize> {
     let mut slot = first_slot(slots, hash);
@@ -123,7 +123,8 @@ fn prefetch(slots: &[Word], hashes: &[u32]) {
 }
 
 impl Ids {
-    /// Adds `batch`. `renumber` gets each entry's number and the one that its id had, if it had one.
+    /// Adds the ids of `batch`. `renumber` gets each entry's number and the id's previous number, if any, and
+    /// returns the number to store.
     pub fn extend(&mut self, batch: &Entries, mut renumber: impl FnMut(u32, Option<u32>) -> u32) {
         let hashes: Vec<u32> = batch.iter().map(|(id, _)| hash(id)).collect();
         self.reserve(hashes.len());
@@ -143,7 +144,7 @@ impl Ids {
         }
     }
 
-    /// The number of each of `ids` that is known.
+    /// Looks up the number of each of `ids`, with `None` for an unknown id.
     pub fn find_all<T: AsRef<str>>(&self, ids: impl Iterator<Item = T> + Clone) -> Vec<Option<u32>> {
         let (slots, entries) = (self.slots.as_chunks().0, &self.entries);
         let hashes: Vec<u32> = ids.clone().map(|id| hash(id.as_ref().as_bytes())).collect();

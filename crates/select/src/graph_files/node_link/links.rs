@@ -1,4 +1,5 @@
-//! Links between symbols, collapsed to links between their files.
+//! Reads the links of a node-link file, and collapses links between symbols to links between their files.
+//! Start at [`Links::read`].
 
 use std::collections::hash_map::Entry;
 
@@ -9,10 +10,10 @@ use crate::graph_files::draft::{DEPENDS_ON, Draft, Link, is_import};
 use crate::graph_files::json::{Fault, Items, Reader, Value};
 use crate::graph_files::names::Names;
 
-/// For each pair of files, where its link is and whether that is an import.
+/// For each pair of files, the index of its link and whether that link is an import.
 type Seen = HashMap<(u32, u32), (usize, bool)>;
 
-/// The links of a list, or of one run of it.
+/// The links of a whole JSON array, or of one run of its records.
 #[derive(Default)]
 pub struct Links {
     between_files: Vec<Link>,
@@ -21,14 +22,14 @@ pub struct Links {
     relations: Names,
     /// How many records have both ends.
     pub complete: usize,
-    /// How many records lack an end, or name one that is no node.
+    /// How many records lack an end, or name one that is not a listed node.
     pub dangling: usize,
     /// How many records state a relation.
     pub with_relation: usize,
 }
 
 impl Links {
-    /// Reads the array at `at`, and gives its end too.
+    /// Reads the array at `at`. Returns the links and the offset of the array's end.
     pub fn read(
         reader: &mut Reader,
         at: usize,
@@ -41,7 +42,7 @@ impl Links {
         Ok((all, end))
     }
 
-    /// `draft` must hold the files of the nodes that these links were read against.
+    /// Moves the links into `draft`, which must hold the files of the nodes that they were read against.
     pub fn add_to(mut self, draft: &mut Draft) {
         self.renumber(&mut draft.relations);
         draft.links.append(&mut self.between_files);
@@ -130,7 +131,8 @@ impl Links {
     }
 }
 
-/// New relations keep appearing, so every one is a dependency but for those known to be about text.
+/// Whether a relation is known to be about text. Any other counts as a dependency, since new ones keep
+/// appearing.
 fn is_prose(relation: &str) -> bool {
     matches!(relation, "rationale_for" | "cites" | "semantically_similar_to" | "conceptually_related_to")
 }

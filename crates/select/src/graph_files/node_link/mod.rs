@@ -1,4 +1,8 @@
-//! Node-link, as Graphify and `NetworkX` write it: `nodes`, and `links` or `edges` between their ids.
+//! Reads the node-link format of Graphify and `NetworkX`: `nodes`, and `links` or `edges` between their ids.
+//! Start at [`Reading`].
+//!
+//! `nodes` maps each id to its file, using the table in `ids`, and `links` turns the links into links between
+//! files.
 
 mod ids;
 mod links;
@@ -14,7 +18,7 @@ use super::{Producer, ReadOptions};
 
 const LINK_KEYS: [&str; 2] = ["links", "edges"];
 
-/// A file that may turn out to be node-link.
+/// The state of reading a file that may turn out to be node-link.
 pub struct Reading {
     type_imports: bool,
     nodes: Option<Nodes>,
@@ -23,12 +27,12 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// Nothing is read yet.
+    /// Returns the state before anything is read.
     pub fn new(options: &ReadOptions) -> Self {
         Self { type_imports: options.type_imports, nodes: None, links: [None, None] }
     }
 
-    /// Reads or skips one top-level value, and gives its end.
+    /// Reads or skips the value of one top-level key, and returns the offset of its end.
     pub fn member(&mut self, reader: &mut Reader, key: &str, at: usize) -> Result<usize, Fault> {
         if key == "nodes" {
             // A repeated key replaces the nodes that any earlier links were resolved against.
@@ -49,7 +53,7 @@ impl Reading {
         reader.skip(at)
     }
 
-    /// The graph, if the file is node-link. Links that came before the nodes are read now.
+    /// Returns the graph, or `None` if the file is not node-link. Links that preceded the nodes are read now.
     pub fn finish(self, reader: &mut Reader, outline: &Outline) -> Result<Option<Draft>, Fault> {
         let Some(nodes) = self.nodes else { return Ok(None) };
         let mut lists = Vec::new();

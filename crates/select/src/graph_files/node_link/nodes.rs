@@ -1,11 +1,12 @@
-//! Which file each node belongs to.
+//! Reads the nodes of a node-link file, and records which file each belongs to. Start at [`Nodes::read`].
 
 use super::ids::{Entries, Ids};
 use crate::graph_files::json::{Fault, Items, Reader, Value};
 use crate::graph_files::names::Names;
 use crate::graph_files::paths;
 
-/// A link between two such ids stands for every pair of their files, so their number is bounded.
+/// Limits how many files may share an id, since a link between two shared ids links every pair of their
+/// files.
 const MAX_FILES_PER_ID: usize = 100;
 
 /// Where a node lives: the number of a file, [`SHARED`] plus that of a list of files, or [`NOWHERE`].
@@ -16,7 +17,7 @@ const NOWHERE: Home = Home::MAX;
 /// The nodes of a graph.
 #[derive(Default)]
 pub struct Nodes {
-    /// The [`Home`] of each.
+    /// The [`Home`] of each node, by id.
     pub ids: Ids,
     pub files: Names,
     /// Whether any node has both of the keys that Graphify requires.
@@ -26,7 +27,7 @@ pub struct Nodes {
 }
 
 impl Nodes {
-    /// Reads the array at `at`, and gives its end too.
+    /// Reads the array at `at`. Returns the nodes and the offset of the array's end.
     pub fn read(reader: &mut Reader, at: usize) -> Result<(Self, usize), Fault> {
         let mut nodes = Self::default();
         let end = reader.records(at, Batch::of, |batch| nodes.merge(&batch))?;
@@ -39,7 +40,7 @@ impl Nodes {
         Ok((nodes, end))
     }
 
-    /// No file for an external node, and rarely more than one.
+    /// The numbers of the files at `home`: none for an external node, and rarely more than one.
     #[inline]
     pub fn files_at<'a>(&'a self, home: &'a Home) -> &'a [u32] {
         match *home {
@@ -71,7 +72,7 @@ impl Nodes {
     }
 }
 
-/// Nothing says which of two nodes with one id a link means, so it counts for the files of both.
+/// Adds `file` to an id's files. A link could mean either of two nodes with one id, so it counts for both.
 fn share(shared: &mut Vec<Vec<u32>>, earlier: Home, file: u32) -> Home {
     match earlier.checked_sub(SHARED).map(|list| &mut shared[list as usize]) {
         Some(files) if files.len() <= MAX_FILES_PER_ID && !files.contains(&file) => files.push(file),
@@ -87,7 +88,7 @@ fn share(shared: &mut Vec<Vec<u32>>, earlier: Home, file: u32) -> Home {
 /// The nodes of one run.
 #[derive(Default)]
 struct Batch {
-    /// Each with a number in `files`, or [`NOWHERE`].
+    /// The node ids, each with a number in `files` or [`NOWHERE`].
     ids: Entries,
     files: Names,
     is_graphify: bool,
@@ -96,7 +97,7 @@ struct Batch {
 impl Batch {
     fn of(records: Items) -> Self {
         let mut batch = Self { ids: Entries::with_capacity(records.len()), ..Self::default() };
-        // The symbols of one file tend to stand together.
+        // The symbols of one file tend to be adjacent, so remember the last file.
         let mut last = ("", NOWHERE);
         for members in records.filter_map(Value::members) {
             let (mut id, mut source_file, mut file, mut path) = (None, None, None, None);
