@@ -1,7 +1,7 @@
-//! What the project's runners said when they were last asked for their tests.
+//! The cached lists of tests that the project's runners reported when they were last asked.
 //!
-//! `engine::ask` starts them and stores their answers. The scan only reads those, and they only ever add
-//! tests and links. So an answer that is out of date may select too much, and never too little.
+//! `engine::ask` starts the runners and stores their [`Answers`]. The scan only reads the answers, which only
+//! ever add tests and links. So an answer that is out of date may select too much, but never too little.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
@@ -15,24 +15,24 @@ use crate::conventions::{self, Language};
 
 const FILE: &str = "runners.answers";
 
-/// The tests of one call of a runner.
+/// The tests that one invocation of a runner listed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing {
-    /// Tells the call from all others in the project.
+    /// Identifies the invocation among all those in the project.
     pub question: String,
     /// The runner's language, which a test such as a YAML file need not be written in.
     pub language: Language,
-    /// Where the runner starts.
+    /// The folder that the runner is started in.
     pub folder: String,
-    /// Each test, with its place in [`Self::setups`].
+    /// The path of each test, with the index of its setup files in [`Self::setups`].
     pub tests: BTreeMap<String, usize>,
     /// The distinct sets of files that the runner's config loads for a test.
     pub setups: Vec<Vec<String>>,
-    /// The files that the scan took for tests at the time, and that this call does not run.
+    /// The files that the scan considered tests at the time, but that this invocation does not run.
     pub refused: BTreeSet<String>,
 }
 
-/// The stored listings. A warm call needs only their hash, so they are decoded on first need.
+/// The stored listings. While the graph is cached only their hash is needed, so they are decoded lazily.
 #[derive(Debug, Default)]
 pub struct Answers {
     bytes: Vec<u8>,
@@ -40,38 +40,39 @@ pub struct Answers {
 }
 
 impl Answers {
-    /// What is stored in `cache`, which may be nothing.
+    /// Loads the answers from `cache`. They are empty if none were stored.
     pub fn load(cache: &Cache) -> Self {
         Self { bytes: cache.read(FILE).unwrap_or_default(), listings: OnceLock::new() }
     }
 
-    /// Answers that are not stored yet.
+    /// Creates answers in memory, without storing them.
     pub fn new(listings: Vec<Listing>) -> Self {
         let bytes = postcard::to_stdvec(&listings).expect("listings are plain data");
         Self { bytes: if listings.is_empty() { Vec::new() } else { bytes }, listings: listings.into() }
     }
 
-    /// Keeps them for every later call.
+    /// Writes the answers to `cache` for later scans.
     pub fn store(&self, cache: &Cache) {
         cache.write(FILE, &self.bytes);
     }
 
-    /// Equal for equal answers.
+    /// Returns a hash of the answers, for use in cache keys.
     pub fn key(&self) -> u128 {
         xxh3_128(&self.bytes)
     }
 
-    /// One for each call that has answered.
+    /// Returns one listing for each invocation that has answered.
     pub fn listings(&self) -> &[Listing] {
         self.listings.get_or_init(|| postcard::from_bytes(&self.bytes).unwrap_or_default())
     }
 
-    /// The first listing that has `test`.
+    /// Returns the first listing that contains `test`, if any does.
     pub fn listing_of(&self, test: &str) -> Option<&Listing> {
         self.listings().iter().find(|listing| listing.tests.contains_key(test))
     }
 
-    /// Whether the call that `question` stands for runs `test`, if it has said so either way.
+    /// Whether the invocation identified by `question` runs `test`. Returns `None` if the invocation has not
+    /// answered, or has neither listed nor refused the test.
     pub fn runs(&self, question: &str, test: &str) -> Option<bool> {
         let listing = self.listings().iter().find(|listing| listing.question == question)?;
         let is_listed = listing.tests.contains_key(test);
@@ -79,7 +80,7 @@ impl Answers {
     }
 }
 
-/// Adds what the runners said about `file` to what its scanner found.
+/// If a runner listed `file`, marks it as a test and adds the links that follow from the listing.
 pub(super) fn link(sources: &Sources, file: FileId, links: &mut Links) {
     let path = sources.path(file);
     for listing in sources.answers().listings() {

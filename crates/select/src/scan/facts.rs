@@ -1,4 +1,5 @@
-//! Reading files, and remembering what they said.
+//! Reads a file and has its scanner parse it into [`Facts`]: its unresolved imports, paths and commands.
+//! [`key`] tells which files are read, and how their facts are cached.
 
 use base::git::{BlobId, Mode};
 use base::path;
@@ -8,22 +9,22 @@ use serde::{Deserialize, Serialize};
 use super::{AnyScanner, FileId, Sources, guard};
 use crate::conventions::Language;
 
-/// What one file's content says.
+/// The result of parsing one file, in a form that is the same for all scanners.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
-    /// The index of the scanner that read it.
+    /// The index of the scanner that handles the file, or `None` if none does.
     pub scanner: Option<usize>,
-    /// By its name, or for a script by its first line.
+    /// The file's language, going by its name or, for a script without an extension, by its `#!` line.
     pub language: Option<Language>,
-    /// `None` if it did not parse.
+    /// The scanner's own facts, serialized. `None` if the file could not be read or parsed.
     #[serde(with = "serde_bytes")]
     pub bytes: Option<Vec<u8>>,
 }
 
-/// Facts by content and file name, which together decide them.
+/// Cached facts, keyed by blob id and file name, which together determine them.
 pub type Known = HashMap<(BlobId, String), Facts>;
 
-/// The key of `file` in [`Known`], if it is worth reading at all.
+/// Returns the key of `file` in [`Known`], or `None` if the file does not need to be read.
 pub fn key(
     sources: &Sources,
     scanners: &[Box<dyn AnyScanner + '_>],

@@ -1,14 +1,15 @@
-//! Reading text with a tree-sitter grammar.
+//! Helpers for parsing text with a tree-sitter grammar and walking the result, used by the Go and Rust
+//! scanners.
 
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
-/// Recovering from errors can take quadratic time.
+/// The time limit for one parse, since recovering from errors can take quadratic time.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// The tree of `text`, which may hold errors. `None` if parsing takes too long.
+/// Parses `text` into a syntax tree, which may contain errors. Returns `None` if parsing takes too long.
 pub fn parse(language: impl Into<Language>, text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
     parser.set_language(&language.into()).ok()?;
@@ -20,7 +21,7 @@ pub fn parse(language: impl Into<Language>, text: &str) -> Option<Tree> {
     parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))
 }
 
-/// Visits nodes in the order of the text, without recursion. `enter` says whether to look inside one.
+/// Visits the nodes in source order, without recursion. `enter` returns `true` to visit a node's children.
 pub fn walk<'t>(tree: &'t Tree, mut enter: impl FnMut(Node<'t>) -> bool) {
     let mut cursor = tree.walk();
     loop {
@@ -35,12 +36,12 @@ pub fn walk<'t>(tree: &'t Tree, mut enter: impl FnMut(Node<'t>) -> bool) {
     }
 }
 
-/// The part of `text` that `node` covers.
+/// Returns the part of `text` that `node` covers.
 pub fn text_of<'t>(node: Node, text: &'t str) -> &'t str {
     text.get(node.byte_range()).unwrap_or_default()
 }
 
-/// The line, from 1, on which `node` starts.
+/// Returns the 1-based line on which `node` starts.
 pub fn line_of(node: Node) -> u32 {
     (node.start_position().row + 1).try_into().unwrap_or(0)
 }

@@ -1,18 +1,19 @@
-//! Keeps a recursive parser from overflowing the stack, which no process survives.
+//! Keeps recursive parsers from overflowing the stack, which would kill the process. [`guarded`] estimates
+//! from a text's tokens how much stack it can need, and runs the parser on a stack of at least that size.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::LazyLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// Larger files are generated, and are taken to depend on anything.
+/// The largest file that is scanned. Larger source files are probably generated, and may depend on anything.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
 /// Some parsers backtrack at each level, so this bounds time as well as stack.
 const MAX_BRACKET_DEPTH: usize = 1000;
 /// The most stack that one token can cost, as in `!!!!x` or `a + a + a`, with room to spare.
 const STACK_PER_TOKEN: usize = if cfg!(debug_assertions) { 16 << 10 } else { 2 << 10 };
 const STACK_PER_BRACKET: usize = 8 * STACK_PER_TOKEN;
-/// Stacks are only address space until they are used.
+/// The stack size of the pool's threads. A stack only takes address space until it is used.
 const POOL_STACK: usize = 256 << 20;
 const MAX_STACK: usize = 16 * POOL_STACK;
 

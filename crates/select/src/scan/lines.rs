@@ -1,15 +1,15 @@
-//! From byte offsets, which parsers give, to the lines that people read.
+//! Converts the byte offsets that parsers report into line numbers.
 
-/// Where each line of a text starts.
+/// The offsets of the line breaks in a text.
 pub struct Lines(Vec<usize>);
 
 impl Lines {
-    /// Indexes `text`.
+    /// Finds the line breaks in `text`.
     pub fn of(text: &str) -> Self {
         Self(memchr::memchr_iter(b'\n', text.as_bytes()).collect())
     }
 
-    /// The line, from 1, that holds the byte at `offset`.
+    /// Returns the 1-based line that contains the byte at `offset`.
     pub fn at(&self, offset: usize) -> u32 {
         (self.0.partition_point(|&newline| newline < offset) + 1).try_into().unwrap_or(0)
     }

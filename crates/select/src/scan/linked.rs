@@ -1,8 +1,8 @@
-//! Every file's links, brought up to date with the least work.
+//! Computes the links of every file, reusing as much as possible from the cache. Start at [`link_all`].
 //!
-//! A file's links rest on its own content, on which files exist, and on the configs that scanners
-//! consulted. While the last two stand, only edited files are linked again. Otherwise all are, from
-//! cached facts: a new file can capture an old import.
+//! A file's links depend on its own content, on which files exist, and on the configs that the scanners read.
+//! While the last two are unchanged, only edited files are linked again. Otherwise all files are, from their
+//! cached facts, because a new file can change what an existing import resolves to.
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
@@ -28,7 +28,7 @@ struct Linked {
     links: Vec<Links>,
 }
 
-/// The links of each file in `sources`, by id.
+/// Returns the links of each file in `sources`, indexed by [`FileId`], and updates the cache.
 pub fn link_all(sources: &Sources, cache: &Cache) -> Vec<Links> {
     let (scanners, shape) = (super::scanners(sources), shape(sources));
     let contents: Vec<_> = sources.files().map(|file| sources.entry(file).id).collect();
@@ -60,7 +60,7 @@ pub fn link_all(sources: &Sources, cache: &Cache) -> Vec<Links> {
     linked.links
 }
 
-/// Stands for which files exist, for the one setting that scanners read, and for the runners' answers.
+/// Hashes the paths and modes of all files, the one setting that scanners read, and the runners' answers.
 fn shape(sources: &Sources) -> u128 {
     let mut hasher = Xxh3::new();
     (sources.settings.type_imports, sources.answers().key()).hash(&mut hasher);
@@ -99,7 +99,7 @@ fn link(
     links
 }
 
-/// The links of one file, with every line that makes one.
+/// Returns the links of one file without removing duplicates, so every line that causes a link is kept.
 pub fn link_in_full(
     sources: &Sources,
     scanners: &[Box<dyn AnyScanner + '_>],

@@ -1,4 +1,7 @@
-//! What a scanner finds out about one file.
+//! The output of a scanner: the [`Links`] of one file.
+//!
+//! A link is a dependency of one file on another, and [`Via`] gives its cause. A doubt is a link that is
+//! assumed and not seen. An [`Unknown`] is a dependency whose target the scanner cannot name.
 
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +30,8 @@ pub enum Via {
 }
 
 impl Via {
-    /// The words between the two files in an explanation, or for a doubt the reason to widen.
+    /// Returns the words that go between the two files in an explanation. For a doubt, returns the reason why
+    /// more tests are selected.
     pub fn text(self) -> &'static str {
         match self {
             Self::Import => "imports",
@@ -54,44 +58,54 @@ impl Via {
     }
 }
 
-/// Something that a file loads without saying what.
+/// A dependency whose target is not known. Each variant says which files are assumed to be the target.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Unknown {
-    /// `require(name)`, `import_module(name)`: any code of its language in the file's package that no test reaches.
+    /// A module is loaded by a computed name, as in `require(name)` or `import_module(name)`. It may be any
+    /// code of the same language in the file's package that no test reaches.
     Computed,
-    /// A local import that is probably generated or optional: those files, and any native code in the package.
+    /// This local import has no file, and is probably generated or optional. It may be any of the files that
+    /// [`Self::Computed`] may be, or any native code in the package.
     Missing(String),
-    /// An import that may be built from, or be an alias for, anything but the tests in a folder.
+    /// An import does not resolve. It may be built from, or be an alias for, any non-test file in a folder.
     Unresolved {
         /// The import as it was written.
         specifier: String,
-        /// Usually a package's folder.
+        /// The folder whose files the import may refer to, usually that of a package.
         folder: String,
     },
-    /// The file could not be read or parsed: anything but the tests in the whole project.
+    /// The file could not be read or parsed, so it may depend on any non-test file in the project.
     Unparsed,
 }
 
-/// One file's dependencies. Lines count from 1, and 0 is none.
+/// The dependencies of one file. Line numbers start at 1, and 0 means that a link has no line.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Links {
+    /// The links to single files, each with its cause and line.
     pub(super) files: Vec<(FileId, Via, u32)>,
+    /// The links to large sets of files, each of which becomes a group node in the graph.
     pub(super) sets: Vec<(Vec<FileId>, Via, u32)>,
+    /// The dependencies whose target is not known, each with its line.
     pub(super) unknowns: Vec<(Unknown, u32)>,
+    /// The build outputs that the file loads.
     pub(super) outputs: Vec<Output>,
+    /// The modules whose names appear in the file's strings.
     pub(super) spelled: Vec<FileId>,
+    /// Whether the runner loads this file, which is not a test, for every test.
     pub(super) is_preloaded: bool,
+    /// Whether the runner treats the file as a test. `None` leaves that to the file's name.
     pub(super) is_test: Option<bool>,
+    /// The file's language, or `None` if the file is not code.
     pub(super) language: Option<Language>,
 }
 
 impl Links {
-    /// Depends on `file`. The first of several links to one file explains it.
+    /// Adds a link to `file`. If there are several links to one file, explanations use the first.
     pub fn to(&mut self, file: FileId, via: Via, line: u32) {
         self.files.push((file, via, line));
     }
 
-    /// Depends on all of `files`. Equal sets are stored once in the graph, so keep their order stable.
+    /// Adds links to all of `files`. Equal sets are stored once in the graph, so keep their order stable.
     pub fn to_all(&mut self, files: impl IntoIterator<Item = FileId>, via: Via, line: u32) {
         const WORTH_SHARING: usize = 8;
         let files: Vec<_> = files.into_iter().collect();
@@ -102,34 +116,35 @@ impl Links {
         }
     }
 
-    /// Depends on something that cannot be named.
+    /// Adds a dependency whose target is not known.
     pub fn to_unknown(&mut self, unknown: Unknown, line: u32) {
         if self.unknowns.iter().all(|(known, _)| *known != unknown) {
             self.unknowns.push((unknown, line));
         }
     }
 
-    /// Loads files that only a build can have written.
+    /// Records that the file loads `outputs`, which only a build can have written.
     pub fn to_outputs(&mut self, outputs: impl IntoIterator<Item = Output>) {
         self.outputs.extend(outputs);
     }
 
-    /// Spells the names of `modules` in strings. That only counts where something can load them by name.
+    /// Records that the names of `modules` appear in the file's strings. These only become links where
+    /// something can load a module by its name.
     pub fn to_spelled(&mut self, modules: impl IntoIterator<Item = FileId>) {
         self.spelled.extend(modules);
     }
 
-    /// Records that the runner loads the file into the process of every test, though it is no test.
+    /// Records that the runner loads the file into the process of every test, though it is not a test itself.
     pub fn set_is_preloaded(&mut self) {
         self.is_preloaded = true;
     }
 
-    /// Records whether the package's runner takes the file for a test. Without this, its name decides.
+    /// Records whether the package's runner treats the file as a test. Otherwise the file's name decides.
     pub fn set_is_test(&mut self, is_test: bool) {
         self.is_test = Some(is_test);
     }
 
-    /// Drops repeats, which keeps the cache small.
+    /// Removes duplicates, which keeps the cache small.
     pub(super) fn compact(&mut self) {
         self.files.sort_by_key(|&(file, via, _)| (file, via.is_doubt()));
         self.files.dedup_by_key(|&mut (file, ..)| file);

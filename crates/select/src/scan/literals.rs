@@ -1,4 +1,6 @@
-//! Files that code names by path instead of importing them: data, workers and scripts.
+//! Links code to the files that it names by path instead of importing them, such as data, workers and
+//! scripts. Scanners extract a [`PathLiteral`] for each such path, and [`PathLiteral::link`] finds the
+//! matching files.
 
 use base::path;
 use serde::{Deserialize, Serialize};
@@ -6,33 +8,34 @@ use serde::{Deserialize, Serialize};
 use super::{FileId, Links, Sources, Via};
 use crate::conventions::{self, Language};
 
-/// Longer strings are text, whatever they look like.
+/// Longer strings are never guessed to be paths, whatever they look like.
 const MAX_LENGTH: usize = 260;
 
 /// A path that code spells out, in one string or by joining several.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PathLiteral {
-    /// Segments joined by `/`, with `*` for each part that is computed.
+    /// The path's segments joined by `/`, with `*` for each part that is computed.
     pub pattern: String,
-    /// What it is relative to.
+    /// What the path is relative to.
     pub base: Base,
-    /// Where it stands.
+    /// The line that the path is written on.
     pub line: u32,
 }
 
-/// Where a [`PathLiteral`] starts.
+/// What a [`PathLiteral`] is relative to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Base {
-    /// At the file's own folder: `__dirname`, `import.meta.url`, `Path(__file__).parent`.
+    /// The path starts at the file's own folder, as with `__dirname`, `import.meta.url` or
+    /// `Path(__file__).parent`.
     Here,
-    /// It is used as a path, from the working directory or from a folder that is computed.
+    /// The string is used as a path, and starts at the working directory or at a computed folder.
     Somewhere,
-    /// It is only a string that looks like a path, so it can name a file but no folder.
+    /// The string only looks like a path, so the rules for matching a whole folder are stricter.
     Guess,
 }
 
 impl PathLiteral {
-    /// Any string, if it has the look of a file's path: a slash or an extension, on one line.
+    /// Returns a literal if `text` looks like a relative file path: one line with a slash or an extension.
     pub fn guess(text: &str, line: u32) -> Option<Self> {
         let extension = path::extension(text);
         let has_extension = extension.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -46,12 +49,12 @@ impl PathLiteral {
         is_path.then(|| Self { pattern: text.to_owned(), base: Base::Guess, line })
     }
 
-    /// Links `file`, which holds this literal, to whatever the literal can name.
+    /// Links `file`, which contains this literal, to every file that the literal may refer to.
     pub fn link(&self, sources: &Sources, file: FileId, links: &mut Links) {
         self.link_from(sources, sources.path(file), links);
     }
 
-    /// As [`Self::link`], for a literal that is taken to stand in a file at `own_path`.
+    /// Like [`Self::link`], but treats the literal as if it were written in a file at `own_path`.
     pub fn link_from(&self, sources: &Sources, own_path: &str, links: &mut Links) {
         let pattern = self.pattern.replace('\\', "/");
         let (fixed, computed) = match pattern.find('*') {
@@ -88,12 +91,12 @@ impl PathLiteral {
         }
     }
 
-    /// Whether the literal says enough to stand for files in `folder`. One that only climbs, such as
-    /// `join(__dirname, '..')`, is a starting point for other paths, unless it has an ending too.
+    /// Whether the literal is specific enough to refer to the files in `folder`. A path that only goes up,
+    /// such as `join(__dirname, '..')`, is just the start of other paths, unless it ends in an extension.
     fn names_contents(&self, folder: &str, fixed: &str, computed: &str, own_path: &str) -> bool {
         let has_ending = path::extension(computed).starts_with(char::is_alphanumeric);
         let only_climbs = path::beneath(own_path, folder).is_some();
-        // As `packages/*/README.md` or `../*/package.json`, which mean the same file in each sibling.
+        // For example `packages/*/README.md` or `../*/package.json`: the same file in each sibling folder.
         let is_across = has_ending && !fixed.is_empty() && !path::name(computed).contains('*');
         match self.base {
             _ if is_across => true,
@@ -129,7 +132,7 @@ fn matches(pattern: &str, path: &str) -> bool {
     std::iter::once(path).chain(path::ancestors(path)).any(|path| fits_around('*', &pattern, path))
 }
 
-/// Whether `text` is `pattern` with some text in place of each `gap`, of which there is at least one.
+/// Whether `text` matches `pattern`, in which each `gap` is a wildcard. `pattern` must contain a `gap`.
 pub fn fits_around(gap: char, pattern: &str, text: &str) -> bool {
     let mut parts = pattern.split(gap);
     let (first, last) = (parts.next().unwrap_or_default(), parts.next_back().unwrap_or_default());

@@ -1,10 +1,10 @@
-//! Answers that are worked out once, whichever thread asks first.
+//! A thread-safe memo table: each value is computed once, by whichever thread asks for it first.
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use foldhash::HashMap;
 
-/// Values by text key. Working one out must not ask for the same key.
+/// Lazily computed values, keyed by string. Computing a value must not ask for the same key again.
 pub struct Memo<T>(RwLock<HashMap<String, Arc<OnceLock<Arc<T>>>>>);
 
 impl<T> Default for Memo<T> {
@@ -14,7 +14,7 @@ impl<T> Default for Memo<T> {
 }
 
 impl<T> Memo<T> {
-    /// The value for `key`, from `make` the first time.
+    /// Returns the value for `key`, calling `make` to compute it the first time.
     pub fn get(&self, key: &str, make: impl FnOnce() -> T) -> Arc<T> {
         let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(key).cloned();
         let cell = known.unwrap_or_else(|| {

@@ -1,5 +1,5 @@
-//! Paths in files that have no imports: shell scripts, and data that includes other data, as a
-//! template extends another or a schema has a `$ref`.
+//! The scanner for files that have no imports but mention other files by path. These are shell scripts, and
+//! data that includes other data, such as a template that extends another or a schema with a `$ref`.
 
 use base::path;
 
@@ -13,6 +13,7 @@ const DATA_EXTENSIONS: &[&str] = &[
 /// Larger data is a dump, not something that a person wrote with includes in it.
 const MAX_BYTES: usize = 256 << 10;
 
+/// The scanner that links a script or data file to the files that its words name.
 pub struct Mentions<'a>(&'a Sources<'a>);
 
 impl<'a> Scanner<'a> for Mentions<'a> {
@@ -90,7 +91,7 @@ impl Mentions<'_> {
     }
 }
 
-/// The files that `shop.logs` or `shop.logs.Handler` may stand for.
+/// Returns the Python files that a name such as `shop.logs` or `shop.logs.Handler` may refer to.
 fn python_files(dotted: &str) -> impl Iterator<Item = String> {
     let module = dotted.replace('.', "/");
     [format!("{module}.py"), format!("{}.py", path::parent(&module))]

@@ -1,7 +1,12 @@
-//! From one version of the source to its graph.
+//! Builds the dependency graph of one version of the project from its source. Start at [`scan`].
 //!
-//! A [`Scanner`] turns each file into facts, and facts into [`Links`]. Both are cached, so an edit
-//! costs one file. [`assemble`] then adds what no single file says: configs, settings and doubt.
+//! A [`Scanner`] parses each file into facts (its unresolved imports, paths and commands) and resolves the
+//! facts into [`Links`]. Both are cached, so after an edit only that file is scanned again. [`assemble`] then
+//! joins the links and adds what no single file shows: configs, settings and doubts.
+//!
+//! `js`, `python`, `go`, `rust` and `mentions` are the scanners, and `sources` is their view of the project.
+//! `facts` and `linked` run them and manage the caches, `scout` runs them on a single file, and `answers`
+//! adds the tests that the runners listed. The other files are helpers that the scanners share.
 
 mod answers;
 mod assemble;
@@ -49,7 +54,7 @@ use words::Words;
 use crate::conventions::Language;
 use crate::graph::Builder;
 
-/// Every scanner. A file goes to the first that reads it.
+/// Creates every scanner. A file is handled by the first scanner that accepts its name.
 fn scanners<'a>(sources: &'a Sources<'a>) -> Vec<Box<dyn AnyScanner + 'a>> {
     vec![
         Box::new(js::JavaScript::new(sources)),
@@ -61,7 +66,7 @@ fn scanners<'a>(sources: &'a Sources<'a>) -> Vec<Box<dyn AnyScanner + 'a>> {
     ]
 }
 
-/// Whether a scanner reads this language. The others depend on a graph file.
+/// Whether this language has a scanner. Links in other languages have to come from a graph file.
 pub fn is_scanned(language: Language) -> bool {
     matches!(
         language,
@@ -69,12 +74,13 @@ pub fn is_scanned(language: Language) -> bool {
     )
 }
 
-/// The graph of `sources`, in which each file's node is its [`FileId`].
+/// Builds the graph of `sources`, in which each file's node is its [`FileId`]. Also returns the files and
+/// imports that the scan could not understand.
 pub fn scan(sources: &Sources, outside: &Outside, cache: &Cache) -> (Builder, Gaps) {
     assemble::assemble(sources, &linked::link_all(sources, cache), outside)
 }
 
-/// The content of a file, unless it is too large to scan.
+/// Reads the content of a file. Returns `None` if the file is too large to scan.
 pub fn read(repo: &Repo, entry: &Entry) -> Result<Option<Vec<u8>>> {
     match repo.read_at_most(entry, MAX_FILE_BYTES) {
         Err(error) if error.code == Code::LimitExceeded => Ok(None),

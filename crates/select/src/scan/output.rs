@@ -1,13 +1,14 @@
-//! Files that code loads and git does not have, because a build writes them.
+//! Build outputs: files that code loads but that are not in git, because a build writes them.
 //!
-//! Each is an empty group in the graph, so a walk from it finds the tests that need the build.
+//! Each [`Output`] is an empty group node in the graph, so a walk from it finds the tests that need the
+//! build. The functions here guess from a name whether it has to do with generated code.
 
 use base::path;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{Graph, NodeId};
 
-/// Stands for the client that Prisma generates among the installed packages, beneath the package of its schema.
+/// The placeholder path of the client that Prisma generates, relative to the package that has the schema.
 pub const PRISMA_CLIENT: &str = "node_modules/.prisma/generated";
 const GROUP: &str = "output ";
 /// The extensions of the files that clients and types are generated from.
@@ -16,21 +17,22 @@ const SCHEMAS: [&str; 7] = ["prisma", "zmodel", "graphql", "graphqls", "gql", "p
 /// A path that code loads, and at which the project has no file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Output {
-    /// As it is loaded, so perhaps without its extension.
+    /// The path as the code loads it, so possibly without its extension.
     pub path: String,
-    /// It lies where a package's build writes. Otherwise it is generated, or simply missing.
+    /// True if the path is where a package's build writes. Otherwise the file is generated, or simply
+    /// missing.
     pub is_compiled: bool,
-    /// The code may do without it, as when another export condition leads to the source.
+    /// True if the code may work without the file, as when another export condition leads to the source.
     pub is_optional: bool,
 }
 
 impl Output {
-    /// The name of its group.
+    /// Returns the name of the output's group node, which encodes all of its fields.
     pub(super) fn group(&self) -> String {
         format!("{GROUP}{} {} {}", self.is_compiled, self.is_optional, self.path)
     }
 
-    /// Every output in `graph`, with its node.
+    /// Returns every output in `graph`, with its node.
     pub fn all_in(graph: &Graph) -> Vec<(NodeId, Self)> {
         let of_node = |node| {
             let mut fields = graph.name(node).strip_prefix("//")?.strip_prefix(GROUP)?.splitn(3, ' ');
@@ -47,7 +49,8 @@ pub fn mentions_generating(name: &str) -> bool {
         .any(|word| matches!(word, "gen" | "generate" | "generated" | "codegen" | "typegen" | "pb" | "pb2"))
 }
 
-/// Whether a script of this name generates code, and not documents, a migration or a stream of builds.
+/// Whether a script's name suggests that it generates code, as opposed to docs or a migration, and that it
+/// does not watch for changes.
 pub fn is_generator(script: &str) -> bool {
     let others =
         ["doc", "readme", "changelog", "migrat", "watch", "dev", "check", "clean", "test", "lint", "key"];

@@ -1,29 +1,31 @@
-//! What a language has to provide.
+//! The [`Scanner`] trait: one implementation for each language turns a file's text into its links.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{FileId, Links, Sources};
 
-/// Reads one language. It is made anew for each scan, so making it must cost next to nothing:
-/// configs are read on first need.
+/// Finds the dependencies of the files in one language. A scanner is created for each scan, so creating it
+/// must be cheap: configs are read lazily.
 pub trait Scanner<'a>: Send + Sync {
-    /// What one file says, before anything is resolved. Cached by the file's name and content.
+    /// What parsing one file finds, before anything is resolved. It is cached by the file's name and content.
     type Facts: Default + Serialize + DeserializeOwned;
 
-    /// A scanner for one version of the project.
+    /// Creates a scanner for one version of the project.
     fn new(sources: &'a Sources<'a>) -> Self;
 
-    /// Whether a file of this name, without its folder, is this scanner's.
+    /// Whether this scanner handles files called `name`, which does not include a folder.
     fn reads(name: &str) -> bool;
 
-    /// `None` if the file does not parse: it is then linked with no facts, and may depend on anything.
+    /// Parses a file. Returns `None` if it does not parse: the file is then linked with empty facts, and may
+    /// depend on anything.
     fn extract(name: &str, text: &str) -> Option<Self::Facts>;
 
-    /// Says what `file` depends on and whether it is a test, from `facts` and the [`Sources`] alone.
+    /// Records what `file` depends on and whether it is a test, using only `facts` and the [`Sources`].
     fn link(&self, file: FileId, facts: &Self::Facts, links: &mut Links);
 
-    /// Links a file in no language if this language's runner takes it for a test, as with doctests in a README.
+    /// Links a file that is not code if this language's runner treats it as a test, like a README with
+    /// doctests.
     fn adopt(&self, _file: FileId, _links: &mut Links) {}
 }
 

@@ -1,4 +1,4 @@
-//! Answers about single files, for callers that cannot wait for the whole graph. Nothing is cached.
+//! Scans single files, for callers that cannot wait for the whole graph. [`Scout`] uses no cache.
 
 use base::path;
 
@@ -13,12 +13,12 @@ pub struct Scout<'a> {
 }
 
 impl<'a> Scout<'a> {
-    /// A scout for one version of the project.
+    /// Creates a scout for one version of the project.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self { sources, scanners: super::scanners(sources) }
     }
 
-    /// What `file` is, by the settings, its runner and its name. Only configs are read.
+    /// Returns the kind of `file`, going by the settings, its runner and its name. Only configs are read.
     pub fn kind(&self, file: FileId) -> Kind {
         let (path, mut links) = (self.sources.path(file), Links::default());
         if let Some(scanner) = self.scanner_of(path) {
@@ -32,7 +32,7 @@ impl<'a> Scout<'a> {
         facts::extract(self.sources, &self.scanners, file).bytes.is_some()
     }
 
-    /// Each file that `file` links to, with how and on which line. `None` if it does not parse.
+    /// Returns each file that `file` links to, with the cause and the line. `None` if `file` does not parse.
     pub fn links(&self, file: FileId) -> Option<Vec<(FileId, Via, u32)>> {
         let facts = facts::key(self.sources, &self.scanners, file)
             .map(|_| facts::extract(self.sources, &self.scanners, file));

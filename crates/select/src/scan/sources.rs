@@ -1,5 +1,7 @@
-//! One version of the project as scanners see it. They never touch the disk, so a scan of the index
-//! or of a commit works as one of the working tree does, and what a link rests on is always known.
+//! [`Sources`] is the scanners' view of one version of the project: it looks up files and reads their text.
+//!
+//! Scanners never touch the disk. So scanning the index or a commit works like scanning the working tree, and
+//! it is always known which files a link was computed from.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -15,19 +17,19 @@ use foldhash::{HashMap, HashSet};
 use super::Answers;
 use crate::conventions::{self, Language};
 
-/// A file's place in the sorted tree.
+/// A file's index in the tree, which is sorted by path.
 pub type FileId = u32;
-/// Gives an entry's bytes, or `None` if there are more than [`super::MAX_FILE_BYTES`].
+/// A function that returns an entry's bytes, or `None` if there are more than [`super::MAX_FILE_BYTES`].
 pub type Read<'a> = &'a (dyn Fn(&Entry) -> Result<Option<Vec<u8>>> + Sync);
 
 type Index = hashbrown::HashMap<Box<str>, Vec<FileId>>;
 
-/// As many as Linux follows.
+/// The most symlinks that are followed for one path, which is also Linux's limit.
 const MAX_SYMLINKS: usize = 40;
 
 /// The files of one version of the project. Ignored files and installed packages are not among them.
 pub struct Sources<'a> {
-    /// The settings in force.
+    /// The project's settings.
     pub settings: &'a Settings,
     tree: &'a Tree,
     read: Read<'a>,
@@ -35,7 +37,7 @@ pub struct Sources<'a> {
     consulted: Mutex<BTreeSet<FileId>>,
     has_failed_read: AtomicBool,
     by_path: HashMap<&'a str, FileId>,
-    /// Symlinks and submodules: the entries that a path can pass through.
+    /// Whether the tree has symlinks or submodules, the entries that a path can pass through.
     has_detours: bool,
     folders: OnceLock<HashSet<Box<str>>>,
     by_name: OnceLock<Index>,
@@ -45,7 +47,7 @@ pub struct Sources<'a> {
 }
 
 impl<'a> Sources<'a> {
-    /// Views `tree`, whose contents `read` gives.
+    /// Creates a view of `tree` that gets file contents from `read`.
     pub fn new(tree: &'a Tree, read: Read<'a>, settings: &'a Settings) -> Self {
         Self {
             settings,
@@ -67,32 +69,33 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// The same, with what the runners have said about their tests.
+    /// Adds the lists of tests that the runners reported.
     #[must_use]
     pub fn with_answers(self, answers: Answers) -> Self {
         Self { answers, ..self }
     }
 
-    /// What the runners have said about their tests, if they were asked.
+    /// Returns the lists of tests that the runners reported, which are empty if no runner was asked.
     pub fn answers(&self) -> &Answers {
         &self.answers
     }
 
-    /// Every file, in the order of their paths.
+    /// Returns every file, sorted by path.
     pub fn files(&self) -> Range<FileId> {
         self.beneath("")
     }
 
-    /// The file's path.
+    /// Returns the path of `file`, relative to the project's root.
     pub fn path(&self, file: FileId) -> &'a str {
         &self.entry(file).path
     }
 
+    /// Returns the tree entry of `file`.
     pub(super) fn entry(&self, file: FileId) -> &'a Entry {
         &self.tree.entries()[file as usize]
     }
 
-    /// The file at `path`, through symlinked folders too. A path into a submodule gives the submodule.
+    /// Finds the file at `path`, following symlinked folders. A path into a submodule finds the submodule.
     pub fn find(&self, path: &str) -> Option<FileId> {
         self.by_path.get(path).copied().or_else(|| {
             let real = self.has_detours.then(|| self.real_path(path))??;
@@ -104,7 +107,7 @@ impl<'a> Sources<'a> {
         })
     }
 
-    /// The file that macOS or Windows would open at `path`, whatever its case or Unicode form.
+    /// Finds the file that macOS or Windows would open at `path`, ignoring case and Unicode normalization.
     pub fn find_alike(&self, path: &str) -> Option<FileId> {
         let index = || self.files().map(|file| (path::fold(self.path(file)), file)).collect();
         self.find(path).or_else(|| self.by_folded_path.get_or_init(index).get(&path::fold(path)).copied())
@@ -115,7 +118,7 @@ impl<'a> Sources<'a> {
         self.has_detours
     }
 
-    /// `path` with every symlink on it followed. `None` if that leaves the project or loops.
+    /// Resolves every symlink in `path`. Returns `None` if that leaves the project or loops.
     pub fn real_path(&self, path: &str) -> Option<String> {
         let mut real = path.to_owned();
         for _ in 0..MAX_SYMLINKS {
@@ -149,25 +152,26 @@ impl<'a> Sources<'a> {
             || (self.has_detours && self.real_path(path).is_some_and(|real| folders.contains(&*real)))
     }
 
-    /// The files at any depth in `folder`, which must be a [real path](Self::real_path).
+    /// Returns the files at any depth in `folder`, which must be a [real path](Self::real_path).
     pub fn beneath(&self, folder: &str) -> Range<FileId> {
         let Range { start, end } = self.tree.beneath(folder);
         let id = |index| FileId::try_from(index).expect("git's index counts its entries in 32 bits too");
         id(start)..id(end)
     }
 
-    /// The files directly in `folder`.
+    /// Returns the files directly in `folder`.
     pub fn children(&self, folder: &str) -> impl Iterator<Item = FileId> {
         self.beneath(folder).filter(move |&file| path::parent(self.path(file)) == folder)
     }
 
-    /// The files called `name`, in any folder.
+    /// Returns the files called `name`, in any folder.
     pub fn named(&self, name: &str) -> &[FileId] {
         let index = self.by_name.get_or_init(|| self.index(|path| Some(path::name(path))));
         index.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// The code that an import of `name` would find in its folder: a file, or the entry of a folder.
+    /// Returns the source files whose module name is `name`, in any folder. A folder's entry file, such as
+    /// `index.js`, has the folder's name.
     pub fn modules_called(&self, name: &str) -> &[FileId] {
         let name_of = |path| Language::of(path).map(|_| path::module_name(path));
         self.by_module_name.get_or_init(|| self.index(name_of)).get(name).map_or(&[], Vec::as_slice)
@@ -183,7 +187,7 @@ impl<'a> Sources<'a> {
         index
     }
 
-    /// The nearest folder above `path` that has a manifest of any language, or else the root.
+    /// Returns the nearest folder above `path` that has a manifest of any language, or else the root.
     pub fn package_of<'p>(&self, path: &'p str) -> &'p str {
         let packages = self.packages.get_or_init(|| {
             let manifests = self
@@ -200,14 +204,17 @@ impl<'a> Sources<'a> {
         path::ancestors(path).find(|folder| packages.contains(*folder)).unwrap_or_default()
     }
 
-    /// The text of a file that decides how others are linked, such as a config. A later change to it
-    /// links every file again, so this is not for ordinary source. Each call reads it anew.
+    /// Reads a file that affects how other files are linked, such as a config. Returns `None` if it is
+    /// unreadable or too large.
+    ///
+    /// A later change to the file causes every file to be linked again, so this is not for ordinary source.
+    /// The text is not cached.
     pub fn text(&self, file: FileId) -> Option<String> {
         self.consulted.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
         self.own_text(file)
     }
 
-    /// The text of a file, for finding its own facts.
+    /// Reads a file to extract its own facts. Unlike [`Self::text`], this does not mark it as consulted.
     pub(super) fn own_text(&self, file: FileId) -> Option<String> {
         let read = (self.read)(self.entry(file))
             .inspect_err(|_| self.has_failed_read.store(true, Ordering::Relaxed));
@@ -219,7 +226,7 @@ impl<'a> Sources<'a> {
         self.has_failed_read.load(Ordering::Relaxed)
     }
 
-    /// The files that [`Self::text`] was asked for.
+    /// Returns the files that have been read through [`Self::text`].
     pub fn consulted(&self) -> BTreeSet<FileId> {
         self.consulted.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

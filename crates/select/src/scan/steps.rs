@@ -1,6 +1,7 @@
-//! From a line of a project's script to the programs that it runs.
+//! Splits a line of a project's script into the programs that it runs. Start at [`steps_of`].
 //!
-//! The line is read by [`shell::parse`]. What `npm run` or `uv run` then do is left to each language.
+//! The line is parsed by [`shell::parse`]. Each language's scanner interprets commands such as `npm run` or
+//! `uv run` itself.
 
 use base::path;
 use base::shell::{self, Join, Kind, Piece, Word};
@@ -8,25 +9,27 @@ use base::shell::{self, Join, Kind, Piece, Word};
 /// One program that a script runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Step {
-    /// Where it runs, from the script's folder.
+    /// The program's working directory, relative to the script's folder.
     pub folder: String,
-    /// The variables that the script sets for it.
+    /// The environment variables that the script sets for the program.
     pub env: Vec<(String, String)>,
-    /// The wrappers before it with their flags, such as `c8 --all` or `dotenv -e .env.test --`.
+    /// The wrappers before the program, with their flags, such as `c8 --all` or `dotenv -e .env.test --`.
     pub wrappers: Vec<String>,
-    /// Its name and arguments, without quotes. Expansions such as `$PORT` stay as they were written.
+    /// The program's name and arguments, without quotes. Expansions such as `$PORT` stay as they were
+    /// written.
     pub words: Vec<String>,
     /// Each word that had quotes, with a spelling that means the same to a shell.
     pub quoted: Vec<(String, String)>,
 }
 
 impl Step {
-    /// The program's name, without folder or extension.
+    /// Returns the program's name, without folder or extension.
     pub fn program(&self) -> &str {
         self.words.first().map_or("", |word| path::stem(word))
     }
 
-    /// Some of its words as a shell line, in which globs and variables mean what they did in the script.
+    /// Joins some of the step's words into a shell line, restoring their quotes so that globs and variables
+    /// mean what they did in the script.
     pub fn line<'w>(&'w self, words: impl IntoIterator<Item = &'w String>) -> String {
         let spelling = |word: &'w String| {
             self.quoted.iter().find(|(plain, _)| plain == word).map_or(word.as_str(), |(_, spelled)| spelled)
@@ -35,8 +38,9 @@ impl Step {
     }
 }
 
-/// The steps of `line` in order, on every branch. They inherit from `outer`, whose words are more arguments
-/// for the last of them. `None` if the line cannot be read.
+/// Returns the steps of `line` in order, from every branch, or `None` if the line does not parse.
+///
+/// The steps inherit the folder and variables of `outer`, whose words are appended to the last step.
 pub fn steps_of(line: &str, outer: &Step) -> Option<Vec<Step>> {
     let mut shell = Step { words: Vec::new(), ..outer.clone() };
     let mut steps = Vec::new();
@@ -52,7 +56,7 @@ pub fn steps_of(line: &str, outer: &Step) -> Option<Vec<Step>> {
     Some(steps)
 }
 
-/// `line` as it is written, cut at each `&&` and `;` that is not inside quotes or a compound command.
+/// Splits the text of `line` at each `&&` and `;` that is not inside quotes or a compound command.
 pub fn pieces_of(line: &str) -> Vec<&str> {
     let Some(script) = shell::parse(line) else { return vec![line] };
     let pieces = script.iter().flat_map(|statement| {
@@ -65,12 +69,12 @@ pub fn pieces_of(line: &str) -> Vec<&str> {
     pieces.collect()
 }
 
-/// Whether `word` is in a list that is written as one text.
+/// Whether `word` is in `list`, whose items are separated by whitespace.
 pub fn is_among(word: &str, list: &str) -> bool {
     list.split_whitespace().any(|known| known == word)
 }
 
-/// The name and the value of `NAME=value`.
+/// Splits `NAME=value` into the name and the value. Returns `None` if `word` is not an assignment.
 pub fn assignment(word: &str) -> Option<(String, String)> {
     let (name, value) = word.split_once('=')?;
     let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
@@ -122,7 +126,7 @@ fn plain(word: &Word) -> String {
     texts.collect()
 }
 
-/// Double quotes, since cmd knows no others.
+/// Spells `word` for a shell. It uses double quotes, since Windows' cmd supports no others.
 fn spelled(word: &Word) -> String {
     let escape = |character: char| match character {
         '"' | '$' | '`' => format!("\\{character}"),

@@ -1,4 +1,5 @@
-//! Projects held in memory, for testing scanners without git or a disk.
+//! In-memory projects for testing scanners without git or a disk. A test builds a [`Sample`] from paths and
+//! contents, and then checks which tests a change selects.
 
 use std::collections::BTreeMap;
 
@@ -10,21 +11,21 @@ use base::git::{BlobId, Entry, Mode, Tree};
 use super::{Outside, Sources};
 use crate::graph::{Follow, Graph, Kind, Walk};
 
-/// Paths and their contents. Content that starts with `-> ` makes a symlink.
+/// A sample project, held in memory. A file whose content starts with `-> ` is a symlink to the rest.
 #[derive(Clone, Debug, Default)]
 pub struct Sample {
-    /// The content of each path.
+    /// The content of each file, by its path.
     pub files: BTreeMap<String, String>,
     settings: Option<serde_json::Value>,
 }
 
 impl Sample {
-    /// A project of these files.
+    /// Creates a project from pairs of a path and its content, with the default settings.
     pub fn new(files: &[(&str, &str)]) -> Self {
         Self::default().with(files)
     }
 
-    /// Adds or replaces files.
+    /// Adds `files` to the project, replacing any that have the same path.
     #[must_use]
     pub fn with(mut self, files: &[(&str, &str)]) -> Self {
         self.files.extend(files.iter().map(|&(path, content)| (path.into(), content.into())));
@@ -37,7 +38,7 @@ impl Sample {
         Self { settings: Some(settings), ..self }
     }
 
-    /// Calls `inspect` with the project as scanners see it.
+    /// Calls `inspect` with the project as scanners see it. Panics if the settings are invalid.
     pub fn with_sources<T>(&self, inspect: impl FnOnce(&Sources) -> T) -> T {
         let entry = |(path, content): (&String, &String)| Entry {
             path: path.clone(),
@@ -51,12 +52,13 @@ impl Sample {
         inspect(&Sources::new(&tree, &read, &settings.unwrap_or_default()))
     }
 
-    /// The packed graph.
+    /// Scans the project using `cache`, and returns the packed graph, which [`Graph::new`] reads.
     pub fn scan(&self, cache: &Cache) -> Vec<u8> {
         self.with_sources(|sources| super::scan(sources, &Outside::default(), cache).0.pack(&[]))
     }
 
-    /// The tests that a change to `changed` selects, sorted.
+    /// Returns the sorted paths of the tests that a change to the file `changed` selects. Panics if the
+    /// project has no such file.
     pub fn impacted(&self, changed: &str) -> Vec<String> {
         let packed = self.scan(&Cache::default());
         let graph = Graph::new(&packed);
@@ -68,14 +70,14 @@ impl Sample {
             .collect()
     }
 
-    /// Asserts that a change to `changed` selects exactly `tests`, which are sorted.
+    /// Asserts that a change to the file `changed` selects exactly `tests`, which must be sorted.
     #[track_caller]
     pub fn assert_selects(&self, changed: &str, tests: &[&str]) -> &Self {
         assert_eq!(self.impacted(changed), tests, "for a change to {changed} in {:#?}", self.files);
         self
     }
 
-    /// Every test file, sorted.
+    /// Returns the sorted paths of all files that the scan considers tests.
     pub fn tests(&self) -> Vec<String> {
         let packed = self.scan(&Cache::default());
         let graph = Graph::new(&packed);

@@ -1,3 +1,5 @@
+//! Tests of the parts of the scan that all languages share.
+
 use base::disk::Cache;
 use serde_json::json;
 

@@ -1,4 +1,5 @@
-//! Manifests, lockfiles and runner configs select the tests that they govern.
+//! Links code and tests to the manifests, lockfiles and runner configs that apply to them, so that a change
+//! to such a file selects the tests beneath its folder.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +9,7 @@ use super::Assembly;
 use crate::conventions::{self, Governs};
 use crate::scan::Via;
 
+/// Adds a doubt from each file to the configs of its language in the folders above it.
 pub fn add(assembly: &mut Assembly) {
     let sources = assembly.sources;
     let mut configs: BTreeMap<_, Vec<_>> = BTreeMap::new();

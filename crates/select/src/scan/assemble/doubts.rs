@@ -1,8 +1,10 @@
-//! Where the scan cannot see, it assumes a dependency and says why.
+//! Adds the doubts: links that are assumed where the scanners cannot see, each with its reason. It finds the
+//! files that no test reaches, and passes them to the modules that guess who may use them.
 
 use super::{Assembly, Gaps, spelled, unknowns, unnamed};
 use crate::scan::Via;
 
+/// Adds the doubts to the graph, and returns the files and imports that the scan could not understand.
 pub fn add(assembly: &mut Assembly) -> Gaps {
     let is_reached = reached_from_tests(assembly);
     let unreached = assembly.files_in("", |file| !is_reached[file as usize] && !assembly.is_inert(file));
@@ -11,7 +13,7 @@ pub fn add(assembly: &mut Assembly) -> Gaps {
     unknowns::add(assembly, [unreached, plugins].concat())
 }
 
-/// Which nodes some test depends on by the links so far. A mere likeness of names does not count.
+/// Returns, for each node, whether a test depends on it by the links so far. `SameName` guesses do not count.
 fn reached_from_tests(assembly: &mut Assembly) -> Vec<bool> {
     let guess = assembly.via(Via::SameName);
     let mut links: Vec<_> = assembly

@@ -1,6 +1,10 @@
-//! Joins every file's links into one graph, and adds what no single file says.
+//! Joins the links of all files into one graph, and adds what no single file shows. Start at [`assemble`].
 //!
-//! All widening is made of links, so that one walk selects tests and one hash keys their evidence.
+//! To widen is to select more tests because of a doubt. All widening is expressed as links, so one walk
+//! selects tests and one hash keys their evidence. A group is a node that represents many files.
+//!
+//! `configs`, `settings`, `other_languages` and `outputs` each add one kind of link. `doubts` runs `spelled`,
+//! `unnamed` and `unknowns`, which cover what the scanners could not see.
 
 mod configs;
 mod doubts;
@@ -20,25 +24,25 @@ use super::{FileId, Links, Sources, Via};
 use crate::conventions::{self, Language};
 use crate::graph::{Builder, Kind, Link, NodeId, Relation, RelationId, Strength};
 
-/// What the source cannot say about itself.
+/// The inputs of a scan that do not come from the source files.
 #[derive(Default)]
 pub struct Outside<'a> {
-    /// Files that are gone, and only stand in the tree so that their users still find them.
+    /// Deleted files, which are only kept in the tree so that their importers still resolve to them.
     pub deleted: HashSet<&'a str>,
     /// The graph files themselves, which no test reads.
     pub graph_files: HashSet<&'a str>,
     /// Files in languages without a scanner that a graph file ties to a test.
     pub covered: HashSet<&'a str>,
-    /// Files in those languages that have changed since the graph file was built.
+    /// Files in languages without a scanner that have changed since the graph file was built.
     pub stale: HashSet<&'a str>,
 }
 
-/// Where the scan had to assume the worst.
+/// The places where the scan had to assume the worst.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Gaps {
     /// Files that could not be read or parsed.
     pub unparsed: Vec<String>,
-    /// Local imports that lead nowhere: file, line and specifier.
+    /// Local imports that do not resolve, each as its file, line and specifier.
     pub unresolved: Vec<(String, u32, String)>,
 }
 
@@ -53,6 +57,7 @@ struct Assembly<'a> {
     vias: HashMap<Via, RelationId>,
 }
 
+/// Builds the graph from each file's `links`, and also returns what the scan could not understand.
 pub fn assemble(sources: &Sources, links: &[Links], outside: &Outside) -> (Builder, Gaps) {
     let mut graph = Builder::default();
     let kind_of = |file| {
@@ -110,7 +115,8 @@ impl<'a> Assembly<'a> {
         self.graph.link(Link { from, to, relation, line });
     }
 
-    /// The group called `name`, which no path can be mistaken for. `members` are only added when it is new.
+    /// Returns the group called `name`, which cannot collide with a path. `members` are only added if it is
+    /// new.
     fn group(&mut self, name: &str, members: impl IntoIterator<Item = NodeId>) -> NodeId {
         let known = self.graph.nodes().len();
         let group = self.graph.node(&format!("//{name}"), Kind::Group);
@@ -134,7 +140,7 @@ impl<'a> Assembly<'a> {
         self.kinds[file as usize] == Kind::Test
     }
 
-    /// Whether the file may never widen a selection.
+    /// Whether the file is inert, which means that it must never widen a selection.
     fn is_inert(&self, file: FileId) -> bool {
         let path = self.path(file);
         self.sources.settings.inert.matches(path)

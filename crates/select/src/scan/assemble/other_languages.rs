@@ -1,4 +1,5 @@
-//! Languages without a scanner follow a graph file, and are widened where it is silent or stale.
+//! Handles languages without a scanner, whose links come from a graph file. Adds doubts for the files that
+//! the graph file does not cover, or that have changed since it was built.
 
 use std::collections::BTreeMap;
 
@@ -9,6 +10,7 @@ use crate::conventions::{self, Language};
 use crate::graph::NodeId;
 use crate::scan::{self, FileId, Sources};
 
+/// Adds the doubts for every language in the project that has no scanner.
 pub fn add(assembly: &mut Assembly) {
     let mut by_language: BTreeMap<Language, Vec<FileId>> = BTreeMap::new();
     for file in assembly.sources.files() {
@@ -74,7 +76,8 @@ fn widen_uncovered(assembly: &mut Assembly, language: Language, files: &[FileId]
     }
 }
 
-/// Maven, Gradle and .NET name the sibling projects that they use, nearly always as their folders are named.
+/// Returns the text of a project's manifests. In Maven, Gradle and .NET these name the sibling projects that
+/// it uses, nearly always by their folder names.
 fn manifest_text(sources: &Sources, project: &str) -> String {
     let manifests =
         sources.children(project).filter(|&file| conventions::is_manifest(path::name(sources.path(file))));

@@ -1,10 +1,11 @@
-//! Gives each build output a node, and ties generated code to the schemas that it may come from.
+//! Gives each build output a node, and links generated code to the schemas that it may be generated from.
 
 use foldhash::HashMap;
 
 use super::Assembly;
 use crate::scan::{Via, is_schema, mentions_generating};
 
+/// Adds a group for each build output, and links the files that load the output to that group.
 pub fn add(assembly: &mut Assembly) {
     let (sources, all_links) = (assembly.sources, assembly.links);
     let mut groups = HashMap::default();

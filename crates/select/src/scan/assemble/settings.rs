@@ -1,7 +1,8 @@
-//! The links that `edges` and `runAll` ask for.
+//! Adds the links that the user declares in the `edges` and `runAll` settings.
 
 use super::Assembly;
 
+/// Links the files of each entry in `edges`, and links every test to the files that match `runAll`.
 pub fn add(assembly: &mut Assembly) {
     let sources = assembly.sources;
     let relation = assembly.graph.relation("is declared in \"edges\" to use");

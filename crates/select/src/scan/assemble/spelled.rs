@@ -1,4 +1,5 @@
-//! Modules that a test imports, and that others load by name: a plugin often has a test of its own.
+//! Finds modules that may be loaded by name even though a test imports them. A plugin often has a test of its
+//! own, so it counts as reached, and the doubts for unreached files would miss its other users.
 
 use base::path;
 use foldhash::HashSet;
@@ -10,7 +11,8 @@ use crate::scan::{FileId, Unknown, Via};
 const PLUGIN_FOLDERS: &[&str] =
     &["plugins", "extensions", "addons", "adapters", "drivers", "backends", "providers"];
 
-/// Links strings to the modules that they spell. Gives the plugins whose names must come from elsewhere.
+/// Links each reached file to the modules that its strings name. Returns the plugins that no string names and
+/// no product code uses, whose names must come from elsewhere.
 pub fn add(assembly: &mut Assembly, is_reached: &[bool]) -> Vec<FileId> {
     let (sources, all_links) = (assembly.sources, assembly.links);
     let reached = || sources.files().zip(all_links).filter(|&(file, _)| is_reached[file as usize]);
@@ -22,7 +24,7 @@ pub fn add(assembly: &mut Assembly, is_reached: &[bool]) -> Vec<FileId> {
     let relation = assembly.via(Via::Spelled);
     let mut named = HashSet::default();
     for (file, links) in reached() {
-        // Data is read for its names by libraries too, as a logging config or a page is.
+        // Libraries also load the modules that a data file names, as with a logging config or a page.
         let can_load = |module| links.language.is_none() || with_loader.contains(package_of(module));
         for &module in &links.spelled {
             if !assembly.is_test(module) && can_load(module) {
@@ -39,7 +41,7 @@ pub fn add(assembly: &mut Assembly, is_reached: &[bool]) -> Vec<FileId> {
     let is_plugin = |file| is_product(file) && path::is_in(sources.path(file), PLUGIN_FOLDERS);
     let mut plugins: HashSet<_> =
         reached().map(|(file, _)| file).filter(|&file| is_plugin(file) && !named.contains(&file)).collect();
-    // Most projects have none, and are spared a pass over every link.
+    // Most projects have no plugins, and skip this pass over every link.
     let has_plugins = !plugins.is_empty();
     for (file, links) in reached().take_while(|_| has_plugins) {
         let sets =

@@ -1,3 +1,5 @@
+//! Tests of the links and doubts that are added when the graph is assembled.
+
 use crate::scan::testing::Sample;
 
 const HOST: &str = "test/host.test.js";

@@ -1,4 +1,5 @@
-//! Files that load something without saying what: a computed name, a broken import, a syntax error.
+//! Turns each [`Unknown`] into doubts. A file with a computed module name, a broken import or a syntax error
+//! is linked to every file that it could be loading.
 
 use base::path;
 use foldhash::HashMap;
@@ -12,7 +13,8 @@ use crate::scan::{FileId, Unknown};
 const STANDALONE_FOLDERS: &[&str] =
     &["example", "examples", "scripts", "bench", "benchmark", "benchmarks", "doc", "docs"];
 
-/// `loadable` are the files that a computed name may stand for.
+/// Adds the doubts, and returns the unparsed files and unresolved imports. `loadable` are the files that a
+/// computed name may refer to.
 pub fn add(assembly: &mut Assembly, loadable: Vec<FileId>) -> Gaps {
     Unknowns { assembly, loadable, groups: HashMap::default() }.widen()
 }
@@ -95,7 +97,7 @@ impl Unknowns<'_, '_> {
         group
     }
 
-    /// What a compiled module in the importer's package could be built from.
+    /// Returns the group of files that a compiled module in the importer's package could be built from.
     fn native(&mut self, importer: FileId) -> NodeId {
         let package = self.assembly.sources.package_of(self.assembly.path(importer));
         self.group(format!("native code in {package}"), |assembly| {

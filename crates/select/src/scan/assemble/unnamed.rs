@@ -1,4 +1,5 @@
-//! Files that no test reaches, but that runners and libraries find without being told.
+//! Adds doubts for files that no test reaches, but that runners and libraries may find by convention: data,
+//! migrations, preloaded helpers and other test support files.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,9 +11,9 @@ use crate::conventions::{self, Language};
 use crate::graph::{Kind, Relation, Strength};
 use crate::scan::{self, FileId};
 
-/// Tests in these have a runner of their own, which loads nothing for the others.
+/// Tests in these folders have their own runner, which loads nothing for tests elsewhere.
 const BROWSER_TEST_FOLDERS: &[&str] = &["e2e", "cypress", "playwright"];
-/// Knex, Sequelize, Alembic and their like run all that lies in these.
+/// Tools such as Knex, Sequelize and Alembic run every file in these folders.
 const MIGRATION_FOLDERS: &[&str] = &["migrations", "seeds", "seeders", "alembic"];
 
 /// Why a file may be used although nothing names it.
@@ -43,6 +44,7 @@ impl Use {
     }
 }
 
+/// Links each of the `unreached` files from the tests or code in its package that may use it.
 pub fn add(assembly: &mut Assembly, unreached: &[FileId], is_reached: &[bool]) {
     let sources = assembly.sources;
     let tests = sources.files().filter(|&file| assembly.is_test(file));
@@ -76,7 +78,7 @@ pub fn add(assembly: &mut Assembly, unreached: &[FileId], is_reached: &[bool]) {
     }
 }
 
-/// `tested` are the languages that have tests.
+/// Returns how `file` may be used without being named, if at all. `tested` are the languages that have tests.
 fn use_of(assembly: &Assembly, file: FileId, tested: &BTreeSet<Language>) -> Option<Use> {
     let path = assembly.path(file);
     // Such as the C behind a Python module, or a script that a Python web application serves.
@@ -95,7 +97,8 @@ fn use_of(assembly: &Assembly, file: FileId, tested: &BTreeSet<Language>) -> Opt
     }
 }
 
-/// A manifest among fixtures, or with no code beneath it, marks no package of its own.
+/// Returns the package that owns the files of `package`. A manifest without tests beneath it is skipped in
+/// favor of the package above if it is among fixtures or has no code.
 fn owner_of<'a>(assembly: &Assembly<'a>, mut package: &'a str) -> &'a str {
     let sources = assembly.sources;
     while !package.is_empty() {

@@ -1,4 +1,4 @@
-//! What one Go file says, before anything is resolved.
+//! Parses one Go file into [`Facts`]: its unresolved imports, embedded files and paths. Start at [`extract`].
 
 use serde::{Deserialize, Serialize};
 use tree_sitter::Node;
@@ -10,19 +10,23 @@ const TEST_PREFIXES: &[&str] = &["Test", "Example", "Fuzz", "Benchmark"];
 /// Functions whose first argument is a path.
 const READERS: &[&str] = &["Open", "ReadFile", "ReadDir", "DirFS", "Glob", "ParseGlob", "Walk", "WalkDir"];
 
+/// What parsing one Go file finds. Each number is a line.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
+    /// The import paths.
     pub(super) imports: Vec<(String, u32)>,
     /// Strings that may be packages, in a file that runs the `go` command.
     pub(super) built: Vec<(String, u32)>,
     /// The patterns of `//go:embed`.
     pub(super) embedded: Vec<(String, u32)>,
+    /// The strings that may be file paths.
     pub(super) paths: Vec<PathLiteral>,
-    /// Negative, so that a file that does not parse is given the benefit of the doubt.
+    /// True if the file has no test function. It is negated so that a file that does not parse, and gets the
+    /// default, still counts as a test.
     pub(super) declares_no_tests: bool,
 }
 
-/// `None` if the imports cannot be trusted. An error further down hides none of them.
+/// Parses a file. Returns `None` if a syntax error may hide an import, which an error after them cannot.
 pub fn extract(text: &str) -> Option<Facts> {
     let tree = grammar::parse(tree_sitter_go::LANGUAGE, text)?;
     let mut facts = Facts { declares_no_tests: !tree.root_node().has_error(), ..Facts::default() };
@@ -76,11 +80,12 @@ pub fn extract(text: &str) -> Option<Facts> {
     (!is_broken).then_some(facts)
 }
 
+/// Removes the quotes around a Go string literal.
 pub fn unquote(literal: &str) -> &str {
     literal.trim_matches(['"', '`'])
 }
 
-/// A format for `Sprintf` as a pattern.
+/// Turns a format string for `Sprintf` into a pattern, with `*` for each verb.
 fn with_wildcards(string: &str) -> String {
     ["%s", "%d", "%v"].iter().fold(string.to_owned(), |string, verb| string.replace(verb, "*"))
 }

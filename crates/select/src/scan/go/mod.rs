@@ -1,4 +1,5 @@
-//! Go, by package: a file depends on the rest of its folder and on the packages that it imports.
+//! The Go scanner. It works by package: a file depends on the rest of its folder and on the packages that it
+//! imports. `facts` parses one file, and `modules` resolves import paths with `go.mod` and `go.work`.
 
 mod facts;
 mod modules;
@@ -65,7 +66,7 @@ impl<'a> Scanner<'a> for Go<'a> {
 
         let is_test_file = package.tests.contains(&file);
         if is_test_file {
-            // They become one program, in which any `init` or `TestMain` runs for all.
+            // A package's test files become one program, in which any `init` or `TestMain` runs for all.
             links.to_all(package.tests.iter().copied(), Via::Package, 0);
             links.to_all(
                 sources.beneath(&path::join(folder, "testdata").unwrap_or_default()),
@@ -89,7 +90,7 @@ impl Go<'_> {
             let files = self.sources.children(&folder).filter(is_source);
             let (tests, mut built): (_, Vec<_>) =
                 files.partition(|&it| self.sources.path(it).ends_with("_test.go"));
-            // A module in a submodule is one entry.
+            // If the folder is in a git submodule, the whole submodule is a single entry of the tree.
             built.extend(self.sources.find(&folder));
             Package { built, tests }
         })
@@ -113,7 +114,7 @@ impl Go<'_> {
         }
     }
 
-    /// `target` may be given to `go run` or `go build`, in the file's folder or in one above it.
+    /// Links to `target`, which may be passed to `go run` or `go build` in the file's folder or one above it.
     fn build(&self, path: &str, target: &str, line: u32, links: &mut Links) {
         let start = target.trim_end_matches("/...");
         let folders = if start.starts_with('.') {
@@ -133,7 +134,7 @@ impl Go<'_> {
         }
     }
 
-    /// A pattern names files, and folders with all that is in them.
+    /// Returns the files that a `//go:embed` pattern matches, including everything in a matching folder.
     fn embedded(&self, folder: &str, pattern: &str) -> Vec<FileId> {
         let glob = GlobBuilder::new(pattern.trim_start_matches("all:")).literal_separator(true).build();
         let Ok(glob) = glob.map(|glob| glob.compile_matcher()) else { return Vec::new() };

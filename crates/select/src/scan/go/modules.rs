@@ -1,4 +1,5 @@
-//! From an import path to the folders that may hold its package.
+//! Resolves a Go import path to the folders that may contain its package, using the project's `go.mod` and
+//! `go.work` files. Start at [`Modules::resolve`].
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,7 +10,7 @@ use crate::scan::grammar::{self, text_of};
 use crate::scan::memo::Memo;
 use crate::scan::{FileId, Sources, guarded};
 
-/// A module's path, and the folder that stands for it.
+/// A module's path, and the folder that contains the module.
 type Place = (String, String);
 
 /// What a `go.mod` or a `go.work` says.
@@ -21,6 +22,7 @@ struct Manifest {
     ignored: Vec<String>,
 }
 
+/// The project's Go modules, whose manifests are read lazily.
 pub struct Modules<'a> {
     sources: &'a Sources<'a>,
     manifests: Memo<Manifest>,
@@ -28,11 +30,12 @@ pub struct Modules<'a> {
 }
 
 impl<'a> Modules<'a> {
+    /// Creates the lookup without reading any file.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self { sources, manifests: Memo::default(), shared: OnceLock::new() }
     }
 
-    /// The `go.mod` that the file at `path` belongs to.
+    /// Returns the `go.mod` of the module that contains `path`, if there is one.
     pub fn manifest_of(&self, path: &str) -> Option<FileId> {
         path::ancestors(path).find_map(|folder| self.sources.find(&path::join(folder, "go.mod")?))
     }
@@ -48,8 +51,8 @@ impl<'a> Modules<'a> {
         })
     }
 
-    /// The folders that `import` may mean in the file at `path`. `None` if it lies in the file's own
-    /// module and is not there.
+    /// Returns the folders that `import` may refer to in the file at `path`, which are none for an external
+    /// package. Returns `None` if the package belongs to the project but does not exist.
     pub fn resolve(&self, path: &str, import: &str) -> Option<Vec<String>> {
         let exists = |folder: &String| self.sources.is_folder(folder);
         if import.starts_with('.') {

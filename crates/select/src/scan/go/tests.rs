@@ -1,3 +1,5 @@
+//! Tests of the Go scanner on small in-memory projects.
+
 use crate::scan::testing::Sample;
 
 const TEST: &str = "package x\nfunc TestIt(t *testing.T) {}\n";

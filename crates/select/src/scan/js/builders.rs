@@ -1,4 +1,5 @@
-//! The project's own files that take part in a package's build without being its source.
+//! Finds the project files that take part in a package's build without being its source: build scripts,
+//! bundler configs and tools from the same workspace. Start at [`builders_of`].
 
 use base::path;
 
@@ -13,12 +14,13 @@ const BUILD_SCRIPTS: [&str; 6] = ["build", "compile", "bundle", "transpile", "pr
 const BUNDLERS: [&str; 9] =
     ["tsup", "tsdown", "rollup", "rolldown", "webpack", "vite", "esbuild", "build", "rspack"];
 
-/// For each of the packages in `folders`, the scripts, configs and workspace programs that build it.
+/// Returns, for each package in `folders`, the scripts, configs and workspace programs that build it.
 pub fn builders_of<'f>(sources: &Sources, folders: impl Iterator<Item = &'f str>) -> Vec<Vec<FileId>> {
     let resolver = Resolver::new(sources);
     folders.map(|folder| of_package(&resolver, folder)).collect()
 }
 
+/// Returns the files that build the package in `folder`, or none if it has no `package.json`.
 pub(super) fn of_package(resolver: &Resolver, folder: &str) -> Vec<FileId> {
     let Some(package) = resolver.packages().at(folder) else { return Vec::new() };
     let (sources, scripts) = (resolver.sources(), &package.json["scripts"]);

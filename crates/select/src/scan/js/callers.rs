@@ -1,4 +1,5 @@
-//! Which of the project's calls of a runner would run a given test file.
+//! Finds the runner invocations in the project's scripts and configs that may run a given test file. Start at
+//! [`Callers::of`].
 
 use std::sync::Arc;
 
@@ -10,39 +11,41 @@ use super::runners::{Invocation, Plan, Runner, Suite, Types};
 use crate::scan::Sources;
 use crate::scan::memo::Memo;
 
-/// A call that may run a test.
+/// A runner invocation that may run a given test.
 #[derive(Clone)]
 pub struct Caller<'a> {
-    /// The folder of the package or config that it comes from.
+    /// The folder of the package or config that defines the invocation.
     pub home: &'a str,
-    /// The call itself.
+    /// The runner and its arguments.
     pub call: Arc<Invocation>,
-    /// Whether its patterns take the test. `None` if they leave that to the file's name.
+    /// Whether the invocation's patterns match the test. `None` if they leave that to the file's name.
     pub takes: Option<bool>,
-    /// If it runs the test's compiled form: each folder that may be compiled, and where to.
+    /// If the runner gets the test's compiled form, the possible pairs of source folder and output folder.
     pub compiled: Vec<(String, String)>,
-    /// Its compiler may read more than the file that it is given, which the runner's cache would not notice.
+    /// True if the compiler may read more than the file that it is given, which the runner's cache would
+    /// miss.
     pub has_open_compiler: bool,
 }
 
-/// Reads each package's scripts and configs when a test in it is first asked about.
+/// Finds the invocations that may run a test. Each package's scripts and configs are read lazily.
 pub struct Callers<'a> {
     resolver: Resolver<'a>,
     plans: Memo<Plan>,
 }
 
 impl<'a> Callers<'a> {
-    /// Reads nothing yet.
+    /// Creates the lookup without reading any file.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self { resolver: Resolver::new(sources), plans: Memo::default() }
     }
 
-    /// The `package.json` at or above `folder`.
+    /// Returns the nearest `package.json` in or above `folder`, if there is one.
     pub fn manifest(&self, folder: &str) -> Option<Arc<Manifest<'a>>> {
         self.resolver.packages().above(folder).next()
     }
 
-    /// The calls in and above the folder of `test`, nearest first, and those of a `test` script first.
+    /// Returns the invocations defined in and above the folder of `test`, nearest first. Within a folder,
+    /// those of the `test` script come first.
     pub fn of<'t>(&self, test: &'t str) -> Vec<Caller<'t>> {
         let mut callers = Vec::new();
         for home in upward(path::parent(test)) {
@@ -102,7 +105,7 @@ impl<'a> Callers<'a> {
     }
 }
 
-/// The path of a TypeScript file with the extension that `tsc` gives it.
+/// Returns `source` with the extension that `tsc` gives its output, or `None` if it is not TypeScript.
 pub fn compiled_name(source: &str) -> Option<String> {
     let (stem, extension) = source.rsplit_once('.')?;
     let extension = match extension {

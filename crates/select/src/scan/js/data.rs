@@ -1,11 +1,12 @@
-//! Configs that are data: JSON with comments, YAML and TOML.
+//! Finds config files, and parses those that are plain data (JSON with comments, YAML or TOML) into JSON
+//! values.
 
 use base::path;
 use serde_json::Value as Json;
 
 use crate::scan::{FileId, Sources, guarded};
 
-/// The content of a config, or `None` if it does not parse.
+/// Parses the config `file` according to its extension. Returns `None` if it cannot be read or parsed.
 pub fn read(sources: &Sources, file: FileId) -> Option<Json> {
     let mut text = sources.text(file)?;
     match path::extension(sources.path(file)) {
@@ -16,7 +17,7 @@ pub fn read(sources: &Sources, file: FileId) -> Option<Json> {
     }
 }
 
-/// The first of `names` that is in `folder`.
+/// Returns the first of the files called `names` that exists in `folder`.
 pub fn first_in<'n>(
     sources: &Sources,
     folder: &str,
@@ -25,7 +26,7 @@ pub fn first_in<'n>(
     names.into_iter().find_map(|name| sources.find(&path::join(folder, name)?))
 }
 
-/// `folder` and every folder above it.
+/// Returns `folder` and every folder above it, nearest first.
 pub fn upward(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::once(folder).chain(path::ancestors(folder))
 }

@@ -1,4 +1,5 @@
-//! Globs as JavaScript's tools write them.
+//! Matches project paths against globs in the syntax of JavaScript's tools, including extended globs such as
+//! `+(a|b)`.
 
 use base::path;
 
@@ -15,7 +16,7 @@ pub struct Glob {
 }
 
 impl Glob {
-    /// Reads `pattern` from `folder`. `None` if it leaves the project.
+    /// Parses `pattern` relative to `folder`. Returns `None` if it points outside the project.
     pub fn new(folder: &str, pattern: &str) -> Option<Self> {
         let fixed =
             pattern.find(MAGIC).map_or(pattern.len(), |at| pattern[..at].rfind('/').map_or(0, |at| at + 1));
@@ -28,7 +29,7 @@ impl Glob {
         text.contains(MAGIC)
     }
 
-    /// Whether `path` fits.
+    /// Whether `path` matches the glob.
     pub fn matches(&self, path: &str) -> bool {
         if self.rest.is_empty() {
             return path == self.folder;
@@ -36,12 +37,12 @@ impl Glob {
         path::beneath(path, &self.folder).is_some_and(|inside| fast_glob::glob_match(&self.rest, inside))
     }
 
-    /// Whether `path` or a folder above it fits.
+    /// Whether `path` or a folder above it matches the glob.
     pub fn covers(&self, path: &str) -> bool {
         self.matches(path) || path::ancestors(path).any(|folder| self.matches(folder))
     }
 
-    /// The files that may fit or lie in a folder that does.
+    /// Returns the files under the glob's fixed prefix, which are the only ones that can match or be covered.
     pub fn candidates(&self, sources: &Sources) -> impl Iterator<Item = FileId> + use<> {
         let folder = sources.real_path(&self.folder).unwrap_or_default();
         sources.beneath(&folder).chain(sources.find(&self.folder))

@@ -1,7 +1,8 @@
-//! JavaScript and TypeScript, with the components and style sheets that they import.
+//! The scanner for JavaScript and TypeScript, and for the components and style sheets that they import.
 //!
-//! [`syntax`] reads one file, [`resolve`] finds what a specifier means, [`runners`] reads the test
-//! scripts and configs, and [`link`] puts the three together. Nothing is ever executed.
+//! [`syntax`] parses one file, [`resolve`] finds the files that a specifier refers to, [`runners`] reads the
+//! test scripts and configs, and [`link`] combines the three. Nothing is ever executed. `builders` finds a
+//! package's build scripts, `callers` finds the commands that run a test, and `data` and `glob` are helpers.
 
 mod builders;
 mod callers;
@@ -23,7 +24,7 @@ pub use runners::{detect, steps};
 
 use super::{FileId, Links, Scanner, Sources};
 
-/// The packages that a file loads when it runs, from its name without a folder and its text.
+/// Returns the packages that a file loads at run time. `name` is the file's name without its folder.
 pub fn loaded_packages(name: &str, text: &str) -> Vec<String> {
     let imports = super::guarded(text, || syntax::extract(name, text)).unwrap_or_default().imports;
     let is_loaded = |import: &&syntax::Import| {
@@ -37,7 +38,7 @@ pub fn loaded_packages(name: &str, text: &str) -> Vec<String> {
         .collect()
 }
 
-/// The scanner.
+/// The scanner for JavaScript and TypeScript.
 pub struct JavaScript<'a> {
     sources: &'a Sources<'a>,
     linker: OnceLock<link::Linker<'a>>,

@@ -1,4 +1,4 @@
-//! Python's TOML and INI files, read into one shape.
+//! Parses Python's TOML and INI config files into one representation, [`Config`], which is queried by key.
 
 use base::path;
 use configparser::ini::Ini;
@@ -6,15 +6,18 @@ use toml::{Table, Value};
 
 use crate::scan::{Sources, guarded};
 
-/// One config file. A file that is absent or does not parse says nothing.
+/// One config file. A file that is missing or does not parse has no values.
 #[derive(Default)]
 pub struct Config {
+    /// True if the file exists and could be read.
     pub exists: bool,
+    /// The file's raw text.
     pub text: String,
     table: Table,
 }
 
 impl Config {
+    /// Reads the file called `name` in `folder`, and parses it if its extension is that of TOML or INI.
     pub fn read(sources: &Sources, folder: &str, name: &str) -> Self {
         let text = path::join(folder, name).and_then(|path| sources.text(sources.find(&path)?));
         let Some(text) = text else { return Self::default() };
@@ -26,22 +29,23 @@ impl Config {
         Self { exists: true, table: table.unwrap_or_default(), text }
     }
 
-    /// An INI file that another config holds as a string.
+    /// Parses INI text that another config contains as a string.
     pub fn of_ini(text: &str) -> Self {
         Self { exists: true, table: ini(text).unwrap_or_default(), text: text.to_owned() }
     }
 
-    /// The names of an INI file's sections.
+    /// Returns the names of an INI file's sections.
     pub fn sections(&self) -> impl Iterator<Item = &str> {
         self.table.keys().map(String::as_str)
     }
 
-    /// The whole text of an INI file's option.
+    /// Returns the whole text of an INI file's option, if it is set.
     pub fn option(&self, section: &str, name: &str) -> Option<&str> {
         self.table.get(section)?.get(name)?.as_str()
     }
 
-    /// The values at `keys`, which are separated by spaces. Lists are looked into, and `*` is any key.
+    /// Returns the values at `keys`, a path separated by spaces. It descends into lists, and `*` matches any
+    /// key.
     pub fn get(&self, keys: &str) -> Vec<&Value> {
         let mut keys = keys.split(' ');
         let first = keys.next().and_then(|key| self.table.get(key));
@@ -51,12 +55,12 @@ impl Config {
         })
     }
 
-    /// The strings at `keys`, where each line of an INI value is one.
+    /// Returns the strings at `keys`. Each line of an INI value counts as one string.
     pub fn strings(&self, keys: &str) -> Vec<&str> {
         self.get(keys).into_iter().flat_map(lines).collect()
     }
 
-    /// The entries of the tables at `keys`.
+    /// Returns the entries of the tables at `keys`.
     pub fn entries(&self, keys: &str) -> impl Iterator<Item = (&String, &Value)> {
         self.get(keys).into_iter().filter_map(Value::as_table).flatten()
     }
@@ -77,13 +81,13 @@ fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-/// A string's lines, or a list's strings.
+/// Returns the trimmed, non-empty lines of a string, or of each string in a list.
 pub fn lines(value: &Value) -> impl Iterator<Item = &str> {
     let strings = items(value).iter().filter_map(Value::as_str);
     strings.flat_map(str::lines).map(str::trim).filter(|line| !line.is_empty())
 }
 
-/// A string split as by a shell, or a list's strings.
+/// Splits a string into words as a shell would, or returns the strings of a list.
 pub fn words(value: &Value) -> Vec<String> {
     match value.as_str() {
         Some(text) => {

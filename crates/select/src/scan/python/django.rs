@@ -1,4 +1,4 @@
-//! What Django loads by convention.
+//! Links to the modules that Django loads by convention: those of installed apps, and management commands.
 
 use base::path;
 
@@ -13,7 +13,7 @@ const APP_PACKAGES: &[&str] = &["migrations", "templatetags"];
 const RUNNER_COMMANDS: &[&str] = &["test", "migrate", "check", "flush"];
 
 impl Linker<'_, '_> {
-    /// `name` is an entry of `INSTALLED_APPS`: a package, or a class in its `apps` module.
+    /// Links to the app `name`, an entry of `INSTALLED_APPS`: a package, or a class in its `apps` module.
     pub fn django_app(&mut self, name: &str, line: u32) {
         let package = name.rsplit_once(".apps.").filter(|(_, class)| class.starts_with(char::is_uppercase));
         let package = package.map_or(name, |(package, _)| package);
@@ -27,6 +27,7 @@ impl Linker<'_, '_> {
         }
     }
 
+    /// Links to the modules that Django imports automatically from the app in `folder`.
     pub fn django_app_at(&mut self, folder: &str, line: u32) {
         let modules = self.resolver.modules;
         let commands = RUNNER_COMMANDS.iter().map(|name| format!("management.commands.{name}"));
@@ -38,7 +39,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// The management command called `name` in any app, or all of them if the name is computed.
+    /// Links to the management command called `name` in any app, or to all commands if the name is computed.
     pub fn django_command(&mut self, name: &str, line: u32) {
         let modules = self.resolver.modules;
         for management in modules.holders("commands").iter().filter(|it| path::name(it) == "management") {

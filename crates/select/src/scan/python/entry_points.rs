@@ -1,4 +1,5 @@
-//! The modules that the repository's projects offer as entry points.
+//! Links code that loads entry points or starts console scripts to the modules that the repository's projects
+//! register for them.
 
 use base::path;
 
@@ -8,7 +9,8 @@ use super::project::EntryPoint;
 use crate::scan::{Unknown, Via, Words};
 
 impl<'a> Linker<'_, 'a> {
-    /// The file asks for the entry points of `group`, which is `*` if it is computed.
+    /// Links a file that asks for the entry points of `group` to their modules. `group` is `*` if it is
+    /// computed.
     pub fn entry_points(&mut self, group: &str, line: u32) {
         let is_meant = |entry: &&EntryPoint| entry.group == group || (group == "*" && !entry.is_script());
         for entry in self.python.entry_points().iter().filter(is_meant) {
@@ -20,7 +22,7 @@ impl<'a> Linker<'_, 'a> {
         }
     }
 
-    /// An entry point that is picked by its name is used by whoever spells that name.
+    /// Links to the entry points whose name is among `words`, if their package looks them up by name.
     pub fn spelled_entry_points(&mut self, words: &Words) {
         for entry in self.python.entry_points().iter().filter(|entry| !entry.is_script()) {
             if words.iter().any(|word| word == entry.name) && self.host_by_name(entry).is_some() {
@@ -40,7 +42,7 @@ impl<'a> Linker<'_, 'a> {
         (!loads.is_empty() && loads.iter().all(|&is_by_name| is_by_name)).then_some(folder)
     }
 
-    /// `word` may be a command that is started.
+    /// Links to the module of the console script called `word`, if a project defines one.
     pub fn console_script(&mut self, word: &str, line: u32) {
         for entry in self.python.entry_points().iter().filter(|entry| entry.is_script() && entry.name == word)
         {

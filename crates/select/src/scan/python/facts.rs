@@ -1,31 +1,38 @@
-//! What one Python file says, before anything is resolved.
+//! The types for what parsing a Python file finds. [`Facts`] is cached for each file, and later resolved into
+//! links.
 
 use serde::{Deserialize, Serialize};
 
 use crate::scan::{PathLiteral, Words};
 
-/// Module names are written as in an import: dotted, with leading dots if they are relative.
+/// What parsing one Python file finds. Module names are dotted, with leading dots if they are relative.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
+    /// The import statements, including those in strings and doctests.
     pub(super) imports: Vec<Import>,
+    /// The strings that may name a module, a command or an entry point.
     pub(super) references: Vec<Reference>,
+    /// The strings that may be file paths.
     pub(super) paths: Vec<PathLiteral>,
     /// Paths that start in the folder of the named module.
     pub(super) resources: Vec<(String, PathLiteral)>,
     /// Folders put on `sys.path` or `PYTHONPATH`.
     pub(super) search_paths: Vec<PathLiteral>,
+    /// The strings that may be bare module names.
     pub(super) words: Words,
-    /// The first line that loads a module without naming it.
+    /// The first line that loads a module by a computed name, if any does.
     pub(super) computed: Option<u32>,
+    /// True if a docstring contains a `>>>` example.
     pub(super) has_doctests: bool,
-    /// Negative, so that a file that does not parse is given the benefit of the doubt.
+    /// True if the file has no test function. It is negated so that a file that does not parse, and gets the
+    /// default, still counts as a test.
     pub(super) declares_no_tests: bool,
-    /// Only other files ask for these, and they parse this one themselves.
+    /// What the file declares about other files. It is not cached: linking those parses this file again.
     #[serde(skip)]
     pub(super) declared: Declared,
 }
 
-/// What a file tells about other files.
+/// The declarations in a file that affect how other files are linked.
 #[derive(Debug, Default)]
 pub struct Declared {
     /// `__all__`, with `*` for what is computed.
@@ -43,36 +50,46 @@ pub struct Declared {
 /// `import module`, or `from module import names`.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Import {
+    /// The module's dotted name.
     pub module: String,
+    /// The names after `from module import`, or none for a plain `import`.
     pub names: Vec<String>,
+    /// When the import is executed.
     pub runs: Runs,
+    /// The line of the import.
     pub line: u32,
 }
 
 /// When an import is executed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Runs {
+    /// The import is ordinary code.
     Normally,
-    /// It stands in a string, as for `python -c`.
+    /// The import is inside a string, as for `python -c`.
     Perhaps,
+    /// The import is in a doctest example.
     InDoctests,
+    /// The import is under `if TYPE_CHECKING`, so it is never executed.
     InTypeCheckers,
 }
 
 /// A string that may name something in the project. `*` stands for a computed part.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Reference {
+    /// The string itself.
     pub name: String,
+    /// What the code uses the string for.
     pub kind: Kind,
+    /// The line of the string.
     pub line: u32,
 }
 
 /// What a [`Reference`] is used as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Kind {
-    /// A module, or something in one.
+    /// The name of a module, or of something in a module.
     Module,
-    /// It only has the look of one.
+    /// A string that only looks like a module's name.
     Mention,
     /// Any name in a file that loads modules by computed names.
     Candidate,
@@ -82,16 +99,18 @@ pub enum Kind {
     Command,
     /// A group of entry points.
     EntryPoints,
+    /// An entry of a list such as Django's `INSTALLED_APPS`.
     DjangoApp,
+    /// The name of a Django management command.
     DjangoCommand,
 }
 
-/// `name` inside `module`.
+/// Returns the dotted name of `name` inside `module`.
 pub fn child_of(module: &str, name: &str) -> String {
     format!("{module}{}{name}", if module.ends_with('.') { "" } else { "." })
 }
 
-/// The package that holds `module`.
+/// Returns the dotted name of the package that contains `module`.
 pub fn parent_of(module: &str) -> String {
     let name = module.trim_start_matches('.');
     let dots = &module[..module.len() - name.len()];

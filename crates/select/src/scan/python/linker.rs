@@ -1,4 +1,5 @@
-//! Links one file by its imports and by the modules that its strings name.
+//! Resolves a Python file's facts into links: its imports, its paths, and the modules that its strings name.
+//! Start at [`Linker::link`].
 
 use base::path;
 
@@ -9,19 +10,24 @@ use super::resolve::{Resolver, is_standard, top_of};
 use crate::conventions::{self, Language};
 use crate::scan::{FileId, Links, PathLiteral, Unknown, Via};
 
-/// `config.json` is a file, even where there is a module called `config`.
+/// A string with one of these extensions is a file name: `config.json` does not name the module `config`.
 const DATA_EXTENSIONS: &[&str] = &[
     "py", "pyc", "pyi", "json", "yaml", "yml", "toml", "ini", "cfg", "txt", "csv", "md", "rst", "html",
     "xml", "js", "css", "sql", "db", "log", "png", "zip", "exe", "com", "org",
 ];
 
+/// Adds the links of one Python file.
 pub struct Linker<'r, 'a> {
+    /// The scanner, which holds what all files share.
     pub python: &'r Python<'a>,
+    /// Resolves module names as the file would.
     pub resolver: Resolver<'r, 'a>,
+    /// The links that have been found so far.
     pub links: &'r mut Links,
 }
 
 impl Linker<'_, '_> {
+    /// Adds the links for everything in `facts`. Imports in doctests only count if the file is a test.
     pub fn link(&mut self, file: FileId, facts: &Facts, is_test: bool) {
         let (sources, modules, own_path) = (self.python.sources, self.resolver.modules, self.resolver.path);
         for import in &facts.imports {
@@ -47,7 +53,7 @@ impl Linker<'_, '_> {
         if sources.settings.type_imports || (facts.computed.is_some() && path::stem(own_path) == "__init__") {
             self.links.to_all(sources.find(&format!("{own_path}i")), Via::TypeImport, 0);
         }
-        // pytest sets up every package above a test, even across a folder that is none.
+        // pytest sets up every package above a test, even across a folder that is not a package.
         let own_depth = if path::stem(own_path) == "__init__" { 2 } else { 1 };
         let packages = path::ancestors(own_path).take(if is_test { usize::MAX } else { own_depth });
         let inits = packages.filter_map(|folder| modules.init(folder));
@@ -77,7 +83,7 @@ impl Linker<'_, '_> {
         };
         let modules = self.resolver.modules;
         let inside = |found: &Found, name: &str| modules.get(&path::join(&found.place, name)?);
-        // A namespace package may go on in another folder, so it is only enough if it has all the names.
+        // A namespace package may continue in another folder, so it is only enough if it has all the names.
         let has_names = |found: &Found, all: bool| {
             let mut held = names.iter().map(|name| name == "*" || inside(found, name).is_some());
             found.left == 0 && if all { !names.is_empty() && held.all(|it| it) } else { held.any(|it| it) }
@@ -144,7 +150,8 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// A name that is no module's may be an attribute, or a compiled module with its source or stub in sight.
+    /// An imported name that is not a module may be an attribute, or a compiled module. Assumes the latter if
+    /// the name is private, or has a source or stub file in the package.
     fn extension(&mut self, package: &str, name: &str, line: u32) {
         let has = |extension| self.python.sources.find(&format!("{package}/{name}.{extension}")).is_some();
         if (name.starts_with('_') && !name.ends_with('_')) || ["pyi", "pyx", "c", "cpp"].into_iter().any(has)
@@ -211,7 +218,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// `plugins.*`, `plugins.*.hooks` and `*.hooks`.
+    /// Links to the modules that match a partly computed name: `plugins.*`, `plugins.*.hooks` or `*.hooks`.
     fn pattern(&mut self, name: &str, kind: Kind, line: u32) {
         let name = module_part(name);
         let Some((before, _)) = name.split_once('*') else { return self.module(name, Via::ModuleName, line) };
@@ -235,7 +242,7 @@ impl Linker<'_, '_> {
         }
     }
 
-    /// Every module in the package at `place` whose name there begins with `start`.
+    /// Links to every module in the package at `place` whose path inside it begins with `start`.
     pub fn members(&mut self, place: &str, start: &str, line: u32) {
         let sources = self.python.sources;
         let fits = |&file: &FileId| {
@@ -272,7 +279,7 @@ pub fn is_native_source(path: &str) -> bool {
     is_native && !conventions::is_in_test_folder(path)
 }
 
-/// The `module` of `module:object`.
+/// Returns the `module` part of `module:object`.
 pub fn module_part(name: &str) -> &str {
     name.split(':').next().unwrap_or(name)
 }

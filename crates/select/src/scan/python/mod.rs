@@ -1,4 +1,9 @@
-//! Python, by its import system and by what pytest, unittest and Django add to it.
+//! The Python scanner. It follows the import system, and what pytest, unittest and Django load on top of it.
+//!
+//! `extract` parses a file into `facts`, and `linker` turns those into links, helped by `django`,
+//! `entry_points` and `setup`. `modules` and `resolve` find modules by name. `projects`, `project`, `config`,
+//! `pytest` and `command` read the projects' configs, and `runner` decides which files are tests and how they
+//! are run.
 
 mod command;
 mod config;
@@ -36,7 +41,7 @@ use super::memo::Memo;
 use super::{FileId, Links, Scanner, Sources, Unknown, guarded};
 use crate::conventions::Language;
 
-/// The dotted names that a file imports when it runs, from its name without a folder and its text.
+/// Returns the dotted names that a file imports at run time. `name` is the file's name without its folder.
 pub fn imported_names(name: &str, text: &str) -> Vec<String> {
     let imports = guarded(text, || extract::extract(name, text)).unwrap_or_default().imports;
     let names = |import: facts::Import| {
@@ -121,7 +126,7 @@ impl<'a> Python<'a> {
         self.projects.get_or_init(|| Projects::new(self.sources))
     }
 
-    /// The facts of a module such as a conftest, if it says anything that bears on other files.
+    /// Returns the facts of a module such as a conftest, or empty facts if nothing in it affects other files.
     fn facts_of_other(&self, file: FileId) -> Arc<Facts> {
         const SIGNS: &[&str] =
             &["__all__", "collect_ignore", "sys.path", "syspath", "addsitedir", "PYTHONPATH", ".load()"];
@@ -164,7 +169,7 @@ fn facts_of(name: &str, text: &str) -> Option<Facts> {
     guarded(text, || extract::extract(name, text))
 }
 
-/// The code of the doctests in `text`, each line in its place.
+/// Returns the code of the doctests in `text`, with other lines left empty so that line numbers are kept.
 fn examples_in(text: &str) -> String {
     let mut is_in_example = false;
     let lines = text.lines().map(str::trim_start).map(|line| {

@@ -1,4 +1,5 @@
-//! Every module in the repository, by the path that an import would look for.
+//! An index of every Python module in the repository, by the path that an import would look for.
+//! [`Modules::follow`] follows a dotted name from one folder.
 
 use base::path;
 use foldhash::HashMap;
@@ -10,35 +11,38 @@ use crate::scan::{FileId, Sources};
 pub struct Module {
     /// The module's file or the package's `__init__.py`. A namespace package has none.
     pub file: Option<FileId>,
+    /// True for a package, and false for a single-file module.
     pub is_package: bool,
 }
 
-/// How far a dotted name leads from one folder.
+/// The result of following a dotted name from one folder, as far as it leads.
 #[derive(Debug, Default)]
 pub struct Found {
-    /// What runs on the way, outermost first.
+    /// The files that importing the name executes, outermost first.
     pub files: Vec<FileId>,
-    /// The place of the last module found.
+    /// The path of the last module found, without `.py` or `/__init__.py`.
     pub place: String,
+    /// The last module found.
     pub last: Module,
-    /// How many of the name's parts were found, and how many were not.
+    /// How many of the name's parts were found.
     pub depth: usize,
+    /// How many of the name's parts were not found.
     pub left: usize,
 }
 
 impl Found {
-    /// The last package on the way.
+    /// Returns the folder of the last package found.
     pub fn folder(&self) -> &str {
         if self.last.is_package { &self.place } else { path::parent(&self.place) }
     }
 
-    /// Whether the name stands for code: a module that has a file, or something inside a plain module.
+    /// Whether the name refers to code: a module that has a file, or something inside a single-file module.
     pub fn is_code(&self) -> bool {
         self.last.file.is_some() && (self.left == 0 || !self.last.is_package)
     }
 }
 
-/// A module's place is its path without `.py` or `/__init__.py`.
+/// All modules, indexed by place. A module's place is its path without `.py` or `/__init__.py`.
 pub struct Modules<'a> {
     sources: &'a Sources<'a>,
     by_place: HashMap<&'a str, Module>,
@@ -47,6 +51,7 @@ pub struct Modules<'a> {
 }
 
 impl<'a> Modules<'a> {
+    /// Indexes the Python files in `sources` by their paths, without reading them.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         let mut modules = Self { sources, by_place: HashMap::default(), holders: HashMap::default() };
         let mut last_folder = None;
@@ -73,17 +78,18 @@ impl<'a> Modules<'a> {
         })
     }
 
+    /// Returns the module or package at `place`, if there is one, following symlinks.
     pub fn get(&self, place: &str) -> Option<Module> {
         let through_symlink = || self.by_place.get(&*self.sources.real_path(place)?);
         self.by_place.get(place).or_else(|| self.sources.has_detours().then(through_symlink)?).copied()
     }
 
-    /// The `__init__.py` of `folder`.
+    /// Returns the `__init__.py` of `folder`, if it has one.
     pub fn init(&self, folder: &str) -> Option<FileId> {
         self.get(folder)?.file.filter(|&file| path::stem(self.sources.path(file)) == "__init__")
     }
 
-    /// The folders that hold a module or package called `name`.
+    /// Returns the folders that contain a module or package called `name`.
     pub fn holders(&self, name: &str) -> &[&'a str] {
         self.holders.get(name).map_or(&[], Vec::as_slice)
     }
@@ -106,7 +112,7 @@ impl<'a> Modules<'a> {
         found
     }
 
-    /// The Python files at any depth in the package at `place`.
+    /// Returns the Python files at any depth in the package at `place`.
     pub fn beneath(&self, place: &str) -> impl Iterator<Item = FileId> + use<'a> {
         let sources = self.sources;
         let folder = sources.real_path(place).unwrap_or_else(|| place.to_owned());

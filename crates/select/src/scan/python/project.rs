@@ -1,4 +1,5 @@
-//! What the manifests and configs of one folder declare.
+//! Reads the manifests and configs of one folder into a [`Project`]: its import roots, entry points, pytest
+//! options and test command. Start at [`Project::read`].
 
 use base::path;
 
@@ -31,14 +32,16 @@ const PACKAGE_KEYS: &[&str] = &[
 /// A name under which a project offers an object to others.
 #[derive(Clone)]
 pub struct EntryPoint {
+    /// The entry point's group, such as `console_scripts` or `pytest11`.
     pub group: String,
+    /// The entry point's name within its group.
     pub name: String,
-    /// `module` or `module:object`.
+    /// What the entry point loads, as `module` or `module:object`.
     pub target: String,
 }
 
 impl EntryPoint {
-    /// Whether it is installed as a command.
+    /// Whether the entry point is installed as a command.
     pub fn is_script(&self) -> bool {
         self.group.ends_with("_scripts") || self.group.is_empty()
     }
@@ -46,31 +49,35 @@ impl EntryPoint {
 
 /// A folder with a manifest or a test config.
 pub struct Project {
+    /// The project's folder.
     pub folder: String,
-    /// The name that it is installed under, spelled as a module.
+    /// The name that the project is installed under, spelled like a module name, if it declares one.
     pub name: Option<String>,
-    /// Whether it has a manifest, and not just a config.
+    /// True if the project has a manifest, and not just a config.
     pub is_installable: bool,
-    /// The folders that its modules are imported from.
+    /// The folders that the project's top-level modules are imported from.
     pub roots: Vec<String>,
-    /// Packages whose folder has another name.
+    /// The packages whose folder has a different name, each as its name and its folder.
     pub renamed: Vec<(String, String)>,
+    /// The entry points that the manifests declare.
     pub entry_points: Vec<EntryPoint>,
+    /// The pytest options, or `None` if no config in the folder has any.
     pub pytest: Option<Pytest>,
-    /// How it says that its tests are run.
+    /// The project's own test command, if it defines one.
     pub command: Option<Command>,
-    /// The modules that its configs give as Django's settings.
+    /// The modules that the configs name as Django's settings.
     pub django_settings: Vec<String>,
-    /// All of its manifests and configs without their comments, spelled as module names are.
+    /// The text of all its manifests and configs, without comments, in lowercase and with `_` for `-`.
     text: String,
 }
 
 impl Project {
-    /// Every file that makes its folder a project.
+    /// Returns the names of the files that make their folder a project.
     pub fn markers() -> impl Iterator<Item = &'static str> {
         pytest::CONFIGS.iter().map(|(name, _)| *name).chain(MARKERS.iter().copied())
     }
 
+    /// Reads the manifests and configs in `folder`.
     pub fn read(sources: &Sources, folder: &str) -> Self {
         let configs: Vec<_> =
             pytest::CONFIGS.iter().map(|(name, _)| Config::read(sources, folder, name)).collect();
@@ -118,7 +125,7 @@ impl Project {
         project
     }
 
-    /// Whether its manifests have `name` as a word, as they do for a dependency.
+    /// Whether the project's manifests or configs contain `name` as a word, as they do for a dependency.
     pub fn mentions(&self, name: &str) -> bool {
         let name = as_module(name);
         self.text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name)
@@ -161,7 +168,7 @@ impl Project {
         }
     }
 
-    /// `package` is in `folder`. The package without a name holds the top-level modules.
+    /// Records that `package` is in `folder`. An empty `package` means that the folder has top-level modules.
     fn add_folder(&mut self, package: &str, folder: &str) {
         let Some(folder) = path::join(&self.folder, folder) else { return };
         if package.is_empty() {
@@ -193,7 +200,8 @@ fn is_no_comment(line: &str) -> bool {
     !line.trim_start().starts_with('#')
 }
 
-/// The variable is set by pytest-django, pytest-env, tox and hatch, each in a place of its own.
+/// Finds the names of Django's settings modules by searching `text`, since pytest-django, pytest-env, tox and
+/// Hatch each set them in a different place.
 fn django_settings(text: &str) -> impl Iterator<Item = String> {
     let rests =
         ["DJANGO_SETTINGS_MODULE", "--ds", "--settings"].into_iter().flat_map(|key| text.split(key).skip(1));

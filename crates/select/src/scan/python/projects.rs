@@ -1,4 +1,4 @@
-//! The repository's Python projects, each read on first need.
+//! [`Projects`] finds the repository's Python projects by their manifests and configs, and reads each lazily.
 
 use std::sync::OnceLock;
 
@@ -12,16 +12,20 @@ use crate::scan::memo::Memo;
 
 /// Finds the project that a file belongs to.
 pub struct Projects<'a> {
+    /// The version of the repository that the projects are in.
     pub(super) sources: &'a Sources<'a>,
     by_folder: HashMap<&'a str, OnceLock<Project>>,
-    /// These are by folder, and spare each test in it the reading of the same files.
+    /// The call of each folder's `runtests.py`. This and the next two fields are cached by folder, so that
+    /// the same files are not read again for each test.
     pub(super) scripts: Memo<Option<Call>>,
+    /// Whether any test beneath a folder is written for pytest.
     pub(super) pytest_needs: Memo<bool>,
+    /// Whether a folder's requirements files list pytest.
     pub(super) pytest_requirements: Memo<bool>,
 }
 
 impl<'a> Projects<'a> {
-    /// Finds the folders, and reads nothing yet.
+    /// Finds the projects' folders, without reading any file.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         let markers = Project::markers().flat_map(|name| sources.named(name));
         let folders = markers.map(|&file| path::parent(sources.path(file))).chain([""]);
@@ -30,7 +34,7 @@ impl<'a> Projects<'a> {
         Self { sources, by_folder, scripts, pytest_needs, pytest_requirements }
     }
 
-    /// Every file name that can change how the tests beneath its folder are run.
+    /// Returns every file name that can change how the tests beneath its folder are run.
     pub fn markers() -> impl Iterator<Item = &'static str> {
         Project::markers().chain(["conftest.py", "runtests.py"])
     }
@@ -39,12 +43,12 @@ impl<'a> Projects<'a> {
         Some(self.by_folder.get(folder)?.get_or_init(|| Project::read(self.sources, folder)))
     }
 
-    /// The projects around `path`, nearest first. The repository's root is always one.
+    /// Returns the projects that contain `path`, nearest first. The repository's root always counts as one.
     pub(super) fn above(&self, path: &str) -> impl Iterator<Item = &Project> {
         path::ancestors(path).filter_map(|folder| self.at(folder))
     }
 
-    /// Every project, in the order of their folders.
+    /// Returns every project, sorted by folder.
     pub(super) fn all(&self) -> impl Iterator<Item = &Project> {
         let mut folders: Vec<_> = self.by_folder.keys().collect();
         folders.sort_unstable();

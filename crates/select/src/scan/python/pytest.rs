@@ -1,4 +1,5 @@
-//! What pytest's options say about which files are tests and what they load.
+//! Reads pytest's options from a project's configs into [`Pytest`], which tells which files pytest collects
+//! and which plugins it loads.
 
 use base::path;
 use globset::{Glob, GlobSet};
@@ -18,7 +19,7 @@ pub const CONFIGS: &[(&str, &[&str])] = &[
 ];
 const UNVISITED: &str = "*.egg .* _darcs build CVS dist node_modules venv [{]arch[}]";
 
-/// The options of one folder. Paths are relative to that folder.
+/// The pytest options of one folder. Paths are relative to that folder.
 pub struct Pytest {
     /// `python_files`, if it is set.
     pub names: Option<Patterns>,
@@ -27,15 +28,17 @@ pub struct Pytest {
     in_test_paths: Patterns,
     unvisited: Patterns,
     ignored: Patterns,
-    /// `addopts`.
+    /// The words of `addopts`.
     pub flags: Vec<String>,
+    /// The folders in `pythonpath` and `python_paths`.
     pub search_paths: Vec<String>,
     /// Modules that are loaded before any test.
     pub plugins: Vec<String>,
 }
 
 impl Pytest {
-    /// The options in the first of `configs` that has any. They stand in the order of [`CONFIGS`].
+    /// Reads the options from the first of `configs` that has any, or returns `None`. `configs` must be in
+    /// the order of [`CONFIGS`].
     pub fn among(configs: &[Config]) -> Option<Self> {
         CONFIGS.iter().zip(configs).find_map(|((name, sections), config)| {
             let section = sections.iter().find_map(|section| config.get(section).pop());
@@ -66,10 +69,11 @@ impl Pytest {
         }
     }
 
-    /// Whether pytest would look at the file. Without `has_test_paths` it starts from the top.
+    /// Whether pytest's collection would reach `file`. Unless `has_test_paths`, it starts at the project's
+    /// folder.
     pub fn visits(&self, file: &str, has_test_paths: bool) -> bool {
         let ways = || std::iter::once(file).chain(path::ancestors(file));
-        // It takes the paths that it starts from as given, and only judges the folders below them.
+        // pytest accepts its starting paths as given, and only filters the folders below them.
         let start = ways().position(|way| has_test_paths && self.in_test_paths.matches(way));
         let mut entered = ways().take(start.unwrap_or(usize::MAX)).skip(1).filter(|way| !way.is_empty());
         (start.is_some() || !has_test_paths)
@@ -90,7 +94,7 @@ pub fn collects_doctests(flags: &[String], name: &str) -> bool {
     globs.chain(default).any(|glob| fast_glob::glob_match(glob, name))
 }
 
-/// What follows each `flag`, as `flag value`, `flag=value` or, for a short one, `flagvalue`.
+/// Returns each value of `flag`, written as `flag value`, `flag=value` or, for a short flag, `flagvalue`.
 pub fn values_of<'f>(flags: &'f [String], flag: &'f str) -> impl Iterator<Item = &'f str> {
     flags.iter().enumerate().filter_map(move |(index, word)| match word.strip_prefix(flag)? {
         "" => flags.get(index + 1).map(String::as_str),
@@ -111,11 +115,12 @@ impl Patterns {
         Self { for_names: compile(names), for_paths: compile(paths.iter().map(|it| format!("**/{it}"))) }
     }
 
-    /// Patterns for whole paths.
+    /// Compiles patterns that have to match a whole path.
     pub fn of_paths<'p>(patterns: impl Iterator<Item = &'p str>) -> Self {
         Self { for_names: GlobSet::empty(), for_paths: compile(patterns.filter_map(|it| path::join("", it))) }
     }
 
+    /// Whether `path` matches any of the patterns.
     pub fn matches(&self, path: &str) -> bool {
         self.for_names.is_match(path::name(path)) || self.for_paths.is_match(path)
     }

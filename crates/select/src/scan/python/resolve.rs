@@ -1,4 +1,5 @@
-//! From a module's name, as one file spells it, to the modules that it may be.
+//! Resolves a module name in one file to the modules that it may refer to. [`Resolver::nearby`] searches the
+//! folders that are known to be on `sys.path`, and [`Resolver::anywhere`] falls back to any that could be.
 
 use base::path;
 use ruff_python_stdlib::sys::is_known_standard_library;
@@ -9,12 +10,15 @@ use super::modules::{Found, Modules};
 use super::project::Project;
 use crate::scan::{Base, FileId, PathLiteral};
 
-/// Only names that are standard in both count as such: older ones have backports, and newer ones had.
+/// A module only counts as standard if it is in both of these versions of Python 3. One that was added or
+/// removed between them may also exist as a backport.
 const PYTHON_VERSIONS: [u8; 2] = [9, 14];
 
 /// The module search path of one file.
 pub struct Resolver<'r, 'a> {
+    /// The index of all modules in the repository.
     pub modules: &'r Modules<'a>,
+    /// The path of the file whose imports are resolved.
     pub path: &'a str,
     /// The projects around the file, nearest first.
     pub projects: Vec<&'r Project>,
@@ -24,6 +28,7 @@ pub struct Resolver<'r, 'a> {
 }
 
 impl<'r, 'a> Resolver<'r, 'a> {
+    /// Works out the search path of `file` from its folders, its projects, its conftests and its own `facts`.
     pub fn new(python: &'r Python<'a>, file: FileId, facts: &Facts) -> Self {
         let (modules, path) = (python.modules(), python.sources.path(file));
         let projects: Vec<_> = python.projects().above(path).collect();
@@ -44,11 +49,13 @@ impl<'r, 'a> Resolver<'r, 'a> {
         Self { modules, path, projects, python, roots }
     }
 
+    /// Returns the folders that are known to be on the file's search path.
     pub fn roots(&self) -> impl Iterator<Item = &str> {
         self.roots.iter().map(String::as_str)
     }
 
-    /// Where `name` leads from each known root. Several may give it, and any of them may come first.
+    /// Follows `name` from each known root. It returns every match, since any root may come first at run
+    /// time.
     pub fn nearby(&self, name: &str) -> Vec<Found> {
         let inner = name.trim_start_matches('.');
         if let Some(climb) = (name.len() - inner.len()).checked_sub(1) {
@@ -66,7 +73,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
         found
     }
 
-    /// As [`Self::nearby`], but if that gives nothing that `is_enough`, from every folder that an
+    /// Like [`Self::nearby`], but if no result passes `is_enough`, also searches every folder that an
     /// editable install or `PYTHONPATH` could have added.
     pub fn anywhere(&self, name: &str, is_enough: impl Fn(&Found) -> bool) -> Vec<Found> {
         let mut found = self.nearby(name);
@@ -91,7 +98,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
         found
     }
 
-    /// Where `name` leads in other projects that keep the package in a folder of another name.
+    /// Follows `name` in any project that keeps the package in a folder with a different name.
     pub fn renamed_elsewhere(&self, name: &str) -> Vec<Found> {
         self.python.renamed().iter().filter_map(|package| self.renamed(package, name)).collect()
     }
@@ -105,7 +112,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
     }
 }
 
-/// The first part of a dotted name, which is empty if the name is relative.
+/// Returns the first part of a dotted name, which is empty if the name is relative.
 pub fn top_of(name: &str) -> &str {
     name.split('.').next().unwrap_or_default()
 }
@@ -115,7 +122,7 @@ pub fn is_standard(top: &str) -> bool {
     PYTHON_VERSIONS.iter().all(|&minor| is_known_standard_library(minor, top))
 }
 
-/// The folders that `literals`, which stand in the file at `path`, may mean.
+/// Returns the folders that `literals`, which are written in the file at `path`, may refer to.
 fn folders<'l>(literals: &'l [PathLiteral], path: &'l str) -> impl Iterator<Item = String> + 'l {
     literals.iter().flat_map(move |literal| {
         let starts = path::ancestors(path).take(if literal.base == Base::Here { 1 } else { usize::MAX });

@@ -1,4 +1,5 @@
-//! Which runner a Python project uses, from where, and which files it takes for tests.
+//! Decides which runner a Python test uses and from which folder, and which files count as tests. Start at
+//! [`Projects::call_of`] for the first, and at `collects` for the second.
 
 use base::path;
 
@@ -14,7 +15,7 @@ use crate::scan::FileId;
 const SCRIPT: &str = "runtests.py";
 
 impl Projects<'_> {
-    /// The call that runs `test`: the project's own, or else what its files speak for.
+    /// Returns the call that runs `test`: the project's own command, or else one inferred from its files.
     pub fn call_of(&self, test: &str) -> Call {
         let project = self.running(test);
         let root = project.map_or("", |project| &project.folder);
@@ -44,7 +45,8 @@ impl Projects<'_> {
         }
     }
 
-    /// The project from whose folder `test` is run.
+    /// Returns the project from whose folder `test` is run, if any. An example is run by the project around
+    /// it.
     pub(super) fn running(&self, test: &str) -> Option<&Project> {
         let is_run = |it: &&Project| it.pytest.is_some() || it.is_installable || it.command.is_some();
         let mut projects = self.above(test).filter(is_run);
@@ -55,7 +57,8 @@ impl Projects<'_> {
         projects.find(shows).or(Some(nearest))
     }
 
-    /// The calls of the command that the project of `test` has for its tests.
+    /// Returns the runner calls in the test command of the project that runs `test`, if it has such a
+    /// command.
     pub fn own_calls(&self, test: &str) -> &[Call] {
         self.running(test).and_then(|project| project.command.as_ref()).map_or(&[], |command| &command.calls)
     }
@@ -98,15 +101,17 @@ impl Projects<'_> {
         lists.any(|file| self.sources.text(file).is_some_and(|text| text.contains("pytest")))
     }
 
-    /// The files called `name` in the folders above `path`, nearest first.
+    /// Returns the files called `name` in the folders above `path`, nearest first.
     pub(super) fn files_above(&self, path: &str, name: &str) -> impl Iterator<Item = FileId> {
         path::ancestors(path).filter_map(move |folder| self.sources.find(&path::join(folder, name)?))
     }
 
+    /// Returns the `conftest.py` files that apply to `path`, nearest first.
     pub(super) fn conftests(&self, path: &str) -> impl Iterator<Item = FileId> {
         self.files_above(path, "conftest.py")
     }
 
+    /// Returns the nearest Django `manage.py` above `path`, if there is one.
     pub(super) fn manage_script(&self, path: &str) -> Option<FileId> {
         self.files_above(path, "manage.py").next()
     }
@@ -136,7 +141,7 @@ impl Projects<'_> {
         (is_named || is_start || has_doctests) && self.visits(project, pytest, file)
     }
 
-    /// Whether pytest runs the examples in `file`, which is no Python file, if it has any.
+    /// Whether pytest would collect doctests from `file`, which is not a Python file.
     pub fn collects_as_text(&self, file: &str) -> bool {
         let name = path::name(file);
         let configured = self.above(file).find_map(|it| Some((it, it.pytest.as_ref()?)));

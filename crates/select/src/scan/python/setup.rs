@@ -1,4 +1,5 @@
-//! What the runner loads for a test without the test saying so.
+//! Links a test to what its runner loads for it implicitly: conftests, the test command, plugins, Django's
+//! settings and snapshots.
 
 use base::path;
 
@@ -18,6 +19,7 @@ const SNAPSHOTS: &[&str] = &[
 ];
 
 impl Linker<'_, '_> {
+    /// Adds the links that the current file has because it is a test.
     pub fn set_up_test(&mut self) {
         let (projects, test) = (self.python.projects(), self.resolver.path);
         projects.conftests(test).for_each(|conftest| self.links.to(conftest, Via::Setup, 0));

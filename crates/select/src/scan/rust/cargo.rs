@@ -1,4 +1,5 @@
-//! What Cargo's manifests say: each package's targets, and its dependencies within the repository.
+//! Reads Cargo's manifests into a [`Package`] each, with its targets and its dependencies within the
+//! repository. Start at [`Cargo::package_of`].
 
 use std::sync::Arc;
 
@@ -32,7 +33,7 @@ const DISCOVERED: &[(Kind, &str, &str)] = &[
     (Kind::Other, "example", "examples"),
 ];
 
-/// When a dependency is linked.
+/// The section of the manifest that a dependency is listed in, which decides the targets that can use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     Normal,
@@ -46,31 +47,40 @@ const STAGES: &[(Stage, &str)] = &[
     (Stage::Build, "build-dependencies"),
 ];
 
+/// A dependency on another package in the repository.
 pub struct Dependency {
-    /// Its key, spelled as in code.
+    /// The dependency's key in the manifest, with `_` for `-` as in code.
     pub name: String,
+    /// The folder of the package that is depended on.
     pub folder: String,
+    /// The section that lists the dependency.
     pub stage: Stage,
 }
 
+/// A Cargo package, as its manifest and its folder layout describe it.
 pub struct Package {
+    /// The folder that contains the manifest.
     pub folder: String,
-    /// The root file of each crate.
+    /// The root file and the kind of each of the package's crates.
     pub targets: Vec<(FileId, Kind)>,
+    /// The dependencies that are in the repository.
     pub dependencies: Vec<Dependency>,
+    /// The library's name, if the manifest sets one.
     pub lib_name: Option<String>,
+    /// False if the manifest turns off the library's doctests.
     pub runs_doctests: bool,
-    /// The manifest does not parse, so the dependencies are unknown.
+    /// True if the manifest is missing or does not parse, so the dependencies are unknown.
     pub is_broken: bool,
 }
 
 impl Package {
-    /// The root files of the targets of one kind.
+    /// Returns the root files of the targets of one kind.
     pub fn roots(&self, kind: Kind) -> impl Iterator<Item = FileId> {
         self.targets.iter().filter(move |target| target.1 == kind).map(|target| target.0)
     }
 }
 
+/// The project's Cargo packages, whose manifests are read lazily.
 pub struct Cargo<'a> {
     sources: &'a Sources<'a>,
     manifests: Memo<Option<Value>>,
@@ -78,16 +88,18 @@ pub struct Cargo<'a> {
 }
 
 impl<'a> Cargo<'a> {
+    /// Creates the lookup without reading any file.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self { sources, manifests: Memo::default(), packages: Memo::default() }
     }
 
-    /// The package that the file at `path` lies in.
+    /// Returns the package that contains the file at `path`.
     pub fn package_of(&self, path: &str) -> Arc<Package> {
         let folder = path::ancestors(path).find(|folder| self.find(folder, "Cargo.toml").is_some());
         self.package(folder.unwrap_or_default())
     }
 
+    /// Returns the package whose manifest is in `folder`.
     pub fn package(&self, folder: &str) -> Arc<Package> {
         self.packages.get(folder, || {
             let (read, empty) = (self.manifest(folder), Value::Table(Table::new()));
@@ -193,11 +205,11 @@ impl<'a> Cargo<'a> {
     }
 }
 
-/// A published crate that is taken from the repository.
+/// A published crate that `[patch]` or `[replace]` redirects to a folder in the repository.
 struct Patch<'m> {
     package: &'m str,
     folder: String,
-    /// One that is no member is a fork, which any published dependency may use in turn.
+    /// Whether it is a workspace member. Otherwise it is a fork, which any published dependency may use too.
     is_member: bool,
 }
 

@@ -1,4 +1,6 @@
-//! What one Rust file says. It is read from the tokens, since macros declare modules and tests too.
+//! Parses one Rust file into [`Facts`]: its modules, paths and tests. Start at [`extract`].
+//!
+//! It reads tokens instead of the syntax tree, since macros declare modules and tests too.
 
 use std::collections::BTreeSet;
 use std::mem;
@@ -14,32 +16,40 @@ const READERS: &[&str] =
 /// The words that may follow a code fence that rustdoc compiles.
 const DOCTEST_MARKS: &[&str] = &["", "rust", "should_panic", "no_run", "compile_fail", "test_harness"];
 
+/// What parsing one Rust file finds.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a finding of its own")]
 pub struct Facts {
+    /// The modules that the file declares with `mod name;`.
     pub(super) modules: Vec<Module>,
+    /// The strings that may be file paths.
     pub(super) paths: Vec<PathLiteral>,
     /// Files that are included as documentation, and so may hold doctests.
     pub(super) docs: Vec<String>,
-    /// The lowercase names that stand before `::`, among which are the crates in use.
+    /// The lowercase names that appear before `::`, which include the crates that the file uses.
     pub(super) qualifiers: BTreeSet<String>,
+    /// True if the file has a test attribute.
     pub(super) has_tests: bool,
+    /// True if the file's doc comments have code that rustdoc compiles.
     pub(super) has_doctests: bool,
-    /// It has a `main`, or calls a macro where items stand.
+    /// True if the file has a `main` or calls a macro at item level, either of which may define tests.
     pub(super) may_hide_tests: bool,
-    /// It has modules that cannot be named: a macro makes them, or a syntax error may hide them.
+    /// True if the file may have modules of unknown names, made by a macro or hidden by a syntax error.
     pub(super) may_hide_modules: bool,
 }
 
-/// `mod name;`
+/// A `mod name;` declaration.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Module {
-    /// The inline modules around it, as folders.
+    /// The inline modules around the declaration, as a relative folder.
     pub folder: String,
+    /// The module's name, without any `r#`.
     pub name: String,
-    /// From `#[path]`, of which `cfg_attr` can give several.
+    /// The values of `#[path]`, of which `cfg_attr` can give several.
     pub paths: Vec<String>,
+    /// True if the declaration has `#[cfg(test)]`.
     pub is_for_tests: bool,
+    /// The line of the declaration.
     pub line: u32,
 }
 
@@ -55,6 +65,7 @@ struct Reader<'t> {
     is_for_tests: bool,
 }
 
+/// Parses the file called `name`. Returns `None` if parsing takes too long.
 pub fn extract(name: &str, text: &str) -> Option<Facts> {
     let tree = grammar::parse(tree_sitter_rust::LANGUAGE, text)?;
     let (mut reader, mut docs) = (Reader::default(), String::new());
@@ -164,7 +175,7 @@ impl Facts {
                 from(Base::Here, string)
             }
             _ if !is_plain => None,
-            // The first of a chain of joins has noted them all.
+            // The whole chain of joins was already recorded at its first call.
             [.., "join", "(", first, ")", ".", "join", "("] if unquote(first).is_some() => None,
             [.., reader, "(" | "="] | [.., reader, "!", "("] if READERS.contains(reader) => {
                 let joins = after.chunks(5).map_while(|chunk| match chunk {
@@ -189,7 +200,7 @@ fn unquote(token: &str) -> Option<&str> {
     token.trim_start_matches(['b', 'r']).trim_matches('#').strip_prefix('"')?.strip_suffix('"')
 }
 
-/// A format string as a pattern.
+/// Turns a format string into a pattern, with `*` for each placeholder.
 fn with_wildcards(string: &str) -> String {
     let mut pieces = string.split('{');
     let start = pieces.next().unwrap_or_default().to_owned();

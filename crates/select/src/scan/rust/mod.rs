@@ -1,5 +1,7 @@
-//! Rust, by crate. A crate's root depends on its modules and on other crates, and each file with
-//! tests depends on the root, so a change anywhere in a crate reaches all of its tests.
+//! The Rust scanner. It works by crate: a crate's root depends on its modules and on other crates, and each
+//! file with tests depends on the root, so a change anywhere in a crate reaches all of its tests.
+//!
+//! `facts` parses one file, and `cargo` reads the manifests.
 
 mod cargo;
 mod facts;
@@ -14,7 +16,7 @@ use super::memo::Memo;
 use super::{FileId, Links, Scanner, Sources, Unknown, Via, guarded};
 use crate::conventions;
 
-/// Under `#[cfg(test)]`, a module of such a name holds tests and is no part of what others use.
+/// Under `#[cfg(test)]`, a module with such a name contains tests and is not part of what other code uses.
 const TEST_MODULES: &[&str] = &["tests", "test"];
 
 /// The scanner for Rust.
@@ -48,7 +50,7 @@ impl<'a> Scanner<'a> for Rust<'a> {
         if let Some(kind) = kind {
             self.link_crate(kind, &package, links);
         }
-        // Whoever uses the crate inherits these links, so they are only made for a file that names the crate.
+        // The crate's users inherit these links, so a dev-dependency is only linked from files that name it.
         for dependency in package.dependencies.iter().filter(|it| it.stage == Stage::Dev) {
             let lib_name = || self.cargo.package(&dependency.folder).lib_name.clone();
             if facts.qualifiers.contains(&dependency.name)
@@ -107,7 +109,7 @@ impl Rust<'_> {
             links.to_all(sources.beneath(own).filter(is_rust).filter(is_module), Via::Pattern, 0);
             links.to_unknown(Unknown::Computed, 0);
         }
-        // It takes helpers from a module of tests, which that module's parent does not link.
+        // The file uses helpers from a test module, which that module's parent does not link to.
         for name in facts.qualifiers.iter().filter(|name| is_test_module(name)) {
             let files = sources.beneath(&package.folder).filter(is_rust);
             let is_it = |&other: &FileId| module_name(sources.path(other)) == *name;
@@ -145,7 +147,7 @@ impl Rust<'_> {
         if let Some(lib) = package.roots(Kind::Lib).next() {
             links.to(lib, Via::Import, 0);
         } else {
-            // It has only programs, or a broken manifest, or lies in a submodule.
+            // The dependency has only binaries, or a broken manifest, or is in a git submodule.
             let files = self.sources.beneath(&dependency.folder).chain(self.sources.find(&dependency.folder));
             links.to_all(files, Via::Import, 0);
         }
@@ -166,7 +168,7 @@ impl Rust<'_> {
                 return declaring;
             }
         }
-        // Only `#[path]` or `include!` can bring it in. Among integration tests, it is a case to compile.
+        // Only `#[path]` or `include!` can load the file. Under `tests/`, it is input for a compile test.
         let is_case = path::beneath(path, &package.folder).is_some_and(|inside| inside.starts_with("tests/"));
         targets().filter(|&(_, kind)| !is_case && matches!(kind, Kind::Lib | Kind::Bin)).collect()
     }

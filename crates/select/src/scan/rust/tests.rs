@@ -1,3 +1,5 @@
+//! Tests of the Rust scanner on small in-memory projects.
+
 use crate::scan::testing::Sample;
 
 const TEST: &str = "#[test]\nfn works() {}";

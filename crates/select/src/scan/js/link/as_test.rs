@@ -1,4 +1,5 @@
-//! Whether a file is a test, and what its runner then loads for it.
+//! Decides whether a file is a test, and links a test to what its runner loads for it: setup files, configs
+//! and snapshots.
 
 use base::path;
 
@@ -10,7 +11,8 @@ use crate::scan::js::syntax::Facts;
 use crate::scan::{FileId, Links, Unknown, Via};
 
 impl Linker<'_> {
-    /// Records the runners' view of `file`. `true` if it is a test.
+    /// Records whether the runners treat `file` as a test, and adds a test's links. Returns `true` for a
+    /// test.
     pub(super) fn link_as_test(
         &self,
         folder: &Folder,
@@ -62,7 +64,7 @@ impl Linker<'_> {
     }
 }
 
-/// Whether any suite takes the file, if they know, and those that do.
+/// Returns whether any suite runs the file (`None` if its name has to decide), and the suites that match it.
 fn verdict<'f>(
     folder: &'f Folder,
     file: FileId,

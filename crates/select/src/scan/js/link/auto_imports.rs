@@ -1,4 +1,5 @@
-//! What Nuxt and its like import for a file, going by the names of components and composables.
+//! Guesses the imports that Nuxt and similar tools add to a file, from the names of the components and
+//! composables that it uses.
 
 use base::path;
 
@@ -10,7 +11,8 @@ use crate::scan::{FileId, Links, Via};
 const FOLDERS: &[&str] = &["components", "composables", "stores"];
 
 impl Linker<'_> {
-    /// A name holds that of its file, as `<BaseButton>` does for `base/Button.vue` and `useCartStore` for `cart.ts`.
+    /// Links to each file whose name is part of a name in use, such as `base/Button.vue` for `<BaseButton>`
+    /// and `cart.ts` for `useCartStore`.
     pub(super) fn link_auto_imports(&self, folder: &Folder, facts: &Facts, links: &mut Links) {
         let used: Vec<_> = facts.auto_imports.iter().map(squashed).collect();
         if used.is_empty() {
@@ -31,7 +33,7 @@ impl Linker<'_> {
     }
 }
 
-/// Equal for `base-button` and `BaseButton`.
+/// Normalizes a name, so that `base-button` and `BaseButton` are equal.
 fn squashed(name: &str) -> String {
     name.replace(['-', '_'], "").to_lowercase()
 }

@@ -1,4 +1,5 @@
-//! Imports of one module, as the runners resolve them.
+//! Links an import to the files that it resolves to, taking the runners' aliases and manual mocks into
+//! account. Start at `link_import`.
 
 use base::path;
 
@@ -9,17 +10,21 @@ use crate::scan::js::runners::{Runner, Types};
 use crate::scan::js::syntax::{ANCHOR, GAP, Import, Load, SCRIPTS, STYLES};
 use crate::scan::{FileId, Links, Output, Unknown, Via};
 
-/// What one specifier means in one folder.
+/// What one specifier resolves to from one folder.
 #[derive(Default)]
 pub struct Meaning {
+    /// The files that the specifier may load, each with the cause of the link.
     pub files: Vec<(FileId, Via)>,
+    /// What to assume because the specifier does not fully resolve.
     pub doubts: Vec<Unknown>,
+    /// The build outputs that the specifier loads.
     pub outputs: Vec<Output>,
-    /// It is no more than a guess that the project holds this module.
+    /// True if it is only a guess that this module is in the project.
     pub is_guess: bool,
 }
 
 impl Linker<'_> {
+    /// Adds the links for one import in `file`.
     pub(super) fn link_import(
         &self,
         folder: &Folder,
@@ -87,7 +92,7 @@ impl Linker<'_> {
             if found.files.is_empty() { self.doubt(folder, specifier, &found) } else { Meaning::default() };
         meaning.files.extend(&found.files);
         meaning.files.extend(self.builders_of(&found));
-        // The package of this name reads the folder of this name.
+        // The npm package `config` reads the files in the `config` folder.
         if specifier == "config" && found.files.is_empty() {
             let files = path::join(folder.package, "config").map(|configs| self.sources.beneath(&configs));
             meaning.files.extend(files.into_iter().flatten().map(|file| (file, Via::Pattern)));
@@ -106,6 +111,7 @@ impl Linker<'_> {
         meaning
     }
 
+    /// Returns the links to the build scripts and configs of each package whose output `found` uses.
     pub(super) fn builders_of(&self, found: &Found) -> Vec<(FileId, Via)> {
         found
             .built
@@ -115,7 +121,7 @@ impl Linker<'_> {
             .collect()
     }
 
-    /// What `specifier` means by itself and through each alias.
+    /// Resolves `specifier` both as it is written and through each alias.
     pub(super) fn find(&self, folder: &Folder, specifier: &str) -> Found {
         let mut found = self.resolver.resolve(folder.path, specifier);
         for rewritten in Self::rewrite(folder, specifier) {
@@ -125,7 +131,7 @@ impl Linker<'_> {
         found
     }
 
-    /// What the runners' aliases and module folders make of `specifier`.
+    /// Returns the specifiers that the runners' aliases and module folders turn `specifier` into.
     pub(super) fn rewrite(folder: &Folder, specifier: &str) -> Vec<String> {
         let mut rewritten = Vec::new();
         for suite in folder.resolving_suites() {

@@ -1,4 +1,8 @@
-//! From a file's facts to its links.
+//! Resolves a JavaScript file's facts into its links. Start at [`Linker::link`].
+//!
+//! `imports` handles plain imports, `patterns` globs and computed specifiers, and `unresolved` imports that
+//! lead to no file. `named` handles paths and child processes, `outputs` build output, and `auto_imports`
+//! what plugins import implicitly. `as_test` decides whether the file is a test.
 
 mod as_test;
 mod auto_imports;
@@ -31,8 +35,9 @@ pub struct Linker<'a> {
     builders: Memo<Vec<FileId>>,
 }
 
-/// Every test depends on configs and on the scripts that run first. These name source in order to alias,
-/// measure or build it, which must not make every test depend on that source.
+/// What a file is for, which limits its links. Every test depends on the configs and on the scripts that run
+/// before the tests. These name source files in order to alias, measure or build them, which must not make
+/// every test depend on that source.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Code,
@@ -44,13 +49,13 @@ enum Role {
 /// What holds for every file in one folder.
 struct Folder<'a> {
     path: &'a str,
-    /// The folder of its package.
+    /// The folder of the package that this folder belongs to.
     package: &'a str,
-    /// The runners in and above it, each with its folder, nearest first.
+    /// The runner plans in and above this folder, each with its own folder, nearest first.
     plans: Vec<(&'a str, Arc<Plan>)>,
     /// The nearest tsconfigs.
     tsconfigs: Arc<Tsconfigs>,
-    /// A plugin adds imports that no file spells out.
+    /// True if a plugin such as Nuxt adds imports that are not written in any file.
     imports_by_itself: bool,
     imports: Memo<imports::Meaning>,
 }
@@ -70,17 +75,19 @@ impl Folder<'_> {
 }
 
 impl<'a> Linker<'a> {
+    /// Creates a linker without reading any file.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         let (plans, folders, builders) = Default::default();
         Self { sources, resolver: Resolver::new(sources), plans, folders, builders }
     }
 
+    /// Adds everything that `file` depends on to `links`, and records whether it is a test.
     pub fn link(&self, file: FileId, facts: &Facts, links: &mut Links) {
         let path = self.sources.path(file);
         let folder = self.folder(path::parent(path));
         let is_test = self.link_as_test(&folder, file, facts, links);
         let role = self.role(&folder, file);
-        // A runner's config says by its keys what it loads, and its suites hold the links.
+        // What a runner's config loads depends on the key, so its suites hold those links instead.
         for import in
             facts.imports.iter().filter(|import| role != Role::RunnerConfig || import.load != Load::Located)
         {
@@ -104,7 +111,7 @@ impl<'a> Linker<'a> {
             let plans =
                 upward(path).map(|home| (home, self.plans.get(home, || Plan::read(&self.resolver, home))));
             let mut plans: Vec<_> = plans.filter(|(_, plan)| !plan.suites.is_empty()).collect();
-            // A runner that is only installed above is there for the packages that call it.
+            // A runner that is merely installed in an outer folder is only for the packages that call it.
             let nearest = plans.first().map(|&(home, _)| home);
             plans.retain(|(home, plan)| !plan.is_assumed || Some(*home) == nearest);
             let tsconfigs =

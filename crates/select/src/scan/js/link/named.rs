@@ -1,4 +1,4 @@
-//! Files that code names by path or starts as a process.
+//! Links a file to the files that it names by path or starts as a child process, instead of importing them.
 
 use base::path;
 
@@ -14,6 +14,8 @@ const RUNTIMES: &str = "node tsx ts-node bun deno";
 const PACKAGE_MANAGERS: &str = "npm npx pnpm yarn bun bunx";
 
 impl Linker<'_> {
+    /// Adds the links for the paths and commands in `facts`. A config or a script that runs before the tests
+    /// keeps only some of them, depending on its `role`.
     pub(super) fn link_named(
         &self,
         folder: &Folder,
@@ -75,7 +77,7 @@ impl Linker<'_> {
             if literal.base == Base::Here { vec![folder.path] } else { vec![folder.path, folder.package] };
         for path in starts.into_iter().filter_map(|start| path::join(start, pattern)) {
             if self.sources.find(&path).is_none() && !self.sources.is_folder(&path) {
-                // Only a path that is sure to be one can stand for a whole bundle.
+                // Only a string that is certainly a path may refer to a whole bundle.
                 self.link_module(
                     &path,
                     is_script && literal.base == Base::Here,
@@ -87,7 +89,8 @@ impl Linker<'_> {
         }
     }
 
-    /// Links to the module at `path` or its source. `may_be_bundle` widens if it is output of unknown source.
+    /// Links to the module at `path` or to its source, and returns whether anything was linked. With
+    /// `may_be_bundle`, build output whose source is unknown depends on its whole package.
     fn link_module(&self, path: &str, may_be_bundle: bool, via: Via, line: u32, links: &mut Links) -> bool {
         let mut found = Found::default();
         let is_found = self.resolver.add_path(path, false, &mut found);
@@ -166,7 +169,7 @@ impl Linker<'_> {
     }
 }
 
-/// A pattern for build output, such as `dist/**/*.entity.js`, as one for its source.
+/// Turns a pattern for build output, such as `dist/**/*.entity.js`, into a pattern for its source.
 fn in_source(literal: &PathLiteral) -> Option<PathLiteral> {
     let (top, rest) = literal.pattern.trim_start_matches("./").split_once('/')?;
     let stem =

@@ -1,4 +1,5 @@
-//! Which build output an import makes a runner load.
+//! Works out which build outputs a runner loads for an import, so that they can be built before the tests
+//! run.
 
 use base::path;
 
@@ -7,13 +8,14 @@ use crate::scan::js::resolve::{Found, is_relative, split_name};
 use crate::scan::js::runners::{Plan, Runner};
 use crate::scan::{Output, PRISMA_CLIENT, Via, mentions_generating};
 
-/// What a runner's config says in order to resolve by the `paths` of a tsconfig.
+/// Words that show that a runner's config resolves imports with the `paths` of a tsconfig.
 const PATHS_PLUGINS: [&str; 4] =
     ["tsconfig-paths", "tsconfigPaths", "pathsToModuleNameMapper", "nxViteTsPaths"];
-/// These resolve by one tsconfig, which need not be the nearest.
+/// These loaders use the `paths` of a single tsconfig, which need not be the nearest.
 const PATHS_LOADERS: [&str; 4] = ["tsx", "tsconfig-paths", "next/jest", "@swc-node"];
 
 impl Linker<'_> {
+    /// Returns the build outputs that importing `specifier` loads, given that it resolved to `found`.
     pub(super) fn outputs_of(&self, folder: &Folder, specifier: &str, found: &Found) -> Vec<Output> {
         if split_name(specifier).0 == "@prisma/client" {
             return self.prisma_clients(folder);

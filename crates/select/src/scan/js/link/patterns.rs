@@ -1,4 +1,4 @@
-//! Imports of many modules at once: globs, and specifiers with a computed part.
+//! Links imports that can load many modules: globs, and specifiers with a computed part.
 
 use base::path;
 
@@ -32,6 +32,7 @@ impl Linker<'_> {
         starts
     }
 
+    /// Links to the files that match the glob `pattern` and none of the globs in `except`.
     pub(super) fn link_glob(
         &self,
         folder: &Folder,
@@ -70,6 +71,7 @@ impl Linker<'_> {
         }
     }
 
+    /// Links to the files that match a partly computed `specifier`, or adds doubts if none do.
     pub(super) fn link_computed(
         &self,
         folder: &Folder,
@@ -128,7 +130,7 @@ impl Linker<'_> {
                 line,
             );
         }
-        // A part of a workspace's package, or one of several whose names start alike.
+        // It may name a file in a workspace package, or one of several packages with the same prefix.
         let (name, _) = split_name(specifier);
         if !is_open && !is_relative(specifier) {
             let start = name.split(GAP).next().unwrap_or_default();

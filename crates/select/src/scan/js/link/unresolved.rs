@@ -1,4 +1,5 @@
-//! What to assume of an import that leads to no file.
+//! Decides what to assume about an import that resolves to no file. It may be an installed package, build
+//! output, a generated file or an unknown alias.
 
 use base::path;
 
@@ -13,13 +14,14 @@ use crate::scan::{FileId, Unknown, Via};
 const PROVIDED: &str = "vite vitest jest @jest/globals mocha ava tap tape chai sinon should expect typescript bun vscode k6 \
     $app $env $service-worker";
 
-/// Whether `specifier` names a module of the runtime, or one that it fetches.
+/// Whether `specifier` names a module that the runtime provides or fetches, such as `node:fs` or a URL.
 pub fn is_builtin(specifier: &str) -> bool {
     nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
         || (specifier.contains(':') && !specifier.starts_with("virtual:"))
 }
 
 impl Linker<'_> {
+    /// Returns the guessed files and the doubts for `specifier`, for which `found` has no file.
     pub(super) fn doubt(&self, folder: &Folder, specifier: &str, found: &Found) -> Meaning {
         let mut meaning = Meaning::default();
         let anything_in = |package: &str| Unknown::Unresolved {
@@ -95,6 +97,7 @@ impl Linker<'_> {
             || self.resolver.packages().above(folder.path).any(has_tools)
     }
 
+    /// Returns the files whose path ends in `ending`, also with an extension or an index file added.
     pub(super) fn modules_ending_in(&self, folder: &Folder, ending: &str) -> Vec<FileId> {
         let stem = ending.strip_suffix(".js").unwrap_or(ending);
         let extensions = SCRIPTS.iter().chain(&["json", "vue", "svelte"]);
@@ -104,7 +107,8 @@ impl Linker<'_> {
         names.chain([ending.to_owned()]).flat_map(|name| self.ending_in(folder, &name)).collect()
     }
 
-    /// The files whose path ends in `ending`: those in the package, or else any.
+    /// Returns the files whose path ends in `ending`: those in the folder's package, or if there are none,
+    /// all.
     pub(super) fn ending_in(&self, folder: &Folder, ending: &str) -> Vec<FileId> {
         let fits = |&file: &FileId| {
             self.sources

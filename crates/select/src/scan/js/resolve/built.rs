@@ -1,4 +1,5 @@
-//! From build output, ignored or committed, back to its source.
+//! Maps the path of build output, whether ignored or committed, back to its source. It goes by the `outDir`
+//! of a tsconfig, or by conventional folder names such as `dist` and `src`.
 
 use base::path;
 
@@ -24,12 +25,12 @@ const OUTPUT_FOLDERS: [&str; 12] = [
 const SOURCE_FOLDERS: [&str; 3] = ["src", "source", "lib"];
 
 impl Resolver<'_> {
-    /// The folder of the package that holds `path`.
+    /// Returns the folder of the package that contains `path`, or else the root.
     pub fn package_folder(&self, path: &str) -> &str {
         self.packages().owner(path::parent(path)).map_or("", |manifest| manifest.folder)
     }
 
-    /// The files that `output` would be compiled from, by a tsconfig or by convention.
+    /// Returns the files that `output` would be compiled from, according to a tsconfig or to convention.
     pub fn sources_of(&self, output: &str) -> Vec<FileId> {
         let source_in = |root: &str, rest: &str| {
             self.source_at(&path::join(root, rest)?).filter(|&source| self.sources().path(source) != output)

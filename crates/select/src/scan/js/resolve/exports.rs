@@ -1,9 +1,11 @@
-//! A manifest's `exports` and `imports`. A resolver picks one condition and needs its target to
-//! exist; selection needs every target, since flags choose among them and build output is ignored.
+//! Looks up a subpath in the `exports` or `imports` of a `package.json`.
+//!
+//! An ordinary resolver picks one condition and needs its target to exist. Test selection needs every target,
+//! since flags choose among the conditions and build output is ignored by git.
 
 use serde_json::Value as Json;
 
-/// Every target that `map` gives for `key`, such as `./feature` or `#internal`.
+/// Returns every target that `map` has for `key`, such as `./feature` or `#internal`.
 pub fn targets(map: &Json, key: &str) -> Vec<String> {
     let by_key = map.as_object().filter(|map| map.keys().any(|key| key.starts_with(['.', '#'])));
     let entry = match by_key {

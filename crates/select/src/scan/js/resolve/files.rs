@@ -1,4 +1,5 @@
-//! oxc's resolver, working on [`Sources`](crate::scan::Sources) instead of the disk.
+//! Runs oxc's resolver on [`Sources`](crate::scan::Sources) instead of the disk. [`Files`] uses it to find
+//! the file for a module's path, and to load tsconfigs.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use oxc_resolver::{
 use super::packages::{Packages, split_name};
 use crate::scan::FileId;
 
-/// Where the resolver believes that the project lies.
+/// The made-up absolute path at which the resolver sees the project.
 const ROOT: &str = if cfg!(windows) { r"C:\project" } else { "/project" };
 const EXTENSIONS: &str = ".js .ts .tsx .jsx .mjs .cjs .mts .cts .json .vue .svelte .node .native.js .native.ts \
     .native.tsx .ios.js .ios.ts .ios.tsx .web.js .web.ts .web.tsx .d.ts";
@@ -25,12 +26,14 @@ const WRITTEN_AS: [(&str, &str); 4] = [
 
 /// Finds files as Node, TypeScript and bundlers do.
 pub struct Files<'a> {
+    /// The project's `package.json` files, which also give access to the sources.
     pub packages: Arc<Packages<'a>>,
     modules: ResolverGeneric<Tree<'static>>,
     configs: ResolverGeneric<Tree<'static>>,
 }
 
 impl<'a> Files<'a> {
+    /// Creates the resolvers for the project that `packages` belongs to.
     pub fn new(packages: Packages<'a>) -> Self {
         let packages = Arc::new(packages);
         #[expect(unsafe_code, reason = "oxc_resolver only takes a file system that is 'static")]
@@ -58,7 +61,8 @@ impl<'a> Files<'a> {
         }
     }
 
-    /// The module at `path`: with an extension added or swapped for its source's, or a folder's index.
+    /// Finds the module at `path`, also trying added extensions, TypeScript's extensions and a folder's
+    /// index.
     pub fn module(&self, path: &str) -> Option<FileId> {
         let sources = self.packages.sources;
         sources.find(path).filter(|_| !sources.is_folder(path)).or_else(|| {
@@ -67,13 +71,13 @@ impl<'a> Files<'a> {
         })
     }
 
-    /// The tsconfig at `path`, with what it extends and refers to.
+    /// Loads the tsconfig at `path` with those that it extends and references. Returns `None` if that fails.
     pub fn tsconfig(&self, path: &str) -> Option<Arc<TsConfig>> {
         self.configs.resolve_tsconfig(Path::new(ROOT).join(path)).ok()
     }
 }
 
-/// One of the resolver's paths as the project writes it.
+/// Converts one of the resolver's absolute paths to a project path, or `None` if it is outside the project.
 pub fn inside(path: &Path) -> Option<String> {
     path::join("", path.strip_prefix(ROOT).ok()?.to_str()?)
 }
@@ -83,7 +87,7 @@ pub fn inside(path: &Path) -> Option<String> {
 struct Tree<'a>(Arc<Packages<'a>>);
 
 impl Tree<'_> {
-    /// The real path, and whether `path` is itself a package's link.
+    /// Returns the real path, and whether `path` is itself a package's symlink in `node_modules`.
     fn real(&self, path: &Path) -> io::Result<(String, bool)> {
         let path = inside(path).ok_or(io::ErrorKind::NotFound)?;
         let linked = path::beneath(&path, "node_modules").map(split_name).and_then(|(name, rest)| {

@@ -1,4 +1,8 @@
-//! From a specifier to the files that it may mean, apart from what runners add.
+//! Resolves an import specifier to the files that it may refer to, without the runners' aliases. Start at
+//! [`Resolver::resolve`].
+//!
+//! `files` wraps oxc's resolver, `packages` reads each `package.json`, `exports` interprets its export maps,
+//! `tsconfig` reads TypeScript's configs, and `built` maps build output back to its source.
 
 mod built;
 mod exports;
@@ -23,49 +27,54 @@ use crate::scan::{FileId, Sources, Via, mentions_generating};
 const ENTRY_FIELDS: [&str; 7] = ["main", "module", "source", "browser", "svelte", "react-native", "types"];
 const PLATFORMS: [&str; 4] = ["ios.", "android.", "native.", "web."];
 
-/// What a specifier leads to.
+/// The result of resolving a specifier.
 #[derive(Debug, Default)]
 pub struct Found {
+    /// The files that the specifier may load, each with the cause of the link.
     pub files: Vec<(FileId, Via)>,
-    /// The paths in the project that it leads to, where there is no file.
+    /// The project paths that the specifier leads to, and that have neither a file nor a known source.
     pub absent: Vec<String>,
-    /// The packages whose build output it uses.
+    /// The folders of the packages whose build output the specifier uses.
     pub built: Vec<String>,
     /// The paths without a file that a runner would load, whether their source is known or not.
     pub outputs: Vec<String>,
 }
 
 impl Found {
+    /// Returns the ids of the files that were found.
     pub fn ids(&self) -> impl Iterator<Item = FileId> {
         self.files.iter().map(|&(file, _)| file)
     }
 }
 
-/// Resolves by files, manifests and tsconfigs. Where tools disagree, it gives every answer.
+/// Resolves specifiers using files, manifests and tsconfigs. Where tools disagree, it returns every answer.
 pub struct Resolver<'a> {
     files: Files<'a>,
     tsconfigs: Memo<Tsconfigs>,
 }
 
 impl<'a> Resolver<'a> {
+    /// Creates a resolver without reading any file.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self { files: Files::new(Packages::new(sources)), tsconfigs: Memo::default() }
     }
 
+    /// Returns the version of the project that specifiers are resolved in.
     pub fn sources(&self) -> &'a Sources<'a> {
         self.files.packages.sources
     }
 
+    /// Returns the project's `package.json` files.
     pub fn packages(&self) -> &Packages<'a> {
         &self.files.packages
     }
 
-    /// The tsconfigs that lie in `folder` itself.
+    /// Returns the tsconfigs that are directly in `folder`.
     pub fn tsconfigs(&self, folder: &str) -> Arc<Tsconfigs> {
         self.tsconfigs.get(folder, || Tsconfigs::read(&self.files, folder))
     }
 
-    /// What `specifier` means in `folder`. An anchored one starts at the root.
+    /// Resolves `specifier` as imported from `folder`. After an [`ANCHOR`], it is relative to the root.
     pub fn resolve(&self, folder: &str, specifier: &str) -> Found {
         let mut found = Found::default();
         self.add(folder, specifier, &mut found);
@@ -103,7 +112,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Adds the module at `path`, or else its source. `false` if there is neither.
+    /// Adds the module at `path`, or else its source. Returns `false` if there is neither.
     pub fn add_path(&self, path: &str, is_folder: bool, found: &mut Found) -> bool {
         let before = found.files.len();
         if let Some(package) = self.sources().is_folder(path).then(|| self.packages().at(path)).flatten() {
@@ -133,7 +142,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Adds the file that `path` means, and those that another tool would take for it.
+    /// Adds the file that `path` resolves to, and any that another tool would pick instead, such as its `.ts`
+    /// or `.ios.js` variant. Returns `false` if there is no such file.
     pub fn add_file(&self, path: &str, found: &mut Found) -> bool {
         let Some(file) = self.files.module(path) else { return false };
         found.files.push((file, Via::Import));
@@ -167,7 +177,7 @@ impl<'a> Resolver<'a> {
         true
     }
 
-    /// Adds what the `paths` and `baseUrl` of the nearest tsconfigs make of `specifier`.
+    /// Adds what `specifier` resolves to through the `paths` and `baseUrl` of the nearest tsconfigs.
     pub fn add_by_tsconfig(&self, folder: &str, specifier: &str, found: &mut Found) {
         let before = found.files.len();
         for tsconfigs in upward(folder).map(|folder| self.tsconfigs(folder)) {
@@ -182,7 +192,8 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    /// Adds what an alias made of `specifier`. Aliases may miss, so only absent build output is kept.
+    /// Adds `mapped`, which is what an alias resolved `specifier` to. An alias may lead nowhere, so of its
+    /// absent paths only build output is kept.
     pub fn add_mapped(&self, specifier: &str, mapped: Found, found: &mut Found) {
         // An alias that leads to source wins, so the package's build output is not loaded.
         if mapped.built.is_empty() && !mapped.files.is_empty() {

@@ -1,4 +1,5 @@
-//! The project's `package.json` files, by folder and by name.
+//! Reads the project's `package.json` files. [`Packages`] finds a [`Manifest`] by folder or by name, and
+//! tells which workspace folder a dependency refers to.
 
 use std::sync::{Arc, OnceLock};
 
@@ -19,31 +20,31 @@ const LOCKFILES: [&str; 5] =
 
 /// One `package.json`.
 pub struct Manifest<'a> {
-    /// The folder that it lies in.
+    /// The folder that contains the file.
     pub folder: &'a str,
-    /// Null if it does not parse.
+    /// The file's content, which is null if it does not parse.
     pub json: Json,
-    /// Which folders are its workspaces.
+    /// The globs for the folders of its workspace members.
     members: OnceLock<Vec<Glob>>,
 }
 
 impl Manifest<'_> {
-    /// The package's name.
+    /// Returns the package's name, if it has one.
     pub fn name(&self) -> Option<&str> {
         self.json["name"].as_str()
     }
 
-    /// The version or location that it gives for the dependency `name`.
+    /// Returns the version or location of the dependency `name`, or `None` if it is not declared.
     pub fn dependency(&self, name: &str) -> Option<&str> {
         DEPENDENCY_KEYS.iter().find_map(|key| self.json[key][name].as_str())
     }
 
-    /// The names of all its dependencies.
+    /// Returns the names of the package's dependencies of every kind.
     pub fn dependencies(&self) -> impl Iterator<Item = &str> {
         DEPENDENCY_KEYS.iter().filter_map(|key| self.json[key].as_object()).flatten().map(|(name, _)| &**name)
     }
 
-    /// The files that others may load or run, from the root. Patterns keep their `*`.
+    /// Returns the files that other packages may load or run, relative to the root. Patterns keep their `*`.
     pub fn entries(&self) -> Vec<String> {
         let fields = ["main", "module", "types"].iter().filter_map(|field| self.json[field].as_str());
         let mut entries: Vec<_> =
@@ -52,7 +53,7 @@ impl Manifest<'_> {
         entries.iter().filter_map(|entry| path::join(self.folder, entry)).collect()
     }
 
-    /// Its commands, each with the path of its file.
+    /// Returns the commands in `bin`, each as its name and the path of its file.
     pub fn bins(&self) -> Vec<(&str, &str)> {
         match &self.json["bin"] {
             Json::String(file) => vec![(path::name(self.name().unwrap_or_default()), file)],
@@ -64,9 +65,9 @@ impl Manifest<'_> {
     }
 }
 
-/// Reads manifests on first need.
+/// The project's `package.json` files, which are read lazily.
 pub struct Packages<'a> {
-    /// The files that they are read from.
+    /// The version of the project that the manifests are read from.
     pub sources: &'a Sources<'a>,
     by_path: Memo<Manifest<'a>>,
     by_name: OnceLock<HashMap<String, Vec<Arc<Manifest<'a>>>>>,
@@ -74,12 +75,12 @@ pub struct Packages<'a> {
 }
 
 impl<'a> Packages<'a> {
-    /// Reads nothing yet.
+    /// Creates the lookup without reading any file.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self { sources, by_path: Memo::default(), by_name: OnceLock::new(), lockfiles: Memo::default() }
     }
 
-    /// The manifest in `folder`.
+    /// Returns the manifest directly in `folder`, if there is one.
     pub fn at(&self, folder: &str) -> Option<Arc<Manifest<'a>>> {
         data::first_in(self.sources, folder, ["package.json"]).map(|file| self.read(file))
     }
@@ -93,12 +94,12 @@ impl<'a> Packages<'a> {
         })
     }
 
-    /// The manifests in and above `folder`, nearest first.
+    /// Returns the manifests in and above `folder`, nearest first.
     pub fn above(&self, folder: &str) -> impl Iterator<Item = Arc<Manifest<'a>>> {
         upward(folder).filter_map(|folder| self.at(folder))
     }
 
-    /// The package that `folder` belongs to. A manifest that only sets `type` makes none.
+    /// Returns the package that `folder` belongs to, if any. A manifest that only sets `type` does not count.
     pub fn owner(&self, folder: &str) -> Option<Arc<Manifest<'a>>> {
         let is_stub = |manifest: &Manifest| {
             manifest.json.as_object().is_some_and(|keys| keys.keys().all(|key| key == "type"))
@@ -106,12 +107,12 @@ impl<'a> Packages<'a> {
         self.above(folder).find(|manifest| !is_stub(manifest))
     }
 
-    /// Every manifest.
+    /// Returns every manifest in the project.
     pub fn all(&self) -> impl Iterator<Item = Arc<Manifest<'a>>> {
         self.sources.named("package.json").iter().map(|&file| self.read(file))
     }
 
-    /// The packages called `name`, wherever they lie.
+    /// Returns the packages called `name`, in any folder.
     pub fn named(&self, name: &str) -> &[Arc<Manifest<'a>>] {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
@@ -123,7 +124,7 @@ impl<'a> Packages<'a> {
         by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
-    /// The folders in the project that the package `name` may be for code in `folder`.
+    /// Returns the project folders that the package `name` may resolve to for code in `folder`.
     pub fn locate(&self, folder: &str, name: &str) -> Vec<String> {
         let mut is_from_registry = false;
         let mut name = name.to_owned();
@@ -191,7 +192,7 @@ impl<'a> Packages<'a> {
     }
 }
 
-/// A bare specifier's package name, and the path that follows it.
+/// Splits a bare specifier into its package name and the path that follows it.
 pub fn split_name(specifier: &str) -> (&str, &str) {
     let end = specifier.match_indices('/').nth(specifier.starts_with('@').into());
     end.map_or((specifier, ""), |(at, _)| (&specifier[..at], &specifier[at + 1..]))

@@ -1,5 +1,5 @@
-//! What the tsconfig and jsconfig files of one folder say, taken together. Runners differ in which of
-//! them they read, so all of them count.
+//! Reads the tsconfig and jsconfig files of one folder into [`Tsconfigs`]: their path mappings, output
+//! folders and base configs. Runners differ in which of the files they read, so all of them count.
 
 use std::sync::Arc;
 
@@ -14,15 +14,16 @@ use crate::scan::js::data;
 #[derive(Default)]
 pub struct Tsconfigs {
     configs: Vec<Arc<TsConfig>>,
-    /// The files that they extend.
+    /// The files that the configs extend.
     pub bases: Vec<FileId>,
     /// Each `outDir`, with the folders that may be compiled into it.
     pub outputs: Vec<(String, Vec<String>)>,
-    /// `import { type A }` still loads its module.
+    /// True if `import { type A }` still loads its module.
     pub keeps_inline_types: bool,
 }
 
 impl Tsconfigs {
+    /// Reads the configs directly in `folder`, and those of the same package that they reference.
     pub fn read(files: &Files, folder: &str) -> Self {
         let (sources, mut all) = (files.packages.sources, Self::default());
         if data::first_in(
@@ -42,7 +43,7 @@ impl Tsconfigs {
             .map(|file| sources.path(file))
             .filter(|path| is_config(path::name(path)));
         for config in own.filter_map(|path| files.tsconfig(path)) {
-            // Another package's config speaks for that package's files.
+            // Another package's config only applies to that package's files.
             let is_near = |other: &&Arc<TsConfig>| {
                 inside(other.path()).is_some_and(|path| {
                     sources.package_of(&path) == sources.package_of(&format!("{folder}/_"))
@@ -82,11 +83,12 @@ impl Tsconfigs {
         self.configs.push(config.clone());
     }
 
+    /// Whether the folder has no config that could be read.
     pub fn is_empty(&self) -> bool {
         self.configs.is_empty()
     }
 
-    /// For each config, the paths that `paths` or `baseUrl` give for `specifier`, in the order to try.
+    /// Returns, for each config, the paths that `paths` or `baseUrl` map `specifier` to, in the order to try.
     pub fn places(&self, specifier: &str) -> impl Iterator<Item = Vec<String>> {
         self.configs.iter().map(move |config| {
             let base = config.compiler_options.base_url.as_ref().map(|base| base.join(specifier));
@@ -99,7 +101,7 @@ impl Tsconfigs {
         })
     }
 
-    /// The other paths that `rootDirs` merges with `path`.
+    /// Returns the paths that `rootDirs` makes equivalent to `path`.
     pub fn merged_with(&self, path: &str) -> Vec<String> {
         let lists = self.configs.iter().filter_map(|config| config.compiler_options.root_dirs.as_ref());
         let roots: Vec<_> = lists.flatten().filter_map(|root| inside(root)).collect();

@@ -1,4 +1,5 @@
-//! Reads a runner's config, and those that it imports, without running them.
+//! Evaluates a runner's config file and the modules that it imports into a [`Config`], without running them.
+//! [`Config::govern`] then links a suite's tests to the files that the config loads.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -12,7 +13,7 @@ use crate::scan::js::resolve::Resolver;
 use crate::scan::js::syntax::{self, Load, SCRIPTS, Value};
 use crate::scan::{Base, FileId, Via, is_among};
 
-/// More modules than one config is put together from.
+/// The most modules that are read for one config, which is more than a real config has.
 const MAX_MODULES: usize = 24;
 /// Keys that name files for some other purpose than to load them for every test.
 const NOT_LOADED: &str = "alias moduleNameMapper coverage collectCoverageFrom coverageThreshold forceCoverageMatch \
@@ -21,12 +22,12 @@ const NOT_LOADED: &str = "alias moduleNameMapper coverage collectCoverageFrom co
     moduleDirectories projects workspace build optimizeDeps server typecheck benchmark files spec ignore watch-files \
     watchFiles watch-ignore watchMode name displayName extension extensions moduleFileExtensions entry rewritePaths";
 
-/// A config as far as it could be read.
+/// A runner's config, as far as it could be evaluated.
 #[derive(Default)]
 pub struct Config {
-    /// Absent if there is no config.
+    /// The config's content, which is [`Value::Absent`] if there is no config.
     pub value: Value,
-    /// The files that it was read from.
+    /// The files that the config was read from, starting with its own.
     pub files: Vec<FileId>,
 }
 
@@ -39,14 +40,15 @@ impl Config {
         Self { value: exports.get("default").or(exports), files }
     }
 
-    /// The runner's own config in `folder`.
+    /// Reads the config file that `runner` would find in `folder`, if there is one.
     pub fn in_folder(resolver: &Resolver, runner: super::Runner, folder: &str) -> Option<Self> {
         let file =
             runner.config_names().find_map(|name| data::first_in(resolver.sources(), folder, [&*name]));
         file.map(|file| Self::read(resolver, file))
     }
 
-    /// The config under `key` in the manifest in `folder`, or in the file that the key names.
+    /// Reads the config under `key` in the `package.json` in `folder`, or in the file that the key names.
+    /// Returns `None` if there is no such key.
     pub fn in_manifest(resolver: &Resolver, key: &str, folder: &str) -> Option<Self> {
         match resolver.packages().at(folder)?.json.get(key)? {
             serde_json::Value::String(name) => Some(Self::at(resolver, folder, name)),
@@ -54,7 +56,8 @@ impl Config {
         }
     }
 
-    /// The config that `call` names with one of `flags`.
+    /// Reads the config that `call` passes with one of `flags`, as a path or as inline JSON, if it passes
+    /// one.
     pub fn given(resolver: &Resolver, call: &Invocation, flags: &str, folder: &str) -> Option<Self> {
         let name = call.values(flags).pop()?;
         let inline = serde_json::from_str::<serde_json::Value>(name).ok();
@@ -64,7 +67,7 @@ impl Config {
         ))
     }
 
-    /// The config at `name` from `folder`, which is unknown if the file is not there.
+    /// Reads the config at `name`, relative to `folder`. Its value is unknown if the file does not exist.
     pub fn at(resolver: &Resolver, folder: &str, name: &str) -> Self {
         let file = resolver.resolve(folder, &format!("./{name}")).ids().next();
         file.map_or(Self { value: Value::Unknown, files: Vec::new() }, |file| Self::read(resolver, file))
@@ -120,7 +123,7 @@ impl Config {
     }
 }
 
-/// The files that `text` in a config or on a command line names, as a path or as a module.
+/// Returns the files that `text` in a config or on a command line names, as a path or as a module.
 pub fn files_named(resolver: &Resolver, suite: &Suite, text: &str) -> Vec<FileId> {
     let Some(path) = suite.path(text).filter(|path| *path != suite.root) else { return Vec::new() };
     let mut files = file_at(resolver, &path);

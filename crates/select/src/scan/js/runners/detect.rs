@@ -1,5 +1,5 @@
-//! Which test runners a package has, and how its scripts call them. Needs only its `package.json`
-//! and the names of the files beside it.
+//! Detects which test runners a package has, and how its scripts call them. [`detect()`] needs only the
+//! `package.json` and the names of the files beside it, and returns an [`Invocation`] for each call.
 
 use base::path;
 use serde_json::Value as Json;
@@ -28,7 +28,7 @@ pub enum Runner {
 }
 
 impl Runner {
-    /// The names of its config files, in the order in which it looks for them.
+    /// Returns the names of the runner's config files, in the order in which it looks for them.
     pub fn config_names(self) -> impl Iterator<Item = String> {
         let (stems, extensions) = match self {
             Self::Vitest => ("vitest.config vite.config", "ts mts cts js mjs cjs"),
@@ -48,9 +48,9 @@ impl Runner {
 /// One call of a runner.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invocation {
-    /// Which runner it is.
+    /// The runner that is called.
     pub runner: Runner,
-    /// The script that it was found through. `None` if only a config or a dependency tells of it.
+    /// The name of the script that leads to the call. `None` if only a config or a dependency implies it.
     pub script: Option<String>,
     /// The command as a whole, with its folder and environment.
     pub step: Step,
@@ -58,23 +58,23 @@ pub struct Invocation {
     pub node_flags: Vec<String>,
     /// The runner's flags with their values, without a subcommand such as `run`.
     pub flags: Vec<String>,
-    /// The files, folders, globs or filters that it is given.
+    /// The files, folders, globs or filters that the runner is given.
     pub paths: Vec<String>,
-    /// The steps that its script runs first, `pretest` included.
+    /// The steps that the script runs before the runner, including those of `pretest`.
     pub before: Vec<Step>,
     /// The project's own script that starts the runner through its API, as in `node test.js`.
     pub driver: Option<String>,
 }
 
-/// The runners that the package with `manifest` calls, those of its `test` script first. `has_file` says
-/// whether a file of some name lies beside the manifest.
+/// Returns the runner invocations of the package with `manifest`, those of its `test` script first.
+/// `has_file` tells whether a file with a given name is beside the manifest.
 pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocation> {
     let scripts = &manifest["scripts"];
     let others =
         scripts.as_object().into_iter().flat_map(serde_json::Map::keys).filter(|name| *name != "test");
     let mut found: Vec<Invocation> = Vec::new();
     for name in std::iter::once("test").chain(others.map(String::as_str)) {
-        // An unknown runner's whole command has to be run, so a side script's only counts as a last resort.
+        // An unknown runner's whole command has to be run, so outside `test` it is only a last resort.
         let takes_unknown = name == "test" || (name.starts_with("test") && found.is_empty());
         let mut before = Vec::new();
         for step in steps(scripts, name) {
@@ -98,7 +98,7 @@ pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocatio
             || runner.config_names().filter(is_own).any(|config| has_file(&config));
         let is_installed =
             ["devDependencies", "dependencies"].iter().any(|key| manifest[key].get(name).is_some());
-        // A side script with a config or filter of its own leaves the rest to be run by hand.
+        // If a script other than `test` has its own config or filter, the other tests are run by hand.
         let is_aside = |call: &Invocation| {
             let is_narrow = !call.paths.is_empty() && matches!(runner, Runner::Vitest | Runner::Jest);
             call.script.as_deref() != Some("test")
@@ -115,7 +115,7 @@ pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocatio
 }
 
 impl Invocation {
-    /// The call that `step` makes, if it runs tests.
+    /// Parses `step` as a call of a runner. Returns `None` if it does not run tests.
     pub fn of(step: &Step) -> Option<Self> {
         let (mut program, mut words, mut node_flags) = (step.program(), step.words.get(1..)?, &[][..]);
         let is_node_test = is_among(program, NODES) && words.iter().any(|word| word == "--test");
@@ -166,7 +166,7 @@ impl Invocation {
         Some(call)
     }
 
-    /// Adds more of the runner's arguments.
+    /// Appends `words` to the runner's arguments, sorting them into flags and paths.
     pub(super) fn extend(&mut self, words: impl IntoIterator<Item = String>) {
         let mut takes = Takes::Nothing;
         for word in words {
@@ -183,7 +183,7 @@ impl Invocation {
         }
     }
 
-    /// The values of the flags called any of `names`, whether written with a space or `=`.
+    /// Returns the values of the flags in the space-separated `names`, whether written with a space or `=`.
     pub fn values(&self, names: &str) -> Vec<&str> {
         let mut values = Vec::new();
         for flag in self.flags.chunk_by(|_, next| !next.starts_with('-')) {

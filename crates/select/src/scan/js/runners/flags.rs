@@ -1,4 +1,5 @@
-//! Which words of a runner's command line are the values of its flags, and which name tests.
+//! Knows which flags of each runner take a value, so that a command line can be split into flags and the
+//! paths of tests.
 
 use super::Runner;
 use crate::conventions;
@@ -15,21 +16,21 @@ const SWITCHES: &str = "-- --test --watch --watchAll --run --coverage --ci --ver
     --passWithNoTests --runInBand --forceExit --detectOpenHandles --logHeapUsage --globals --typecheck --recursive \
     --exit --check-leaks --parallel --sort --full-trace --inline-diffs --forbid-only --forbid-pending --invert \
     --serial --fail-fast --tap --bail --update --updateSnapshot --test-force-exit --test-only";
-/// The starts of whole families of such flags.
+/// The prefixes of whole families of flags that take no value.
 const SWITCH_FAMILIES: [&str; 6] =
     ["--no-", "--experimental-", "--expose", "--enable-", "--trace-", "--harmony"];
-/// Jest gives these all the words up to the next flag.
+/// Jest gives these flags all the words up to the next flag.
 const JEST_LISTS: &str = "--roots --projects --selectProjects --ignoreProjects --testMatch --testRegex \
     --testPathPattern --testPathPatterns --testPathIgnorePatterns --modulePathIgnorePatterns --modulePaths \
     --setupFiles --setupFilesAfterEnv --reporters --coverageReporters";
 
-/// What a flag does with the words after it.
+/// How many of the words after a flag are its values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Takes {
     Nothing,
     One,
     Many,
-    /// We do not know the flag. It keeps the next word, unless that plainly names tests.
+    /// The flag is not known. It takes the next word, unless that clearly names tests.
     Unknown,
 }
 
@@ -52,6 +53,7 @@ fn names_tests(word: &str) -> bool {
 }
 
 impl Runner {
+    /// Returns how many values `flag` takes in this runner.
     pub(super) fn takes(self, flag: &str) -> Takes {
         let with_value = match self {
             Self::Vitest => {

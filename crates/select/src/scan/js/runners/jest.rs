@@ -1,4 +1,4 @@
-//! Jest's configs, presets and projects.
+//! Turns an invocation of Jest, with its config, preset and projects, into suites. Start at [`add`].
 
 use std::sync::Arc;
 
@@ -80,7 +80,8 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
     }
 }
 
-/// Jest looks for each as a regular expression in a file's path. None if the shell has a say in any.
+/// Returns the path filters of `call`, which Jest searches for in a file's path as regular expressions.
+/// Returns none at all if the shell may expand any of them.
 fn filters(call: &Invocation, folder: &str) -> Vec<Pattern> {
     let given =
         call.paths.iter().map(String::as_str).chain(call.values("--testPathPattern --testPathPatterns"));
@@ -115,7 +116,7 @@ fn has_open_compiler(resolver: &Resolver, settings: &Value, folder: &str) -> boo
             .any(|text| ["plugins", "macros", "extends", "require("].iter().any(|sign| text.contains(sign)))
 }
 
-/// The config that Jest finds in `folder`.
+/// Reads the config that Jest would find in `folder`, in its own file or in `package.json`, if there is one.
 pub fn config_in(resolver: &Resolver, folder: &str) -> Option<Config> {
     Config::in_folder(resolver, Runner::Jest, folder)
         .or_else(|| Config::in_manifest(resolver, "jest", folder))
@@ -185,7 +186,7 @@ fn with_preset(resolver: &Resolver, settings: &Value, suite: &mut Suite) -> Valu
         .find_map(|name| resolver.resolve(&suite.root, name).ids().next());
     let Some(preset) = file.map(|file| Config::read(resolver, file)) else { return settings.clone() };
     suite.needs.extend(preset.files.iter().map(|&file| (file, Via::Config)));
-    // Only these are joined with the preset's; the others replace them.
+    // Only these keys are merged with the preset's. Other keys replace the preset's values.
     let joined = ["setupFiles", "setupFilesAfterEnv", "moduleNameMapper", "transform"]
         .map(|key| (key, Value::List(vec![preset.value.get(key), settings.get(key)])));
     preset.value.spread(settings.clone()).spread(Value::object(joined))

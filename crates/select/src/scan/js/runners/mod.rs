@@ -1,4 +1,9 @@
-//! Which files each package's runners take for tests, and what they load for them.
+//! Works out, from a package's scripts and configs, which files its runners treat as tests and what they load
+//! for them. Start at [`Plan::read`].
+//!
+//! `script` expands the scripts into commands, `detect` finds the runners among those, and `flags` splits
+//! their arguments. `config` evaluates config files. `jest`, `vitest` and `others` turn an invocation into
+//! the sets of tests that `suite` defines.
 
 mod config;
 pub mod detect;
@@ -32,17 +37,18 @@ const LOADING_FLAGS: &str = "-r --require --import --loader --experimental-loade
 /// The programs whose arguments are code that they run.
 const INTERPRETERS: &str = "node tsx ts-node babel-node bun zx jiti vite-node deno sh bash python python3";
 
-/// All that the runners of one folder do.
+/// The test setup of one folder: how its runners are invoked, and which tests they run.
 #[derive(Default)]
 pub struct Plan {
+    /// The sets of tests that the runners run.
     pub suites: Vec<Suite>,
-    /// Each distinct call, and where its suites stand.
+    /// Each distinct invocation, with the range of its entries in `suites`.
     pub calls: Vec<(Arc<Invocation>, Range<usize>)>,
     /// The files that the configs were read from.
     pub configs: Vec<FileId>,
     /// The scripts that run before the tests.
     pub preparations: Vec<FileId>,
-    /// No script or config calls for its runners: they are only installed.
+    /// True if the runners are only installed, and no script or config mentions them.
     pub is_assumed: bool,
 }
 
@@ -141,7 +147,7 @@ fn node_options(sources: &Sources, folder: &str) -> Option<(String, String)> {
     Some(("NODE_OPTIONS".into(), options.trim().trim_matches(['"', '\'']).to_owned()))
 }
 
-/// The parts of a call that can change its suites.
+/// Returns the parts of an invocation that can change its suites, for comparing invocations.
 fn gist(call: &Invocation) -> impl PartialEq {
     let is_idle = |flag: &&String| {
         is_among(flag, "--watch --watchAll --coverage --ci --ui --run --verbose -u --update --bail")
@@ -186,7 +192,7 @@ fn add_flags(resolver: &Resolver, call: &Invocation, suite: &mut Suite) {
     suite.module_folders.extend(folders);
 }
 
-/// The project's own scripts and configs that `steps` run from `folder`, but not the inputs that they are given.
+/// Returns the project's own scripts and configs that `steps` run from `folder`, without their input files.
 pub fn files_run_by(resolver: &Resolver, folder: &str, steps: &[Step]) -> Vec<FileId> {
     let mut files = Vec::new();
     for step in steps {

@@ -1,4 +1,5 @@
-//! The runners that have one set of tests for each call: Mocha, AVA, Node, Bun and the rest.
+//! Builds the suite for runners that have one set of tests for each invocation: Mocha, AVA, Node, Bun and any
+//! other. Start at [`add`].
 
 use std::sync::LazyLock;
 
@@ -85,7 +86,7 @@ pub fn look_into_script(resolver: &Resolver, call: &mut Invocation, folder: &str
     }
 }
 
-/// What an unknown runner may take for tests in `folder`.
+/// Returns a suite of the files in `folder` that an unknown runner may treat as tests.
 pub fn any(folder: &str) -> Suite {
     let mut suite = Suite::new(Runner::Other, folder);
     suite.include([NODE_TESTS]);
@@ -103,7 +104,7 @@ fn include_given(resolver: &Resolver, suite: &mut Suite, given: &[&str], in_fold
         if is_folder {
             suite.include([&*format!("{text}/{}", in_folder(text))]);
         } else if Glob::is_pattern(text) && files.is_empty() {
-            // The shell may hand over folders.
+            // The shell may expand the glob to folders.
             suite.include([text, &*format!("{text}/{}", in_folder(text))]);
         }
         let exact = files.iter().filter_map(|&file| Glob::new(sources.path(file), ""));

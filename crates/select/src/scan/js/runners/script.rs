@@ -1,11 +1,12 @@
-//! From a `package.json` script to the programs that it runs.
+//! Expands a `package.json` script into the programs that it runs, following calls of other scripts and
+//! looking through wrappers such as `cross-env`. Start at [`steps`].
 
 use base::path;
 use serde_json::Value as Json;
 
 use crate::scan::steps::{Step, assignment, is_among, steps_of};
 
-/// More than any script calls, and an end to those that call themselves.
+/// The most script lines that are followed. It is more than real scripts need, and stops recursive ones.
 const MAX_SCRIPTS: usize = 64;
 /// Programs that run the command which follows their own flags.
 const WRAPPERS: &str =
@@ -14,8 +15,8 @@ const WRAPPERS: &str =
 const WRAPPED: &str = "node tsx ts-node babel-node bun npm pnpm yarn vitest jest mocha _mocha ava tap tape uvu borp \
     jasmine lab qunit react-scripts craco playwright karma cypress wtr web-test-runner";
 
-/// The steps of the script `name` in order, with those of its `pre` script and of the scripts that it runs.
-/// A line that cannot be read gives a step without words.
+/// Returns the steps of the script `name` in order, including those of its `pre` script and of the scripts
+/// that it calls. A line that does not parse becomes a step without words.
 pub fn steps(scripts: &Json, name: &str) -> Vec<Step> {
     let mut reader = Reader { scripts, steps: Vec::new(), budget: MAX_SCRIPTS };
     reader.script(name, &Step::default());
@@ -105,7 +106,7 @@ impl Reader<'_> {
         if !is_run && matches!(program, "bun" | "node") {
             return false;
         }
-        // The packages that it goes to have scripts of their own.
+        // The command runs in other packages, which have their own scripts.
         if own
             .take_while(|word| !is_among(word, WRAPPED))
             .any(|word| is_among(word.split('=').next().unwrap_or_default(), elsewhere))

@@ -1,4 +1,5 @@
-//! What one runner, or one project of it, takes for tests and does for them.
+//! [`Suite`] describes one runner, or one of its projects, in terms that are the same for all runners: which
+//! files are its tests, what it loads for them, and how it resolves their imports.
 
 use base::path;
 use regress::Regex;
@@ -10,54 +11,62 @@ use crate::scan::{FileId, Via};
 
 /// A set of tests with the same settings.
 pub struct Suite {
+    /// The runner that runs the tests.
     pub runner: Runner,
-    /// The folder that its settings are relative to.
+    /// The folder that the suite's settings are relative to.
     pub root: String,
+    /// The patterns for the suite's test files.
     pub include: Vec<Pattern>,
+    /// The patterns for files that are not run even if they are included.
     pub exclude: Vec<Pattern>,
-    /// The folders that it looks in, if not everywhere.
+    /// The folders that the runner searches for tests. If this is empty, it searches everywhere.
     pub within: Vec<Glob>,
-    /// The filters of its command line, of which a test must fit one if there are any.
+    /// The filters on the command line. If there are any, a test must match one of them.
     pub filters: Vec<Pattern>,
-    /// Source files that are tests if they hold any.
+    /// The patterns for source files that count as tests if they contain inline tests.
     pub in_source: Vec<Pattern>,
-    /// The tests of which it runs only the build output.
+    /// The tests that are only run in their compiled form.
     pub built: Vec<Built>,
-    /// `include` is the whole list, so names are no fallback.
+    /// True if `include` is complete, so a file that it does not match is no test whatever its name.
     pub is_exact: bool,
-    /// What each of its tests depends on.
+    /// The files that every test of the suite depends on.
     pub needs: Vec<(FileId, Via)>,
+    /// The aliases that the runner applies to import specifiers.
     pub aliases: Vec<Alias>,
-    /// Where bare specifiers are looked for.
+    /// Additional folders in which bare specifiers are looked up.
     pub module_folders: Vec<String>,
-    /// Every import is given its manual mock.
+    /// True if every import is replaced by its manual mock, as with Jest's `automock`.
     pub mocks_all: bool,
+    /// What the runner does with TypeScript's types.
     pub types: Types,
-    /// Its compiler may read more than the file that it is given, which the runner's cache would not notice.
+    /// True if the compiler may read more than the file that it is given, which the runner's cache would
+    /// miss.
     pub has_open_compiler: bool,
 }
 
 /// Sources that a runner is given in their compiled form, as `src/test/*.ts` is by `dist/test/*.js`.
 pub struct Built {
+    /// The glob for the source files.
     pub sources: Glob,
     /// The folder that is compiled.
     pub from: String,
-    /// The folder that it is compiled into.
+    /// The folder that the output is written to.
     pub to: String,
 }
 
 /// What a runner does with TypeScript's types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Types {
-    /// A compiler drops them, with the imports that only they need.
+    /// A compiler removes the types, and the imports that only types need.
     Erased,
-    /// Node strips them itself, which leaves `import {}` of `import { type A }`.
+    /// Node strips the types itself, which turns `import { type A }` into `import {}`.
     Stripped,
-    /// An error in them fails the test, as under ts-jest.
+    /// A type error fails the test, as under ts-jest.
     Checked,
 }
 
 impl Suite {
+    /// Creates a suite without patterns, which leaves it to a file's name whether it is a test.
     pub fn new(runner: Runner, root: &str) -> Self {
         Self {
             runner,
@@ -78,7 +87,7 @@ impl Suite {
         }
     }
 
-    /// Whether it runs the file at `path`. `None` if that is left to the file's name.
+    /// Whether the suite runs the file at `path`. Returns `None` if that is left to the file's name.
     pub fn takes(&self, path: &str, has_inline_tests: bool) -> Option<bool> {
         let any = |patterns: &[Pattern]| patterns.iter().any(|pattern| pattern.matches(path));
         if !self.filters.is_empty() && !any(&self.filters) {
@@ -91,7 +100,7 @@ impl Suite {
         }
     }
 
-    /// Whether its settings rule out the file at `path`.
+    /// Whether the suite's settings exclude the file at `path`.
     pub fn excludes(&self, path: &str) -> bool {
         self.exclude.iter().any(|pattern| match pattern {
             Pattern::Glob(glob) => glob.covers(path),
@@ -99,7 +108,7 @@ impl Suite {
         })
     }
 
-    /// A config's text as a path from the project's root, which may have a glob at its end.
+    /// Rewrites a path or glob from the config to start at the project's root, marked with [`ANCHOR`].
     pub fn anchored(&self, text: &str) -> String {
         match text.strip_prefix("<rootDir>").or_else(|| text.strip_prefix(CWD)) {
             Some(rest) => format!("{ANCHOR}/{}/{rest}", self.root),
@@ -108,12 +117,12 @@ impl Suite {
         }
     }
 
-    /// The path that a config's text names.
+    /// Converts a path from the config to a project path. Returns `None` if it is outside the project.
     pub fn path(&self, text: &str) -> Option<String> {
         path::join("", &self.anchored(text)[1..])
     }
 
-    /// A config's text as a glob.
+    /// Parses a glob from the config. Returns `None` if it points outside the project.
     pub fn glob(&self, text: &str) -> Option<Glob> {
         match text.strip_prefix(ANCHOR) {
             Some(rest) => Glob::new("", rest),
@@ -121,7 +130,7 @@ impl Suite {
         }
     }
 
-    /// Takes no test at all, as a project does that the command line leaves out.
+    /// Makes the suite match no test at all, as for a project that the command line leaves out.
     pub fn switch_off(&mut self) {
         self.include.clear();
         self.in_source.clear();
@@ -132,7 +141,7 @@ impl Suite {
     pub fn include<'t>(&mut self, globs: impl IntoIterator<Item = &'t str>) {
         let globs: Vec<_> = globs.into_iter().collect();
         for (at, text) in globs.iter().enumerate() {
-            // In Jest the last glob that fits decides, so a later one may take files back.
+            // In Jest the last matching glob decides, so a later one may include excluded files again.
             let may_be_undone =
                 self.runner == Runner::Jest && globs[at..].iter().any(|later| !later.starts_with('!'));
             match text.strip_prefix('!') {
@@ -143,7 +152,8 @@ impl Suite {
         }
     }
 
-    /// Excludes the files that fit `globs`, except where a negation makes that unsure.
+    /// Excludes the files that match `globs`. Does nothing if any has a negation, which makes the result
+    /// unsure.
     pub fn exclude<'t>(&mut self, globs: impl IntoIterator<Item = &'t str>) {
         let globs: Vec<_> = globs.into_iter().collect();
         if !globs.iter().any(|glob| glob.contains('!')) {
@@ -152,7 +162,7 @@ impl Suite {
         }
     }
 
-    /// Includes `given`, and `defaults` unless that is known to be all.
+    /// Includes the globs in `given`, and also `defaults` unless `given` is present and fully known.
     pub fn include_or(&mut self, given: &Value, defaults: &[&str]) {
         self.include(given.texts());
         if !given.is_known() {
@@ -160,7 +170,7 @@ impl Suite {
         }
     }
 
-    /// Adds an alias for each text that `targets` may be.
+    /// Adds an alias from the prefix or regular expression `find` to each string that `targets` may be.
     pub fn alias(&mut self, find: &Value, targets: &Value) {
         let find = match find {
             Value::Text(start) => Find::Start(start.clone()),
@@ -177,7 +187,7 @@ impl Suite {
     }
 }
 
-/// A test for paths.
+/// A glob or regular expression that paths are matched against.
 pub enum Pattern {
     Glob(Glob),
     /// Jest matches these against absolute paths, which here start with [`ANCHOR`].
@@ -185,7 +195,8 @@ pub enum Pattern {
 }
 
 impl Pattern {
-    /// A regular expression that the runner looks for in a path, in any letter case.
+    /// Compiles a case-insensitive regular expression to search for in paths. Returns `None` if it is
+    /// invalid.
     pub fn search(source: &str) -> Option<Self> {
         Regex::with_flags(source, "i").ok().map(Self::Regex)
     }
@@ -198,7 +209,7 @@ impl Pattern {
     }
 }
 
-/// Rewrites specifiers.
+/// A rule from a runner's config that rewrites import specifiers.
 pub struct Alias {
     find: Find,
     targets: Vec<String>,
@@ -210,7 +221,8 @@ enum Find {
 }
 
 impl Alias {
-    /// What `specifier` becomes. Jest replaces all of it, and Vite the part that matches.
+    /// Returns what `specifier` is rewritten to, which is nothing if the alias does not match. Jest replaces
+    /// the whole specifier, and Vite only the part that matches.
     pub fn apply(&self, specifier: &str, runner: Runner) -> Vec<String> {
         match &self.find {
             Find::Start(start) => {

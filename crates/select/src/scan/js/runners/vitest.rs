@@ -1,4 +1,4 @@
-//! Vitest's configs and projects.
+//! Turns an invocation of Vitest, with its config, workspace and projects, into suites. Start at [`add`].
 
 use std::sync::Arc;
 
@@ -84,14 +84,15 @@ fn projects_of(config: &Value) -> Value {
     test.get("projects").or(test.get("workspace"))
 }
 
-/// That of the nearest dependency on Vitest, where it is spelled as a version.
+/// Returns the major version of the nearest dependency on Vitest, if that is written as a version.
 fn major_version(resolver: &Resolver, folder: &str) -> Option<u32> {
     let version = |manifest: Arc<Manifest>| Some(manifest.dependency("vitest")?.to_owned());
     let range = resolver.packages().above(folder).find_map(version)?;
     range.trim_start_matches(['^', '~']).split('.').next()?.parse().ok()
 }
 
-/// Vitest looks for each in a file's path. None if the shell has a say in any.
+/// Returns the path filters of `call`, which Vitest searches for in a file's path. Returns none at all if the
+/// shell may expand any of them.
 fn filters(call: &Invocation) -> Vec<Pattern> {
     let filter = |text: &String| {
         let is_plain = !text.contains(['*', '?', '{', '[', '$', '`', ':']) && !text.contains("..");

@@ -1,21 +1,22 @@
-//! The names that declarations introduce.
+//! Finds the names that a declaration introduces, and the [`Binding`] from which the evaluator can work out
+//! each name's value.
 
 use oxc_ast::ast::{
     BindingPattern, Declaration, Expression, Function, ImportDeclarationSpecifier, Statement,
     VariableDeclaration, VariableDeclarationKind,
 };
 
-/// What a name stands for.
+/// What a name is bound to.
 #[derive(Clone, Copy)]
 pub enum Binding<'a> {
     Unknown,
     Constant(&'a Expression<'a>),
-    /// It starts as this, and may be assigned.
+    /// A variable that starts with this value, and may be reassigned.
     Variable(&'a Expression<'a>),
     /// `const { key } = expression`.
     Property(&'a Expression<'a>, &'a str),
     Function(&'a Function<'a>),
-    /// A module's specifier and the export's name, or none for the namespace.
+    /// An import, with the module's specifier and the export's name. The name is `None` for the namespace.
     Import(&'a str, Option<&'a str>),
 }
 

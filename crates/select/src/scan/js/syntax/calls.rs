@@ -1,4 +1,5 @@
-//! The calls whose results can be known: those that build paths, and those that wrap configs.
+//! Evaluates the function calls whose results can be known without running them, mainly those that build
+//! paths, such as `path.join`, and those that wrap configs, such as `defineConfig`.
 
 use oxc_ast::ast::{Argument, Expression};
 
@@ -6,16 +7,17 @@ use super::bindings::Binding;
 use super::eval::{Evaluator, fold};
 use super::{ANCHOR, CWD, Value};
 
-/// What is called: `object.name(...)`, or `name(...)` with an empty object.
+/// The function in a call: `object.name(...)`, or `name(...)` with an empty `object`.
 #[derive(Clone, Copy)]
 pub struct Callee<'a> {
-    /// The last name before the dot, or `?` if there is none.
+    /// The last name before the dot, or `?` if that expression has no name.
     pub object: &'a str,
+    /// The name of the function or method, or `?` if it has none.
     pub name: &'a str,
 }
 
 impl<'a> Callee<'a> {
-    /// Sees through `(0, path.join)`, as compilers write it.
+    /// Reads the names in `callee`, also from the form `(0, path.join)` that compilers write.
     pub fn of(callee: &'a Expression<'a>) -> Self {
         match callee.get_inner_expression() {
             Expression::Identifier(name) => Self { object: "", name: name.name.as_str() },
@@ -49,12 +51,13 @@ impl<'a> Evaluator<'a> {
                 if Callee::of(&call.callee).name == "createRequire")
     }
 
-    /// Whether the call gives the path of a module.
+    /// Whether the call returns the path of a module, as `require.resolve` and `import.meta.resolve` do.
     pub fn resolves_module(&self, callee: Callee) -> bool {
         callee.name == "resolve" && (callee.object == "import.meta" || self.is_require(callee.object))
     }
 
-    /// Whether the call makes a path of its arguments. A list's `join` and a promise's `resolve` take one.
+    /// Whether the call builds a path from its arguments. Their number tells it apart from an array's `join`
+    /// and a promise's `resolve`, which take only one.
     pub fn builds_path(&self, callee: Callee, arguments: usize) -> bool {
         let is_imported =
             || matches!(self.bindings.get(callee.name), Some(Binding::Import(..) | Binding::Property(..)));
@@ -67,6 +70,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Evaluates a call of `function` with `arguments`.
     pub(super) fn call(&mut self, function: &'a Expression<'a>, arguments: &'a [Argument<'a>]) -> Value {
         let callee = Callee::of(function);
         let mut values: Vec<_> = arguments.iter().map(|argument| self.argument(argument)).collect();

@@ -1,4 +1,5 @@
-//! Files that wrap scripts and styles in markup: Vue, Svelte, Astro and MDX.
+//! Extracts facts from files that wrap scripts and styles in markup: Vue, Svelte, Astro and MDX. Each
+//! embedded block is passed to the reader for its language.
 
 use std::sync::LazyLock;
 
@@ -13,7 +14,7 @@ static ATTRIBUTE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?-u:\b)(lang|src|type) *= *["']?([^"' >]+)"#));
 static COMPONENT_TAG: LazyLock<Regex> = LazyLock::new(|| pattern("<(?:[A-Z]|[a-z]+-)[A-Za-z0-9-]*"));
 
-/// Adds the facts of a component. `None` if one of its scripts does not parse.
+/// Adds the facts of a component. Returns `None` if a block is not closed or a script does not parse.
 pub fn read(file: Block, extension: &str, facts: &mut Facts) -> Option<()> {
     let text = file.text;
     let mut at = 0;

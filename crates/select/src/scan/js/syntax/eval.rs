@@ -1,4 +1,5 @@
-//! Works out the value of an expression without running it: paths in code, and whole configs.
+//! Works out the [`Value`] of an expression without running it, both for paths in code and for whole configs.
+//! Start at [`Evaluator::value`].
 
 use foldhash::HashMap;
 use oxc_ast::ast::{
@@ -10,7 +11,7 @@ use super::bindings::{Binding, declared_by};
 use super::{ANCHOR, GAP, Value};
 
 const MAX_DEPTH: usize = 48;
-/// Beyond these, text is taken as computed.
+/// A string with more alternatives or more bytes than these limits is treated as computed.
 const MAX_SPELLINGS: usize = 16;
 const MAX_TEXT: usize = 4096;
 
@@ -18,9 +19,9 @@ const MAX_TEXT: usize = 4096;
 pub struct Evaluator<'a> {
     /// The names in scope.
     pub bindings: HashMap<&'a str, Binding<'a>>,
-    /// The file's own path, as an anchored text.
+    /// The file's own path, starting with [`ANCHOR`].
     pub(super) file: String,
-    /// Gives the exports of a module.
+    /// Returns the exports of the module with a given specifier.
     pub(super) load: &'a dyn Fn(&str) -> Value,
     /// The parameters and constants of the calls that are being followed.
     locals: Vec<(&'a str, Value)>,
@@ -29,7 +30,8 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    /// Knows the top-level names of `program`, which lies at `path` from the anchor.
+    /// Creates an evaluator that knows the top-level names of `program`. `path` is the file's path relative
+    /// to the folder that [`ANCHOR`] represents.
     pub fn new(program: &'a Program<'a>, path: &str, load: &'a dyn Fn(&str) -> Value) -> Self {
         let mut bindings = HashMap::default();
         for statement in &program.body {
@@ -38,13 +40,14 @@ impl<'a> Evaluator<'a> {
         Self { bindings, file: format!("{ANCHOR}/{path}"), load, locals: Vec::new(), depth: 0, fuel: 0 }
     }
 
-    /// Allows the next evaluation to follow this many names and calls, however they refer to each other.
+    /// Limits the next evaluation to following `fuel` names and calls, so that it ends even if they are
+    /// cyclic.
     pub fn with_fuel(&mut self, fuel: usize) -> &mut Self {
         self.fuel = fuel;
         self
     }
 
-    /// The value of `expression`. That of a function is what it returns.
+    /// Evaluates `expression`. A function evaluates to what it returns.
     pub fn value(&mut self, expression: &'a Expression<'a>) -> Value {
         if self.depth >= MAX_DEPTH {
             return Value::Unknown;
@@ -120,7 +123,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The text of a template.
+    /// Evaluates a template literal.
     pub fn template(&mut self, template: &'a TemplateLiteral<'a>) -> Value {
         let mut parts = Vec::new();
         for (at, quasi) in template.quasis.iter().enumerate() {
@@ -130,18 +133,18 @@ impl<'a> Evaluator<'a> {
         fold(parts, |text, part| text + part)
     }
 
-    /// The value of an argument.
+    /// Evaluates an argument of a call. A spread argument is unknown.
     pub fn argument(&mut self, argument: &'a Argument<'a>) -> Value {
         argument.as_expression().map_or(Value::Unknown, |argument| self.value(argument))
     }
 
-    /// The value that `name` has here.
+    /// Returns the value that `name` has in the current scope.
     pub fn named(&mut self, name: &str) -> Value {
         match name {
             "__filename" => return Value::Text(self.file.clone()),
             "__dirname" => return Value::Text(base::path::parent(&self.file).to_owned()),
             "undefined" => return Value::Absent,
-            // Tests lay out whole projects there, under the same names as the real one's.
+            // Tests create whole projects in temporary folders, with the same file names as the real project.
             "tmp" | "tmpDir" | "tmpdir" | "tempDir" | "tmpRoot" | "tempRoot"
                 if !matches!(self.bindings.get(name), Some(Binding::Constant(_))) =>
             {
@@ -156,7 +159,7 @@ impl<'a> Evaluator<'a> {
         self.bound(self.bindings.get(name).copied().unwrap_or(Binding::Unknown))
     }
 
-    /// The value that `binding` gives its name.
+    /// Returns the value of a name that has this `binding`.
     pub fn bound(&mut self, binding: Binding<'a>) -> Value {
         match binding {
             Binding::Unknown => Value::Unknown,
@@ -173,7 +176,8 @@ impl<'a> Evaluator<'a> {
         self.fuel.checked_sub(1).map(|left| self.fuel = left).is_some()
     }
 
-    /// What `function` returns for `arguments`, if it is a function.
+    /// Evaluates what `function` returns for `arguments`. `None` if it is not a function or the fuel is used
+    /// up.
     pub(super) fn apply(&mut self, function: Binding<'a>, arguments: &[Value]) -> Option<Value> {
         let (parameters, body, result): (&FormalParameters, &[Statement], _) = match function {
             Binding::Constant(Expression::FunctionExpression(function)) => {
@@ -236,7 +240,7 @@ fn property(object: &Value, key: &str) -> Value {
     object.get(key).or(if key == "default" { object.clone() } else { Value::Unknown })
 }
 
-/// Joins `parts` with `append`, in every way that they may be spelled.
+/// Joins `parts` with `append`, for every combination of the strings that they may be.
 pub(super) fn fold(parts: impl IntoIterator<Item = Value>, append: fn(String, &str) -> String) -> Value {
     let mut texts = vec![String::new()];
     for part in parts {

@@ -1,4 +1,5 @@
-//! What is cached for each file.
+//! The types for what parsing a JavaScript file finds. [`Facts`] is cached for each file, and later resolved
+//! into links.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,38 +9,45 @@ use crate::scan::{Base, PathLiteral, Words};
 /// Everything that one file loads, names or starts. Text may hold the markers of [`super::Value`].
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
+    /// The modules that the file imports.
     pub imports: Vec<Import>,
+    /// The strings that may be file paths.
     pub paths: Vec<PathLiteral>,
+    /// The child processes that the file starts.
     pub commands: Vec<Command>,
-    /// Only kept for what may be a test.
+    /// The strings that may be bare module names. They are only collected if the file may declare tests.
     pub words: Words,
-    /// Its components' tags and the `useThing` functions that it calls, which a plugin may import for it.
+    /// The component tags and `useThing` functions that the file uses, which a plugin may import for it.
     pub auto_imports: Words,
-    /// It mentions `import.meta.vitest`.
+    /// True if the file mentions `import.meta.vitest`.
     pub has_inline_tests: bool,
-    /// It has a word that a test is declared or its framework imported with.
+    /// True if the file has a word that declares a test or imports a test framework.
     pub may_declare_tests: bool,
-    /// The line on which it reads a manifest's `bin`.
+    /// The line on which the file reads a `bin` property, presumably a manifest's, if it does.
     pub reads_bin: Option<u32>,
 }
 
-/// A request for a module.
+/// An import, a `require` or another reference to a module.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Import {
+    /// The module's specifier, which may contain the markers of [`super::Value`].
     pub specifier: String,
+    /// How the module is loaded.
     pub load: Load,
+    /// The line of the import.
     pub line: u32,
 }
 
-/// How a module is asked for.
+/// How a module is loaded.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Load {
+    /// An ordinary `import` or `require`.
     Always,
-    /// In a `try`: a package that is not declared may just be optional.
+    /// The import may be optional, as in a `try`, so an undeclared package is not a problem.
     Maybe,
-    /// By something that only looks like an import, so it counts only if it resolves.
+    /// The text only looks like an import, so it counts only if it resolves.
     Guess,
-    /// `require.resolve`, which gives its path for something else to load.
+    /// `require.resolve`, which returns the module's path for something else to load.
     Located,
     /// `import type`, which every compiler erases.
     Types,
@@ -58,16 +66,19 @@ pub enum Load {
 /// The words of a child process's command line.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Command {
+    /// The program and its arguments, without quotes.
     pub words: Vec<String>,
+    /// The line on which the command is written.
     pub line: u32,
 }
 
 impl Facts {
+    /// Records an import of `specifier`.
     pub(super) fn import(&mut self, specifier: impl Into<String>, load: Load, line: u32) {
         self.imports.push(Import { specifier: specifier.into(), load, line });
     }
 
-    /// Notes evaluated `text`, if it can be a path. `is_path` says that the code uses it as one.
+    /// Records the evaluated `text` if it can be a path. `is_path` is true if the code uses it as one.
     pub(super) fn path(&mut self, text: &str, is_path: bool, line: u32) {
         // A leading gap is a folder that is computed.
         let loose = text.strip_prefix(GAP).and_then(|rest| rest.strip_prefix('/')).unwrap_or(text);
@@ -92,6 +103,7 @@ impl Facts {
         }
     }
 
+    /// Records a command line, splitting each of `parts` into words.
     pub(super) fn command<'t>(&mut self, parts: impl IntoIterator<Item = &'t str>, line: u32) {
         let words = parts.into_iter().flat_map(str::split_whitespace);
         let words = words.map(|word| word.trim_matches(['"', '\'', ';']).to_owned()).collect();

@@ -1,4 +1,4 @@
-//! Imports in text that is not parsed: markup, Flow, and code in strings.
+//! Finds imports with regular expressions in text that is not parsed: markup, Flow, and code in strings.
 
 use std::sync::LazyLock;
 
@@ -14,7 +14,7 @@ static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
 static IMPORT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"(?:require\(|import[ (]|from )["']([^"'\n]+)["']"#));
 
-/// Takes whatever looks like a specifier.
+/// Records everything in `block` that looks like a specifier as an import.
 pub fn read(block: Block, load: &Load, facts: &mut Facts) {
     for found in SPECIFIER.captures_iter(block.text).filter_map(|found| found.get(1).or_else(|| found.get(2)))
     {
@@ -27,7 +27,7 @@ pub fn read(block: Block, load: &Load, facts: &mut Facts) {
     }
 }
 
-/// The specifiers of the imports that `code` spells out.
+/// Returns the specifiers of the imports that are written in `code`.
 pub fn imports_in(code: &str) -> impl Iterator<Item = &str> {
     let has_quotes = code.contains(['"', '\'']);
     has_quotes

@@ -1,4 +1,8 @@
-//! What a file's text says, before anything is resolved.
+//! Parses one file into [`Facts`]: its unresolved imports, paths and commands. Start at [`extract`].
+//!
+//! `script`, `component` and `style` each read one kind of file, and `loose` searches text that is not
+//! parsed. `eval`, `calls` and `bindings` evaluate expressions to a [`Value`], and `module` uses them to work
+//! out what a config exports. `facts` and `value` define the results.
 
 mod bindings;
 mod calls;
@@ -47,7 +51,7 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
-/// The facts of the file called `name`, or `None` if it does not parse.
+/// Parses the file called `name` into its facts. Returns `None` if it does not parse.
 pub fn extract(name: &str, text: &str) -> Option<Facts> {
     let extension = path::extension(name).to_ascii_lowercase();
     let lines = Lines::of(text);

@@ -1,4 +1,4 @@
-//! What a config module exports.
+//! Evaluates what a config module exports, without running it. Start at [`exports_of`].
 
 use base::path;
 use oxc_allocator::Allocator;
@@ -10,11 +10,11 @@ use super::eval::Evaluator;
 use super::{Value, parse};
 use crate::scan::guarded;
 
-/// Far more names and calls than a written config follows.
+/// The most names and calls that are followed, which is far more than a handwritten config needs.
 const FUEL: usize = 2000;
 
-/// The exports of the module at `path`: `module.exports`, or an object of ESM's names. `load` gives
-/// those of the modules that it imports.
+/// Returns the exports of the module at `path`: `module.exports`, or an object of its ESM exports. `load`
+/// returns the exports of the modules that it imports.
 pub fn exports_of(path: &str, text: &str, load: &(dyn Fn(&str) -> Value + Sync)) -> Value {
     let evaluated = guarded(text, || {
         let allocator = Allocator::default();

@@ -1,4 +1,4 @@
-//! Finds the imports, paths and commands of a script.
+//! Finds the imports, paths and commands in a script by visiting its syntax tree. Start at [`read`].
 
 use std::cell::Cell;
 
@@ -22,7 +22,7 @@ use super::{ANCHOR, Block, Facts, GAP, Load, Value, loose, parse};
 /// How many names and calls are followed for one path.
 const FUEL: usize = 32;
 const PRAGMAS: [&str; 3] = ["@jest-environment ", "@vitest-environment ", "@jsxImportSource "];
-/// A string that starts so is a command line, whatever is done with it.
+/// A string with one of these prefixes is a command line, whatever is done with it.
 const LAUNCHERS: [&str; 9] = ["node ", "tsx ", "ts-node ", "bun ", "npx ", "npm ", "pnpm ", "yarn ", "deno "];
 /// A function with one of these in its name takes a module, as `proxyquire` and `importFresh` do.
 const LOADER_WORDS: [&str; 7] = ["quire", "import", "Import", "mock", "rewire", "load", "jiti"];
@@ -53,7 +53,7 @@ struct Finder<'a, 'f> {
     /// What to restore as scopes end, and where each open scope starts in that list.
     shadowed: Vec<(&'a str, Option<Binding<'a>>)>,
     scopes: Vec<usize>,
-    /// The expression is part of a text that has been noted whole.
+    /// True while visiting part of a string expression that has already been recorded as a whole.
     is_part: bool,
     tries: usize,
 }
@@ -174,7 +174,7 @@ impl<'a> Finder<'a, '_> {
             "map" | "forEach" if first.is_specific_id("require") => {
                 self.facts.import(GAP, Load::Always, self.line(call.span));
             }
-            // Whoever lists the folder that it lies in is after the modules there.
+            // Code that lists its own folder probably loads the modules in it.
             "readdir" if self.value(first).text().is_some_and(is_own_folder) => {
                 self.facts.import(format!("./{GAP}"), Load::Always, self.line(call.span));
             }
@@ -203,7 +203,7 @@ impl<'a> Finder<'a, '_> {
         }
     }
 
-    /// Whether `expression` puts text together, and then whether that text is sure to be a path.
+    /// Returns `None` unless `expression` builds a string, and otherwise whether that is certainly a path.
     fn composes(&self, expression: &'a Expression<'a>) -> Option<bool> {
         let builds =
             |callee, arguments: &[Argument]| self.evaluator.builds_path(Callee::of(callee), arguments.len());

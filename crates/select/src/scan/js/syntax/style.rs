@@ -1,4 +1,4 @@
-//! What a style sheet imports. Sass, Less and Stylus share the tokens of CSS.
+//! Finds the imports and `url()`s in a style sheet. One CSS tokenizer also reads Sass, Less and Stylus.
 
 use cssparser::{ParseError, Parser, Token};
 

@@ -1,12 +1,13 @@
-//! What can be known of an expression without running it.
+//! [`Value`] represents what can be known about a JavaScript expression without running it. Its strings may
+//! contain three marker characters: [`ANCHOR`], [`CWD`] and [`GAP`].
 
 use indexmap::IndexMap;
 
-/// Starts a path that is anchored to a known folder: the file's own, or the root in a config.
+/// Marks a path as relative to a known folder: the file's own, or the project's root in a config.
 pub const ANCHOR: char = '\u{1}';
-/// Starts a path from the working directory.
+/// Marks a path as relative to the working directory.
 pub const CWD: char = '\u{2}';
-/// Stands for text that is computed.
+/// Replaces a part of a string that is computed at run time.
 pub const GAP: char = '\u{3}';
 /// The key that marks an object which may have more keys.
 const MORE: &str = "\u{3}";
@@ -14,31 +15,33 @@ const MORE: &str = "\u{3}";
 /// A JavaScript value, as far as it is known.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Value {
+    /// The value is `undefined` or `null`, or the property does not exist.
     #[default]
     Absent,
+    /// The value could not be worked out.
     Unknown,
     Bool(bool),
     Text(String),
     Regex(String),
     List(Vec<Value>),
     Object(IndexMap<String, Value>),
-    /// One of these, depending on a condition.
+    /// The value is one of these, depending on a condition.
     Either(Vec<Value>),
 }
 
 impl Value {
-    /// An object with these keys.
+    /// Creates an object with these properties.
     pub fn object<const N: usize>(entries: [(&str, Self); N]) -> Self {
         Self::Object(entries.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
     }
 
-    /// One of `choices`.
+    /// Creates a value that may be any of `choices`.
     pub fn either(mut choices: Vec<Self>) -> Self {
         choices.dedup();
         if choices.len() > 1 { Self::Either(choices) } else { choices.pop().unwrap_or_default() }
     }
 
-    /// The property `key`.
+    /// Returns the property `key`, which is [`Self::Absent`] if the value has no such property.
     pub fn get(&self, key: &str) -> Self {
         match self {
             Self::Object(entries) => entries.get(key).cloned().unwrap_or_default(),
@@ -48,13 +51,13 @@ impl Value {
         }
     }
 
-    /// This, or `other` if this is absent.
+    /// Returns this value, or `other` if this value is absent.
     #[must_use]
     pub fn or(self, other: Self) -> Self {
         if self == Self::Absent { other } else { self }
     }
 
-    /// Every value that this may be or list.
+    /// Returns every item or alternative, flattening nested lists and choices.
     pub fn items(&self) -> Vec<&Self> {
         match self {
             Self::List(items) | Self::Either(items) => items.iter().flat_map(Self::items).collect(),
@@ -63,7 +66,7 @@ impl Value {
         }
     }
 
-    /// Every property that this may have.
+    /// Returns every property that this value may have.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
         let objects = self.items().into_iter().filter_map(|item| match item {
             Self::Object(entries) => Some(entries),
@@ -72,7 +75,7 @@ impl Value {
         objects.flatten().filter(|(key, _)| *key != MORE).map(|(key, value)| (key.as_str(), value))
     }
 
-    /// The text, if all of it is known.
+    /// Returns the string or the source of the regular expression, or `None` unless all of it is known.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Regex(text) if !text.contains(GAP) => Some(text),
@@ -80,12 +83,12 @@ impl Value {
         }
     }
 
-    /// Every known text that this may be or list.
+    /// Returns every fully known string among the items and alternatives.
     pub fn texts(&self) -> Vec<&str> {
         self.items().into_iter().filter_map(Self::text).collect()
     }
 
-    /// The texts that this is or lists under every condition.
+    /// Returns the fully known strings that do not depend on a condition.
     pub fn certain_texts(&self) -> Vec<&str> {
         match self {
             Self::List(items) => items.iter().flat_map(Self::certain_texts).collect(),
@@ -93,7 +96,7 @@ impl Value {
         }
     }
 
-    /// Every way that this may read as a string, with gaps.
+    /// Returns every string that this value may be, with a [`GAP`] for each unknown part.
     pub fn spellings(&self) -> Vec<String> {
         match self {
             Self::Text(text) => vec![text.clone()],
@@ -102,7 +105,7 @@ impl Value {
         }
     }
 
-    /// Whether this is sure to be there, with all its items or keys known.
+    /// Whether the value is certainly present, with all its items or keys known.
     pub fn is_known(&self) -> bool {
         match self {
             Self::Absent | Self::Unknown => false,
@@ -114,18 +117,18 @@ impl Value {
         }
     }
 
-    /// Whether some of this could not be read.
+    /// Whether part of the value could not be worked out. An absent value is not partial.
     pub fn is_partial(&self) -> bool {
         !self.items().into_iter().all(Self::is_known)
     }
 
-    /// `{ ...self, ...other }`.
+    /// Combines two objects like `{ ...self, ...other }`.
     #[must_use]
     pub fn spread(self, other: Self) -> Self {
         self.combine(other, |_, new| new)
     }
 
-    /// Vite's `mergeConfig`: objects merge at any depth, and lists are joined.
+    /// Combines two values like Vite's `mergeConfig`: objects merge at any depth, and lists are concatenated.
     #[must_use]
     pub fn merge(self, other: Self) -> Self {
         self.combine(other, |old, new| match (old, new) {
@@ -159,7 +162,7 @@ impl Value {
         Self::Object(entries)
     }
 
-    /// Marks that code which was not followed may have changed this.
+    /// Marks the value as partial, because code that was not evaluated may have changed it.
     #[must_use]
     pub fn opened(self) -> Self {
         match self {

@@ -1,4 +1,4 @@
-//! How a package calls its runner.
+//! Tests of detecting how a package calls its runner.
 
 use serde_json::json;
 

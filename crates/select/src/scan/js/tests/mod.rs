@@ -1,4 +1,5 @@
-//! Small projects, each with a file that a test must or must not depend on.
+//! Tests of the JavaScript scanner on small projects, each with a file that a test must or must not depend
+//! on. This file has the helpers, and each module covers one topic.
 
 mod detection;
 mod named;

@@ -1,4 +1,4 @@
-//! What is not an import: paths, processes, mocks and snapshots.
+//! Tests of the dependencies that are not imports: paths, processes, mocks and snapshots.
 
 use super::{JEST, Sample, TEST, VITEST, ignores, links};
 

@@ -1,4 +1,4 @@
-//! From specifiers to files.
+//! Tests of resolving specifiers to files.
 
 use super::{JEST, Sample, TEST, VITEST, assert_link, ignores, links};
 

@@ -1,4 +1,4 @@
-//! Which files are tests, and what their runner loads for them.
+//! Checks which files count as tests, and what their runner loads for them.
 
 use super::{Files, Sample};
 

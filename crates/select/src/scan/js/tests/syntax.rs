@@ -1,4 +1,4 @@
-//! The ways to write an import.
+//! Tests of the different ways to write an import.
 
 use serde_json::json;
 

@@ -1,4 +1,5 @@
-//! From the words of one step to the runner that they call.
+//! Parses one step of a test command into a [`Call`]: the runner, its flags, its paths and its environment.
+//! Start at [`Call::of`].
 
 use base::path;
 
@@ -10,7 +11,7 @@ const LAUNCHERS: &str = "uv uvx poetry pdm pipenv hatch rye pixi coverage env xv
 const NOT_RUNNING: &str = "pip install add sync -c mypy flake8 pylint ruff black isort pyright";
 /// Flags of launchers whose value may look like a runner.
 const LAUNCHER_VALUES: &str = "--with --group --extra --only-group --from --source --include --omit";
-/// Runners that no reporter of ours follows.
+/// Runners for which we have no reporter.
 const OTHER_RUNNERS: &str =
     "nose2 trial twisted.trial stestr green zope-testrunner zope.testrunner ward behave";
 /// Flags that take a value, which may look like a path.
@@ -19,7 +20,8 @@ const WITH_VALUE: &str = "-k -m -p -o -c -W -n -r -s -t -v --ignore --ignore-glo
 /// Long flags that take no value.
 const SWITCHES: &str = "--verbose --quiet --strict --strict-markers --strict-config --doctest-modules --pyargs \
     --showlocals --exitfirst --cov-append --cov-branch --noinput --no-input --buffer --failfast --keepdb";
-/// The starts of flags that measure, write reports or snapshots, stop early, or choose by earlier runs.
+/// The prefixes of the flags that are dropped: those that measure coverage, write reports or snapshots, stop
+/// early, or choose tests by earlier runs.
 const REPLACED: &str = "--cov --no-cov --junit --html --self-contained-html --report-log --json-report --exitfirst \
     --maxfail --failfast --lf --last-failed --ff --sw --stepwise --testmon --snapshot-update --basetemp --pdb --pyargs";
 
@@ -30,16 +32,16 @@ pub enum Runner {
     Pytest,
     /// `python -m unittest`, Django's runner, or a script of the project's that starts either.
     Unittest,
-    /// One whose whole command has to be run.
+    /// Any other runner, whose whole command has to be run.
     Other,
 }
 
 /// One call of a runner.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
-    /// Which runner it is.
+    /// The runner that is called.
     pub runner: Runner,
-    /// The folder that it runs in.
+    /// The folder that the runner is started in.
     pub folder: String,
     /// The script or module that starts the runner, with its subcommand, such as `manage.py test`.
     pub program: Vec<String>,
@@ -47,21 +49,22 @@ pub struct Call {
     pub interpreter: Vec<String>,
     /// The runner's flags with their values.
     pub flags: Vec<String>,
-    /// The files and folders that it is given, from its folder. None means all that it finds.
+    /// The files and folders that the runner is given, relative to `folder`. If empty, it runs all that it
+    /// finds.
     pub paths: Vec<String>,
-    /// The variables that it gets. They may refer to others, as in `$PWD/src`.
+    /// The environment variables that the runner gets. They may refer to others, as in `$PWD/src`.
     pub env: Vec<(String, String)>,
 }
 
 impl Call {
-    /// `runner` with its defaults.
+    /// Creates a call of `runner` without flags, paths or variables.
     pub fn new(runner: Runner, folder: &str, program: &[&str]) -> Self {
         let (interpreter, flags, paths, env) = Default::default();
         let program = program.iter().map(|&word| word.to_owned()).collect();
         Self { runner, folder: folder.to_owned(), program, interpreter, flags, paths, env }
     }
 
-    /// The call that `step`, in a recipe of the project in the folder `project`, makes.
+    /// Parses `step`, from a recipe of the project in the folder `project`. `None` if it calls no runner.
     pub(super) fn of(sources: &Sources, project: &str, step: &Step) -> Option<Self> {
         let folder = path::join(project, &step.folder).filter(|folder| sources.is_folder(folder))?;
         let start = |at: usize| {
@@ -108,7 +111,8 @@ impl Call {
         }
     }
 
-    /// The call of a script such as `runtests.py`, if there is one.
+    /// Infers the call from the text of a script such as `runtests.py`. Returns `None` if there is no such
+    /// file.
     pub(in crate::scan::python) fn through_script(
         sources: &Sources,
         folder: &str,
@@ -149,7 +153,7 @@ impl Call {
                 self.flags.extend(flag().cloned());
             }
         }
-        // The rest alone would leave tests out that the project does run.
+        // Keeping only the known paths would leave out tests that the project does run.
         if has_unknown_path {
             self.paths.clear();
         }
@@ -163,7 +167,7 @@ impl Call {
         }
     }
 
-    /// The file or folder that a path, a test's id or a module's name stands for.
+    /// Finds the file or folder that a path or a module's name refers to.
     fn locate(&self, sources: &Sources, word: &str) -> Option<String> {
         let module = word.replace('.', "/");
         let places = [word.to_owned(), format!("{module}.py"), format!("src/{module}"), module];
@@ -174,7 +178,7 @@ impl Call {
         places.into_iter().find(exists).filter(|place| !path::is_absolute(place))
     }
 
-    /// Whether `file` is among its paths.
+    /// Whether `file` is in or beneath the call's paths. A call without paths covers every file.
     pub fn covers(&self, file: &str) -> bool {
         let mut paths = self.paths.iter().filter_map(|given| path::join(&self.folder, given));
         self.paths.is_empty() || paths.any(|given| given == file || path::beneath(file, &given).is_some())

@@ -1,4 +1,4 @@
-//! The test target of a Makefile, or of a justfile, which is laid out alike.
+//! Reads the shell lines of the test target in a Makefile, or in a justfile, which has a similar layout.
 
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use super::{HasFolder, Recipe, substitute};
 use crate::scan::python::config::Config;
 
 const TARGETS: [&str; 4] = ["test", "tests", "pytest", "unit"];
-/// An end to targets that need each other.
+/// The limit on nested prerequisites, which stops targets that depend on each other.
 const MAX_DEPTH: usize = 4;
 
 #[derive(Default)]
@@ -20,6 +20,7 @@ struct Makefile<'t> {
     rules: HashMap<&'t str, (&'t str, Vec<&'t str>)>,
 }
 
+/// Returns a recipe for each usual name of a test target, including the lines of its prerequisites.
 pub fn recipes(config: &Config, _has_folder: HasFolder) -> Vec<Recipe> {
     let text = config.text.replace('\r', "").replace("\\\n", " ");
     let makefile = Makefile::read(&text);

@@ -1,7 +1,9 @@
-//! How a Python project says that its tests are run: in tox, nox, Hatch, a task table or a Makefile.
+//! Finds a Python project's own test command in tox, nox, Hatch, a task table or a Makefile. Start at
+//! [`Command::read`].
 //!
-//! Each of those files gives a [`Recipe`] of shell lines, and [`Call::of`] finds the runner in a line. None
-//! of the tools is started, since the gate needs the answer too, and they would build environments.
+//! `tox`, `nox`, `tasks` and `make` each turn a config into a [`Recipe`] of shell lines, and [`Call::of`]
+//! finds the runner in a line. None of the tools is started, since the gate needs the answer too, and they
+//! would build environments.
 
 mod call;
 mod make;
@@ -20,14 +22,14 @@ use crate::conventions;
 use crate::scan::steps::{Step, steps_of};
 use crate::scan::{FileId, Sources};
 
-/// Stands in a line for a part that only the tool itself could work out.
+/// The placeholder for a part of a line that only the tool itself could work out.
 const UNKNOWN: &str = "$UNKNOWN";
 
-/// Whether the project has a folder at this path from its own.
+/// Tells whether a path, relative to the project's folder, is a folder.
 type HasFolder<'a> = &'a dyn Fn(&str) -> bool;
 type Reader = fn(&Config, HasFolder) -> Vec<Recipe>;
 
-/// The files that may hold the command, the most telling first.
+/// The files that may define the command, each with its reader, the most reliable first.
 const SOURCES: &[(&str, Reader)] = &[
     ("tox.ini", tox::from_ini),
     ("tox.toml", tox::from_toml),
@@ -44,22 +46,22 @@ const SOURCES: &[(&str, Reader)] = &[
 struct Recipe {
     lines: Vec<String>,
     env: Vec<(String, String)>,
-    /// Where they run, from the project's folder.
+    /// The working directory of the lines, relative to the project's folder.
     folder: String,
 }
 
 /// A project's own test command.
 pub struct Command {
-    /// The file that says so.
+    /// The file that defines the command.
     pub file: FileId,
-    /// The calls of runners in it, of which there is at least one.
+    /// The runner calls in the command, of which there is at least one.
     pub calls: Vec<Call>,
 }
 
 impl Command {
-    /// The command of the project in `folder`, if it has one that runs any of its tests.
+    /// Reads the test command of the project in `folder`. Returns `None` unless one runs any of its tests.
     pub fn read(sources: &Sources, folder: &str) -> Option<Self> {
-        // The root of every repository is asked, whatever its language.
+        // This is called for the root of every repository, so return early if it has no Python.
         sources.beneath(folder).find(|&file| path::extension(sources.path(file)) == "py")?;
         let has_folder = |inner: &str| path::join(folder, inner).is_some_and(|it| sources.is_folder(&it));
         SOURCES.iter().find_map(|(name, read)| {
@@ -88,7 +90,7 @@ fn reach_a_test(sources: &Sources, folder: &str, calls: &[Call]) -> bool {
 
 /// Replaces each `{name}` in `text`, inner ones first, with what `meaning` makes of it.
 fn substitute(text: &str, meaning: &dyn Fn(&str) -> Option<String>) -> String {
-    /// More than any config nests, and an end to values that name themselves.
+    /// This is more than any real config needs, and stops values that refer to themselves.
     const MAX_SUBSTITUTIONS: usize = 256;
     let mut text = text.to_owned();
     for _ in 0..MAX_SUBSTITUTIONS {
@@ -100,7 +102,7 @@ fn substitute(text: &str, meaning: &dyn Fn(&str) -> Option<String>) -> String {
     text
 }
 
-/// `words` as one line for the shell, in which [`UNKNOWN`] can still be told.
+/// Quotes and joins `words` into a shell line, in which [`UNKNOWN`] can still be recognized.
 fn joined<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
     shlex::try_join(words.into_iter().filter(|word| !word.is_empty())).unwrap_or_default()
 }

@@ -1,4 +1,4 @@
-//! The `session.run(...)` calls in the test session of a noxfile.
+//! Reads the `session.run(...)` calls in the test sessions of a noxfile as shell lines, without running it.
 
 use ruff_python_ast::visitor::{Visitor, walk_expr};
 use ruff_python_ast::{Expr, ExprCall, Stmt};
@@ -9,6 +9,7 @@ use crate::scan::python::config::Config;
 
 const SESSIONS: [&str; 5] = ["tests", "test", "pytest", "unit", "unit_tests"];
 
+/// Returns a recipe for each session that has one of the usual names for tests.
 pub fn recipes(config: &Config, _has_folder: HasFolder) -> Vec<Recipe> {
     let read = || {
         let module = ruff_python_parser::parse_module(&config.text).ok()?;
@@ -43,7 +44,7 @@ fn line(call: &ExprCall) -> String {
     let variables = env.into_iter().flat_map(|env| &env.items).filter_map(|item| {
         Some(format!("{}={}", text(item.key.as_ref()?)?, shlex::try_quote(text(&item.value)?).ok()?))
     });
-    // What is unpacked is the user's own arguments, as in `*session.posargs`.
+    // Unpacked arguments are the user's own, as in `*session.posargs`.
     let given = call.arguments.args.iter().filter(|argument| !argument.is_starred_expr());
     let words = joined(given.map(|argument| text(argument).unwrap_or(UNKNOWN)));
     variables.chain([words]).collect::<Vec<_>>().join(" ")

@@ -1,4 +1,4 @@
-//! The tasks in `pyproject.toml`: those of Hatch, PDM, Poe and taskipy.
+//! Reads the shell lines of the test tasks that `pyproject.toml` defines for Hatch, PDM, Poe or taskipy.
 
 use toml::Value;
 
@@ -9,6 +9,7 @@ const HATCH_ENVIRONMENTS: [&str; 4] = ["hatch-test", "test", "tests", "default"]
 const TABLES: [&str; 3] = ["tool pdm scripts", "tool poe tasks", "tool taskipy tasks"];
 const NAMES: [&str; 5] = ["test", "tests", "run", "cov", "test-cov"];
 
+/// Returns a recipe for each task that has one of the usual names for tests, Hatch's first.
 pub fn recipes(config: &Config, _has_folder: HasFolder) -> Vec<Recipe> {
     let mut recipes = Vec::new();
     for environment in HATCH_ENVIRONMENTS.map(|name| format!("tool hatch envs {name}")) {

@@ -1,3 +1,5 @@
+//! Tests of finding a Python project's own test command.
+
 use crate::scan::python::Projects;
 use crate::scan::testing::Sample;
 

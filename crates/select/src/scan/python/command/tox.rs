@@ -1,4 +1,4 @@
-//! tox's test environments, in INI and in TOML.
+//! Reads the commands, variables and working directory of tox's test environments, from INI or from TOML.
 
 use std::sync::LazyLock;
 
@@ -12,6 +12,7 @@ use crate::scan::python::config::{self, Config};
 /// The names of environments that run the tests, where the base one does not.
 const NAMED_FOR_TESTS: [&str; 3] = ["test", "py", "unit"];
 
+/// Returns the recipes of the base environment and the test environments in an INI config.
 pub fn from_ini(config: &Config, has_folder: HasFolder) -> Vec<Recipe> {
     let is_for_tests = |section: &&str| {
         let name = section.strip_prefix("testenv:").map(|name| name.trim_start_matches('{'));
@@ -25,7 +26,7 @@ pub fn from_ini(config: &Config, has_folder: HasFolder) -> Vec<Recipe> {
             keys.find_map(|(at, name)| config.option(at, name)).unwrap_or_default()
         };
         let commands = plain_lines(option(&["commands"]), false);
-        // Where every command has a condition, the first that runs tests has to do for all.
+        // If every command has a condition, the first that runs tests is used for all environments.
         let each_alone = plain_lines(option(&["commands"]), true).into_iter().map(|line| vec![line]);
         let (env, folder) = (option(&["setenv", "set_env"]), option(&["changedir", "change_dir"]));
         let recipe = move |lines: Vec<String>| {
@@ -36,6 +37,8 @@ pub fn from_ini(config: &Config, has_folder: HasFolder) -> Vec<Recipe> {
     recipes.collect()
 }
 
+/// Returns the recipes of the base environment and the test environments in a TOML config, including those in
+/// `legacy_tox_ini`.
 pub fn from_toml(config: &Config, has_folder: HasFolder) -> Vec<Recipe> {
     let named = NAMED_FOR_TESTS.into_iter().chain(["tests"]).map(|name| format!("env {name}"));
     let keys = std::iter::once("env_run_base".to_owned()).chain(named);
@@ -91,7 +94,7 @@ struct Tox<'c> {
 
 impl Tox<'_> {
     fn recipe(&self, commands: &[String], variables: &[String], folder: &str) -> Recipe {
-        // Projects move to a temporary folder so as to test the installed copy, which we must not.
+        // Projects move to a temporary folder to test the installed copy, but we must test the source.
         let folder = path::join("", &self.expand(folder, ".")).filter(|folder| (self.has_folder)(folder));
         let folder = folder.unwrap_or_default();
         let root = path::relative(&folder, "");

@@ -1,4 +1,5 @@
-//! The functions that build paths, load modules and start processes. They are known by their last name.
+//! Evaluates calls of the functions that build paths, load modules and start processes. A function is
+//! recognized by the last part of its name, so `os.path.join` is `join`.
 
 use std::mem;
 
@@ -11,6 +12,8 @@ use super::{Extractor, is_named, last_name};
 use crate::scan::python::facts::{Kind, child_of, parent_of};
 
 impl<'a> Extractor<'a> {
+    /// Visits a call and records what it loads or starts. Returns its result if that is a known string or
+    /// path.
     pub(super) fn call(&mut self, call: &'a ExprCall) -> Known<'a> {
         let function = match &*call.func {
             Expr::Name(name) => {
@@ -96,7 +99,8 @@ impl<'a> Extractor<'a> {
         })
     }
 
-    /// Notes a file that is read or a folder that is listed. In its own folder, code is after the modules.
+    /// Records a file that is read or a folder that is listed. Code that lists its own folder wants the
+    /// modules.
     fn open(&mut self, path: &'a Expr) -> Known<'a> {
         let value = Value::path(self.evaluate(path)?.text);
         let is_own_folder = value.text.strip_prefix(anchor::HERE) == Some("");

@@ -1,4 +1,5 @@
-//! Evaluates expressions while it visits them. A value that nothing builds on is noted.
+//! Evaluates expressions to strings and paths while visiting them. A value is recorded once no larger
+//! expression builds on it, so `base / "a" / "b"` is one path.
 
 use std::mem;
 
@@ -14,7 +15,7 @@ use crate::scan::python::facts::{Kind, parent_of};
 const SCRATCH_FOLDERS: &[&str] = &["tmp_path", "tmpdir", "tmp_dir", "temp_dir", "tempdir"];
 
 impl<'a> Extractor<'a> {
-    /// Visits `expression`. Noting its value is left to the caller.
+    /// Visits `expression` and returns its value, if known. Recording the value is left to the caller.
     pub(super) fn evaluate(&mut self, expression: &'a Expr) -> Known<'a> {
         match expression {
             Expr::StringLiteral(string) => return Some(Value::string(string.value.to_str())),
@@ -44,17 +45,18 @@ impl<'a> Extractor<'a> {
         None
     }
 
+    /// Evaluates each of `expressions`, without recording their values.
     pub(super) fn evaluate_all(&mut self, expressions: &'a [Expr]) -> Vec<Known<'a>> {
         expressions.iter().map(|expression| self.evaluate(expression)).collect()
     }
 
-    /// Notes a value that turned out to be of no further use.
+    /// Records a value that no larger expression builds on. Always returns `None`.
     pub(super) fn discard(&mut self, value: Known<'a>, source: &Expr) -> Known<'a> {
         self.notes.note(&value?, self.role, source.start());
         None
     }
 
-    /// Visits elements or arguments, each of which may say what the next one is.
+    /// Visits list elements or arguments, each of which may set the role of the next, as `"-m"` does.
     pub(super) fn sequence(&mut self, elements: &'a [Expr]) {
         let outer = self.role;
         for element in elements {
@@ -185,7 +187,7 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    /// Evaluates `expression` for a use of its own, whatever the strings around it are for.
+    /// Evaluates `expression` without the role that the strings around it have.
     pub(super) fn evaluate_apart(&mut self, expression: &'a Expr) -> Known<'a> {
         let outer = mem::replace(&mut self.role, Role::Any);
         let value = self.evaluate(expression);

@@ -1,4 +1,7 @@
-//! From text to [`Facts`], in one parse and one visit. This file handles the statements.
+//! Parses a Python file into [`Facts`], in one parse and one visit. Start at [`extract`].
+//!
+//! This file handles statements. `expressions` and `calls` evaluate expressions to the strings and paths that
+//! `value` defines, and `notes` records those that may name something.
 
 mod calls;
 mod expressions;
@@ -18,7 +21,7 @@ use self::value::{Known, Value};
 use super::facts::{Facts, Kind, Runs, child_of};
 use crate::conventions;
 
-/// The facts of the file called `name`, or `None` if it does not parse.
+/// Parses the file called `name` into its facts. Returns `None` if it does not parse.
 pub fn extract(name: &str, text: &str) -> Option<Facts> {
     let parsed = ruff_python_parser::parse_module(text).ok()?;
     let mut extractor = Extractor {
@@ -60,9 +63,10 @@ struct Extractor<'a> {
     functions: Vec<&'a ast::StmtFunctionDef>,
     globals: HashMap<&'a str, Known<'a>>,
     locals: HashMap<&'a str, Known<'a>>,
-    /// For each name that an import binds: which of the imports, and the name taken from it.
+    /// For each name that an import binds: the index of the import, and the name after `from ... import`.
     imported: HashMap<&'a str, (usize, Option<&'a str>)>,
-    /// Paths kept in variables. One that is only a start for longer paths must not name its whole folder.
+    /// Paths stored in variables. One that is only a prefix of longer paths must not link to its whole
+    /// folder.
     held: Vec<(&'a str, Value<'a>, TextSize)>,
     read: HashSet<&'a str>,
 }
@@ -140,7 +144,7 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    /// The full name of what `expression` stands for, if that may be a module.
+    /// Returns the full dotted name that `expression` refers to, if that may be a module.
     fn module_of(&self, expression: &Expr) -> Option<String> {
         match expression {
             Expr::Name(name) => {
@@ -211,7 +215,7 @@ impl<'a> Extractor<'a> {
         let scope = if self.is_in_function { &mut self.locals } else { &mut self.globals };
         let bound = scope.entry(name).or_insert_with(|| value.clone());
         if *bound != value {
-            // What follows may go on from either path, so both stand for all that they hold.
+            // Later code may extend either path, so both are linked with everything beneath them.
             for path in [bound.take(), value].into_iter().flatten().filter(|value| value.is_path) {
                 if let Some((name, ..)) = self.held.iter_mut().rfind(|(_, held, _)| *held == path) {
                     *name = "";
@@ -237,7 +241,7 @@ impl<'a> Extractor<'a> {
         }
     }
 
-    /// What is kept in a variable, keyword or dictionary key of this name.
+    /// Returns the role of the strings in a variable, keyword argument or dictionary key with this name.
     fn role_of_name(&self, name: &str) -> Role<'a> {
         match name {
             "__all__" => Role::Export,
@@ -286,7 +290,7 @@ fn last_name(expression: &Expr) -> &str {
     }
 }
 
-/// What a condition on `TYPE_CHECKING` comes to when the code runs.
+/// Returns the run-time value of a condition on `TYPE_CHECKING`, or `None` if that does not decide it.
 fn at_run_time(test: &Expr) -> Option<bool> {
     match test {
         Expr::UnaryOp(negation) if negation.op == UnaryOp::Not => {

@@ -1,4 +1,5 @@
-//! Decides what each string may name, and keeps only those that may name something.
+//! Collects a Python file's facts while it is visited. [`Notes::note`] decides from a string and its [`Role`]
+//! what it may name, and drops strings that can name nothing.
 
 use std::borrow::Cow;
 
@@ -17,14 +18,21 @@ const PROCESS_MODULES: &[&str] = &["subprocess", "pexpect", "sh", "plumbum", "sc
 /// What the code does with a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role<'a> {
+    /// The use is unknown, so the string is judged by how it looks.
     Any,
+    /// The string loads nothing, like a logger's name.
     Nothing,
+    /// The string names a module, a command or the like.
     Reference(Kind),
+    /// The string is a folder that is put on the module search path.
     SearchPath,
+    /// The string is a working directory.
     WorkingFolder,
     /// A folder whose modules are listed.
     ModuleFolder,
+    /// The string is an entry of `__all__`.
     Export,
+    /// The string is an entry of `collect_ignore` or `collect_ignore_glob`.
     Uncollected,
     /// The folder of this package.
     PackageFolder(&'a str),
@@ -32,15 +40,18 @@ pub enum Role<'a> {
     EntryPoint(&'a str),
 }
 
-/// The facts so far.
+/// The facts of a file while they are being collected.
 #[expect(clippy::struct_excessive_bools, reason = "each is a finding of its own")]
 pub struct Notes<'a> {
+    /// The facts found so far.
     pub facts: Facts,
+    /// True if the file may start child processes.
     pub starts_processes: bool,
-    /// Whether the module finds its attributes on first use.
+    /// True if the module loads its attributes on first use.
     pub is_lazy: bool,
-    /// What the function now being visited does that bears on entry points.
+    /// True if the current function calls `.load()`, as code that loads an entry point does.
     pub calls_load: bool,
+    /// True if the current function compares a `.name`, as code that picks an entry point does.
     pub compares_name: bool,
     lines: Lines,
     /// Strings that only matter if the file turns out to start processes or compute imports.
@@ -49,6 +60,7 @@ pub struct Notes<'a> {
 }
 
 impl<'a> Notes<'a> {
+    /// Creates empty notes for the file with this `text`.
     pub fn new(text: &str) -> Self {
         Self {
             facts: Facts { declares_no_tests: true, ..Facts::default() },
@@ -66,6 +78,7 @@ impl<'a> Notes<'a> {
         self.lines.at(at.to_usize())
     }
 
+    /// Records the imports in `statement`, and ignores any other kind of statement.
     pub fn import(&mut self, statement: &Stmt, runs: Runs, at: TextSize) {
         let line = self.line(at);
         let mut add = |module: String, names| {
@@ -82,16 +95,18 @@ impl<'a> Notes<'a> {
         }
     }
 
+    /// Records that the file defines a function called `name`, which may be a test.
     pub fn function(&mut self, name: &str) {
         self.facts.declares_no_tests &= !(name.starts_with("test") || name == "load_tests");
     }
 
-    /// Ends the module's own statements, or a function.
+    /// Finishes the module's top-level code or a function, recording how it loads entry points.
     pub fn end_body(&mut self) {
         self.facts.declared.loads.extend(self.calls_load.then_some(self.compares_name));
         (self.calls_load, self.compares_name) = (false, false);
     }
 
+    /// Records the doctests in a docstring, and their imports.
     pub fn docstring(&mut self, text: &str, at: TextSize) {
         if text.contains(">>> ") {
             self.facts.has_doctests = true;
@@ -113,15 +128,17 @@ impl<'a> Notes<'a> {
         }
     }
 
+    /// Records that the file loads a module by a computed name.
     pub fn computed(&mut self, at: TextSize) {
         self.facts.computed = self.facts.computed.or(Some(self.line(at)));
     }
 
+    /// Records a reference to `name`.
     pub fn refer(&mut self, name: &str, kind: Kind, at: TextSize) {
         self.facts.references.push(Reference { name: name.to_owned(), kind, line: self.line(at) });
     }
 
-    /// The code loads `name`, of which any part may be computed.
+    /// Records that the code loads `name`, in which each `*` is a computed part.
     pub fn load(&mut self, name: &str, kind: Kind, at: TextSize) {
         let is_anchored = !name.starts_with('*') || kind == Kind::DjangoCommand;
         if !is_anchored {
@@ -132,6 +149,7 @@ impl<'a> Notes<'a> {
         }
     }
 
+    /// Records `value` as whatever its `role` and its text suggest.
     pub fn note(&mut self, value: &Value<'a>, role: Role, at: TextSize) {
         let declared = &mut self.facts.declared;
         match role {
@@ -159,7 +177,7 @@ impl<'a> Notes<'a> {
         }
     }
 
-    /// A path that was put in a variable, and that other files may take from there.
+    /// Records a path that was stored in a variable, which other files may import.
     pub fn held_path(&mut self, value: &Value, at: TextSize) {
         if !self.search_paths.contains(value) {
             self.path(&value.text, at);
@@ -233,6 +251,7 @@ impl<'a> Notes<'a> {
         }
     }
 
+    /// Returns the facts, after adding the references that depend on the whole file and removing duplicates.
     pub fn finish(mut self) -> Facts {
         let computes = self.facts.computed.is_some();
         for (text, at) in std::mem::take(&mut self.strings) {
@@ -250,7 +269,7 @@ impl<'a> Notes<'a> {
         }
 
         let facts = &mut self.facts;
-        // A lazy package shows type checkers the imports that it makes by name later.
+        // A lazy package lists under `TYPE_CHECKING` the imports that it later makes by name.
         if self.is_lazy && (computes || facts.references.iter().any(|it| it.kind == Kind::Module)) {
             for import in facts.imports.iter_mut().filter(|import| import.runs == Runs::InTypeCheckers) {
                 import.runs = Runs::Normally;

@@ -1,8 +1,9 @@
-//! Strings and paths as far as they can be known without running the code.
+//! [`Value`] represents a Python string or path as far as it can be known without running the code. Its
+//! methods imitate the operations that build such strings.
 
 use std::borrow::Cow;
 
-/// Where a value starts. One of these may be its first character.
+/// Marker characters that say what a value is relative to. One of them may be the value's first character.
 pub mod anchor {
     /// The name of the file's package.
     pub const OWN_PACKAGE: char = '\u{1}';
@@ -12,12 +13,14 @@ pub mod anchor {
     pub const MODULE: char = '\u{3}';
     /// A temporary folder, which holds nothing of the project.
     pub const SCRATCH: char = '\u{4}';
+    /// The markers that start a path, as opposed to a module's name.
     pub const OF_PATHS: [char; 3] = [HERE, MODULE, SCRATCH];
 }
 
 /// Text with `*` for each part that is computed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Value<'a> {
+    /// The text, which may start with a marker from [`anchor`].
     pub text: Cow<'a, str>,
     /// Whether the code has treated it as a path.
     pub is_path: bool,
@@ -26,34 +29,36 @@ pub struct Value<'a> {
 /// A value, or `None` if nothing is known of it.
 pub type Known<'a> = Option<Value<'a>>;
 
-/// The text of `value`, which is `*` if it is unknown.
+/// Returns the text of `value`, or `*` if it is unknown.
 pub fn text_of<'v>(value: Option<&'v Value>) -> &'v str {
     value.map_or("*", |value| &value.text)
 }
 
 impl<'a> Value<'a> {
+    /// Creates a string, which only counts as a path if it starts with a path's marker.
     pub fn string(text: impl Into<Cow<'a, str>>) -> Self {
         let text = text.into();
         Self { is_path: text.starts_with(anchor::OF_PATHS), text }
     }
 
+    /// Creates a value that is known to be a path.
     pub fn path(text: impl Into<Cow<'a, str>>) -> Self {
         Self { text: text.into(), is_path: true }
     }
 
-    /// `parts` with `separator` between them.
+    /// Joins `parts` with `separator`. Returns `None` if all of them are unknown.
     pub fn concat(parts: &[Known], separator: &str) -> Known<'a> {
         let texts = || parts.iter().map(|part| text_of(part.as_ref())).collect::<Vec<_>>();
         parts.iter().any(Option::is_some).then(|| Self::string(texts().join(separator)))
     }
 
-    /// As `os.path.join`, in which an absolute part drops those before it.
+    /// Joins `parts` like `os.path.join`, in which an absolute part drops those before it.
     pub fn join(parts: &[Known]) -> Known<'a> {
         let start = parts.iter().rposition(|part| text_of(part.as_ref()).starts_with(anchor::OF_PATHS));
         Self::concat(&parts[start.unwrap_or(0)..], "/").map(|joined| Self::path(joined.text))
     }
 
-    /// As `os.path.dirname`.
+    /// Returns the parent folder, like `os.path.dirname`.
     pub fn parent(&self) -> Self {
         Self::path(match self.text.rsplit_once('/') {
             Some((parent, name)) if !matches!(name, ".." | ".") => parent.to_owned(),
@@ -62,7 +67,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// As the `%` operator.
+    /// Fills in `arguments` like the `%` operator.
     pub fn percent(&self, arguments: &[Known]) -> Self {
         let mut arguments = arguments.iter();
         self.fill('%', |hole| match hole.strip_prefix('(').and_then(|named| named.split_once(')')) {
@@ -74,7 +79,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// As `str.format`.
+    /// Fills in `arguments` like `str.format`.
     pub fn format(&self, arguments: &[Known]) -> Self {
         let mut positions = 0..;
         self.fill('{', |hole| {
@@ -92,7 +97,7 @@ impl<'a> Value<'a> {
         Self::string(text)
     }
 
-    /// The value as a module's name, in the spelling of an import.
+    /// Returns the value as a module's name, written as in an import.
     pub fn as_module(&self) -> Cow<'_, str> {
         match self.text.strip_prefix(anchor::OWN_PACKAGE) {
             Some("") => ".".into(),
@@ -102,7 +107,7 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// The value that holds the name of `module`.
+    /// Creates the value that contains the name of `module`, which may be relative.
     pub fn naming(module: &str) -> Self {
         Self::string(match module {
             "." => anchor::OWN_PACKAGE.to_string(),
@@ -111,7 +116,7 @@ impl<'a> Value<'a> {
         })
     }
 
-    /// The folder of `module`, or the one that holds it if it is no package.
+    /// Creates the path of the folder of `module`, or of the folder that contains it if it is not a package.
     pub fn folder_of(module: &str) -> Self {
         Self::path(format!("{}{module}", anchor::MODULE))
     }

@@ -1,4 +1,4 @@
-//! Import statements, and the folders that they are resolved from.
+//! Tests of import statements, and of the folders that they are resolved from.
 
 use serde_json::json;
 

@@ -1,4 +1,4 @@
-//! Modules, commands and data that code names in strings.
+//! Tests of the modules, commands and data that code names in strings.
 
 use super::{Sample, TEST, assert_uses, shop};
 

@@ -1,3 +1,5 @@
+//! Tests of the Python scanner on small in-memory projects. Each module covers one topic.
+
 mod imports;
 mod loading;
 mod runners;
