@@ -56,7 +56,7 @@ assertions?: Array<string>,
  */
 quarantine?: Array<Quarantine>,
 /**
- * Ignored folders or files that scratch checkouts borrow, besides `node_modules`, `.venv` and `venv`.
+ * Ignored folders or files to symlink into scratch checkouts, besides `node_modules`, `.venv` and `venv`.
  */
 link?: Array<string>,
 /**

@@ -135,7 +135,7 @@ spent: number,
 limit?: number, };
 
 /**
- * What a rule can stand in front of.
+ * A git event that a rule can check.
  */
 export type GitEvent = "commit" | "push";
 
@@ -148,7 +148,7 @@ export type ImpactedTestsOptions = {
  */
 root?: string,
 /**
- * What to stand in front of. Default: `['commit']`.
+ * The git events that the rule checks. Default: `['commit']`.
  */
 before?: GitEvent | readonly GitEvent[],
 /**
@@ -213,6 +213,6 @@ root?: string,
 depth?: number, };
 
 /**
- * One of the four.
+ * The name of a rule that checks writes and commits.
  */
 export type WriteRule = "forbidPlaceholderTests" | "enforceLayers" | "requireSiblingTest" | "limitFileLines";

@@ -30,6 +30,7 @@ struct Rule {
 #[napi(
     ts_args_type = "name: string, command: string, options: object | undefined, others: { name: string, options?: object }[], clock: import('./types.js').Clock"
 )]
+#[allow(clippy::needless_pass_by_value, reason = "napi gives an owned string")]
 pub fn judge_command(
     env: Env,
     name: String,

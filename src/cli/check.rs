@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use base::disk;
 use base::error::{Error, Result};
 use clap::Args;
-use rules::gate::{self, Terms, Verdict};
+use rules::gate::{self, CheckOptions, Verdict};
 
 use super::shared::{ChangeFlags, ProjectFlags};
 use super::{Exit, print};
@@ -42,7 +42,7 @@ impl Check {
             }
             None => gate::message_of_running_commit(),
         };
-        let terms = Terms { message, allows_weakened_tests: self.allow_weakened_tests };
+        let terms = CheckOptions { message, allows_weakened_tests: self.allow_weakened_tests };
         let verdict = Verdict::of_query(&project, &self.change.query(&project), &terms, Path::new("."))?;
         print::warnings(&verdict.warnings);
         if self.json {

@@ -38,7 +38,7 @@ pub struct Prove {
     /// Take just these files for tests; repeat it for several
     #[arg(long, value_name = "GLOB")]
     tests: Vec<String>,
-    /// Lend the checkout this ignored folder or file, besides `node_modules`, `.venv` and `venv`
+    /// Symlink this ignored folder or file into the checkout, besides `node_modules`, `.venv` and `venv`
     #[arg(long, value_name = "DIR")]
     link: Vec<String>,
     /// End a runner or build that takes longer

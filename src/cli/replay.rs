@@ -29,7 +29,7 @@ pub struct Replay {
     /// Install dependencies with this shell command, in place of linking them
     #[arg(long, value_name = "COMMAND", value_parser = NonEmptyStringValueParser::new())]
     install: Option<String>,
-    /// Lend the checkout this ignored folder or file, besides `node_modules`, `.venv` and `venv`
+    /// Symlink this ignored folder or file into the checkout, besides `node_modules`, `.venv` and `venv`
     #[arg(long, value_name = "DIR")]
     link: Vec<String>,
     /// Copy the hidden tests in this folder into each checkout, and report them apart

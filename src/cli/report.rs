@@ -46,7 +46,7 @@ impl Report {
         if let Some(file) = &self.html {
             let is_new = !file.exists();
             print::file(file, &page::html(&overview))?;
-            if let Err(error) = page::disregard(&project, file, is_new) {
+            if let Err(error) = page::record_as_byproduct(&project, file, is_new) {
                 print::note(&format!("warning: the page may count as a change: {error}"));
             }
             print::note(&format!("Wrote {}", file.display()));

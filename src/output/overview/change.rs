@@ -126,7 +126,7 @@ pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending
         let graph = view.graph();
         let reach = Reach::new(&graph, &changed, query.depth);
         let way = |test: &TestStatus| match &test.via[..] {
-            [file, check] if Check::is_one(check) => {
+            [file, check] if Check::is_check_path(check) => {
                 let (dependency, file) = (file.clone(), check.clone());
                 vec![Hop { file, line: None, relation: "checks".into(), doubt: false, dependency }]
             }

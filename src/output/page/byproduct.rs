@@ -9,7 +9,7 @@ use select::Project;
 
 /// Records `file` as a byproduct, like the files that test runs create. It does not if git tracks the file,
 /// or if the report overwrote one of the user's files.
-pub fn disregard(project: &Project, file: &Path, is_new: bool) -> Result<()> {
+pub fn record_as_byproduct(project: &Project, file: &Path, is_new: bool) -> Result<()> {
     let (root, repo) = (&project.config.root, project.repo()?);
     let path = dunce::canonicalize(file).ok().and_then(|real| root.relative(real.to_str()?));
     let Some(path) = path.filter(|_| repo.is_repository()) else { return Ok(()) };

@@ -13,7 +13,7 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
-pub use self::byproduct::disregard;
+pub use self::byproduct::record_as_byproduct;
 use base::text;
 use engine::evidence::State;
 use rules::verify::Check;

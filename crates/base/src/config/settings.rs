@@ -47,7 +47,7 @@ pub struct Settings {
     /// Known failures. They still run and are shown, but block nothing.
     #[cfg_attr(feature = "types", ts(as = "Option<Vec<Quarantine>>"))]
     pub quarantine: Vec<Quarantine>,
-    /// Ignored folders or files that scratch checkouts borrow, besides `node_modules`, `.venv` and `venv`.
+    /// Ignored folders or files to symlink into scratch checkouts, besides `node_modules`, `.venv` and `venv`.
     #[cfg_attr(feature = "types", ts(as = "Option<Vec<String>>"))]
     pub link: Vec<String>,
     /// How to run tests. The first entry that matches a test applies. Default: detected per package.

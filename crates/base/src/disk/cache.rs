@@ -65,7 +65,7 @@ impl Cache {
     /// Like [`Self::read`], but memory-maps the file instead of copying it.
     pub fn map(&self, name: &str) -> Option<Mapped> {
         let file = std::fs::File::open(self.folder()?.join(name)).ok()?;
-        Some(Mapped(Mapping::open(&file).ok()?)).filter(Mapped::is_sound)
+        Some(Mapped(Mapping::open(&file).ok()?)).filter(Mapped::is_undamaged)
     }
 
     /// Saves `bytes` under `name`.
@@ -88,7 +88,7 @@ impl Mapped {
     }
 
     /// Whether the bytes still match their checksum: another program may have damaged them since.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_undamaged(&self) -> bool {
         verified(&self.0).is_some() && self.0.is_intact()
     }
 }

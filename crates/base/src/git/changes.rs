@@ -42,7 +42,7 @@ impl Repo {
         // Comparing through the index also finds an edit that was staged and then undone on disk.
         let mut paths = before.diff(&staged);
         let is_pending =
-            |record: &&Record| record.is_unmerged() || (record.is_placeholder() && !scope.staged);
+            |record: &&Record| record.is_unmerged() || (record.is_intent_to_add() && !scope.staged);
         paths.extend(index.0.iter().filter(is_pending).map(|record| record.entry.path.clone()));
         let after = if scope.staged {
             // A filter may encrypt what it stores, so reads need to know which files on disk are staged.

@@ -54,7 +54,7 @@ impl DryRun<'_> {
         Ok(Tree::new(
             records
                 .into_iter()
-                .filter(|record| !record.is_placeholder())
+                .filter(|record| !record.is_intent_to_add())
                 .map(|record| record.entry)
                 .collect(),
         ))

@@ -60,7 +60,7 @@ impl Record {
     }
 
     /// Whether `git add --intent-to-add` made this record, so that no content is staged yet.
-    pub fn is_placeholder(&self) -> bool {
+    pub fn is_intent_to_add(&self) -> bool {
         self.flags & INTENT_TO_ADD != 0
     }
 
@@ -75,7 +75,7 @@ impl Record {
     }
 
     /// Whether `metadata` matches what git saw when it computed the id, so that the file need not be read.
-    pub fn vouches_for(&self, metadata: &Metadata) -> bool {
+    pub fn matches_metadata(&self, metadata: &Metadata) -> bool {
         let seen = if cfg!(unix) { self.stat } else { Stat { changed: (0, 0), inode: 0, ..self.stat } };
         // A size of zero is how git marks a record that must not be trusted.
         seen.size != 0 && seen == Stat::of(metadata)
@@ -104,7 +104,7 @@ impl Index {
         for record in &mut records {
             // A file written in the same tick as the index may have changed again, unseen.
             let is_racy = record.stat.modified.max(record.stat.changed) >= written;
-            if is_racy || record.is_unmerged() || record.is_placeholder() {
+            if is_racy || record.is_unmerged() || record.is_intent_to_add() {
                 record.stat.modified = NEVER;
             }
         }
@@ -113,7 +113,7 @@ impl Index {
 
     /// The staged files, without those that are only intended to be added.
     pub fn tree(&self) -> Tree {
-        let staged = self.0.iter().filter(|record| !record.is_placeholder());
+        let staged = self.0.iter().filter(|record| !record.is_intent_to_add());
         Tree::new(staged.map(|record| record.entry.clone()).collect())
     }
 

@@ -31,7 +31,7 @@ const READING_VERBS: [&str; 5] = ["get-", "select-", "format-", "measure-", "sor
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Reading {
     /// Whether the line has syntax that only PowerShell has.
-    pub is_evident: bool,
+    pub is_clearly_powershell: bool,
     /// The equivalent Bash line, or `None` if the line uses PowerShell features that are not supported here.
     pub as_bash: Option<String>,
 }
@@ -51,15 +51,19 @@ enum Token {
     End,
 }
 
-/// Reads `line` as PowerShell. The line may really be Bash, so check [`Reading::is_evident`].
+/// Reads `line` as PowerShell. The line may really be Bash, so check [`Reading::is_clearly_powershell`].
 pub fn read(line: &str) -> Reading {
-    let mut lexer = Lexer { rest: line, tokens: Vec::new(), is_evident: false, has_windows_path: false };
+    let mut lexer =
+        Lexer { rest: line, tokens: Vec::new(), is_clearly_powershell: false, has_windows_path: false };
     let as_bash = lexer.all().and_then(|()| {
         let mut tokens = &lexer.tokens[..];
         block(&mut tokens, 0).filter(|_| tokens.is_empty())
     });
     // A backslash is also Bash's escape, so a Windows path only counts if the whole line could be translated.
-    Reading { is_evident: lexer.is_evident || (lexer.has_windows_path && as_bash.is_some()), as_bash }
+    Reading {
+        is_clearly_powershell: lexer.is_clearly_powershell || (lexer.has_windows_path && as_bash.is_some()),
+        as_bash,
+    }
 }
 
 fn pattern(source: &str) -> Regex {
@@ -69,7 +73,7 @@ fn pattern(source: &str) -> Regex {
 struct Lexer<'a> {
     rest: &'a str,
     tokens: Vec<Token>,
-    is_evident: bool,
+    is_clearly_powershell: bool,
     has_windows_path: bool,
 }
 
@@ -106,7 +110,7 @@ impl<'a> Lexer<'a> {
             let token = if self.rest.is_empty() {
                 return Some(());
             } else if self.eat("`\n") || self.eat("`\r\n") || (self.starts_command() && self.eat("& ")) {
-                self.is_evident = true;
+                self.is_clearly_powershell = true;
                 continue;
             } else if self.eat("#") {
                 self.rest = self.rest.trim_start_matches(|c| c != '\n');
@@ -119,7 +123,7 @@ impl<'a> Lexer<'a> {
             } else if let Some(operator) = self.take(&OPERATOR) {
                 Token::Operator(operator.replace('*', "&"))
             } else if let Some(assign) = self.starts_command().then(|| self.take(&ASSIGN)).flatten() {
-                self.is_evident = true;
+                self.is_clearly_powershell = true;
                 let name = assign.trim_end_matches([' ', '=']);
                 Token::Assign(format!(
                     "{}{}=",
@@ -128,7 +132,7 @@ impl<'a> Lexer<'a> {
                 ))
             } else if self.eat("(") {
                 let (condition, rest) = self.rest.split_once(')')?;
-                self.is_evident |= rest.trim_start().starts_with('{') && !condition.is_empty();
+                self.is_clearly_powershell |= rest.trim_start().starts_with('{') && !condition.is_empty();
                 self.rest = rest;
                 Token::Condition(condition.to_lowercase().replace(' ', ""))
             } else if self.eat("{") {
@@ -150,7 +154,7 @@ impl<'a> Lexer<'a> {
         let (start, mut bash) = (self.rest, String::new());
         let here = ["@'\n", "@'\r\n", "@\"\n", "@\"\r\n"].into_iter().find(|opening| self.eat(opening));
         if let Some(opening) = here {
-            self.is_evident = true;
+            self.is_clearly_powershell = true;
             bash = self.string(&format!("\n{}@", &opening[1..2]), opening.contains('"'))?;
         }
         while !self.rest.is_empty() && !self.rest.starts_with(|c| " \t\r\n;|&(){}>".contains(c)) {
@@ -169,7 +173,7 @@ impl<'a> Lexer<'a> {
             }
         }
         let typed = &start[..start.len() - self.rest.len()];
-        self.is_evident |= self.starts_command() && (CMDLET.is_match(typed) || typed == "iex");
+        self.is_clearly_powershell |= self.starts_command() && (CMDLET.is_match(typed) || typed == "iex");
         self.has_windows_path |= PATH.is_match(typed);
         (!typed.is_empty() && typed != "--%").then(|| Token::Word(bash, typed.to_lowercase()))
     }
@@ -190,7 +194,7 @@ impl<'a> Lexer<'a> {
                 // Bash would take this backtick for the start of a command substitution, which is rarely
                 // closed.
                 '`' if expands && self.rest.starts_with('"') && self.rest[1..].contains("`\"") => {
-                    self.is_evident = true;
+                    self.is_clearly_powershell = true;
                     text.push(self.next_char()?);
                 }
                 '`' if expands => text.push(match self.next_char()? {
@@ -212,7 +216,7 @@ impl<'a> Lexer<'a> {
             return (!self.rest.starts_with(['(', '{'])).then(|| literal("$"));
         };
         let is_null = name.eq_ignore_ascii_case("null");
-        self.is_evident |=
+        self.is_clearly_powershell |=
             name.contains(':') || (is_null && matches!(self.tokens.last(), Some(Token::Operator(_))));
         Some(if is_null { "/dev/null".into() } else { format!("\"${{{}}}\"", variable(name)) })
     }
@@ -363,7 +367,11 @@ mod tests {
             ("a; if ($LASTEXITCODE -ne 0) { exit 1 }; b", "if a; then :; else exit 1; fi; b"),
         ] {
             let reading = read(line);
-            assert_eq!((reading.is_evident, reading.as_bash.as_deref()), (true, Some(bash)), "{line}");
+            assert_eq!(
+                (reading.is_clearly_powershell, reading.as_bash.as_deref()),
+                (true, Some(bash)),
+                "{line}"
+            );
         }
     }
 
@@ -375,7 +383,7 @@ mod tests {
             r"grep a\.b x |& tail; f() { git com\mit; }",
             "sleep 1 & git commit",
         ] {
-            assert!(!read(line).is_evident, "{line}");
+            assert!(!read(line).is_clearly_powershell, "{line}");
         }
     }
 }

@@ -108,7 +108,7 @@ impl Files<'_> {
 
     /// Updates the modification time of each input that was replaced by an older file, as `mv a.ts.bak a.ts`
     /// does. `tsc -b` and `make` compare times, and would otherwise consider the output current.
-    pub fn date_backdated_inputs(&self) {
+    pub fn touch_backdated_inputs(&self) {
         let Some(built) = self.last_written() else { return };
         for input in self.inputs.iter().map(|input| self.root.join(native_path(input))) {
             let is_backdated = input.symlink_metadata().is_ok_and(|file| {

@@ -16,7 +16,7 @@ pub use environment::hands_off;
 use foldhash::HashMap;
 use rayon::prelude::*;
 pub use suspects::{rank_suspects, suspects};
-pub use work_tree::{borrows_packages, repoint_python};
+pub use work_tree::{repoint_python, symlinks_packages};
 
 use base::disk::TemporaryFolder;
 use base::disk::{self, Cache, Stamp};
@@ -122,8 +122,9 @@ impl<'a> Scratch<'a> {
             }
         }
         let env = environment::variables(&places, self.folder.path(), &self.links).map_err(io)?;
-        let is_borrowing = DEFAULT_LINKS.iter().all(|name| self.links.iter().any(|link| link == name));
-        let installed_in = is_borrowing.then(|| self.repo.root().path().to_owned());
+        let uses_shared_packages =
+            DEFAULT_LINKS.iter().all(|name| self.links.iter().any(|link| link == name));
+        let installed_in = uses_shared_packages.then(|| self.repo.root().path().to_owned());
         Ok(Site { root, installed_in, env: [site.env.clone(), env].concat(), ..site.clone() })
     }
 

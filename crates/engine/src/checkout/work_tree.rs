@@ -12,7 +12,7 @@ use super::{DEFAULT_LINKS, environment};
 use crate::runner::Site;
 
 /// Whether Node would take a workspace's package from the main work tree. Only a checkout can fix that.
-pub fn borrows_packages(repo: &Repo) -> bool {
+pub fn symlinks_packages(repo: &Repo) -> bool {
     let Some((location, main)) = linked(repo) else { return false };
     let mut seen = HashSet::default();
     let installs = repo.root().path().ancestors().map(|folder| folder.join(NODE_MODULES));

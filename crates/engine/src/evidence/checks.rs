@@ -38,7 +38,7 @@ impl<'a> Check<'a> {
     }
 
     /// Whether a path in a list of tests represents a check.
-    pub fn is_one(path: &str) -> bool {
+    pub fn is_check_path(path: &str) -> bool {
         path.starts_with(PREFIX)
     }
 
@@ -78,7 +78,7 @@ fn names(setting: &CheckCommand, file: &str) -> bool {
 
 /// Counts the paths in a list of tests: `2 test files and 1 check`.
 pub fn counted<'p>(paths: impl IntoIterator<Item = &'p str>, noun: &str) -> String {
-    let (checks, tests): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| Check::is_one(path));
+    let (checks, tests): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| Check::is_check_path(path));
     let [checks, tests] = [(checks.len(), "check"), (tests.len(), noun)];
     let words = |(number, noun)| base::text::count(number, noun);
     match (tests.0, checks.0) {

@@ -199,7 +199,7 @@ impl Ledger {
     ///
     /// A run cannot tell its tests' output from what someone saved meanwhile. Output mostly lands in the root
     /// or in a folder of its own, so a file among the project's own files is assumed to be the user's.
-    fn is_taken_in(&self, file: &str, tree: &Tree) -> bool {
+    fn is_promoted(&self, file: &str, tree: &Tree) -> bool {
         let top = file.split_once('/').map(|(top, _)| &tree.entries()[tree.beneath(top)]);
         tree.get(file).is_some()
             && top.is_some_and(|files| files.iter().any(|it| !self.byproducts.contains_key(&it.path)))
@@ -207,9 +207,9 @@ impl Ledger {
 
     /// Returns the byproducts that become inputs when `tree` is committed, and stops treating them as
     /// byproducts.
-    pub fn take_in(&mut self, tree: &Tree) -> Vec<String> {
+    pub fn promote_byproducts(&mut self, tree: &Tree) -> Vec<String> {
         let is_taken = |file: &&String| {
-            self.is_taken_in(file, tree) && tree.get(file).is_some_and(|it| self.is_byproduct(it))
+            self.is_promoted(file, tree) && tree.get(file).is_some_and(|it| self.is_byproduct(it))
         };
         let taken: Vec<_> = self.byproducts.keys().filter(is_taken).cloned().collect();
         self.byproducts.retain(|file, _| !taken.contains(file));
@@ -221,7 +221,7 @@ impl Ledger {
     pub fn as_tested(&self, repo: &Repo, change: &Change) -> Result<Change> {
         let has_index = !self.byproducts.is_empty() && repo.is_repository();
         let index = if has_index { repo.index_tree()? } else { Tree::default() };
-        Ok(Self::without(change, |entry| self.is_byproduct(entry) && !self.is_taken_in(&entry.path, &index)))
+        Ok(Self::without(change, |entry| self.is_byproduct(entry) && !self.is_promoted(&entry.path, &index)))
     }
 
     /// `change` as if git ignored each [byproduct](Self::is_byproduct).

@@ -1,4 +1,4 @@
-//! Runs test files for `prove` on one version after another. A [`Bench`] checks each tree out into the same
+//! Runs test files for `prove` on one version after another. A [`VersionRunner`] checks each tree out into the same
 //! temporary folder, builds it, and returns the results by file.
 
 use std::sync::Arc;
@@ -26,7 +26,7 @@ type Filters = HashMap<String, Vec<Test>>;
 const MAX_HANGS: usize = 2;
 
 /// The checkout and the runners. Both versions get the new version's runners, as they get its tests.
-pub struct Bench<'a> {
+pub struct VersionRunner<'a> {
     project: &'a Project,
     comparison: &'a Comparison,
     scratch: Scratch<'a>,
@@ -35,7 +35,7 @@ pub struct Bench<'a> {
     progress: &'a mut dyn Progress,
 }
 
-impl<'a> Bench<'a> {
+impl<'a> VersionRunner<'a> {
     pub fn new(
         project: &'a Project,
         comparison: &'a Comparison,

@@ -11,7 +11,7 @@ use select::scan;
 use select::{Depth, Project, Reach};
 use similar::{DiffTag, TextDiff};
 
-use super::bench::{Bench, Results};
+use super::bench::{Results, VersionRunner};
 use super::{Comparison, HunkProof, Pin, Reason, inline_tests};
 use crate::checkout::Patches;
 use crate::runner::{FileResult, Outcome, Status};
@@ -29,7 +29,7 @@ struct Hunk {
 /// Every hunk of source, with the tests that fail without it. `known` holds the results that the new code has
 /// given so far.
 pub fn pins(
-    bench: &mut Bench,
+    bench: &mut VersionRunner,
     project: &Project,
     comparison: &Comparison,
     known: &Results,

@@ -19,7 +19,7 @@ mod record;
 mod touched;
 mod verdict;
 
-use bench::{Bench, Results};
+use bench::{Results, VersionRunner};
 pub use comparison::Comparison;
 use indexmap::IndexSet;
 pub use proof::{FileProof, HunkProof, Pass, Pin, Proof, Reason, Summary, TestProof, Verdict};
@@ -67,7 +67,7 @@ pub fn prove(
         crate::ask::refresh(project, &project.repo()?.working_tree()?, Some(&changed), site)?;
     }
     let comparison = Comparison::new(project, versions)?;
-    let mut bench = Bench::new(project, &comparison, request, site, progress)?;
+    let mut bench = VersionRunner::new(project, &comparison, request, site, progress)?;
     let paths: Vec<_> = comparison.tests.iter().map(|test| test.path.clone()).collect();
     let runners: IndexSet<_> =
         bench.harnesses(&paths)?.iter().flatten().map(|harness| harness.label()).collect();
@@ -109,7 +109,7 @@ pub fn prove(
 /// Fails if a test fails in the checkout but passes in the user's tree, since it then needs something that
 /// git lacks.
 fn reject_broken_checkout(
-    bench: &mut Bench,
+    bench: &mut VersionRunner,
     project: &Project,
     comparison: &Comparison,
     after: &Results,
@@ -158,7 +158,7 @@ fn reject_broken_checkout(
 /// Fails if a test did not load and its version needs other dependencies than are installed, since the result
 /// then says nothing about that version.
 fn reject_other_dependencies(
-    bench: &Bench,
+    bench: &VersionRunner,
     project: &Project,
     tree: &Tree,
     unloaded: &[String],

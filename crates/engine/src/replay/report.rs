@@ -155,9 +155,10 @@ impl Report {
             report.discrepancies.append(&mut found);
             report.runs.push(run);
         }
-        let is_sound = |run: &Run| run.error.is_none() && !run.has(State::Failed) && !run.has(State::NotRun);
+        let is_undamaged =
+            |run: &Run| run.error.is_none() && !run.has(State::Failed) && !run.has(State::NotRun);
         report.ok = report.discrepancies.iter().all(|found| found.quarantined)
-            && report.runs.last().is_none_or(is_sound);
+            && report.runs.last().is_none_or(is_undamaged);
         Self { stability: stability.finish(), ..report }
     }
 }

@@ -66,7 +66,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     let mut plan = Plan::new(project, &ledger, request, None, site)?;
     let repo = project.repo()?;
     let is_in_place = (!request.query.staged || plan.change.tree == repo.working_tree()?)
-        && !checkout::borrows_packages(repo);
+        && !checkout::symlinks_packages(repo);
     // Declared here so that the folders outlive the run.
     let mut scratch = None;
     let (repointed, _hook) = checkout::repoint_python(repo, site)?;
@@ -81,7 +81,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     if is_in_place
         && has_built
         && (plan.lacks_answer
-            || !Watch::contents(project, &plan.change.tree).disturbed_files(&mut ledger)?.is_empty())
+            || !Watch::contents(project, &plan.change.tree).changed_files(&mut ledger)?.is_empty())
     {
         plan = Plan::new(project, &ledger, request, Some(plan.elsewhere), site)?;
         plan.build(project, site, progress)?;
@@ -109,7 +109,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
                 progress.step(&group.harness.label());
                 let mut results =
                     group.harness.run(site, &files, None, &mut |file, outcome| progress.file(file, outcome));
-                caveats.order_dependent.extend(order::forgive(
+                caveats.order_dependent.extend(order::retry_with_suite(
                     project,
                     &plan.change,
                     group,

@@ -13,7 +13,7 @@ use crate::runner::{FileResult, Harness, Harnesses, Outcome, Site, interrupt};
 
 /// Runs the whole suite of `group` if any of its `results` would block. Replaces the results of the files
 /// that pass there, and returns their paths.
-pub fn forgive(
+pub fn retry_with_suite(
     project: &Project,
     change: &Change,
     group: &Group,

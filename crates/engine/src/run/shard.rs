@@ -86,8 +86,12 @@ impl Split {
     pub fn shard_of(&self, test: &str) -> Shard {
         #[expect(clippy::cast_possible_truncation, reason = "the remainder is below a `usize`")]
         let by_path = || (xxh3_64(test.as_bytes()) % self.count.get() as u64) as usize;
-        let place =
-            self.balanced.get(test).copied().or(Check::is_one(test).then_some(0)).unwrap_or_else(by_path);
+        let place = self
+            .balanced
+            .get(test)
+            .copied()
+            .or(Check::is_check_path(test).then_some(0))
+            .unwrap_or_else(by_path);
         Shard { number: NonZeroUsize::MIN.saturating_add(place), count: self.count }
     }
 }

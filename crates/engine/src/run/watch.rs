@@ -36,7 +36,7 @@ impl<'a> Watch<'a> {
 
     /// The files that have changed. Files that the run created are left out, and recorded in `ledger` as
     /// byproducts.
-    pub fn disturbed_files(&self, ledger: &mut Ledger) -> Result<Vec<String>> {
+    pub fn changed_files(&self, ledger: &mut Ledger) -> Result<Vec<String>> {
         let (repo, root) = (self.project.repo()?, &self.project.config.root);
         let now = repo.working_tree()?;
         let mut changed = self.before.diff(&now);
@@ -64,7 +64,7 @@ impl<'a> Watch<'a> {
 
     /// Each test that a changed file reaches, with that file.
     pub fn disturbed_tests(&self, ledger: &mut Ledger) -> Result<BTreeMap<String, String>> {
-        let files = self.disturbed_files(ledger)?;
+        let files = self.changed_files(ledger)?;
         if files.is_empty() {
             return Ok(BTreeMap::new());
         }

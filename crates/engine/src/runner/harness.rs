@@ -259,7 +259,7 @@ impl<'a> Harnesses<'a> {
     }
 
     /// Sets the membership of `harness` from what is known about `test`.
-    fn joined_by(&self, test: &str, mut harness: Harness) -> Harness {
+    fn with_membership(&self, test: &str, mut harness: Harness) -> Harness {
         let is_listed = |question: &String| self.sources.answers().runs(question, test) == Some(true);
         // If a runner lists no test at all, the project must call it differently than we do.
         let mut listings = self.sources.answers().listings().iter();
@@ -279,7 +279,7 @@ impl<'a> Harnesses<'a> {
         let listed = self.sources.answers().listing_of(test).map(|listing| listing.language);
         let may_be_python =
             wanted.is_none_or(|name| matches!(name, RunnerName::Pytest | RunnerName::Unittest));
-        let mut shared = |harness| share(&mut known.distinct, self.joined_by(test, harness));
+        let mut shared = |harness| share(&mut known.distinct, self.with_membership(test, harness));
         match listed.or(Language::of(test)) {
             Some(Language::JavaScript) => return self.js.harness(test, wanted).map(shared),
             Some(Language::Python) | None

@@ -97,7 +97,7 @@ impl Site {
 
     /// Runs a step that prepares for tests, such as a build.
     pub(super) fn prepare(&self, line: &str, folder: &str, env: &[(String, String)]) -> Result<(), Failure> {
-        let finished = process::supervise(self.shell(line, folder, env), self, Leftovers::Spare, &mut ())
+        let finished = process::supervise(self.shell(line, folder, env), self, Leftovers::Keep, &mut ())
             .map_err(|cause| Failure::new(FailureKind::Error, &format!("`{line}` did not start: {cause}")))?;
         let kind = match finished.ending {
             ending if ending.is_clean() => return Ok(()),

@@ -34,6 +34,6 @@ pub use line::Line;
 pub use message::message_of_running_commit;
 use message::trailer;
 pub use pending::{Event, Pending, settings_in};
-pub use verdict::{Terms, Verdict};
+pub use verdict::{CheckOptions, Verdict};
 pub use weakened::{Loss, Weakening};
 pub use wording::clipped;

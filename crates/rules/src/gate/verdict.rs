@@ -51,7 +51,7 @@ pub struct Verdict {
 
 /// What `check` is told about a change, beyond its files.
 #[derive(Default)]
-pub struct Terms {
+pub struct CheckOptions {
     /// The message of the commit that is being made.
     pub message: Option<String>,
     /// If true, tests may be weakened without a `Tests-Changed` trailer.
@@ -60,9 +60,9 @@ pub struct Terms {
 
 impl Verdict {
     /// Judges the change that `query` describes. The suggested command is written to be run from `folder`.
-    pub fn of_query(project: &Project, query: &Query, terms: &Terms, folder: &Path) -> Result<Self> {
+    pub fn of_query(project: &Project, query: &Query, terms: &CheckOptions, folder: &Path) -> Result<Self> {
         let change = &project.change(query)?;
-        let held = pending::held_by(project, &change.tree)?;
+        let held = pending::project_with_settings_of(project, &change.tree)?;
         let project = held.as_ref().unwrap_or(project);
         let ledger = Ledger::read(&project.config.root)?;
         let weakening = |tests: &[TestStatus]| {
@@ -83,7 +83,7 @@ impl Verdict {
         let Pending { project, change, base, runs, has_other_settings, .. } = pending;
         let mut ledger = Ledger::read(&project.config.root)?;
         let mut verdict = Self { has_other_settings: *has_other_settings, ..Self::default() };
-        verdict.byproducts = ledger.take_in(&change.tree);
+        verdict.byproducts = ledger.promote_byproducts(&change.tree);
         if !verdict.byproducts.is_empty() {
             let index = project.repo()?.index_tree()?;
             verdict
@@ -148,12 +148,12 @@ impl Case<'_> {
         let is_green = !verdict.tests.iter().any(TestStatus::blocks);
         verdict.ok = is_green && verdict.weakening.weakened.is_empty();
         if !is_green {
-            self.prescribe(ledger, &mut verdict)?;
+            self.suggest_command(ledger, &mut verdict)?;
         }
         Ok(verdict)
     }
 
-    fn prescribe(&self, ledger: &Ledger, verdict: &mut Verdict) -> Result<()> {
+    fn suggest_command(&self, ledger: &Ledger, verdict: &mut Verdict) -> Result<()> {
         let Self { project, change, .. } = *self;
         let repo = project.repo()?;
         let mut tested = project.change(&Query::default())?;

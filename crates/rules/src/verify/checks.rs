@@ -69,7 +69,7 @@ pub fn run(check: Check, plan: &Plan, version: &Version, paths: &[&str]) -> Foun
 
 fn known_layer(plan: &Plan, version: &Version, path: &str, severity: Severity) -> Option<Found> {
     let layers = plan.layers.as_ref()?;
-    let applies_to = |kind| layers.hold_tests() || kind == Kind::Source;
+    let applies_to = |kind| layers.apply_to_tests() || kind == Kind::Source;
     if !applies_to(version.kind_by_name(path)) {
         return None;
     }

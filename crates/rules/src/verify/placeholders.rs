@@ -103,7 +103,8 @@ fn unparsed(version: &Version, path: &str, severity: Severity) -> Option<Finding
     }
     // If the scanner's parser accepts the file, the limitation is in `test_syntax` and not in the file.
     let has_own_parser = matches!(Language::of(path), Some(Language::JavaScript | Language::Python));
-    let is_valid = has_own_parser && version.file(path).is_some_and(|file| version.scout().parses(file));
+    let is_valid =
+        has_own_parser && version.file(path).is_some_and(|file| version.file_scanner().parses(file));
     Some(if is_valid {
         let message = "Part of it is past what the reader of tests takes, so some may be unchecked.";
         Finding::new(Check::Unparsed, Severity::Notice, path, message)

@@ -11,7 +11,7 @@ use base::git::{Entry, Mode, Repo, Tree};
 use base::path;
 use select::conventions::{self, Language};
 use select::graph::Kind;
-use select::scan::{self, FileId, Scout, Sources};
+use select::scan::{self, FileId, FileScanner, Sources};
 
 use super::placeholders;
 
@@ -38,7 +38,7 @@ pub struct Version<'a> {
     pub helpers: test_syntax::Project<'a>,
     draft: Option<Draft<'a>>,
     sources: &'a (dyn Fn() -> &'a Sources<'a> + Sync),
-    scout: OnceLock<Scout<'a>>,
+    file_scanner: OnceLock<FileScanner<'a>>,
 }
 
 /// Calls `answer` with the version that consists of the listed files, with `draft` on top. The listing is
@@ -63,7 +63,7 @@ pub fn with_version<T: Send>(
     let laid_over = || list().map_or_else(|_| Cow::default(), |(_, tree)| lay_over(tree, draft));
     let sources = || sources.get_or_init(|| Sources::new(tree.get_or_init(laid_over), &read, &scanning));
     let helpers = test_syntax::Project::lazy(settings, sources);
-    let version = Version { settings, helpers, draft, sources: &sources, scout: OnceLock::new() };
+    let version = Version { settings, helpers, draft, sources: &sources, file_scanner: OnceLock::new() };
     let answer = scan::on_deep_stacks(|| answer(&version));
     match listed.get() {
         Some(Err(error)) => Err(error.clone()),
@@ -97,8 +97,8 @@ impl<'a> Version<'a> {
     }
 
     /// Returns the scanner for single files, which is created on first use.
-    pub fn scout(&self) -> &Scout<'a> {
-        self.scout.get_or_init(|| Scout::new(self.sources()))
+    pub fn file_scanner(&self) -> &FileScanner<'a> {
+        self.file_scanner.get_or_init(|| FileScanner::new(self.sources()))
     }
 
     /// Returns the id of the file at `path`, or `None` if there is none.
@@ -146,7 +146,7 @@ impl<'a> Version<'a> {
             by_name if !self.text(path).is_some_and(|text| placeholders::seems_to_declare_tests(&text)) => {
                 by_name
             }
-            by_name => self.file(path).map_or(by_name, |file| self.scout().kind(file)),
+            by_name => self.file(path).map_or(by_name, |file| self.file_scanner().kind(file)),
         }
     }
 }

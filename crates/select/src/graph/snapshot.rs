@@ -54,16 +54,16 @@ impl<Notes: Serialize + DeserializeOwned> Snapshot<Notes> {
         self.key
     }
 
-    /// Returns the graph. Check [`Self::is_sound`] after reading from it and before using the result.
+    /// Returns the graph. Check [`Self::is_undamaged`] after reading from it and before using the result.
     pub fn graph(&self) -> Graph<'_> {
         Graph::new(self.packed())
     }
 
     /// False if another program has damaged the mapped file.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_undamaged(&self) -> bool {
         match &self.bytes {
             Bytes::Built(_) => true,
-            Bytes::Mapped(mapped) => mapped.is_sound(),
+            Bytes::Mapped(mapped) => mapped.is_undamaged(),
         }
     }
 

@@ -67,12 +67,12 @@ pub struct FileGraph {
 pub fn read(root: &Root, file: &Path, options: &ReadOptions) -> Result<FileGraph> {
     let path = root.join(file);
     let name = path.strip_prefix(root.path()).unwrap_or(&path).display().to_string();
-    let (draft, stamp) = read_steadily(&path, &name, |mapping| parse_mapping(mapping, &name, options))?;
+    let (draft, stamp) = read_with_retries(&path, &name, |mapping| parse_mapping(mapping, &name, options))?;
     draft.place(root, &options.prefix, &name, stamp)
 }
 
 /// Parses the file, and retries if it changed meanwhile, whether the attempt succeeded or failed.
-fn read_steadily<T>(
+fn read_with_retries<T>(
     path: &Path,
     name: &str,
     mut parse: impl FnMut(&Mapping) -> Result<T>,

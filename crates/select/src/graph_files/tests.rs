@@ -255,7 +255,7 @@ fn a_file_rewritten_under_the_reader_is_read_again_or_refused() {
     let files_after = |rewrites: &[usize]| {
         fs::write(&file, graph(20_000)).unwrap();
         let mut rewrites = rewrites.iter();
-        let outcome = read_steadily(file.path(), "graph.json", |mapping| {
+        let outcome = read_with_retries(file.path(), "graph.json", |mapping| {
             if let Some(&count) = rewrites.next() {
                 fs::write(&file, graph(count)).unwrap();
             }

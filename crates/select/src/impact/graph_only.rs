@@ -6,7 +6,7 @@ use base::error::{Result, Warning};
 use base::git::Tree;
 use base::text;
 
-use super::graph_files::GraphFiles;
+use super::merged_graph::GraphFiles;
 use super::{Depth, Reach, SelectedTest, Selection, Widening, nx_projects, reach};
 use crate::conventions;
 use crate::graph::{Builder, Graph, Kind};

@@ -6,8 +6,8 @@
 //! graph file, and `nx_projects` links Nx projects to their files.
 
 mod change;
-mod graph_files;
 mod graph_only;
+mod merged_graph;
 mod nx_projects;
 mod project;
 mod query;

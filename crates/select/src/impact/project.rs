@@ -8,8 +8,8 @@ use base::error::{Code, Error, Result, Warning};
 use base::git::{Repo, Scope, Tree};
 use base::text;
 
-use super::graph_files::{self, GraphFiles};
 use super::graph_only::GraphOnly;
+use super::merged_graph::{self, GraphFiles};
 use super::{Change, Depth, Hop, Query, Reach, Selection, View};
 use crate::graph::Graph;
 use crate::graph_files::Producer;
@@ -140,7 +140,7 @@ impl Project {
     pub fn with_view<T>(&self, change: &Change, answer: impl Fn(&View) -> T) -> Result<T> {
         self.with_graph_files(|graph_files| {
             let view = View::of(change, &self.config, self.repo()?, graph_files);
-            Ok(Some(answer(&view)).filter(|_| view.is_sound()))
+            Ok(Some(answer(&view)).filter(|_| view.is_undamaged()))
         })
     }
 
@@ -174,7 +174,7 @@ impl Project {
     fn with_graph_files<T>(&self, attempt: impl Fn(&GraphFiles) -> Result<Option<T>>) -> Result<T> {
         loop {
             let graph_files = self.load_graph_files()?;
-            if let Some(answer) = attempt(&graph_files)?.filter(|_| graph_files.is_sound()) {
+            if let Some(answer) = attempt(&graph_files)?.filter(|_| graph_files.is_undamaged()) {
                 self.graph_files.set(Some(graph_files));
                 return Ok(answer);
             }
@@ -182,7 +182,7 @@ impl Project {
     }
 
     fn load_graph_files(&self) -> Result<GraphFiles> {
-        let graph_files = graph_files::load(&self.config, self.graph_files.take())?;
+        let graph_files = merged_graph::load(&self.config, self.graph_files.take())?;
         if graph_files.notes.origins.is_empty() && !self.config.settings.scan {
             let problem = "the scan is switched off and there is no graph file";
             let remedy = "Run `graphify update .`, or name a graph file in the \"graph\" setting";

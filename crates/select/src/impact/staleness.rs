@@ -13,7 +13,7 @@ use md5::{Digest, Md5};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::graph_files::Origin;
+use super::merged_graph::Origin;
 
 const DIGESTS: &str = "md5.digests";
 

@@ -10,7 +10,7 @@ use base::text;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::graph_files::GraphFiles;
+use super::merged_graph::GraphFiles;
 use super::{Change, Depth, Reach, Selection, nx_projects, reach, staleness};
 use crate::conventions::Language;
 use crate::graph::{Builder, Graph, Kind, NodeId, Snapshot};
@@ -54,7 +54,7 @@ impl View {
         let sources = Sources::new(&tree, &read, &config.settings).with_answers(answers);
         let (builder, notes) = build(&sources, change, config, repo, graph_files);
         let snapshot = Snapshot::new(&builder, &inputs, notes);
-        if !sources.has_failed_read() && graph_files.is_sound() {
+        if !sources.has_failed_read() && graph_files.is_undamaged() {
             snapshot.store(&cache, SNAPSHOT);
         }
         Self(snapshot)
@@ -77,8 +77,8 @@ impl View {
     }
 
     /// False if another program has damaged the mapped snapshot.
-    pub(super) fn is_sound(&self) -> bool {
-        self.0.is_sound()
+    pub(super) fn is_undamaged(&self) -> bool {
+        self.0.is_undamaged()
     }
 
     /// Returns `files` plus the files that count as changed because they are newer than the graph file,
@@ -138,7 +138,7 @@ fn build(
     graph_files: &GraphFiles,
 ) -> (Builder, Notes) {
     let (graph, origins) = (graph_files.graph(), &graph_files.notes.origins);
-    let place = |node| graph.kind(node).is_file().then(|| sources.find_alike(graph.name(node)))?;
+    let place = |node| graph.kind(node).is_file().then(|| sources.find_case_insensitive(graph.name(node)))?;
     let places: Vec<Option<NodeId>> = graph.nodes().map(place).collect();
     let known: Vec<_> = graph
         .nodes()

@@ -71,8 +71,11 @@ impl PathLiteral {
         let mut has_match = false;
         for target in starts.filter_map(|start| path::join(start, fixed)) {
             if computed.is_empty()
-                && let Some(found) =
-                    if self.base == Base::Here { sources.find_alike(&target) } else { sources.find(&target) }
+                && let Some(found) = if self.base == Base::Here {
+                    sources.find_case_insensitive(&target)
+                } else {
+                    sources.find(&target)
+                }
             {
                 links.to(found, Via::Path, self.line);
                 has_match = true;

@@ -5,12 +5,13 @@
 //! joins the links and adds what no single file shows: configs, settings and doubts.
 //!
 //! `js`, `python`, `go`, `rust` and `mentions` are the scanners, and `sources` is their view of the project.
-//! `facts` and `linked` run them and manage the caches, `scout` runs them on a single file, and `answers`
+//! `facts` and `linked` run them and manage the caches, `file_scanner` runs them on a single file, and `answers`
 //! adds the tests that the runners listed. The other files are helpers that the scanners share.
 
 mod answers;
 mod assemble;
 mod facts;
+mod file_scanner;
 mod go;
 mod grammar;
 mod guard;
@@ -25,7 +26,6 @@ mod output;
 pub mod python;
 mod rust;
 mod scanner;
-mod scout;
 mod sources;
 mod steps;
 #[cfg(any(test, feature = "testing"))]
@@ -39,6 +39,7 @@ pub use assemble::{Gaps, Outside};
 use base::disk::Cache;
 use base::error::{Code, Result};
 use base::git::{Entry, Repo};
+pub use file_scanner::FileScanner;
 pub use guard::{MAX_FILE_BYTES, guarded, on_deep_stacks};
 pub use lines::Lines;
 pub use links::{Links, Unknown, Via};
@@ -46,7 +47,6 @@ pub use literals::{Base, PathLiteral};
 pub use output::{Output, PRISMA_CLIENT, is_generator, is_schema, mentions_generating};
 use scanner::AnyScanner;
 pub use scanner::Scanner;
-pub use scout::Scout;
 pub use sources::{FileId, Read, Sources};
 pub use steps::{Step, is_among, pieces_of, steps_of};
 use words::Words;

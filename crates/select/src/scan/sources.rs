@@ -38,7 +38,7 @@ pub struct Sources<'a> {
     has_failed_read: AtomicBool,
     by_path: HashMap<&'a str, FileId>,
     /// Whether the tree has symlinks or submodules, the entries that a path can pass through.
-    has_detours: bool,
+    has_symlinks_or_submodules: bool,
     folders: OnceLock<HashSet<Box<str>>>,
     by_name: OnceLock<Index>,
     by_module_name: OnceLock<Index>,
@@ -57,7 +57,7 @@ impl<'a> Sources<'a> {
             consulted: Mutex::default(),
             has_failed_read: AtomicBool::new(false),
             by_path: tree.entries().iter().map(|entry| entry.path.as_str()).zip(0..).collect(),
-            has_detours: tree
+            has_symlinks_or_submodules: tree
                 .entries()
                 .iter()
                 .any(|entry| matches!(entry.mode, Mode::Symlink | Mode::Submodule)),
@@ -98,7 +98,7 @@ impl<'a> Sources<'a> {
     /// Finds the file at `path`, following symlinked folders. A path into a submodule finds the submodule.
     pub fn find(&self, path: &str) -> Option<FileId> {
         self.by_path.get(path).copied().or_else(|| {
-            let real = self.has_detours.then(|| self.real_path(path))??;
+            let real = self.has_symlinks_or_submodules.then(|| self.real_path(path))??;
             let submodule = || path::ancestors(&real).find_map(|folder| self.by_path.get(folder));
             self.by_path
                 .get(&*real)
@@ -108,14 +108,14 @@ impl<'a> Sources<'a> {
     }
 
     /// Finds the file that macOS or Windows would open at `path`, ignoring case and Unicode normalization.
-    pub fn find_alike(&self, path: &str) -> Option<FileId> {
+    pub fn find_case_insensitive(&self, path: &str) -> Option<FileId> {
         let index = || self.files().map(|file| (path::fold(self.path(file)), file)).collect();
         self.find(path).or_else(|| self.by_folded_path.get_or_init(index).get(&path::fold(path)).copied())
     }
 
     /// Whether any path can lead through a symlink or into a submodule.
-    pub fn has_detours(&self) -> bool {
-        self.has_detours
+    pub fn has_symlinks_or_submodules(&self) -> bool {
+        self.has_symlinks_or_submodules
     }
 
     /// Resolves every symlink in `path`. Returns `None` if that leaves the project or loops.
@@ -149,7 +149,8 @@ impl<'a> Sources<'a> {
             folders
         });
         folders.contains(path)
-            || (self.has_detours && self.real_path(path).is_some_and(|real| folders.contains(&*real)))
+            || (self.has_symlinks_or_submodules
+                && self.real_path(path).is_some_and(|real| folders.contains(&*real)))
     }
 
     /// Returns the files at any depth in `folder`, which must be a [real path](Self::real_path).

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use regex::Regex;
 use select::conventions;
 use select::graph::Kind;
-use select::scan::{FileId, Scout, Sources, Via};
+use select::scan::{FileId, FileScanner, Sources, Via};
 
 use crate::dialect::{self, Lookup};
 use crate::syntax::File;
@@ -19,7 +19,7 @@ type Area = (String, String, bool);
 
 pub struct Files<'a> {
     pub sources: &'a Sources<'a>,
-    scout: Scout<'a>,
+    file_scanner: FileScanner<'a>,
     known: Vec<Known>,
     indexes: Mutex<HashMap<Area, Arc<OnceLock<Index>>>>,
 }
@@ -36,12 +36,13 @@ struct Known {
 impl<'a> Files<'a> {
     pub fn new(sources: &'a Sources<'a>) -> Self {
         let known = sources.files().map(|_| Known::default()).collect();
-        Self { sources, scout: Scout::new(sources), known, indexes: Mutex::default() }
+        Self { sources, file_scanner: FileScanner::new(sources), known, indexes: Mutex::default() }
     }
 
     /// Whether the file at `path`, which need not exist, is there for tests.
     pub fn is_test_code(&self, path: &str) -> bool {
-        let to_runner = |file: FileId| *self.known[file as usize].kind.get_or_init(|| self.scout.kind(file));
+        let to_runner =
+            |file: FileId| *self.known[file as usize].kind.get_or_init(|| self.file_scanner.kind(file));
         conventions::kind_of(path, None, &self.sources.settings.tests) != Kind::Source
             || dialect::is_named_for_tests(path)
             || self.sources.find(path).is_some_and(|file| to_runner(file) != Kind::Source)
@@ -49,7 +50,7 @@ impl<'a> Files<'a> {
 
     /// What `file` links to, how, and on which line.
     pub fn links(&self, file: FileId) -> &[(FileId, Via, u32)] {
-        self.known[file as usize].links.get_or_init(|| self.scout.links(file).unwrap_or_default())
+        self.known[file as usize].links.get_or_init(|| self.file_scanner.links(file).unwrap_or_default())
     }
 
     pub fn text(&self, file: FileId) -> Option<&str> {

@@ -152,7 +152,7 @@ impl Identifier<'_> {
         };
         // A filtered file can only be read from disk with a witness, and an unsettled stamp cannot be one.
         let needs_hash = !is_settled && self.repo.settings.has_filter_drivers;
-        if let Some(record) = record.filter(|record| !needs_hash && record.vouches_for(metadata)) {
+        if let Some(record) = record.filter(|record| !needs_hash && record.matches_metadata(metadata)) {
             return seen(record.entry.id);
         }
         if record.is_some_and(|record| record.is_resized(metadata)) {

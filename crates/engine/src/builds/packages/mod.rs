@@ -1,7 +1,7 @@
 //! Runs the builds of JavaScript packages, for compiled output and generated code, in dependency order. Start
-//! at [`build`]. [`survey`] finds the builds, and [`anew`] forces an incremental one to start over.
+//! at [`build`]. [`survey`] finds the builds, and [`clean_build`] forces an incremental one to start over.
 
-mod anew;
+mod clean_build;
 mod survey;
 
 use base::error::Result;
@@ -129,7 +129,7 @@ fn make_one(preparation: &mut Preparation, build: &Build, inputs: u128) -> Resul
     let may_keep_old = !build.is_compiled
         && now.output != 0
         && preparation.records.may_adopt(&id, now, &files, &preparation.change.files);
-    files.date_backdated_inputs();
+    files.touch_backdated_inputs();
     // An incremental build is only safe if the same commands and configs wrote the output, and it is
     // unchanged.
     let writer = format!("the step of {id}");
@@ -138,7 +138,7 @@ fn make_one(preparation: &mut Preparation, build: &Build, inputs: u128) -> Resul
     let (mut ran, mut is_whole) = (None, true);
     if build.is_compiled && now.output != 0 && !is_its_own {
         // A step may need its own last output, so a failure here gets a second try with that in place.
-        (ran, is_whole) = anew::run(&site.root, build, || step.run(site).ok());
+        (ran, is_whole) = clean_build::run(&site.root, build, || step.run(site).ok());
         is_whole |= ran.is_none();
     }
     if let Err(failure) = ran.map_or_else(|| step.run(site), Ok)
@@ -173,7 +173,8 @@ fn is_outdated(build: &Build, files: &Files) -> bool {
             && Language::of(input).is_some()
     };
     let sources: Vec<_> = build.inputs.iter().filter(is_source).cloned().collect();
-    let outputs: Vec<_> = anew::compiler_records(files.root, build).chain(files.outputs.to_vec()).collect();
+    let outputs: Vec<_> =
+        clean_build::compiler_records(files.root, build).chain(files.outputs.to_vec()).collect();
     Files { root: files.root, inputs: &sources, outputs: &outputs }.has_newer_input()
 }
 

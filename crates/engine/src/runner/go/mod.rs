@@ -30,7 +30,7 @@ struct TestFile {
     /// The name and line of each function that `go test` calls.
     functions: Vec<(String, u32)>,
     /// Tests that a function of any file may run: the methods of a testify suite, Ginkgo's specs.
-    guests: Vec<String>,
+    suite_methods: Vec<String>,
 }
 
 impl Runner for Go {
@@ -58,7 +58,8 @@ impl Runner for Go {
         let names: indexmap::IndexSet<_> =
             built().flat_map(|(file, _)| &file.functions).map(|(name, _)| name.as_str()).collect();
         let pattern = format!("-run=^({})$", Vec::from_iter(names).join("|"));
-        let needs_all = pattern.len() > MAX_PATTERN_BYTES || built().any(|(file, _)| !file.guests.is_empty());
+        let needs_all =
+            pattern.len() > MAX_PATTERN_BYTES || built().any(|(file, _)| !file.suite_methods.is_empty());
         // What follows `-args` or an unknown flag is not read by `go test`, so the project's flags come last.
         command.args(["test", "-json", "-count=1", if needs_all { "-run=." } else { &pattern }]);
         command.args(packages(job, built().map(|(_, path)| path))).args(&job.harness.args);
@@ -84,14 +85,14 @@ impl TestFile {
             let rest = text.get(test.bytes.clone()).and_then(|source| source.strip_prefix("func"));
             rest.is_some_and(|rest| !rest.trim_start().starts_with('('))
         };
-        let (functions, guests): (Vec<_>, Vec<_>) = tests.into_iter().partition(is_function);
+        let (functions, suite_methods): (Vec<_>, Vec<_>) = tests.into_iter().partition(is_function);
         let package = listed.iter().find(|package| package.folder == path::parent(file));
         let is_built = |package: &&Listed| !package.excluded.iter().any(|name| name == path::name(file));
         Self {
             path: job.relative(file),
             package: package.filter(is_built).map(|package| package.import_path.clone()),
             functions: functions.into_iter().map(|test| (test.name, *test.lines.start())).collect(),
-            guests: guests.into_iter().map(|test| test.name).collect(),
+            suite_methods: suite_methods.into_iter().map(|test| test.name).collect(),
         }
     }
 }

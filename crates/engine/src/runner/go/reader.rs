@@ -104,12 +104,12 @@ impl Results {
             let has_run = |name| package.runs.get(name).is_some_and(|run: &Run| run.status.is_some());
             let missing = test_file.functions.iter().find(|(name, _)| !has_run(name));
             // A panic in the file's last test has not kept any of its other tests from running.
-            let has_failed_in_full = is_red && missing.is_none() && test_file.guests.is_empty();
+            let has_failed_in_full = is_red && missing.is_none() && test_file.suite_methods.is_empty();
             if let Some(failure) = failure.clone() {
                 events.push(Event::Error { file: Some(file()), failure, stack: None });
             } else if let Some(reason) = self.filter.clone() {
                 events.push(Event::Filtered { file: Some(file()), reason });
-            } else if test_file.functions.is_empty() && test_file.guests.is_empty() {
+            } else if test_file.functions.is_empty() && test_file.suite_methods.is_empty() {
                 events.push(Event::Script { file: file() });
             } else if has_failed && !is_red && (missing.is_some() || !is_complete) {
                 // Another file's test ended the process. A file that does not end is run again without it.
@@ -144,10 +144,10 @@ impl Package {
 
     fn cases_of(&self, file: &TestFile) -> Vec<Case> {
         let is_guest =
-            |name: &str| name.split('/').skip(1).any(|part| file.guests.iter().any(|it| it == part));
+            |name: &str| name.split('/').skip(1).any(|part| file.suite_methods.iter().any(|it| it == part));
         // If suite methods and specs are not reported under their own names, any test of the package may have
         // run them.
-        let takes_all = !file.guests.is_empty() && !self.runs.keys().any(|name| is_guest(name));
+        let takes_all = !file.suite_methods.is_empty() && !self.runs.keys().any(|name| is_guest(name));
         let hosts: Vec<_> = self.runs.keys().filter(|name| is_guest(name)).map(|name| top(name)).collect();
         let cases = self.runs.iter().filter_map(|(name, run)| {
             let function = file.functions.iter().find(|(own, _)| own == top(name));
@@ -168,10 +168,10 @@ impl Package {
         let has_panicked = |run: &Run| run.output.contains("\npanic: ");
         let kin = self.runs.iter().filter(|(other, run)| run.status == Some(Status::Failed) && is_kin(other));
         let mut tellers = kin.filter(|(other, run)| other.len() > name.len() || has_panicked(run));
-        let has_words = |run: &&Run| !spoken(run).is_empty();
+        let has_words = |run: &&Run| !test_output(run).is_empty();
         let teller =
             Some(run).filter(has_words).or_else(|| tellers.by_ref().map(|(_, run)| run).find(has_words));
-        let message = teller.map_or_else(|| "The test failed without a message.".into(), spoken);
+        let message = teller.map_or_else(|| "The test failed without a message.".into(), test_output);
         let lines_in = |text: &str| {
             let rests = text.split(file_name).skip(1).filter_map(|rest| rest.strip_prefix(':'));
             rests.filter_map(|rest| rest.split([':', ' ', '\n']).next()?.parse().ok()).collect::<Vec<u32>>()
@@ -194,7 +194,7 @@ fn top(name: &str) -> &str {
 }
 
 /// What a test printed, without Go's own framing.
-fn spoken(run: &Run) -> String {
+fn test_output(run: &Run) -> String {
     let is_frame =
         |line: &str| ["=== ", "--- FAIL", "--- PASS"].iter().any(|it| line.trim_start().starts_with(it));
     run.output.lines().filter(|line| !is_frame(line)).collect::<Vec<_>>().join("\n")

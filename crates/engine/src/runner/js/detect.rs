@@ -156,7 +156,7 @@ impl<'a> Detector<'a> {
     }
 
     fn called_by(&self, caller: &Caller, name: RunnerName) -> Option<Harness> {
-        let Caller { home, call, compiled, has_open_compiler, .. } = caller;
+        let Caller { home, call, compiled, compiler_reads_other_files, .. } = caller;
         let manifest = self.callers.manifest(home).filter(|manifest| manifest.folder == *home);
         let json = manifest.as_ref().map_or(&Json::Null, |manifest| &manifest.json);
         let before = self.scripts.before(home, &json["scripts"], call);
@@ -189,7 +189,7 @@ impl<'a> Detector<'a> {
             let (program, flags) = program_and_flags(call);
             harness.launcher.extend(wrappers.into_iter().chain(program));
             harness.args = flags;
-            harness.args.extend(has_open_compiler.then(|| "--no-cache".to_owned()));
+            harness.args.extend(compiler_reads_other_files.then(|| "--no-cache".to_owned()));
             harness.question = Some(question(caller));
         }
         // No script calls this runner, and its defaults look in few places, so it is given the files by name.

@@ -16,7 +16,7 @@ use super::{Site, interrupt};
 /// How often the timeout, Ctrl-C and the observer are checked.
 const TICK: Duration = Duration::from_millis(10);
 /// How long to wait for the end of the output, which a surviving process may hold open.
-const LAST_WORDS: Duration = Duration::from_millis(100);
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// How a process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,7 @@ pub enum Leftovers {
     /// They are killed.
     End,
     /// They keep running, as a database must that a build step starts for the tests.
-    Spare,
+    Keep,
 }
 
 /// The result of a process that has ended.
@@ -111,12 +111,12 @@ pub fn supervise(
         }
     };
     let elapsed = started.elapsed();
-    if ending.is_clean() && leftovers == Leftovers::Spare {
+    if ending.is_clean() && leftovers == Leftovers::Keep {
         tree.spare();
     }
     drop(tree);
     if matches!(ending, Ending::Exited(_)) {
-        output.drain(LAST_WORDS, observer);
+        output.drain(DRAIN_TIMEOUT, observer);
         observer.has_seen_enough();
     }
     Ok(Finished { ending, output: output.into_tail(), elapsed })

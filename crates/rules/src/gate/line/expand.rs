@@ -97,9 +97,9 @@ impl Walker {
     fn substitute(&mut self, script: &Script, state: &mut State) -> Option<String> {
         let text = &script.first()?.commands.first()?.text;
         // Bash does not pass `set -e` on to a substitution.
-        self.tests_of_status += 1;
+        self.condition_depth += 1;
         let mut flow = self.subshell(state.clone(), |walker, state| walker.script(script, state, None));
-        self.tests_of_status -= 1;
+        self.condition_depth -= 1;
         let output = flow.output.take();
         *state = match <[State; 1]>::try_from(flow.states()) {
             Ok([only]) => only,

@@ -47,7 +47,7 @@ impl Walker {
             matches!(arguments, [flag] if is_in("--version --help", flag)) && !call.words[0].contains('/');
         if is_in(HARMLESS, name) || only_reads(name, arguments) || asks_about_it {
             let output = match arguments {
-                [file] if name == "cat" && file != "-" => scripts::settled_text_of(file, &state),
+                [file] if name == "cat" && file != "-" => scripts::text_if_unmodified(file, &state),
                 _ => output(call, &state.shell),
             };
             return Flow { output, ..Flow::either(state) };

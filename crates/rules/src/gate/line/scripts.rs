@@ -38,7 +38,7 @@ pub fn text_of(word: &str, state: &State) -> Option<String> {
 }
 
 /// Like [`text_of`], but returns `None` once the line has written any file with unknown content.
-pub fn settled_text_of(word: &str, state: &State) -> Option<String> {
+pub fn text_if_unmodified(word: &str, state: &State) -> Option<String> {
     let is_unknown = |act: &Act| matches!(act, Act::Write { content: None, .. } | Act::Edits);
     text_of(word, state).filter(|_| !state.steps.iter().any(|step| is_unknown(&step.act)))
 }

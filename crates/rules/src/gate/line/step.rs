@@ -25,10 +25,7 @@ pub enum Act {
     /// The command could not be analysed.
     Unclear,
     /// Changes one file or folder. `content` is the file's new text, if that is known.
-    Write {
-        path: PathBuf,
-        content: Option<String>,
-    },
+    Write { path: PathBuf, content: Option<String> },
     /// A `probity-impact run` that leaves out no impacted test has succeeded.
     Run(Run),
     /// A `probity-impact run` has failed, and the line goes on.
@@ -84,10 +81,7 @@ pub enum Verb {
     /// Changes the index.
     Stage(Staging),
     /// Switches to a branch, which is at `start` or else at HEAD.
-    Branch {
-        name: String,
-        start: Option<String>,
-    },
+    Branch { name: String, start: Option<String> },
     /// Makes a commit.
     Commit(Commit),
     /// Pushes to a remote.
@@ -106,26 +100,13 @@ pub enum Staging {
         forces: bool,
     },
     /// `git rm`. `keeps_files` is set by `--cached`.
-    Remove {
-        arguments: Vec<String>,
-        keeps_files: bool,
-    },
+    Remove { arguments: Vec<String>, keeps_files: bool },
     /// `git mv`.
-    Move {
-        arguments: Vec<String>,
-        operands: Vec<String>,
-    },
+    Move { arguments: Vec<String>, operands: Vec<String> },
     /// `git restore --staged`.
-    Restore {
-        source: Option<String>,
-        paths: Vec<String>,
-    },
+    Restore { source: Option<String>, paths: Vec<String> },
     /// `git reset`. `first` is the first operand before any `--`, so it may be a revision or a path.
-    Reset {
-        first: Option<String>,
-        paths: Vec<String>,
-        is_soft: bool,
-    },
+    Reset { first: Option<String>, paths: Vec<String>, is_soft: bool },
 }
 
 /// The arguments of a `git commit`.

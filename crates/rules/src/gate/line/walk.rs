@@ -26,7 +26,7 @@ pub struct Walker {
     /// The states in which the current shell has exited.
     pub exits: Flow,
     /// How many commands around the current one test its status, which suspends `set -e`.
-    pub tests_of_status: usize,
+    pub condition_depth: usize,
     nesting: usize,
     commands: usize,
     is_past_limit: bool,
@@ -48,7 +48,7 @@ impl Walker {
     pub(super) fn follow(source: &str, state: State) -> Line {
         let mut walker = Self::default();
         // Agents do not say which shell they use, so a line is judged if it commits as PowerShell or as Bash.
-        if shell::powershell::read(source).is_evident {
+        if shell::powershell::read(source).is_clearly_powershell {
             walker.powershell(source, state.clone());
         }
         if walker.line.routes.is_empty() {
@@ -141,17 +141,17 @@ impl Walker {
         for (position, pipeline) in pipelines.iter().enumerate() {
             let going_on = if pipeline[0].join == Join::Or { &mut flow.failed } else { &mut flow.ok };
             let is_tested = usize::from(position + 1 < pipelines.len() || pipeline[0].is_negated);
-            self.tests_of_status += is_tested;
+            self.condition_depth += is_tested;
             let mut more =
                 self.each(std::mem::take(going_on), |walker, state| walker.pipeline(pipeline, state, input));
             // Under `set -e`, a group that fails through a tested command does not exit, so only simple
             // commands count.
             let is_simple = pipeline.iter().all(|command| matches!(command.kind, Kind::Simple { .. }));
-            if self.tests_of_status == 0 && is_simple {
+            if self.condition_depth == 0 && is_simple {
                 let failed = more.failed.extract_if(.., |state| state.shell.exits_on_failure).collect();
                 self.exits.add(Flow { failed, ..Flow::default() });
             }
-            self.tests_of_status -= is_tested;
+            self.condition_depth -= is_tested;
             if pipeline[0].is_negated {
                 std::mem::swap(&mut more.ok, &mut more.failed);
             }
@@ -186,7 +186,7 @@ impl Walker {
                 Redirect::Text(text) => input = Some(self.text(text, &mut state)),
                 Redirect::Read(file) => {
                     let file = self.text(file, &mut state);
-                    input = super::scripts::settled_text_of(&file, &state);
+                    input = super::scripts::text_if_unmodified(&file, &state);
                 }
                 Redirect::Write { target, appends } => {
                     targets.push((self.text(target, &mut state), *appends));
@@ -212,9 +212,9 @@ impl Walker {
                 walker.subshell(state, |walker, state| walker.script(script, state, input))
             }
             Kind::If { condition, then, otherwise } => {
-                walker.tests_of_status += 1;
+                walker.condition_depth += 1;
                 let Flow { ok, failed, .. } = walker.script(condition, state, None);
-                walker.tests_of_status -= 1;
+                walker.condition_depth -= 1;
                 let mut flow = walker.each(ok, |walker, state| walker.script(then, state, None));
                 flow.add(walker.each(failed, |walker, state| walker.script(otherwise, state, None)));
                 Flow { output: None, ..flow }

@@ -119,9 +119,9 @@ impl Walker {
             shell.variables.retain(|name, _| shell.exported.contains(name));
             shell.arguments = Some(arguments.to_vec());
             (shell.exits_on_failure, shell.fails_pipelines) = (false, false);
-            let outer = std::mem::take(&mut walker.tests_of_status);
+            let outer = std::mem::take(&mut walker.condition_depth);
             let flow = walker.source(source, state, input);
-            walker.tests_of_status = outer;
+            walker.condition_depth = outer;
             flow
         })
     }

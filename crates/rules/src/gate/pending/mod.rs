@@ -22,7 +22,7 @@ use super::host::Owner;
 use super::line::{Act, Place, Step, Verb};
 use super::weakened::Excuse;
 use super::{Host, Line};
-pub(super) use settings::held_by;
+pub(super) use settings::project_with_settings_of;
 pub use settings::settings_in;
 use staging::Stage;
 
@@ -131,7 +131,9 @@ impl Pending {
     /// Switches to the settings in the change, if they differ from those on disk. Runs and proofs in the line
     /// use the settings on disk, so they then no longer count.
     fn under_own_settings(self) -> Result<Self> {
-        let Some(project) = held_by(&self.project, &self.change.tree)? else { return Ok(self) };
+        let Some(project) = project_with_settings_of(&self.project, &self.change.tree)? else {
+            return Ok(self);
+        };
         Ok(Self {
             project: Rc::new(project),
             runs: Vec::new(),

@@ -18,7 +18,7 @@ pub fn settings_in(project: &Project, tree: &Tree) -> Result<Vec<u8>> {
 }
 
 /// Opens the project with the settings in `tree`. `None` if they equal the settings on disk.
-pub fn held_by(project: &Project, tree: &Tree) -> Result<Option<Project>> {
+pub fn project_with_settings_of(project: &Project, tree: &Tree) -> Result<Option<Project>> {
     let config = project.config.with_file(&settings_in(project, tree)?)?;
     let values = |config: &Config| serde_json::from_str::<Value>(&config.fingerprint).ok();
     if values(&config) == values(&project.config) {

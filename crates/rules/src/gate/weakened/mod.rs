@@ -80,7 +80,7 @@ fn find(project: &Project, ledger: &Ledger, before: &Tree, change: &Change) -> R
     // Only now is the graph of the old version worth its scan.
     let (old, mut seen) = (survey.old()?, foldhash::HashSet::default());
     found.retain(|loss| {
-        (Check::is_one(&loss.path) || survey.is_reached(old, &loss.path))
+        (Check::is_check_path(&loss.path) || survey.is_reached(old, &loss.path))
             && seen.insert((loss.path.clone(), loss.test.clone()))
     });
     failures::drop_passed(&survey, ledger, &mut found)?;

@@ -16,7 +16,7 @@ pub struct Import<'a> {
     /// The line of the import.
     pub line: u32,
     /// True for a type-only import, which is erased before the code runs.
-    pub is_of_types: bool,
+    pub is_type_only: bool,
     /// In Rust, the item that is taken from the target. It matters because a `use` does not load a whole
     /// file.
     pub item: Option<String>,
@@ -33,7 +33,7 @@ impl<'a> Import<'a> {
             imports.retain(|import| import.name.is_some() && import.name == self.item);
         }
         for import in &mut imports {
-            import.is_of_types |= self.is_of_types;
+            import.is_type_only |= self.is_type_only;
         }
         imports
     }
@@ -46,13 +46,13 @@ pub fn of<'a>(version: &Version<'a>, path: &str) -> Option<Vec<Import<'a>>> {
         Some(Language::Rust) => return rust::imports(version, path),
         Some(_) => {}
     }
-    let mut links = version.scout().links(version.file(path)?)?;
+    let mut links = version.file_scanner().links(version.file(path)?)?;
     links.retain(|&(_, via, _)| matches!(via, Via::Import | Via::TypeImport | Via::Symlink));
     links.sort_by_key(|&(.., line)| line);
     let import = |&(file, via, line)| Import {
         target: version.sources().path(file),
         line,
-        is_of_types: via == Via::TypeImport,
+        is_type_only: via == Via::TypeImport,
         item: None,
         name: None,
     };

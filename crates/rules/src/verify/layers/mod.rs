@@ -87,13 +87,13 @@ impl Layers {
 
     /// Whether test files must obey the layers too. Usually they may import from any layer, to put the parts
     /// together. In SAMA they have a prefix like any other file.
-    pub fn hold_tests(&self) -> bool {
+    pub fn apply_to_tests(&self) -> bool {
         self.declared.is_none()
     }
 
     fn allows(&self, from: &str, import: &Import) -> bool {
         self.exceptions.iter().any(|exception| {
-            (import.is_of_types || !exception.types_only)
+            (import.is_type_only || !exception.types_only)
                 && exception.from.matches(from)
                 && exception.to.matches(import.target)
         })
@@ -109,7 +109,7 @@ pub fn is_readable(path: &str) -> bool {
 /// Finds the imports of `path` that reach a higher layer. `None` if the check does not apply to the file.
 pub fn check_order(layers: &Layers, version: &Version, path: &str) -> Option<Found> {
     let own = layers.of(path).filter(|_| is_readable(path))?;
-    if !layers.hold_tests() && version.kind(path) != Kind::Source {
+    if !layers.apply_to_tests() && version.kind(path) != Kind::Source {
         return None;
     }
     let Some(imports) = imports::of(version, path) else {

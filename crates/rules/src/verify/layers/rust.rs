@@ -138,7 +138,7 @@ fn resolve<'a>(version: &Version<'a>, from: &str, named: Named) -> Option<Import
     Some(Import {
         target,
         line: named.line,
-        is_of_types: false,
+        is_type_only: false,
         item: rest.first().cloned(),
         name: named.name,
     })

@@ -5,14 +5,11 @@
 #[derive(Debug, PartialEq, Eq)]
 pub enum Outcome<'a> {
     /// The file gets this text, and perhaps another path.
-    Text {
-        text: String,
-        moved_to: Option<&'a str>,
-    },
+    Text { text: String, moved_to: Option<&'a str> },
     /// The file is deleted.
     Deleted,
     /// This line of the patch matches nothing in the file.
-    Misfit(&'a str),
+    Mismatch(&'a str),
 }
 
 /// Lines to find in the file, and what they become.
@@ -37,7 +34,7 @@ pub fn apply<'a>(section: &'a str, text: &str) -> Option<Outcome<'a>> {
         "Update" => {
             let moved_to =
                 body.next_if_map(|line| line.strip_prefix("*** Move to: ").ok_or(line)).map(str::trim);
-            update(text, hunks(body)).map_or_else(Outcome::Misfit, |text| Outcome::Text { text, moved_to })
+            update(text, hunks(body)).map_or_else(Outcome::Mismatch, |text| Outcome::Text { text, moved_to })
         }
         _ => return None,
     })
@@ -167,7 +164,7 @@ mod tests {
             text("b\n", Some("g h"))
         );
         assert_eq!(apply("*** Delete File: f\n", "a"), Some(Outcome::Deleted));
-        assert_eq!(apply("*** Update File: f\n@@\n-z\n+b\n", "a"), Some(Outcome::Misfit("z")));
+        assert_eq!(apply("*** Update File: f\n@@\n-z\n+b\n", "a"), Some(Outcome::Mismatch("z")));
         assert_eq!(apply("const a = 1\n*** Add File: f\n", ""), None);
     }
 }

@@ -28,7 +28,7 @@ pub fn introduced(judge: &Judge, host: &Host, file: &Path, content: &str) -> Res
             (moved_to.map_or_else(|| file.to_owned(), |to| destination(file, content, to)), text)
         }
         Some(Outcome::Deleted) => return Ok(Vec::new()),
-        Some(Outcome::Misfit(line)) => {
+        Some(Outcome::Mismatch(line)) => {
             let problem = format!("the patch does not fit the file, from `{}` on", line.trim());
             let remedy = "Read the file again, and change it in one section of the patch";
             return Err(Error::new(Code::InvalidArgument, file.display(), problem, remedy));

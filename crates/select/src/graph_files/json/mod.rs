@@ -1,16 +1,16 @@
 //! Reads JSON of any size in pieces that fit the CPU's cache. Start at [`Reader`].
 //!
 //! `text` uses `serde_json` to find where a value ends and what is wrong with it. `tape` parses the pieces
-//! with `simd_json`, after `tame` has fixed what that would reject, and `value` gives access to the result.
+//! with `simd_json`, after `replace_unsupported` has fixed what that would reject, and `value` gives access to the result.
 //! `runs` parses a large array in parallel, and `fault` explains errors.
 
 mod fault;
 mod runs;
-mod tame;
 mod tape;
 #[cfg(test)]
 mod tests;
 mod text;
+mod unsupported;
 mod value;
 
 use std::collections::BTreeMap;

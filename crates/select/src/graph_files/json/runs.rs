@@ -41,7 +41,7 @@ pub fn read<T: Send>(
     chain.step_to(text.skip_space(at + 1) + text.run_bytes, parser);
     if let Ok(Next::Item(_)) = chain.next {
         let seam = Finder::new(&text.bytes[chain.seam.clone()]);
-        race(&Windows { text, origin: chain.seam.start, seam }, &mut chain, parser);
+        parse_in_parallel(&Windows { text, origin: chain.seam.start, seam }, &mut chain, parser);
     }
     chain.step_to(usize::MAX, parser);
     match chain.next? {
@@ -51,7 +51,7 @@ pub fn read<T: Send>(
 }
 
 /// Workers take windows in turn. Whichever finds the chain free extends it, so none waits for another.
-fn race<T: Send, D: Fn(Items) -> T + Sync, M: FnMut(T) + Send>(
+fn parse_in_parallel<T: Send, D: Fn(Items) -> T + Sync, M: FnMut(T) + Send>(
     windows: &Windows,
     chain: &mut Chain<D, M>,
     parser: &mut Parser,

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use simd_json::{Buffers, ErrorType, INPUT_PADDING, Tape};
 
-use super::tame::tame;
+use super::unsupported::replace_unsupported;
 use super::{Fault, Items};
 
 /// The deepest nesting of arrays and objects that one record may have.
@@ -55,7 +55,7 @@ impl Parser {
                 // A copy, because a mapped file may change between the check and the use.
                 let run = String::from_utf8(run.to_vec())
                     .map_err(|error| Fault::NotUtf8(start + error.utf8_error().valid_up_to()))?;
-                attempt(tame(&run).as_bytes())
+                attempt(replace_unsupported(&run).as_bytes())
             }
             parsed => parsed,
         };

@@ -18,7 +18,7 @@ type Seen = HashMap<(u32, u32), (usize, bool)>;
 pub struct Links {
     between_files: Vec<Link>,
     /// Links from a node that has no file, each with the file where the use was seen.
-    homeless: Vec<(String, Link)>,
+    without_source_file: Vec<(String, Link)>,
     relations: Names,
     /// How many records have both ends.
     pub complete: usize,
@@ -46,7 +46,7 @@ impl Links {
     pub fn add_to(mut self, draft: &mut Draft) {
         self.renumber(&mut draft.relations);
         draft.links.append(&mut self.between_files);
-        for (file, link) in self.homeless {
+        for (file, link) in self.without_source_file {
             draft.links.push(Link { from: draft.files.intern(&file), ..link });
         }
     }
@@ -87,7 +87,7 @@ impl Links {
                     && let Some(file) = record.file.filter(|file| !file.is_empty())
                 {
                     let (relation, line) = (links.relations.intern(relation), record.line_in(file));
-                    links.homeless.push((file.to_owned(), Link { from: to, to, relation, line }));
+                    links.without_source_file.push((file.to_owned(), Link { from: to, to, relation, line }));
                 }
             }
         }
@@ -116,7 +116,7 @@ impl Links {
     fn merge(&mut self, mut run: Self) {
         run.renumber(&mut self.relations);
         self.between_files.append(&mut run.between_files);
-        self.homeless.append(&mut run.homeless);
+        self.without_source_file.append(&mut run.without_source_file);
         self.complete += run.complete;
         self.dangling += run.dangling;
         self.with_relation += run.with_relation;
@@ -125,7 +125,9 @@ impl Links {
     /// Gives each link the number that its relation has in `relations`.
     fn renumber(&mut self, relations: &mut Names) {
         let numbers: Vec<u32> = self.relations.iter().map(|relation| relations.intern(relation)).collect();
-        for link in self.between_files.iter_mut().chain(self.homeless.iter_mut().map(|(_, link)| link)) {
+        for link in
+            self.between_files.iter_mut().chain(self.without_source_file.iter_mut().map(|(_, link)| link))
+        {
             link.relation = numbers[link.relation as usize];
         }
     }

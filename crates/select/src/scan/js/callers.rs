@@ -24,7 +24,7 @@ pub struct Caller<'a> {
     pub compiled: Vec<(String, String)>,
     /// True if the compiler may read more than the file that it is given, which the runner's cache would
     /// miss.
-    pub has_open_compiler: bool,
+    pub compiler_reads_other_files: bool,
 }
 
 /// Finds the invocations that may run a test. Each package's scripts and configs are read lazily.
@@ -54,8 +54,14 @@ impl<'a> Callers<'a> {
                 let suites = &plan.suites[suites.clone()];
                 let compiled = self.compiled(test, home, call, suites);
                 let takes = if compiled.is_empty() { takes(suites, test) } else { Some(true) };
-                let has_open_compiler = suites.iter().any(|suite| suite.has_open_compiler);
-                callers.push(Caller { home, call: Arc::clone(call), takes, compiled, has_open_compiler });
+                let compiler_reads_other_files = suites.iter().any(|suite| suite.compiler_reads_other_files);
+                callers.push(Caller {
+                    home,
+                    call: Arc::clone(call),
+                    takes,
+                    compiled,
+                    compiler_reads_other_files,
+                });
             }
         }
         callers

@@ -81,7 +81,10 @@ impl<'a> Modules<'a> {
     /// Returns the module or package at `place`, if there is one, following symlinks.
     pub fn get(&self, place: &str) -> Option<Module> {
         let through_symlink = || self.by_place.get(&*self.sources.real_path(place)?);
-        self.by_place.get(place).or_else(|| self.sources.has_detours().then(through_symlink)?).copied()
+        self.by_place
+            .get(place)
+            .or_else(|| self.sources.has_symlinks_or_submodules().then(through_symlink)?)
+            .copied()
     }
 
     /// Returns the `__init__.py` of `folder`, if it has one.

@@ -65,7 +65,9 @@ impl<'r, 'a> Resolver<'r, 'a> {
             return vec![found];
         }
         let holders = self.modules.holders(top_of(name));
-        let may_hold = |root: &&String| self.python.sources.has_detours() || holders.contains(&root.as_str());
+        let may_hold = |root: &&String| {
+            self.python.sources.has_symlinks_or_submodules() || holders.contains(&root.as_str())
+        };
         let found = self.roots.iter().filter(may_hold).map(|root| self.modules.follow(root, name));
         let mut found: Vec<_> = found.filter(|found| found.depth > 0).collect();
         let renamed = self.projects.iter().flat_map(|project| &project.renamed);

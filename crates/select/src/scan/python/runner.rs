@@ -20,9 +20,12 @@ impl Projects<'_> {
         let project = self.running(test);
         let root = project.map_or("", |project| &project.folder);
         // The pytest of a project around a Django site would load the wrong settings for it.
-        let is_site = self.manage_script(test).is_some_and(|script| self.folder_of(script) == root);
+        let is_django_project = self.manage_script(test).is_some_and(|script| self.folder_of(script) == root);
         let counts = |folder: &str| {
-            !is_site || folder == root || path::beneath(folder, root).is_some() || self.needs_pytest(root)
+            !is_django_project
+                || folder == root
+                || path::beneath(folder, root).is_some()
+                || self.needs_pytest(root)
         };
         let around = || self.above(test).filter(|it| counts(&it.folder));
         let configures_pytest = self.conftests(test).any(|file| counts(self.folder_of(file)))

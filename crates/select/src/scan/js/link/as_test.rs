@@ -42,7 +42,7 @@ impl Linker<'_> {
             links.to(needed, via, 0);
         }
         self.link_snapshots(folder, path, links);
-        if folder.imports_by_itself {
+        if folder.has_auto_imports {
             links.to_unknown(Unknown::Computed, 0);
         }
         true

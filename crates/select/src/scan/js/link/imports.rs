@@ -12,7 +12,7 @@ use crate::scan::{FileId, Links, Output, Unknown, Via};
 
 /// What one specifier resolves to from one folder.
 #[derive(Default)]
-pub struct Meaning {
+pub struct Resolution {
     /// The files that the specifier may load, each with the cause of the link.
     pub files: Vec<(FileId, Via)>,
     /// What to assume because the specifier does not fully resolve.
@@ -57,24 +57,24 @@ impl Linker<'_> {
             }
             _ => {}
         }
-        let meaning = folder.imports.get(specifier, || self.meaning(folder, specifier));
+        let resolution = folder.imports.get(specifier, || self.resolution(folder, specifier));
         let is_optional = is_erased || matches!(load, Load::Maybe | Load::Guess);
         links.to_outputs(
-            meaning
+            resolution
                 .outputs
                 .iter()
                 .map(|it| Output { is_optional: is_optional || it.is_optional, ..it.clone() }),
         );
-        if !(meaning.is_guess && matches!(load, Load::Maybe | Load::Guess)) {
-            for &(target, via) in &meaning.files {
+        if !(resolution.is_guess && matches!(load, Load::Maybe | Load::Guess)) {
+            for &(target, via) in &resolution.files {
                 links.to(target, if is_erased { Via::TypeImport } else { via }, *line);
             }
-            for doubt in meaning.doubts.iter().filter(|_| *load != Load::Guess) {
+            for doubt in resolution.doubts.iter().filter(|_| *load != Load::Guess) {
                 links.to_unknown(doubt.clone(), *line);
             }
         }
         if *load == Load::Mock || folder.resolving_suites().any(|suite| suite.mocks_all) {
-            let beside = meaning.files.iter().map(|&(target, _)| self.sources.path(target));
+            let beside = resolution.files.iter().map(|&(target, _)| self.sources.path(target));
             let beside =
                 beside.map(|path| format!("./{}/__mocks__/{}", path::parent(path), path::stem(path)));
             let mocks = beside.flat_map(|mock| self.resolver.resolve("", &mock).files).map(|(mock, _)| mock);
@@ -82,33 +82,36 @@ impl Linker<'_> {
         }
     }
 
-    fn meaning(&self, folder: &Folder, written: &str) -> Meaning {
+    fn resolution(&self, folder: &Folder, written: &str) -> Resolution {
         let specifier = &without_query(written);
         let mut found = self.find(folder, specifier);
         if found.files.is_empty() && specifier != written {
             found.files = self.find(folder, written).files;
         }
-        let mut meaning =
-            if found.files.is_empty() { self.doubt(folder, specifier, &found) } else { Meaning::default() };
-        meaning.files.extend(&found.files);
-        meaning.files.extend(self.builders_of(&found));
+        let mut resolution = if found.files.is_empty() {
+            self.doubt(folder, specifier, &found)
+        } else {
+            Resolution::default()
+        };
+        resolution.files.extend(&found.files);
+        resolution.files.extend(self.builders_of(&found));
         // The npm package `config` reads the files in the `config` folder.
         if specifier == "config" && found.files.is_empty() {
             let files = path::join(folder.package, "config").map(|configs| self.sources.beneath(&configs));
-            meaning.files.extend(files.into_iter().flatten().map(|file| (file, Via::Pattern)));
+            resolution.files.extend(files.into_iter().flatten().map(|file| (file, Via::Pattern)));
         }
         // Jest gives a package its mock without being asked, except for Node's own modules.
         if folder.resolving_suites().any(|suite| suite.runner == Runner::Jest)
             && !super::unresolved::is_builtin(specifier)
         {
             let mocks: Vec<_> = self.root_mocks(folder, specifier).map(|mock| (mock, Via::Mock)).collect();
-            if !mocks.is_empty() && meaning.is_guess {
-                meaning = Meaning::default();
+            if !mocks.is_empty() && resolution.is_guess {
+                resolution = Resolution::default();
             }
-            meaning.files.extend(mocks);
+            resolution.files.extend(mocks);
         }
-        meaning.outputs = self.outputs_of(folder, specifier, &found);
-        meaning
+        resolution.outputs = self.outputs_of(folder, specifier, &found);
+        resolution
     }
 
     /// Returns the links to the build scripts and configs of each package whose output `found` uses.

@@ -56,8 +56,8 @@ struct Folder<'a> {
     /// The nearest tsconfigs.
     tsconfigs: Arc<Tsconfigs>,
     /// True if a plugin such as Nuxt adds imports that are not written in any file.
-    imports_by_itself: bool,
-    imports: Memo<imports::Meaning>,
+    has_auto_imports: bool,
+    imports: Memo<imports::Resolution>,
 }
 
 impl Folder<'_> {
@@ -97,7 +97,7 @@ impl<'a> Linker<'a> {
         if is_test {
             links.to_spelled(facts.words.modules(self.sources, Language::JavaScript));
         }
-        if folder.imports_by_itself {
+        if folder.has_auto_imports {
             self.link_auto_imports(&folder, facts, links);
         }
         if SCRIPTS.contains(&path::extension(path)) {
@@ -118,14 +118,14 @@ impl<'a> Linker<'a> {
                 upward(path).map(|folder| self.resolver.tsconfigs(folder)).find(|found| !found.is_empty());
             let owner = self.resolver.packages().owner(path);
             let package = owner.as_ref().map_or("", |manifest| manifest.folder);
-            let imports_by_itself =
+            let has_auto_imports =
                 owner.is_some_and(|owner| AUTO_IMPORTERS.iter().any(|name| owner.dependency(name).is_some()));
             Folder {
                 path,
                 package,
                 plans,
                 tsconfigs: tsconfigs.unwrap_or_default(),
-                imports_by_itself,
+                has_auto_imports,
                 imports: Memo::default(),
             }
         })

@@ -3,7 +3,7 @@
 
 use base::path;
 
-use super::imports::Meaning;
+use super::imports::Resolution;
 use super::{Folder, Linker};
 use crate::scan::js::resolve::{Found, is_relative, split_name};
 use crate::scan::js::runners::is_among;
@@ -22,8 +22,8 @@ pub fn is_builtin(specifier: &str) -> bool {
 
 impl Linker<'_> {
     /// Returns the guessed files and the doubts for `specifier`, for which `found` has no file.
-    pub(super) fn doubt(&self, folder: &Folder, specifier: &str, found: &Found) -> Meaning {
-        let mut meaning = Meaning::default();
+    pub(super) fn doubt(&self, folder: &Folder, specifier: &str, found: &Found) -> Resolution {
+        let mut resolution = Resolution::default();
         let anything_in = |package: &str| Unknown::Unresolved {
             specifier: specifier.to_owned(),
             folder: package.to_owned(),
@@ -34,21 +34,23 @@ impl Linker<'_> {
             let alike = std::iter::once(path.clone()).chain(
                 SCRIPTS.iter().flat_map(|end| [format!("{path}.{end}"), format!("{path}/index.{end}")]),
             );
-            if let Some(file) = alike.into_iter().find_map(|path| self.sources.find_alike(&path)) {
-                meaning.files.push((file, Via::Import));
+            if let Some(file) = alike.into_iter().find_map(|path| self.sources.find_case_insensitive(&path)) {
+                resolution.files.push((file, Via::Import));
             } else if package != folder.package
                 || self.resolver.is_output(path)
                 || self.sources.is_folder(path)
             {
                 // A bundle can hold anything in its package.
-                meaning.doubts.push(anything_in(&package));
+                resolution.doubts.push(anything_in(&package));
                 let builders = self.builders(&package);
                 let is_outside =
                     |&&file: &&FileId| path::beneath(self.sources.path(file), &package).is_none();
-                meaning.files.extend(builders.iter().filter(is_outside).map(|&file| (file, Via::BuiltFrom)));
+                resolution
+                    .files
+                    .extend(builders.iter().filter(is_outside).map(|&file| (file, Via::BuiltFrom)));
             } else {
-                meaning.doubts.push(Unknown::Missing(specifier.to_owned()));
-                meaning.files.extend(self.builders(&package).iter().map(|&file| (file, Via::BuiltFrom)));
+                resolution.doubts.push(Unknown::Missing(specifier.to_owned()));
+                resolution.files.extend(self.builders(&package).iter().map(|&file| (file, Via::BuiltFrom)));
             }
         }
         let (packages, (name, _)) = (self.resolver.packages(), split_name(specifier));
@@ -61,11 +63,11 @@ impl Linker<'_> {
             || is_among(name, PROVIDED)
             || packages.is_declared(folder.path, name)
         {
-            return meaning;
+            return resolution;
         }
 
         // It is an alias that could not be read, or a package that is not declared.
-        meaning.is_guess = true;
+        resolution.is_guess = true;
         let segments: Vec<_> = specifier.split('/').collect();
         let endings = (0..segments.len().min(3)).map(|skipped| segments[skipped..].join("/"));
         let endings = endings.map(|ending| ending.trim_start_matches(['@', '~', '#', '$']).to_owned());
@@ -75,15 +77,15 @@ impl Linker<'_> {
             name.trim_start_matches('@').starts_with(|first: char| first.is_ascii_alphanumeric())
                 && !name.contains(':');
         if let Some(files) = namesakes {
-            meaning.files.extend(files.into_iter().map(|file| (file, Via::SameName)));
+            resolution.files.extend(files.into_iter().map(|file| (file, Via::SameName)));
         } else if could_be_published && packages.is_locked(folder.path, name) {
-            return Meaning::default();
+            return Resolution::default();
         } else if could_be_published && !self.may_have_aliases(folder) {
-            meaning.doubts.push(Unknown::Missing(specifier.to_owned()));
+            resolution.doubts.push(Unknown::Missing(specifier.to_owned()));
         } else {
-            meaning.doubts.push(anything_in(folder.package));
+            resolution.doubts.push(anything_in(folder.package));
         }
-        meaning
+        resolution
     }
 
     /// An alias needs a config, a setup file or a tool to define it.

@@ -94,7 +94,7 @@ fn filters(call: &Invocation, folder: &str) -> Vec<Pattern> {
 }
 
 /// Whether a Babel plugin, a macro or a transform of the project's own may inline another file.
-fn has_open_compiler(resolver: &Resolver, settings: &Value, folder: &str) -> bool {
+fn compiler_reads_other_files(resolver: &Resolver, settings: &Value, folder: &str) -> bool {
     let sources = resolver.sources();
     let is_closed =
         |transform: &Value| transform.texts().first().is_some_and(|name| is_among(name, CLOSED_TRANSFORMS));
@@ -171,7 +171,7 @@ fn suite_of(resolver: &Resolver, config: &Config, settings: &Value, folder: &str
     if resolver.packages().is_declared(folder, "ts-jest") {
         suite.types = Types::Checked;
     }
-    suite.has_open_compiler = has_open_compiler(resolver, settings, folder);
+    suite.compiler_reads_other_files = compiler_reads_other_files(resolver, settings, folder);
     suite.mocks_all = settings.get("automock").items().contains(&&Value::Bool(true));
     suite
 }

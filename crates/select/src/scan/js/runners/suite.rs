@@ -41,7 +41,7 @@ pub struct Suite {
     pub types: Types,
     /// True if the compiler may read more than the file that it is given, which the runner's cache would
     /// miss.
-    pub has_open_compiler: bool,
+    pub compiler_reads_other_files: bool,
 }
 
 /// Sources that a runner is given in their compiled form, as `src/test/*.ts` is by `dist/test/*.js`.
@@ -83,7 +83,7 @@ impl Suite {
             module_folders: Vec::new(),
             mocks_all: false,
             types: Types::Erased,
-            has_open_compiler: false,
+            compiler_reads_other_files: false,
         }
     }
 

@@ -56,9 +56,7 @@ pub enum Load {
     /// `jest.mock` and its like, which bring in a manual mock too.
     Mock,
     /// The specifier is a glob.
-    Glob {
-        except: Vec<String>,
-    },
+    Glob { except: Vec<String> },
     /// From a style sheet, where a bare name is relative first and partials count.
     Style,
 }

@@ -17,7 +17,7 @@ static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Returns `json`, which must be valid, with placeholders for the values that `simd_json` rejects.
-pub fn tame(json: &str) -> Cow<'_, str> {
+pub fn replace_unsupported(json: &str) -> Cow<'_, str> {
     STRING_OR_NUMBER.replace_all(json, |found: &Captures| match &found[0] {
         string if string.starts_with('"') => ESCAPE.replace_all(string, tame_escape).into_owned(),
         number if simd_json::to_tape(&mut number.as_bytes().to_vec()).is_ok() => number.to_owned(),

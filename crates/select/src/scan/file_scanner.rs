@@ -1,4 +1,4 @@
-//! Scans single files, for callers that cannot wait for the whole graph. [`Scout`] uses no cache.
+//! Scans single files, for callers that cannot wait for the whole graph. [`FileScanner`] uses no cache.
 
 use base::path;
 
@@ -7,12 +7,12 @@ use crate::conventions;
 use crate::graph::Kind;
 
 /// Links one file at a time, as a whole scan would.
-pub struct Scout<'a> {
+pub struct FileScanner<'a> {
     sources: &'a Sources<'a>,
     scanners: Vec<Box<dyn AnyScanner + 'a>>,
 }
 
-impl<'a> Scout<'a> {
+impl<'a> FileScanner<'a> {
     /// Creates a scout for one version of the project.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self { sources, scanners: super::scanners(sources) }
