@@ -1,9 +1,9 @@
-//! The tests that a file declares, and what they assert.
+//! Reads a test file, without running it, to find which tests it declares and what they assert.
 //!
-//! One engine serves every language. A `dialect` says which of its grammar's nodes play which role
-//! and what its frameworks call things, `syntax` builds a tree of those roles, `discover` finds the
-//! tests in it, and `judge` looks for a way in which each can fail, through the helpers that a
-//! `context` finds in other files.
+//! The functions below take a path and its text, and work the same way for every language. A `dialect`
+//! describes a language's grammar and frameworks, `syntax` builds a common syntax tree, and `discover` finds
+//! the tests in it. `judge` looks for a way in which each can fail, following the helpers that a `context`
+//! finds in other files. `outline` summarises a file, so that two versions can be compared.
 
 mod context;
 mod dialect;
@@ -19,12 +19,12 @@ pub use judge::{Judged, JudgedTest, Placeholder, Reason, SUPPRESSION, Verdict};
 pub use outline::{Claim, Code, Outline, Routine, SourceOutline, Strength, TestOutline};
 use syntax::File;
 
-/// Whether the file at `path` is in a language that has a description.
+/// Whether the file at `path` is in a language that this crate supports.
 pub fn is_described(path: &str) -> bool {
     dialect::of(path).is_some()
 }
 
-/// The tests that a file declares, or `None` for a language that has no description.
+/// The tests that a file declares, or `None` for an unsupported language.
 ///
 /// A file past the limits on size or nesting has no tests and a syntax error.
 pub fn declared(path: &str, text: &str) -> Option<Declared> {
@@ -32,24 +32,26 @@ pub fn declared(path: &str, text: &str) -> Option<Declared> {
     Some(declared.unwrap_or(Declared { tests: Vec::new(), has_syntax_error: true, focus: None }))
 }
 
-/// The tests of [`declared`], each with a verdict. `text` need not be what the project has at `path`.
+/// Like [`declared`], with a verdict for each test. `text` need not be what the project has at `path`.
 pub fn judge(path: &str, text: &str, context: &dyn Context) -> Option<Judged> {
     let judged = File::read(path, text, dialect::of(path)?, |file| judge::judge(&file, context));
     Some(judged.unwrap_or(Judged { tests: Vec::new(), has_syntax_error: true, focus: None }))
 }
 
-/// What each test of a file checks, for comparing two versions. `None` if the file cannot be read whole.
+/// What each test of a file checks, for comparing two versions. `None` for an unsupported language, a syntax
+/// error or a file past the parser's limits.
 pub fn outline(path: &str, text: &str, context: &dyn Context) -> Option<Outline> {
     let read = |file: File| (!file.has_syntax_error).then(|| Outline::of(&file, context));
     File::read(path, text, dialect::of(path)?, read)?
 }
 
-/// What a set-up file replaces for all the tests that run with it.
+/// What a set-up file stubs or mocks for all the tests that run with it. `None` for an unsupported language
+/// or a file past the parser's limits.
 pub fn replaced(path: &str, text: &str) -> Option<Replaced> {
     File::read(path, text, dialect::of(path)?, |file| Replaced::of(file.root()))
 }
 
-/// What a source file defines. `None` for a language that has no description, and past the limits.
+/// What a source file defines. `None` for an unsupported language or a file past the parser's limits.
 pub fn source_outline(path: &str, text: &str) -> Option<SourceOutline> {
     File::read(path, text, dialect::of(path)?, |file| SourceOutline::of(&file))
 }

@@ -1,6 +1,8 @@
-//! Lists of names, and the words within a name.
+//! Matches names against the space-separated pattern lists ([`Names`]) that this crate's tables are written
+//! in, and splits identifiers into words.
 
-/// Names separated by spaces. `*` within one, or at either end or both, stands for any text.
+/// A list of name patterns, separated by spaces. A `*` in the middle of a pattern, or at either or both of
+/// its ends, matches any text.
 #[derive(Clone, Copy)]
 pub struct Names(pub &'static str);
 
@@ -13,13 +15,13 @@ impl Names {
         self.0.split_ascii_whitespace().any(|pattern| fits(pattern, name))
     }
 
-    /// Whether a whole dotted path is listed. A first segment of `*` stands for one or more.
+    /// Whether a whole dotted path is listed. A first segment of `*` matches one or more segments.
     pub fn has_path(self, path: &[&str]) -> bool {
         self.0.split_ascii_whitespace().any(|pattern| fits_path(pattern, path))
     }
 }
 
-/// Whether `name` is `pattern`, which may have a `*` at each end, or else one within.
+/// Whether `name` matches `pattern`, which may have a `*` at either or both ends, or else one in the middle.
 pub fn fits(pattern: &str, name: &str) -> bool {
     match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
         (Some(rest), Some(_)) => name.contains(rest.trim_end_matches('*')),
@@ -34,7 +36,7 @@ pub fn fits(pattern: &str, name: &str) -> bool {
     }
 }
 
-/// Whether `path` is the dotted `pattern`, segment by segment.
+/// Whether `path` matches the dotted `pattern`, segment by segment.
 pub fn fits_path(pattern: &str, path: &[&str]) -> bool {
     let mut names = path.iter().rev();
     pattern.rsplit('.').all(|segment| names.next().is_some_and(|name| fits(segment, name)))

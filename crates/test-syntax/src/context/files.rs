@@ -1,4 +1,5 @@
-//! The project's files: which are test code, what they declare, and their trees.
+//! Looks up a project's files for the judge: which are test code, which names they declare, and their syntax
+//! trees. Each answer is computed on first use and then cached. Start at [`Files`].
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -14,10 +15,13 @@ use crate::syntax::File;
 
 /// The files that declare each name.
 type Index = hashbrown::HashMap<Box<str>, Vec<FileId>>;
-/// A file extension, the folder that is searched, and whether for test code or for the product.
+/// The key of an index: a file extension, the folder searched, and `true` for test code or `false` for
+/// product code.
 type Area = (String, String, bool);
 
+/// A project's sources, with what has been read from them so far. It can be shared between threads.
 pub struct Files<'a> {
+    /// The version of the project that is being read.
     pub sources: &'a Sources<'a>,
     file_scanner: FileScanner<'a>,
     known: Vec<Known>,
@@ -34,12 +38,13 @@ struct Known {
 }
 
 impl<'a> Files<'a> {
+    /// Wraps `sources` without reading any file yet.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         let known = sources.files().map(|_| Known::default()).collect();
         Self { sources, file_scanner: FileScanner::new(sources), known, indexes: Mutex::default() }
     }
 
-    /// Whether the file at `path`, which need not exist, is there for tests.
+    /// Whether the file at `path`, which need not exist, is a test or supports tests.
     pub fn is_test_code(&self, path: &str) -> bool {
         let to_runner =
             |file: FileId| *self.known[file as usize].kind.get_or_init(|| self.file_scanner.kind(file));
@@ -48,21 +53,26 @@ impl<'a> Files<'a> {
             || self.sources.find(path).is_some_and(|file| to_runner(file) != Kind::Source)
     }
 
-    /// What `file` links to, how, and on which line.
+    /// The dependencies of `file`, each as the target file, the kind of link and the line.
     pub fn links(&self, file: FileId) -> &[(FileId, Via, u32)] {
         self.known[file as usize].links.get_or_init(|| self.file_scanner.links(file).unwrap_or_default())
     }
 
+    /// The contents of `file`, or `None` if it cannot be read.
     pub fn text(&self, file: FileId) -> Option<&str> {
         self.known[file as usize].text.get_or_init(|| self.sources.text(file)).as_deref()
     }
 
+    /// The syntax tree of `file`. `None` if it is unreadable, in an unsupported language or past the parser's
+    /// limits.
     pub fn parsed(&self, file: FileId) -> Option<&File> {
         let path = self.sources.path(file);
         let parse = || File::read(path, &self.sources.text(file)?, dialect::of(path)?, Box::new);
         self.known[file as usize].parsed.get_or_init(parse).as_deref()
     }
 
+    /// The other test and support files that may provide `name` to `from` without an import. For Python these
+    /// are the `conftest.py` files above `from`, nearest first.
     pub fn declaring(&self, from: &File, name: &str) -> Vec<&File> {
         let files = match from.dialect.lookup {
             Lookup::Modules => {
@@ -78,7 +88,8 @@ impl<'a> Files<'a> {
             .collect()
     }
 
-    /// The files of test code, or else of the product, that seem to declare `name` within reach of `from`.
+    /// The files that seem to declare `name` where `from` can see it. Searches test code if `in_tests` is
+    /// true, and product code otherwise.
     pub fn declarers(&self, from: &File, name: &str, in_tests: bool) -> Vec<FileId> {
         let (pattern, folder) = match from.dialect.lookup {
             Lookup::Paths | Lookup::Modules => return Vec::new(),
@@ -94,7 +105,7 @@ impl<'a> Files<'a> {
                 |path| matches!(from.dialect.lookup, Lookup::Declarations(_)) || path::parent(path) == folder;
             let files = self.sources.beneath(folder).filter(|&file| {
                 let path = self.sources.path(file);
-                // Where tests live among the product, its files may hold helpers too.
+                // Where tests live in the source files, as in Rust, those files may hold helpers too.
                 let is_wanted =
                     || self.is_test_code(path) == in_tests || (in_tests && from.dialect.tests.live_in_source);
                 path::extension(path) == extension && is_near(path) && is_wanted()
@@ -104,7 +115,8 @@ impl<'a> Files<'a> {
         index.get(name).cloned().unwrap_or_default()
     }
 
-    /// A pattern only narrows down the files to parse. Their trees then say what they declare.
+    /// Indexes `files` by the names that `pattern` finds in them. This only narrows down which files to
+    /// parse: their syntax trees then say what they really declare.
     fn index(&self, files: impl Iterator<Item = FileId>, pattern: &str, in_tests: bool) -> Index {
         let pattern = Regex::new(pattern).expect("each dialect's pattern is tested");
         let mut index = Index::new();

@@ -1,4 +1,7 @@
-//! From an import to its file: by its path, or else as the scan resolves it.
+//! Resolves an import to project files, so that helpers in other files can be judged.
+//!
+//! The path or module name is tried first, then the links that the dependency scan found. Start at
+//! `Files::imported`.
 
 use base::path;
 use select::scan::FileId;
@@ -9,6 +12,7 @@ use crate::dialect::{self, Lookup};
 use crate::syntax::{File, Import};
 
 impl Files<'_> {
+    /// The files that `import`, written in `from`, refers to. Empty if it is third-party or unresolved.
     pub fn imported(&self, from: &File, import: &Import) -> Vec<Origin<'_>> {
         let files = match from.dialect.lookup {
             Lookup::Paths => {
@@ -33,8 +37,9 @@ impl Files<'_> {
         files.into_iter().filter_map(origin).collect()
     }
 
-    /// Aliases and workspace packages. The text that is judged may be newer than the project's, so the
-    /// line is that of the same import in the project's version.
+    /// Resolves aliases and workspace packages through the scan's links, which are matched by line. The text
+    /// being judged may be newer than the project's, so the line is taken from the same import in the
+    /// project's version.
     fn by_link(&self, from: &File, import: &Import) -> Option<FileId> {
         let known = self.sources.find(&from.path)?;
         let is_current = self.text(known)? == from.root().text();
@@ -48,7 +53,7 @@ impl Files<'_> {
         self.sources.find(paths.max_by_key(|path| path.trim_end_matches("__init__.py").len())?)
     }
 
-    /// `./helpers`, with any extension or as a folder.
+    /// Resolves a relative path such as `./helpers`, with any extension or as a folder.
     fn by_path(&self, from: &File, import: &Import) -> Option<FileId> {
         let target = relative_target(from, import)?;
         let bare = if dialect::of(&target).is_some() { target.rsplit_once('.')?.0 } else { &target };
@@ -58,7 +63,8 @@ impl Files<'_> {
         self.sources.find(&target).or_else(|| candidates.find_map(|path| self.sources.find(&path)))
     }
 
-    /// `tests.helpers` from any folder above the file that is not itself a package, or `..helpers`.
+    /// Resolves a Python module: `tests.helpers` from any folder above the file that is not itself a package,
+    /// or a relative one such as `..helpers`.
     fn by_module(&self, from: &File, import: &Import) -> Option<FileId> {
         let name = import.module.trim_start_matches('.');
         let dots = import.module.len() - name.len();
@@ -77,7 +83,7 @@ impl Files<'_> {
         })
     }
 
-    /// A Go package: the longest end of its path that is a folder here.
+    /// Resolves a Go package to the files in the longest suffix of its path that is a folder of the project.
     fn by_folder(&self, import: &Import) -> Vec<FileId> {
         let mut ends = import.module.match_indices('/').map(|(at, _)| &import.module[at + 1..]);
         let folder = ends.find(|folder| self.sources.is_folder(folder));
@@ -87,7 +93,8 @@ impl Files<'_> {
         folder.into_iter().flat_map(|folder| self.sources.children(folder)).filter(is_exported).collect()
     }
 
-    /// A test is often written before the code that it imports from `../src`.
+    /// Whether an unresolved import points at product code. A test is often written before the code that it
+    /// imports from `../src`.
     fn is_unwritten_product(&self, from: &File, import: &Import) -> bool {
         relative_target(from, import).is_some_and(|target| {
             let source = path::ancestors(&target).find(|folder| path::name(folder) == "src");

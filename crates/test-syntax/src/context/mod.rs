@@ -1,4 +1,7 @@
-//! What a test's verdict can depend on beyond its own text.
+//! Gives the judge what it needs beyond a test's own file: the settings and the project's other files.
+//!
+//! Start at the [`Context`] trait, which [`Project`] implements for a whole project and [`Alone`] for a
+//! single file. `files` caches the parsed files, and `imports` resolves imports to them.
 
 mod files;
 mod imports;
@@ -13,23 +16,24 @@ use super::syntax::{File, Import};
 
 /// Where an import leads.
 pub enum Origin<'a> {
-    /// To test or support code, whose helpers are judged by what they do.
+    /// The import leads to test or support code, whose helpers are judged by what they do.
     Support(&'a File),
-    /// To the product, which never counts as an assertion.
+    /// The import leads to product code, and a call to that never counts as an assertion.
     Product,
 }
 
-/// The settings and the other files. Only a test that does not assert in its own file asks for those.
+/// Access to the settings and to other files. Other files are only needed to judge a test that has no
+/// assertion in its own file.
 pub trait Context: Sync {
     /// The names of calls that count as assertions, beyond the frameworks' own.
     fn assertions(&self) -> &[String];
 
-    /// The files that an import of `from` leads to: none if it is third-party or unresolved.
+    /// The files that an import in `from` refers to. Empty if it is third-party or unresolved.
     fn imported(&self, _from: &File, _import: &Import) -> Vec<Origin<'_>> {
         Vec::new()
     }
 
-    /// The test and support files that may give `from` a `name` that it does not import, nearest first.
+    /// The test and support files that may provide `name` to `from` without an import, nearest first.
     fn declaring(&self, _from: &File, _name: &str) -> Vec<&File> {
         Vec::new()
     }
@@ -40,7 +44,7 @@ pub trait Context: Sync {
     }
 }
 
-/// A file with no project around it, and these extra names of assertions.
+/// The context of a file with no project around it. It holds the extra call names that count as assertions.
 #[derive(Default)]
 pub struct Alone<'a>(pub &'a [String]);
 
@@ -52,7 +56,7 @@ impl Context for Alone<'_> {
 
 type Load<'a> = Box<dyn Fn() -> &'a Sources<'a> + Sync + 'a>;
 
-/// A project's files. Each helper file is parsed once, however many threads judge tests.
+/// The context of a whole project. Each helper file is parsed once, however many threads judge tests.
 pub struct Project<'a> {
     settings: &'a Settings,
     load: Load<'a>,
@@ -60,12 +64,12 @@ pub struct Project<'a> {
 }
 
 impl<'a> Project<'a> {
-    /// The files of `sources`.
+    /// Creates a context over `sources`, which are already loaded.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self::lazy(sources.settings, move || sources)
     }
 
-    /// Calls `load` once a test needs another file.
+    /// Creates a context that calls `load` the first time that a test needs another file.
     ///
     /// Other threads wait meanwhile, so when judging on rayon's threads `load` must not need them.
     pub fn lazy(settings: &'a Settings, load: impl Fn() -> &'a Sources<'a> + Sync + 'a) -> Self {

@@ -1,30 +1,33 @@
-//! How a language's frameworks assert. Lists of paths are dotted, and `*.a` is `a` on anything.
+//! Describes how a language's test frameworks assert. Each dialect fills in an [`Asserts`] for the judge.
+//!
+//! In lists of call paths the segments are joined by dots, and `*.a` matches `a` on any receiver.
 
 use crate::names::Names;
 use crate::syntax::Node;
 
-/// The names and habits of one language's assertions.
+/// The names and conventions of one language's assertions.
 #[expect(clippy::struct_excessive_bools, reason = "each is a separate fact about a language")]
 pub struct Asserts {
-    /// Modules that are known to be frameworks, so that no project has to be asked about them.
+    /// Modules that are known frameworks, so their imports are never looked up in the project.
     pub libraries: Names,
-    /// Calls that take the subject, for a matcher to follow: `expect`.
+    /// Calls that take the value under test and are followed by a matcher, such as `expect`.
     pub subjects: Names,
-    /// Links that follow the subject: `should`.
+    /// Members that are appended to the value under test, such as `should`.
     pub fluent: Names,
     /// Objects whose every method asserts: `assert`.
     pub namespaces: Names,
-    /// Names, and paths of calls, that look like assertions and are none.
+    /// Names and call paths that look like assertions but check nothing.
     pub inert: Names,
-    /// The usual names of what a runner hands a test to report through.
+    /// The usual names of a handle: the object that a runner passes to a test to report through, like Go's
+    /// `t`.
     pub handles: Names,
-    /// Its types.
+    /// The types that a handle is declared with.
     pub handle_types: Names,
-    /// Its methods that can fail, beyond the plain comparisons.
+    /// The methods of a handle that can fail a test, beyond the plain comparisons.
     pub handle_checks: Names,
     /// Paths of calls that can fail a test, whatever they are given.
     pub checks: Names,
-    /// Those whose failure an ordinary catch does not stop.
+    /// Paths of calls whose failure an ordinary catch does not stop.
     pub uncatchable: Names,
     /// Paths of calls that make a test fail unless enough assertions run.
     pub counts: Names,
@@ -32,19 +35,19 @@ pub struct Asserts {
     pub passes: Names,
     /// Calls that, given only an exception's type, check nothing until they are entered.
     pub context_managers: Names,
-    /// Attributes, their keys, and modifiers that expect a failure or a result.
+    /// Attributes, attribute keys and modifiers that make a test expect a failure or a result.
     pub expectations: Names,
-    /// The types under which a failed assertion is caught. `_` is a handler that names none.
+    /// The exception types that catch a failed assertion. `_` means a handler that names no type.
     pub failures: Names,
-    /// Paths in the standard library whose value follows from their arguments. `_` is any constant.
+    /// Paths in the standard library whose result depends only on their arguments. `_` means any constant.
     pub builtins: Names,
-    /// The kinds of node that are true whatever they hold, as a function is.
+    /// The kinds of node that are always truthy, such as a function.
     pub truthy: Names,
     /// Whether the runner or compiler checks a test by means that the lists cannot express.
     pub is_checked: fn(Node) -> bool,
     /// Whether a binding or type is there for the compiler to check.
     pub is_type_check: fn(Node) -> bool,
-    /// Whether a definition in a file of tests is not the product's.
+    /// Whether a definition in a file with tests is test code, as opposed to product code.
     pub is_test_code: fn(Node) -> bool,
     /// Whether `assertEqual` can be the framework's own without an import.
     pub needs_no_import: bool,
@@ -52,13 +55,14 @@ pub struct Asserts {
     pub has_done_callback: bool,
     /// Whether an assertion's message can be its first argument.
     pub leads_with_message: bool,
-    /// Whether `assertLess(a, b)` means that `b` is less.
+    /// Whether the bound comes first, so that `assertLess(a, b)` means that `b` is less than `a`.
     pub leads_with_bound: bool,
-    /// Whether a name alone calls a method, whose last expression is its result.
+    /// Whether, as in Ruby, a bare name calls a method and a method returns its last expression.
     pub bare_names_call: bool,
 }
 
 impl Asserts {
+    /// The defaults, with every list empty, for a dialect to override.
     pub(super) const NONE: Self = Self {
         libraries: Names::NONE,
         subjects: Names::NONE,
@@ -88,7 +92,8 @@ impl Asserts {
     };
 }
 
-/// `let _: T = value`: nothing uses the variable, so its type is the point.
+/// Whether a binding looks like `let _: T = value`. Nothing uses the variable, so it exists to check the
+/// type.
 pub(super) fn is_typed_and_unused(binding: Node) -> bool {
     let is_unnamed = binding.name().is_empty() || binding.name().starts_with('_');
     is_unnamed && binding.child(crate::syntax::Slot::Type).is_some()

@@ -1,4 +1,4 @@
-//! C#: xUnit, `NUnit` and `MSTest`.
+//! The dialect for C#: its grammar, and how xUnit, `NUnit` and `MSTest` declare tests and assert.
 
 use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path};
 use crate::names::Names;
@@ -6,6 +6,7 @@ use crate::syntax::{Grammar, Import, Node, Role, Slot};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into());
 
+/// The description of C# and its test frameworks.
 pub static DIALECT: Dialect = Dialect {
     extensions: Names("cs"),
     grammar: |_| &GRAMMAR,

@@ -1,4 +1,4 @@
-//! Go: `testing`, testify, gocheck and Ginkgo.
+//! The dialect for Go: its grammar, and how `testing`, testify, gocheck and Ginkgo declare tests and assert.
 
 use super::asserts::is_typed_and_unused;
 use super::{Asserts, Dialect, Lookup, Tests};
@@ -7,6 +7,7 @@ use crate::syntax::{Grammar, Import, Node, Role, Slot};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into());
 
+/// The description of Go and its test frameworks.
 pub static DIALECT: Dialect = Dialect {
     extensions: Names("go"),
     grammar: |_| &GRAMMAR,

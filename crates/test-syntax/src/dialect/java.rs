@@ -1,4 +1,4 @@
-//! Java: `JUnit` 3 to 5 and `TestNG`.
+//! The dialect for Java: its grammar, and how `JUnit` 3 to 5 and `TestNG` declare tests and assert.
 
 use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path};
 use crate::names::Names;
@@ -6,6 +6,7 @@ use crate::syntax::{Grammar, Import, Node, Role, Slot};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into());
 
+/// The description of Java and its test frameworks.
 pub static DIALECT: Dialect = Dialect {
     extensions: Names("java"),
     grammar: |_| &GRAMMAR,
@@ -47,7 +48,7 @@ pub static DIALECT: Dialect = Dialect {
         expectations: Names("expected expectedExceptions"),
         failures: Names("Throwable Error AssertionError AssertionFailedError ComparisonFailure"),
         builtins: Names("Object Boolean.TRUE Boolean.FALSE _.equals _.length"),
-        // A property fails by returning false.
+        // A property-based test fails by returning false.
         is_checked: |test| test.child(Slot::Type).is_some_and(|result| result.text() == "boolean"),
         leads_with_message: true,
         ..Asserts::NONE

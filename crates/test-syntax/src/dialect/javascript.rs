@@ -1,4 +1,5 @@
-//! JavaScript and TypeScript: Vitest, Jest, Mocha, Jasmine, `node:test`, Bun, Deno, AVA, tap, Playwright.
+//! The dialect for JavaScript and TypeScript: their grammars, and how their frameworks declare tests and
+//! assert. It covers Vitest, Jest, Mocha, Jasmine, `node:test`, Bun, Deno, AVA, tap and Playwright.
 
 use base::path;
 use oxc_allocator::Allocator;
@@ -13,6 +14,7 @@ static JAVASCRIPT: Grammar = Grammar::new(|| tree_sitter_javascript::LANGUAGE.in
 static TYPESCRIPT: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
 static TSX: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TSX.into());
 
+/// The description of JavaScript, TypeScript and their test frameworks.
 pub static DIALECT: Dialect = Dialect {
     extensions: Names("js jsx mjs cjs ts tsx mts cts"),
     grammar: |path| match &*path::extension(path).to_ascii_lowercase() {
@@ -106,7 +108,7 @@ pub static DIALECT: Dialect = Dialect {
     },
 };
 
-/// The grammars trail the language.
+/// Whether oxc accepts the text. The tree-sitter grammars lag behind the language and reject some valid code.
 fn is_valid(path: &str, text: &str) -> bool {
     SourceType::from_path(path).is_ok_and(|kind| {
         let kind = kind.with_jsx(kind.is_jsx() || kind.is_javascript());
@@ -137,7 +139,7 @@ fn imports(node: Node, found: &mut Vec<Import>) {
     }
 }
 
-/// `a = require('m')`, `a = require('m').b`, `{ b: a } = await import('m')`.
+/// Adds the imports in a binding: `a = require('m')`, `a = require('m').b` or `{ b: a } = await import('m')`.
 fn requires(binding: Node, found: &mut Vec<Import>) -> Option<()> {
     let value = binding
         .value()

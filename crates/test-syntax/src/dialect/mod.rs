@@ -1,4 +1,7 @@
-//! What is particular to each language and its test frameworks.
+//! Describes each language and its test frameworks as data, so that the rest of the crate can be generic.
+//!
+//! [`of`] takes a path and returns its [`Dialect`]. There is one file for each language, and `asserts`
+//! defines the part of a dialect that describes assertions.
 
 mod asserts;
 mod csharp;
@@ -28,23 +31,24 @@ const ALL: [&Dialect; 8] = [
     &java::DIALECT,
 ];
 
-/// The dialect of the file at `path`.
+/// The dialect of the file at `path`, or `None` if its language is not supported.
 pub fn of(path: &str) -> Option<&'static Dialect> {
     let extension = path::extension(path).to_ascii_lowercase();
     ALL.into_iter().find(|dialect| dialect.extensions.has(&extension))
 }
 
-/// One language.
+/// The description of one language and its test frameworks.
 pub struct Dialect {
-    /// Of its files.
+    /// The extensions of the language's files.
     pub extensions: Names,
     /// The grammar for the file at a path.
     pub grammar: fn(&str) -> &'static Grammar,
     /// The role of each kind of node, where the grammar differs from most.
     pub roles: &'static [(Role, &'static str)],
-    /// A second opinion on a path and text in which the grammar found an error.
+    /// Given a path and text in which the grammar found an error, returns true if another parser accepts
+    /// them.
     pub is_valid: fn(&str, &str) -> bool,
-    /// Adds what an import or a binding takes from other files.
+    /// Appends the names that an import or binding node takes from other files.
     pub imports: fn(Node, &mut Vec<Import>),
     /// Whether a bare name can mean a member of the enclosing class.
     pub has_implicit_self: bool,
@@ -54,24 +58,25 @@ pub struct Dialect {
     pub lookup: Lookup,
     /// How tests are declared.
     pub tests: Tests,
-    /// How they assert.
+    /// How tests assert.
     pub asserts: Asserts,
 }
 
-/// How a name leads to another file. A pattern finds the names that a file may declare.
+/// How a name is traced to another file. A variant's string is a regular expression that captures the names
+/// which a file may declare.
 #[derive(Clone, Copy)]
 pub enum Lookup {
     /// Through an import of a path.
     Paths,
     /// Through an import of a dotted module, or as a fixture in a `conftest.py`.
     Modules,
-    /// Within the folder, or through an import of another.
+    /// Within the same folder, or through an import of another folder.
     Folders(&'static str),
-    /// By the name alone.
+    /// By the name alone, anywhere in the project.
     Declarations(&'static str),
 }
 
-/// Whether a path says that it serves tests, even if it is shipped: `pkg/testing/asserts.py`.
+/// Whether a path is named like test support, even if the file is shipped: `pkg/testing/asserts.py`.
 pub fn is_named_for_tests(path: &str) -> bool {
     words(path).any(|word| {
         Names("test tests testing testcase* testutil* testhelper* testkit testlib matchers").has(&word)
@@ -82,13 +87,13 @@ pub fn is_named_for_tests(path: &str) -> bool {
 pub struct Tests {
     /// Whether a named function is a test.
     pub is_function: fn(Node) -> bool,
-    /// Whether tests and their helpers can lie in the product's own files.
+    /// Whether tests and their helpers can be in the product's own source files.
     pub live_in_source: bool,
     /// Calls that take a title and a body.
     pub calls: Names,
     /// Calls that group tests.
     pub suites: Names,
-    /// What such calls can be members of.
+    /// The objects that test and suite calls can be members of, such as `Deno` in `Deno.test`.
     pub namespaces: Names,
     /// Modifiers whose own arguments come before the title's: `each` in `test.each(rows)(title, body)`.
     pub curried: Names,
@@ -96,13 +101,13 @@ pub struct Tests {
     pub modifiers: Names,
     /// Calls, modifiers, attributes and options that skip a test.
     pub skip: Names,
-    /// Those that mark it as not yet written.
+    /// Calls, modifiers, attributes and options that mark a test as not yet written.
     pub todo: Names,
-    /// Those that leave out all other tests.
+    /// Calls, modifiers, attributes and options that focus a test, so that unfocused tests do not run.
     pub focus: Names,
     /// Calls in a test's body that skip it.
     pub skip_calls: Names,
-    /// Calls in its body that mark it as not yet written.
+    /// Calls in a test's body that mark it as not yet written.
     pub todo_calls: Names,
 }
 
@@ -132,7 +137,7 @@ fn has_attribute(node: Node, names: Names) -> bool {
     })
 }
 
-/// The import of a path whose last segment is the member: `a.b.C`, `a::b::c`, `A\B\C`.
+/// Builds the import of a path whose last segment is the member: `a.b.C`, `a::b::c`, `A\B\C`.
 fn import_path(at: Node, path: &str, separator: &str, alias: Option<&str>) -> Import {
     match path.rsplit_once(separator) {
         Some((module, "*")) => Import::new(at, "*", module, None),

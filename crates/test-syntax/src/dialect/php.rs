@@ -1,4 +1,4 @@
-//! PHP: `PHPUnit`, Pest and Codeception.
+//! The dialect for PHP: its grammar, and how `PHPUnit`, Pest and Codeception declare tests and assert.
 
 use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path};
 use crate::names::Names;
@@ -6,6 +6,7 @@ use crate::syntax::{Grammar, Import, Node, Role, Slot};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into());
 
+/// The description of PHP and its test frameworks.
 pub static DIALECT: Dialect = Dialect {
     extensions: Names("php"),
     grammar: |_| &GRAMMAR,

@@ -1,4 +1,4 @@
-//! Python: pytest and unittest.
+//! The dialect for Python: its grammar, and how pytest and unittest declare tests and assert.
 
 use super::{Asserts, Dialect, Lookup, Tests, has_attribute};
 use crate::names::Names;
@@ -6,6 +6,7 @@ use crate::syntax::{Chain, Grammar, Import, Node, Role, Slot};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into());
 
+/// The description of Python and its test frameworks.
 pub static DIALECT: Dialect = Dialect {
     extensions: Names("py"),
     grammar: |_| &GRAMMAR,
@@ -78,7 +79,8 @@ fn is_benchmark(test: Node) -> bool {
         })
 }
 
-/// `simplefilter("error")` makes a warning raise, and `check=True` a command that fails.
+/// Whether a call turns problems into exceptions: `simplefilter("error")` does so for warnings, and
+/// `check=True` for a command that fails.
 fn asks_for_errors(call: Node) -> bool {
     if !call.is(Role::Call) {
         return false;
@@ -93,7 +95,7 @@ fn asks_for_errors(call: Node) -> bool {
 }
 
 fn is_test(function: Node) -> bool {
-    // A class's bases are often out of sight, and a mixin has none, so its heading has to tell.
+    // A class's bases are often in other files, and a mixin has none, so go by the names in its header.
     let holds_tests = |class: Node| {
         let mut heading = class.children().filter(|part| part.slot() != Slot::Body);
         // Django's `UserPassesTestMixin` has a `test_func`, which tests a user.

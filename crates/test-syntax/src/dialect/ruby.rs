@@ -1,4 +1,5 @@
-//! Ruby: `RSpec`, Minitest, test-unit and Rails.
+//! The dialect for Ruby: its grammar, and how `RSpec`, Minitest, test-unit and Rails declare tests and
+//! assert.
 
 use super::{Asserts, Dialect, Lookup, Tests};
 use crate::names::Names;
@@ -6,6 +7,7 @@ use crate::syntax::{Grammar, Role};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into());
 
+/// The description of Ruby and its test frameworks.
 pub static DIALECT: Dialect = Dialect {
     extensions: Names("rb"),
     grammar: |_| &GRAMMAR,

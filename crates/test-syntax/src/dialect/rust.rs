@@ -1,4 +1,4 @@
-//! Rust: `#[test]` and the attributes that expand to it.
+//! The dialect for Rust: its grammar, its assertions, and `#[test]` with the attributes that expand to it.
 
 use super::asserts::is_typed_and_unused;
 use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path, is_named_for_tests};
@@ -7,6 +7,7 @@ use crate::syntax::{Grammar, Import, Node, Role, Slot};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into());
 
+/// The description of Rust and its test frameworks.
 pub static DIALECT: Dialect = Dialect {
     extensions: Names("rs"),
     grammar: |_| &GRAMMAR,
@@ -92,7 +93,7 @@ fn returns_verdict(test: Node) -> bool {
     test.child(Slot::Type).is_some() && results.any(|result| !Names("Ok(* true").has(result.text()))
 }
 
-/// Beside the product, only what is compiled for tests alone is test code.
+/// Whether a definition is test code. In a source file, that is only what is compiled for tests alone.
 fn is_test_code(definition: Node) -> bool {
     let is_for_tests = |item: Node| {
         item.parent().is_some() && item.attributes().any(|attribute| attribute.text().contains("test"))

@@ -1,12 +1,13 @@
-//! Marks and fixtures that a test only names, and that are defined elsewhere.
+//! Resolves the marks and pytest fixtures that a test refers to by name, and that are defined elsewhere in
+//! its file or in another one. `marks` uses this to see a skip behind an alias or inside a fixture.
 
 use crate::Context;
 use crate::context::Origin;
 use crate::dialect::Lookup;
 use crate::syntax::{Chain, Node, Role, Slot};
 
-/// The names that `chain` starts with if it is an alias, as after `maybe = isSlow ? it.skip : it` or
-/// `needs_db = pytest.mark.skipif(…)`. Otherwise its own names.
+/// The names in `chain`, with a leading alias expanded, as after `maybe = isSlow ? it.skip : it` or
+/// `needs_db = pytest.mark.skipif(…)`. For a conditional alias, the names of both branches are included.
 pub fn spelled_names<'a>(chain: &Chain<'a>, context: &'a dyn Context) -> Vec<&'a str> {
     let value = definitions(chain, context).into_iter().filter(|it| it.is(Role::Bind)).find_map(Node::value);
     let branches = match value {

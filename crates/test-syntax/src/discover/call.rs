@@ -1,18 +1,23 @@
-//! Reads one declaration of a test or suite: `it.skip('title', body)`, or a function with its attributes.
+//! Reads one declaration of a test or suite: `it.skip('title', body)`, or a function with its attributes. A
+//! syntax node goes in, and a [`Declaration`] comes out.
 
 use super::{State, Title};
 use crate::dialect::Tests;
 use crate::syntax::{Chain, Link, Node, Role, Slot};
 
-/// A test or suite, without what it inherits.
+/// A test or suite, without what it inherits from the suites around it.
 pub struct Declaration<'a> {
+    /// True for a suite, class or module, and false for a test.
     pub is_suite: bool,
+    /// The function's name, or the title as it is written.
     pub name: String,
+    /// The pattern that matches the names which runners report.
     pub title: Title,
+    /// Whether it runs, going by its own marks alone.
     pub state: State,
-    /// A function, or an expression that stands for one.
+    /// The body: a function, or an expression that evaluates to a function.
     pub body: Option<Node<'a>>,
-    /// What it is parameterised by.
+    /// The nodes that may parameterise it: its attributes, or arguments such as `rows` in `test.each(rows)`.
     pub tables: Vec<Node<'a>>,
 }
 
@@ -31,7 +36,7 @@ impl<'a> Declaration<'a> {
         }
     }
 
-    /// Reads a call, if it declares a test or suite.
+    /// Reads a call. `None` if the call declares neither a test nor a suite.
     pub fn of_call(node: Node<'a>) -> Option<Self> {
         let tests = &node.file.dialect.tests;
         if tests.calls.0.is_empty() {
@@ -89,7 +94,8 @@ fn declares(tests: &Tests, name: &str) -> bool {
     tests.calls.has(name) || tests.suites.has(name)
 }
 
-/// The call's chain under the framework's own names. `None` if it starts from the file's own function.
+/// The call's chain, with aliases replaced by the framework's own names. `None` if the chain starts from an
+/// expression, or from a function that the file defines.
 fn spelled_out<'a>(node: Node<'a>, tests: &Tests) -> Option<Chain<'a>> {
     let mut chain = Chain::of(node);
     let first = *chain.links.first().filter(|_| chain.head.is_none())?;

@@ -1,4 +1,7 @@
-//! Everything on and around a test that may keep it from running or from failing, under any condition.
+//! Finds a test's marks: everything on or around it that may keep it from running or from failing.
+//!
+//! Unlike in `state`, a mark with a condition counts too. Start at [`Marks::of`], which takes a test's
+//! declaration and returns a [`Marked`].
 
 use base::path;
 use foldhash::HashMap;
@@ -27,26 +30,27 @@ pub struct Marks<'a> {
     seen: Vec<Level<'a>>,
 }
 
-/// What lies on and around one test.
+/// The marks, labels and stubs that apply to one test.
 pub struct Marked {
-    /// What may skip it or excuse its failure: `skipif`, `xfail`, `t.Skip`, or the `if` around a declaration.
+    /// What may skip the test or excuse its failure: `skipif`, `xfail`, `t.Skip`, or an `if` around it.
     pub marks: Vec<String>,
-    /// Its other marks, by which a runner's filter can leave it out: `slow` in `@pytest.mark.slow`.
+    /// The test's other marks, by which a runner's filter can leave it out: `slow` in `@pytest.mark.slow`.
     pub labels: Vec<String>,
-    /// The functions that it calls, and that are replaced while it runs.
+    /// The functions that the test calls, and that are stubbed while it runs.
     pub stubs: Vec<String>,
 }
 
-/// What a set-up file replaces for every test that runs with it.
+/// What a set-up file stubs or mocks for every test that runs with it.
 #[derive(Debug, Default)]
 pub struct Replaced {
-    /// By their own names.
+    /// The stubbed functions, by their unqualified names.
     pub functions: Vec<String>,
-    /// As they are written.
+    /// The mocked modules, as the mock call spells them.
     pub modules: Vec<String>,
 }
 
 impl Replaced {
+    /// Collects the stubs and mocks of the file whose root node is `root`.
     pub(crate) fn of(root: Node) -> Self {
         Self {
             functions: stubs_before_tests(root).into_iter().map(String::from).collect(),
@@ -55,12 +59,12 @@ impl Replaced {
     }
 }
 
-/// What one node around tests does to them: a suite, a class, a block or the file.
+/// How one enclosing node affects the tests in it. The node is a suite, a class, a block or the file.
 struct Level<'a> {
     node: Node<'a>,
     heading: Vec<&'a str>,
     marks: Vec<String>,
-    /// Where its first statement starts that may return.
+    /// The byte offset of the first statement that may return.
     exit: Option<usize>,
     /// The modules that it mocks.
     mocks: Vec<&'a str>,
@@ -75,12 +79,12 @@ struct Level<'a> {
 }
 
 impl<'a> Marks<'a> {
-    /// `context` finds the marks and fixtures that other files define.
+    /// Creates a finder that uses `context` for the marks and fixtures that other files define.
     pub fn new(context: &'a dyn Context) -> Self {
         Self { context, seen: Vec::new() }
     }
 
-    /// What lies on and around the declaration `test`.
+    /// Collects the marks on the declaration `test` and on everything that encloses it.
     pub fn of(&mut self, test: Node<'a>) -> Marked {
         let fixtures = borrowed::fixtures(test, self.context);
         let code = || fixtures.iter().copied().chain([test]).flat_map(Node::subtree);
@@ -202,7 +206,7 @@ fn skips_in<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<String> {
     nodes.filter(|node| node.is(Role::Call)).filter_map(skip).collect()
 }
 
-/// Whether `name`, at `node`, is what a runner hands to a test or to its set-up.
+/// Whether `name`, as used at `node`, is the context object that a runner passes to a test or set-up hook.
 fn is_test_context(node: Node, name: &str) -> bool {
     let function = node.owner();
     function.parameters().next().is_some_and(|first| first.text() == name)
@@ -211,7 +215,7 @@ fn is_test_context(node: Node, name: &str) -> bool {
             .is_some_and(|call| is_declaration(call) || Names("before*").has(Chain::of(call).last_name()))
 }
 
-/// What keeps Go or Rust from building a whole file.
+/// The conditions that can keep Go or Rust from compiling a whole file.
 fn build_conditions(root: Node) -> Vec<String> {
     let comments = root.file.comments(0..root.bytes().end).map(|(_, comment)| comment.trim());
     let platform = root.file.path.strip_suffix("_test.go").and_then(|rest| rest.rsplit_once('_'));
@@ -223,7 +227,8 @@ fn build_conditions(root: Node) -> Vec<String> {
     comments.filter(|comment| comment.starts_with("//go:build")).map(String::from).chain(others).collect()
 }
 
-/// Whether it is a function of a script that declares tests only if it is called, and is not.
+/// Whether `node` is a named JavaScript function that is neither exported nor used, so that the tests in it
+/// are never declared.
 fn is_never_called(node: Node) -> bool {
     let is_exported = || node.parent().is_some_and(|above| above.text().starts_with("export"));
     matches!(node.role(), Role::Function | Role::Bind)
@@ -233,7 +238,8 @@ fn is_never_called(node: Node) -> bool {
         && is_unused(node)
 }
 
-/// A class with bases may be a `TestCase`, and one that is used may be a mixin.
+/// Whether pytest may collect the tests of `class`. A class with bases may be a `TestCase`, and a class that
+/// is used elsewhere in the file may be a mixin.
 fn is_collected(class: Node) -> bool {
     let mut methods = class.child(Slot::Body).into_iter().flat_map(Node::children);
     class.all(Role::Arguments).next().is_some()
@@ -241,7 +247,7 @@ fn is_collected(class: Node) -> bool {
         || !is_unused(class)
 }
 
-/// Whether its name stands nowhere else in its file.
+/// Whether the name of `definition` appears nowhere else in its file.
 fn is_unused(definition: Node) -> bool {
     let names = definition.file.root().subtree().filter(|node| node.is(Role::Name));
     names.filter(|name| name.text() == definition.name()).count() == 1
@@ -268,7 +274,7 @@ fn is_declaration(node: Node) -> bool {
     node.is(Role::Call) && Declaration::of_call(node).is_some()
 }
 
-/// Those of a function or class, and the marks in the `pytestmark` of a class or file.
+/// The attributes of a function or class, and the marks in the `pytestmark` of a class or file.
 fn attributes(node: Node) -> Vec<Node> {
     let is_holder = node.is(Role::Class) || node.parent().is_none();
     let members = node.child(Slot::Body).unwrap_or(node).all(Role::Bind).filter(|_| is_holder);

@@ -1,4 +1,8 @@
-//! Finds the tests in a tree.
+//! Finds the tests that a parsed file declares. Start at [`discover`], which returns them with their nodes.
+//!
+//! `call` reads one declaration, `title` matches it with the names that runners report, and `state` says
+//! whether it runs. `marks` finds whatever may keep it from running or failing, helped by `stubs` for mocks
+//! and by `borrowed` for marks and fixtures that are defined elsewhere.
 
 mod borrowed;
 mod call;
@@ -20,10 +24,10 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::syntax::{Chain, File, Node, Role, Slot};
 
-/// What a file declares.
+/// The tests that a file declares.
 #[derive(Clone, Debug)]
 pub struct Declared {
-    /// In the order of the text. Subtests are part of their test.
+    /// The tests, in source order. Subtests are part of their test.
     pub tests: Vec<Test>,
     /// Whether any of the file failed to parse, so that tests may be missing.
     pub has_syntax_error: bool,
@@ -31,18 +35,18 @@ pub struct Declared {
     pub focus: Option<u32>,
 }
 
-/// One test as it is written, which may stand for many cases.
+/// One test as it is written. A parameterised test represents all of its cases.
 #[derive(Clone, Debug)]
 pub struct Test {
-    /// Its own name without suite or class; for a computed or parameterised title, as written.
+    /// The test's name without its suite or class. A computed or parameterised title is kept as written.
     pub name: String,
     /// Enclosing suites, classes or modules, outermost first.
     pub suites: Vec<String>,
-    /// With its decorators, attributes and parameter table.
+    /// The test's lines, including its decorators, attributes and parameter table.
     pub lines: RangeInclusive<u32>,
-    /// The same stretch, in bytes.
+    /// The same range as `lines`, in bytes.
     pub bytes: Range<usize>,
-    /// Whether it runs. A suite passes its state on.
+    /// Whether the test runs. It inherits the state of its suites.
     pub state: State,
     /// A hash of its tokens and of the tables that feed it, without comments or layout: equal
     /// fingerprints mean that the test was not edited.
@@ -51,31 +55,32 @@ pub struct Test {
 }
 
 impl Test {
-    /// Whether a case that a runner reported under this own name is this test or an instance of it:
-    /// `test_x[1-2]`, `total of 1 is 6` for `total of %i is %i`, template titles, Go's `TestX/sub`.
+    /// Whether a case that a runner reported as `name`, without its suites, is this test or an instance of
+    /// it: `test_x[1-2]`, `total of 1 is 6` for `total of %i is %i`, template titles, Go's `TestX/sub`.
     pub fn is_reported_as(&self, name: &str) -> bool {
         name == self.name || self.title.is_reported_as(name)
     }
 }
 
-/// A file's tests and where they are in its tree.
+/// A file's tests, and where they are in its syntax tree.
 pub struct Discovered<'a> {
     /// The tests.
     pub declared: Declared,
-    /// One for each test.
+    /// The nodes of each test, in the same order as `declared.tests`.
     pub sites: Vec<Site<'a>>,
 }
 
-/// Where a test is in the tree.
+/// The syntax nodes that make up one test.
 pub struct Site<'a> {
-    /// The function or call that declares it.
+    /// The function or call that declares the test.
     pub declaration: Node<'a>,
+    /// The test's function, or an expression that evaluates to it. `None` if the test has no body.
     pub body: Option<Node<'a>>,
-    /// Its own parameters, and the heads of the loops and suites around it.
+    /// The nodes that may parameterise the test: its own, and the headers of the loops and suites around it.
     pub tables: Vec<Node<'a>>,
 }
 
-/// What lies around a test.
+/// What a test inherits from the suites and loops around it.
 #[derive(Clone, Default)]
 struct Around<'a> {
     suites: Vec<String>,
@@ -121,7 +126,7 @@ impl<'a> Discovered<'a> {
         }
     }
 
-    /// Looks in a loop, or a call such as `rows.forEach(...)`, that `inputs` feed.
+    /// Looks for tests in a loop, or in a call such as `rows.forEach(...)`, with `inputs` as their tables.
     fn repeat(&mut self, node: Node<'a>, inputs: impl Iterator<Item = Node<'a>>, around: &Around<'a>) {
         let mut around = around.clone();
         around.tables.extend(inputs);
@@ -165,7 +170,8 @@ impl<'a> Discovered<'a> {
     }
 }
 
-/// A table's rows often stand apart, under a name: a new row there edits the test too.
+/// Hashes a test and its tables. A table's rows are often in a separate variable, which is hashed too, so
+/// that a new row there counts as an edit of the test.
 fn fingerprint<'a>(test: Node<'a>, tables: impl Iterator<Item = Node<'a>>) -> u64 {
     let mut hasher = Xxh3Default::new();
     test.hash_code(&mut hasher);

@@ -1,26 +1,28 @@
-//! Whether a test runs, as its marks say. A mark with a condition counts for nothing.
+//! Works out a test's [`State`] from its modifiers, options, attributes and body.
+//!
+//! Only unconditional marks count here: a test that is skipped under some condition is still active.
 
 use crate::syntax::{Chain, Link, Node, Role, Slot};
 
 /// Whether a test runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum State {
-    /// It runs, at least under some condition.
+    /// The test runs, at least under some condition.
     #[default]
     Active,
-    /// It never runs.
+    /// The test never runs.
     Skipped {
-        /// What the skip gives as its reason.
+        /// The reason that the skip gives, if any.
         reason: Option<String>,
     },
-    /// It is declared as not yet written.
+    /// The test is declared as not yet written.
     Todo,
-    /// It runs, and keeps unfocused tests from running.
+    /// The test runs, and keeps unfocused tests from running.
     Focused,
 }
 
 impl State {
-    /// This state, where `outer` applies too.
+    /// Combines this state with `outer`, the state of an enclosing suite or of another mark.
     pub(super) fn within(self, outer: &Self) -> Self {
         match (&self, outer) {
             (Self::Active, _)
@@ -50,7 +52,8 @@ impl State {
         Self::Skipped { reason: reason.filter(|reason| !reason.is_empty()) }
     }
 
-    /// `skip` in `it.skip(...)`, or after the declaration in `it(...)->skip('why')`.
+    /// The state that a modifier gives: `skip` in `it.skip(...)` or, if `is_trailing`, in
+    /// `it(...)->skip('why')`.
     pub(super) fn of_link(link: Link, is_trailing: bool) -> Self {
         let detail = link.arguments().next().filter(|_| is_trailing);
         match link.name {
@@ -60,7 +63,7 @@ impl State {
         }
     }
 
-    /// `{ skip: 'why' }`, `:focus`, `Skip = "why"`, `enabled = false`.
+    /// The state that an option gives: `{ skip: 'why' }`, `:focus`, `Skip = "why"`, `enabled = false`.
     pub(super) fn of_option(option: Node) -> Self {
         match (option.role(), option.value()) {
             (Role::List, _) => {
@@ -78,7 +81,7 @@ impl State {
         }
     }
 
-    /// `@pytest.mark.skip`, `#[ignore = "why"]`, `[Fact(Skip = "why")]`.
+    /// The state that an attribute gives: `@pytest.mark.skip`, `#[ignore = "why"]`, `[Fact(Skip = "why")]`.
     pub(super) fn of_attribute(attribute: Node) -> Self {
         let mut chain = Chain::of(attribute);
         chain.unalias();
@@ -92,7 +95,7 @@ impl State {
         options.fold(Self::of_mark(name, attribute, Some(attribute)), |all, one| one.within(&all))
     }
 
-    /// `pytestmark = pytest.mark.skip`, in a file or class.
+    /// The state that `pytestmark = pytest.mark.skip` gives to a file or class.
     pub(super) fn of_module(module: Node) -> Self {
         let bindings = module.child(Slot::Body).unwrap_or(module).all(Role::Bind);
         let marks = bindings.filter(|binding| binding.name() == "pytestmark").filter_map(Node::value);
@@ -101,7 +104,7 @@ impl State {
         each.fold(Self::Active, |all, mark| Self::of_attribute(mark).within(&all))
     }
 
-    /// A body that skips itself, whatever happens: `t.Skip("why")`.
+    /// The state that a test's body gives by always skipping itself, as with `t.Skip("why")`.
     pub(super) fn of_body(function: Option<Node>) -> Self {
         let Some(body) = function.and_then(|function| function.child(Slot::Body)) else {
             return Self::Active;

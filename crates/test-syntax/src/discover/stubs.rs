@@ -1,10 +1,11 @@
-//! Code that puts something else in the place of a function or a module.
+//! Recognises code that stubs a function or mocks a module. A syntax node goes in, and the name of what it
+//! replaces comes out.
 
 use crate::names::Names;
 use crate::syntax::{Chain, Link, Node, Role, Slot};
 
 const MOCKING: Names = Names("vi.mock jest.mock mock.module");
-/// What turns a spy, which calls the real function, into a stub.
+/// The methods that turn a spy, which calls the real function, into a stub.
 const FAKING: Names = Names("mockReturn* mockResolved* mockRejected* mockImplementation* and");
 
 /// The module that the call `node` mocks, as it is written.
@@ -34,7 +35,7 @@ pub fn stubbed_function(node: Node<'_>) -> Option<&str> {
     target.unquoted().rsplit('.').next()
 }
 
-/// Whether a spy is told what to answer, at once or through the variable that holds it.
+/// Whether a spy is given a fake result, directly or through the variable that holds it.
 fn is_faked(spy: Node) -> bool {
     let variable = spy.parent().filter(|parent| parent.is(Role::Bind));
     let uses = variable.into_iter().flat_map(Node::mentions).filter_map(Node::parent);

@@ -1,4 +1,5 @@
-//! From a title as it is written to the names that runners report it under.
+//! Matches a test's title, as written in the source, with the names that runners report for its cases. Start
+//! at [`Title::is_reported_as`].
 
 use std::sync::LazyLock;
 
@@ -6,11 +7,11 @@ use regex::Regex;
 
 use crate::syntax::{Node, Role};
 
-/// What `test.each` fills in.
+/// Matches the placeholders that `test.each` fills in, such as `%i` and `$name`.
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"%[a-zA-Z#$]|\$[0-9A-Za-z_.#]+").expect("the pattern is valid"));
 
-/// The fixed parts of a test's name. Anything may stand between two of them.
+/// The fixed parts of a test's name. Any text may come between two parts.
 #[derive(Clone, Debug)]
 pub struct Title {
     parts: Vec<String>,
@@ -19,13 +20,13 @@ pub struct Title {
 }
 
 impl Title {
-    /// The title of a function. In a Rust macro its name may be a variable.
+    /// The title of a test function. In a Rust macro its name may be a variable, which matches any name.
     pub fn of_function(name: &str) -> Self {
         let parts = if name.starts_with('$') { vec![String::new(); 2] } else { vec![name.to_owned()] };
         Self { parts, is_function: true, is_table: false }
     }
 
-    /// The name and title of a test that a call declares. One with no title goes by its body.
+    /// The name and title of a test that a call declares. A test with no title is named after its body.
     pub fn of_call(title: Option<Node>, body: Option<Node>, is_table: bool) -> (String, Self) {
         let one_line = |node: Node| node.text().split_whitespace().collect::<Vec<_>>().join(" ");
         let (name, parts) = match (title, body) {
@@ -38,7 +39,7 @@ impl Title {
         (name, Self { parts, is_function: false, is_table })
     }
 
-    /// Whether a runner's `name` for a case means this test.
+    /// Whether `name`, which a runner reported for a case, refers to this test.
     pub fn is_reported_as(&self, name: &str) -> bool {
         if self.is_function {
             // `TestX/sub`, `Suite/TestX`, `x::case_1`, `test_x[1]`, `testX(int)`, `testX with data set #0`.
@@ -74,7 +75,7 @@ impl Title {
     }
 }
 
-/// `test_x` for `test_x_0_small`, as the package `parameterized` names its cases.
+/// Strips the case number that the package `parameterized` adds: `test_x_0_small` becomes `test_x`.
 fn unnumbered(name: &str) -> &str {
     let is_case = |&(at, _): &(usize, &str)| {
         let (number, label) = name[at + 1..].split_once('_').unwrap_or_default();

@@ -1,7 +1,9 @@
-//! Takes an assertion apart, in any of three styles.
+//! Parses a call chain into an [`Assertion`]: the words of its matcher, and its operands. Start at
+//! `Search::assertion`, which tries three styles: `expect(a).toBe(b)`, `a.should.equal(b)` and
+//! `assertEqual(a, b)`.
 //!
-//! Frameworks name their matchers in the same few English words, so one vocabulary serves them all.
-//! A matcher with any other word is taken to look at more than its operands.
+//! Frameworks name their matchers in the same few English words, so one vocabulary serves them all. A matcher
+//! with any other word is assumed to check more than its operands.
 
 use super::calls::is_taken_from_handle;
 use super::{Reason, Search};
@@ -13,6 +15,7 @@ const FILLER: Names =
     Names("be is are has have been a an and or as of than with deep strict strictly loose does");
 const ONE_OPERAND: Names =
     Names("true truef false truthy falsy falsey ok null nil none defined undefined empty zero");
+/// The words of matchers that compare two operands.
 pub const TWO_OPERANDS: Names = Names(
     "equal equalf equals equivalent eq eql ne same greater less above below least most gt gte lt lte
      contain contains include includes in close almost length match",
@@ -24,7 +27,7 @@ pub const NOUNS: Names = Names(
 );
 /// Links that only change a failure's message, or how a later matcher compares.
 const ASIDES: Names = Names("as describedAs withContext withFailMessage overridingErrorMessage using*");
-/// A chain that stops at one of these has checked nothing, unlike one that stops at `.true`.
+/// A chain that ends in one of these names has checked nothing, unlike a chain that ends in `.true`.
 const UNFINISHED: Names =
     Names("to be not is have has been that and deep resolves rejects should must Should");
 const NEEDS_CALL: Names = Names(
@@ -34,27 +37,28 @@ const NEEDS_CALL: Names = Names(
 /// An assertion whose parts are known.
 #[derive(Default)]
 pub struct Assertion<'a> {
-    /// The words of its matcher.
+    /// The words of the matcher's name, in lower case.
     pub words: Vec<String>,
+    /// The values that are checked or compared.
     pub operands: Vec<Node<'a>>,
-    /// What is wrong with it, whatever the operands are.
+    /// What is wrong with the assertion's form, such as a missing matcher, whatever the operands are.
     pub defect: Option<Reason>,
-    /// Whether its form alone shows it to be an assertion, wherever its names come from.
+    /// Whether a chained matcher shows this to be an assertion, wherever its names come from.
     pub is_fluent: bool,
 }
 
 impl<'a> Assertion<'a> {
-    /// `assert condition, message`.
+    /// Reads the statement `assert condition, message`.
     pub fn of_statement(statement: Node<'a>) -> Self {
         Self { operands: statement.first().into_iter().collect(), ..Self::default() }
     }
 
-    /// Whether its matcher has one of these words.
+    /// Whether the matcher has any of the words in `names`.
     pub fn has(&self, names: Names) -> bool {
         self.words.iter().any(|word| names.has(word))
     }
 
-    /// Whether its matcher looks at its operands alone.
+    /// Whether the matcher uses only the common vocabulary, and so checks nothing but its operands.
     pub fn is_plain(&self) -> bool {
         self.words.iter().all(|word| is_plain_word(word))
     }
@@ -92,7 +96,7 @@ impl<'a> Assertion<'a> {
     }
 }
 
-/// What `be >= 0` says, in the common vocabulary.
+/// Translates the operator in a matcher such as `be >= 0` into the common vocabulary.
 fn comparison_word(operator: &str) -> Option<&'static str> {
     let words = [("==", "eq"), (">", "gt"), (">=", "gte"), ("<", "lt"), ("<=", "lte")];
     words.into_iter().find_map(|(sign, word)| (sign == operator).then_some(word))
@@ -108,7 +112,7 @@ pub fn is_plain_name(name: &str) -> bool {
 }
 
 impl<'a> Search<'a> {
-    /// Reads `chain`, which is `node`, if it has the form of an assertion.
+    /// Parses `chain`, the flattened form of `node`. `None` if it does not have the form of an assertion.
     pub(super) fn assertion(
         &self,
         chain: &Chain<'a>,
@@ -120,7 +124,7 @@ impl<'a> Search<'a> {
             .or_else(|| self.one_call(chain, is_imported))
     }
 
-    /// `expect(a).toBe(b)`, `assertThat(a, is(b))`.
+    /// Parses the style of `expect(a).toBe(b)` and `assertThat(a, is(b))`.
     fn subject_first(&self, chain: &Chain<'a>, node: Node<'a>, is_imported: bool) -> Option<Assertion<'a>> {
         let asserts = &node.file.dialect.asserts;
         let at = chain.links.iter().position(|link| link.call.is_some())?;
@@ -140,7 +144,7 @@ impl<'a> Search<'a> {
                 assertion.add_argument(argument, index > 0);
             }
         }
-        // `agent.expect(200)` is whole, and so is a call that takes its matcher as an argument.
+        // `agent.expect(200)` needs no matcher after it, nor does a call that takes one as an argument.
         let is_known =
             |owner: &Link<'a>| asserts.namespaces.has(owner.name) || self.is_made_from_handle(owner.node);
         let is_own = is_imported || chain.links[..opener].last().is_none_or(is_known);
@@ -162,7 +166,7 @@ impl<'a> Search<'a> {
         Some(assertion)
     }
 
-    /// `a.should.equal(b)`, `a.Should().Be(b)`, `a.must_equal b`.
+    /// Parses the style of `a.should.equal(b)`, `a.Should().Be(b)` and `a.must_equal b`.
     fn appended(&self, chain: &Chain<'a>, node: Node<'a>) -> Option<Assertion<'a>> {
         let at = chain.links.iter().position(|link| node.file.dialect.asserts.fluent.has(link.name))?;
         let subject = match (chain.head, &chain.links[..at]) {
@@ -179,7 +183,7 @@ impl<'a> Search<'a> {
         };
         let last = *chain.links.last()?;
         let compared = node.parent().and_then(Node::operation).filter(|&(left, ..)| left == node);
-        // Alone it is a variable, except in RSpec's `should == 1`.
+        // A lone `should` is a variable, except in RSpec's `should == 1`.
         let is_alone = chain.head.is_none() && chain.links.len() == 1 && last.call.is_none();
         if is_alone && !(node.file.dialect.asserts.bare_names_call && compared.is_some()) {
             return None;
@@ -194,7 +198,7 @@ impl<'a> Search<'a> {
         Some(assertion)
     }
 
-    /// `assertEqual(a, b)`, `assert.equal(a, b)`, `t.is(a, b)`.
+    /// Parses the style of `assertEqual(a, b)`, `assert.equal(a, b)` and `t.is(a, b)`.
     fn one_call(&self, chain: &Chain<'a>, is_imported: bool) -> Option<Assertion<'a>> {
         let (last, before) = chain.links.split_last().filter(|(last, _)| last.call.is_some())?;
         let asserts = &last.node.file.dialect.asserts;
@@ -245,7 +249,7 @@ impl<'a> Search<'a> {
         if asserts.leads_with_message && operands.len() > arity && is_message(operands[0]) {
             operands.remove(0);
         }
-        // With one side missing, as in `assertCount(2)`, the helper must know of another.
+        // With an operand missing, as in `assertCount(2)`, this is a helper that gets it from elsewhere.
         let needs_two = assertion.has(TWO_OPERANDS) || (assertion.has(NOUNS) && !assertion.has(Names("is")));
         if !is_known && needs_two && operands.len() < 2 {
             return None;
@@ -262,7 +266,8 @@ impl<'a> Search<'a> {
         Some(assertion)
     }
 
-    /// Whether its value goes where no matcher can follow: `expect(a) === b`, or a variable that is never used.
+    /// Whether the value of `node` goes where no matcher can follow: `expect(a) === b`, or an unused
+    /// variable.
     fn is_abandoned(&self, node: Node<'a>) -> bool {
         node.parent().is_some_and(|parent| match parent.role() {
             Role::Binary => {

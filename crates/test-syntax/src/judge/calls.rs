@@ -1,4 +1,5 @@
-//! Decides whether a call is one that the frameworks or the settings know as an assertion.
+//! Decides whether a call is an assertion that a framework or the settings define. Any other call is passed
+//! on to `helpers`. Start at `Search::chain`.
 
 use super::assertion::{Assertion, is_plain_name};
 use super::flow::Way;
@@ -8,10 +9,11 @@ use crate::names::{Names, fits_path};
 use crate::syntax::{Chain, Import, Link, Node, Role, Slot};
 
 impl<'a> Search<'a> {
-    /// Searches a name, member or call, and everything that it is given.
+    /// Searches a name, member or call, and all of its arguments. Returns true if any of that can fail the
+    /// test.
     pub(super) fn chain(&mut self, node: Node<'a>, way: Way) -> bool {
         let written = Chain::of(node);
-        // `promise.catch(() => {})` takes every failure before it.
+        // `promise.catch(() => {})` swallows every failure earlier in the chain.
         let caught = written.links.iter().rposition(|link| {
             let is_handler = |given: Node| given.is(Role::Function) || given.text().starts_with("console.");
             link.name == "catch" && link.arguments().any(is_handler)
@@ -66,7 +68,7 @@ impl<'a> Search<'a> {
             self.counts_assertions |= chain.arguments().all(|count| count.text() != "0");
             false
         } else if is_listed(asserts.passes) {
-            // Where a test without assertions fails, one that is not reached is a failure.
+            // Where a test without assertions fails, as in AVA, a `t.pass()` that may be skipped can fail it.
             if way.is_conditional { self.reach(node, way) } else { self.note(Reason::AlwaysTrue, node, way) }
         } else if self.is_left_open(&chain, node) {
             let reason = if node.is(Role::Call) { Reason::NoMatcher } else { Reason::MatcherNotCalled };
@@ -91,7 +93,8 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Whether `node` is what a runner hands a test to report through, as Go's and AVA's `t`.
+    /// Whether `node` is a handle: the object that a runner passes to a test to report through, like Go's
+    /// `t`.
     pub(super) fn is_handle(&self, node: Node<'a>) -> bool {
         let asserts = &node.file.dialect.asserts;
         if asserts.handles.0.is_empty() {
@@ -144,7 +147,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// `mock.assert_called` without its call, or `pytest.raises(E)` without its `with`.
+    /// Whether a check is never carried out: `mock.assert_called` without its call, or `pytest.raises(E)`
+    /// without its `with`.
     fn is_left_open(&self, chain: &Chain<'a>, node: Node<'a>) -> bool {
         let asserts = &node.file.dialect.asserts;
         let Some(last) = chain.links.last().filter(|_| self.is_discarded(node)) else { return false };
@@ -160,14 +164,16 @@ impl<'a> Search<'a> {
     }
 }
 
-/// `equal` in tap's `({ equal }) => equal(a, b)`.
+/// Whether `link` is an assertion destructured from the handle, like `equal` in tap's
+/// `({ equal }) => equal(a, b)`.
 pub fn is_taken_from_handle(link: Link) -> bool {
     let is_taken = |own: &Node| own.is(Role::Name) && own.parent().is_some_and(Node::is_pattern);
     link.node.meanings().iter().any(is_taken)
         && (is_plain_name(link.name) || link.node.file.dialect.asserts.handle_checks.has(link.name))
 }
 
-/// Whether the link is called, or is what the whole chain hands on, as in `.catch(t.fail)`.
+/// Whether the link at index `at` is called, or ends a chain that is an argument or a statement of its own,
+/// as in `.catch(t.fail)`.
 pub fn is_used(chain: &Chain, at: usize, node: Node) -> bool {
     let is_handed_on =
         || node.parent().is_some_and(|parent| matches!(parent.role(), Role::Arguments | Role::Block));
@@ -186,7 +192,7 @@ fn is_framework(assertion: &Assertion, chain: &Chain, import: Option<&Import>) -
     assertion.is_fluent || !is_bare || (asserts.needs_no_import && !is_own(last))
 }
 
-/// `assertEqual<A, B>(true)` compares types, whoever defines it.
+/// Whether `chain` looks like `assertEqual<A, B>(true)`, which compares types, whoever defines it.
 fn is_type_assertion(chain: &Chain) -> bool {
     chain.links.iter().any(|link| {
         link.call.is_some_and(|call| call.all(Role::Type).next().is_some())

@@ -1,4 +1,5 @@
-//! Lists every assertion that a test makes, those of its helpers included.
+//! Lists every assertion that a test makes, including those in its helpers, as a [`Claim`] that can be
+//! compared between versions. Start at [`claims`].
 
 use super::assertion::Assertion;
 use super::flow::Way;
@@ -18,7 +19,8 @@ const EXPECTING_THROW: Names = Names("throws rejects toThrow* raises assertRaise
 const CHECKING: Names =
     Names("*aises* *arns* *hrow* *ejects* *napshot* *atch* deprecated_call has* like type");
 
-/// The assertions of the test with this `body`, which may be a whole file. `None` if some may be missing.
+/// The assertions of the test with this `body`, which may be a whole file. `None` if the search could not
+/// follow all of the code, so that the list might be incomplete.
 pub fn claims<'a>(declaration: Node<'a>, body: Node<'a>, context: &'a dyn Context) -> Option<Vec<Claim>> {
     let mut search = Search { listed: Some(Vec::new()), ..Search::new(declaration, body, context, true) };
     let is_cut_short = if body.parent().is_none() {
@@ -37,7 +39,8 @@ pub fn claims<'a>(declaration: Node<'a>, body: Node<'a>, context: &'a dyn Contex
 }
 
 impl<'a> Search<'a> {
-    /// `None` for a way to fail that says nothing about a result, such as a fake that throws.
+    /// Describes the assertion at `node`. `None` for a way to fail that says nothing about a result, such as
+    /// a fake that throws.
     fn claim(&self, node: Node<'a>, way: Way) -> Option<Claim> {
         let mut chain = Chain::of(node);
         let is_imported = chain.unalias().is_some();
@@ -104,7 +107,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// How many branches, handlers and early returns stand between the start of the test and `node`.
+    /// How many branches, handlers and early returns come between the start of the test and `node`.
     fn guards(&self, node: Node<'a>) -> usize {
         let inside = [node].into_iter().chain(node.ancestors()).take_while(|&it| it != self.body);
         let may_leave = |statement: &Node| {

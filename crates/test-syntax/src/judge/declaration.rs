@@ -1,4 +1,5 @@
-//! Where the search starts: a test's body, and what stands around it.
+//! The entry points of the search for a way to fail: a test's body, and then the attributes, modifiers and
+//! fixtures in its declaration. Each method returns true if it finds such a way.
 
 use super::Search;
 use super::flow::Way;
@@ -44,7 +45,8 @@ impl<'a> Search<'a> {
             || decorators.any(|decorator| self.enter(decorator, None, attribute, Way::default()))
     }
 
-    /// What a fixture does after its `yield` checks the test that used it.
+    /// Searches the code after the `yield` of the fixture that `parameter` names. An assertion there checks
+    /// the test that used the fixture.
     fn in_teardown(&mut self, parameter: Node<'a>) -> bool {
         let fixtures = self.fixture(parameter, 0).functions();
         let bodies = fixtures.into_iter().filter_map(|fixture| fixture.child(Slot::Body));

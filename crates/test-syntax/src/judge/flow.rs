@@ -1,4 +1,5 @@
-//! Follows a test's control flow: which code runs, and whether its failure gets out.
+//! Follows a test's control flow, to tell which code runs and whether a failure there would fail the test.
+//! Start at `Search::walk`, which visits each node with the [`Way`] that led to it.
 
 use super::assertion::Assertion;
 use super::{Reason, Search};
@@ -7,21 +8,23 @@ use crate::syntax::{Chain, Node, Role, Slot};
 /// Bounds the stack that nested code and nested helpers take together.
 const MAX_DEPTH: u32 = 150;
 
-/// How the search came to a node.
+/// What is known about the path by which the search reached a node.
 #[derive(Clone, Copy, Default)]
 pub struct Way {
-    /// Why a failure here would not fail the test.
+    /// Why a failure here would not fail the test. `None` if it would.
     pub hindrance: Option<Reason>,
-    /// Whether a run may or may not come here.
+    /// Whether this code runs only under some condition.
     pub is_conditional: bool,
-    /// Whether this is only a guess at what a call leads to. Fakes throw too, so throws prove nothing.
+    /// Whether the search only guessed which function a call leads to. Fakes throw too, so a throw does not
+    /// count then.
     pub is_guess: bool,
-    /// The line of the test that led into a helper.
+    /// The line of the test that led into a helper. `None` within the test itself.
     pub line: Option<u32>,
     depth: u32,
 }
 
 impl Way {
+    /// The way into code that may or may not run.
     pub fn conditional(self) -> Self {
         Self { is_conditional: true, ..self }
     }
@@ -31,6 +34,7 @@ impl Way {
         Self { line: self.line.or_else(|| Some(node.line())), ..self }
     }
 
+    /// The way into code whose failure does not count, for `reason`. Unreachable code stays unreachable.
     pub fn hindered(self, reason: Reason) -> Self {
         let is_dead = self.hindrance == Some(Reason::Unreachable);
         Self { hindrance: if is_dead { self.hindrance } else { Some(reason) }, ..self }
@@ -41,7 +45,7 @@ impl Way {
         Self { hindrance: self.hindrance.filter(|&reason| reason != Reason::Swallowed), ..self }
     }
 
-    /// The way into code that runs if a condition with this truth holds.
+    /// The way into a branch whose condition is always true, always false or, for `None`, unknown.
     fn given(self, truth: Option<bool>) -> Self {
         match truth {
             Some(true) => self,
@@ -52,7 +56,8 @@ impl Way {
 }
 
 impl<'a> Search<'a> {
-    /// A way to fail lies at `node`. Returns whether it counts.
+    /// Handles a way to fail at `node`, and returns whether it would fail the test. When the search is
+    /// listing assertions, this records the node and returns false, so that the search goes on.
     pub(super) fn reach(&mut self, node: Node<'a>, way: Way) -> bool {
         if let Some(listed) = &mut self.listed {
             listed.push((node, way));
@@ -67,6 +72,8 @@ impl<'a> Search<'a> {
         false
     }
 
+    /// Searches `node`. Returns true if it can fail the test, or if it is unreadable or past the search's
+    /// limits.
     pub(super) fn walk(&mut self, node: Node<'a>, way: Way) -> bool {
         if way.depth > MAX_DEPTH || self.is_exhausted() {
             return true;
@@ -82,7 +89,7 @@ impl<'a> Search<'a> {
                 self.listed.is_none()
             }
             Role::Function | Role::Bind if is_local_function(node) => {
-                // One that is used is searched where it is used.
+                // A local function that is used is searched at the place of use instead.
                 let function = node.value().filter(|_| node.is(Role::Bind)).unwrap_or(node);
                 node.mentions().all(|name| name.parent().is_some_and(only_silences))
                     && self.function(function, way.hindered(Reason::Unreachable))
@@ -108,7 +115,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// A closure that stands alone in the test, or Ruby's `lambda { }` in a variable that is never used.
+    /// Whether `node` is a closure that is a statement of its own in the test, or Ruby's `lambda { }` in an
+    /// unused variable.
     fn is_never_called(&self, node: Node<'a>) -> bool {
         if node.is(Role::Function) {
             let block = self.body.child(Slot::Body).filter(|body| body.is(Role::Block));
@@ -131,7 +139,7 @@ impl<'a> Search<'a> {
         function.children().filter(is_code).any(|part| self.walk(part, way))
     }
 
-    /// Statements in order. In Ruby any block can have handlers, so this is `try` as well.
+    /// Searches statements in order. In Ruby any block can have handlers, so this covers `try` as well.
     fn block(&mut self, block: Node<'a>, outer: Way) -> bool {
         let mut way = outer;
         if block.all(Role::Catch).next().is_some() {
@@ -185,7 +193,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Whether the body of a branch or loop runs, if the text alone says.
+    /// Whether the body of a branch or loop runs. `None` if that cannot be told without running the code.
     fn enters(&self, node: Node<'a>) -> Option<bool> {
         if let Some(condition) = node.child(Slot::Condition) {
             let truth = self.condition(condition).or_else(|| self.ends_at_once(node, condition));
@@ -196,7 +204,7 @@ impl<'a> Search<'a> {
         self.is_empty_list(items).then_some(false)
     }
 
-    /// `Some(false)` for `for (i = 0; i < 0; i++)`.
+    /// Returns `Some(false)` for a loop that never starts, such as `for (i = 0; i < 0; i++)`.
     fn ends_at_once(&self, node: Node<'a>, condition: Node<'a>) -> Option<bool> {
         let (counter, operator, bound) = condition.operation().filter(|_| node.is(Role::Loop))?;
         let start =
@@ -231,7 +239,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// `with suppress(AssertionError):` is a catch.
+    /// Searches Python's `with`, treating `with suppress(AssertionError):` as a catch.
     fn with(&mut self, node: Node<'a>, mut way: Way) -> bool {
         node.children().any(|part| {
             let found = self.walk(part, way);
@@ -243,18 +251,18 @@ impl<'a> Search<'a> {
     }
 }
 
-/// A function that only has a local name, and so runs only where that name is used.
+/// Whether `node` is a function with only a local name, which runs only where that name is used.
 fn is_local_function(node: Node) -> bool {
     let is_function = node.is(Role::Function) || node.value().is_some_and(|value| value.is(Role::Function));
     is_function && node.is_local_declaration() && node.attributes().next().is_none()
 }
 
-/// `_ = name`, which keeps a compiler from refusing a variable that is never used.
+/// Whether `node` is `_ = name`, which only silences a compiler's error about an unused variable.
 fn only_silences(node: Node) -> bool {
     node.is(Role::Bind) && node.name() == "_" && node.value().is_some_and(|value| value.is(Role::Name))
 }
 
-/// Whether a handler takes failed assertions. If it fails the test itself, the search finds that.
+/// Whether a handler catches failed assertions. If it then fails the test itself, the search finds that.
 fn swallows(handler: Node) -> bool {
     let mut heading = handler.children().filter(|part| !part.is(Role::Block)).peekable();
     if heading.peek().is_none() {

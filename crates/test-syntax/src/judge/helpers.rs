@@ -1,5 +1,7 @@
-//! Calls that no framework knows. Test code is judged by what it does, the product never counts, and
-//! whatever is out of sight goes by its name.
+//! Decides whether a call that belongs to no framework can fail a test. Start at `Search::helpers`.
+//!
+//! Test code is judged by what it does, product code never counts, and a function whose source is not
+//! available is judged by its name.
 
 use super::assertion::Assertion;
 use super::calls::is_used;
@@ -9,23 +11,25 @@ use super::{Search, is_empty};
 use crate::names::{Names, words};
 use crate::syntax::{Chain, Import, Link, Node, Role, Slot};
 
-/// Words that mark a call as an assertion, where its code is out of sight.
+/// Words that mark a call as an assertion when its source is not available.
 const ASSERTING: Names = Names("assert asserts expect expects verify refute");
-/// Words that do so at the start of a name that belongs to the tests.
+/// Words that mark a call as an assertion only at the start of a name that belongs to the tests.
 const CHECKING: Names = Names("check ensure validate compare test should must fail");
 
 /// A name, member or call in a test.
 pub struct Use<'a, 'b> {
+    /// The node of the whole expression.
     pub node: Node<'a>,
+    /// The expression's chain, as it is written.
     pub written: &'b Chain<'a>,
-    /// With the alias at its start spelled out.
+    /// The same chain, with a leading alias expanded.
     pub spelled: &'b Chain<'a>,
-    /// Its parts, if it has the form of an assertion.
+    /// The parsed assertion, if the expression has the form of one.
     pub assertion: Option<Assertion<'a>>,
 }
 
 impl<'a> Search<'a> {
-    /// Looks into what each link of a chain calls.
+    /// Searches the functions that each link of a chain calls. Returns true if any can fail the test.
     pub(super) fn helpers(&mut self, usage: &Use<'a, '_>, way: Way) -> bool {
         let &Use { node, written, .. } = usage;
         let is_in = |role| node.parent().is_some_and(|parent| parent.is(role));
@@ -46,7 +50,7 @@ impl<'a> Search<'a> {
         self.mentioned(written, way)
     }
 
-    /// Searches the link `at`, which stands for `meaning`.
+    /// Searches the link at index `at`, which resolves to `meaning`.
     fn helper(&mut self, usage: &Use<'a, '_>, at: usize, meaning: &Meaning<'a>, way: Way) -> bool {
         let &Use { node, written, .. } = usage;
         let (link, functions) = (written.links[at], meaning.functions());
@@ -66,7 +70,8 @@ impl<'a> Search<'a> {
             || (is_method && !is_known && self.guess(link, node, way))
     }
 
-    /// A function or table that is only mentioned may be called by whatever gets it.
+    /// Searches a function, or a table of functions, that is only mentioned. Whatever receives it may call
+    /// it.
     fn mentioned(&mut self, chain: &Chain<'a>, way: Way) -> bool {
         let first = chain.links.first().filter(|first| first.call.is_none() && chain.head.is_none());
         let Some(name) = first.map(|first| first.node) else { return false };
@@ -123,7 +128,7 @@ impl<'a> Search<'a> {
             return false;
         }
         if link.arguments().any(|argument| self.is_handle(argument)) {
-            // Whatever is given the test can fail it, unless the project shows that it does not.
+            // Any function that is given the handle can fail the test, unless its source shows otherwise.
             return self.reads_project || !self.has_left_file.get();
         }
         let is_variable = link.call.is_none() && at == 0 && !root.meanings().is_empty();
@@ -146,7 +151,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// `close = partial(assert_allclose, atol=1)`.
+/// Whether a binding wraps an assertion, as in `close = partial(assert_allclose, atol=1)`.
 fn is_partial_assertion(binding: Node) -> bool {
     let value = binding.value().filter(|_| binding.is(Role::Bind)).map(Chain::of);
     value.is_some_and(|made| {
@@ -169,8 +174,8 @@ fn is_generic(function: Node) -> bool {
     function.children().any(|part| part.kind() == "type_parameters" || is_typed(part))
 }
 
-/// Each parameter with its argument, if they match one to one. What a generic function does with a
-/// constant depends on its type, so that is no constant any more.
+/// Pairs each parameter with its argument, if they match one to one. Generic functions are left out: what
+/// they do with a constant depends on its type, so the argument cannot be treated as a constant.
 fn paired<'a>(function: Node<'a>, call: Link<'a>) -> Option<Vec<(Node<'a>, Node<'a>)>> {
     let is_spread = |node: Node| node.text().starts_with('*') || Names("*...* params*").has(node.text());
     let is_named = |argument: Node| argument.is(Role::Pair) || argument.slot() == Slot::Name;

@@ -1,6 +1,11 @@
-//! Tells real tests from placeholders, by looking for one way in which each can fail.
+//! Tells real tests from placeholders, which pass whatever the code does, by looking for one way in which
+//! each can fail. A false alarm blocks honest work, so code that cannot be read or followed counts as such a
+//! way.
 //!
-//! A false alarm blocks honest work, so whatever cannot be read or followed counts as such a way.
+//! Start at [`judge`], which takes a parsed file and returns the types in `verdict`. The search begins in
+//! `declaration` and follows control flow in `flow`. `calls` and `assertion` recognise assertions, `weigh`
+//! and `value` tell whether one can fail, and `helpers`, `resolve` and `meaning` follow calls into other test
+//! code. `claims` and `strength` use the same search to list and rate all of a test's assertions.
 
 mod assertion;
 mod calls;
@@ -27,7 +32,7 @@ use super::names::Names;
 use super::syntax::{File, Node, Role, Slot};
 use super::{Context, State, Test};
 
-/// Helpers that call each other can multiply the work without end.
+/// Bounds the search, since helpers that call each other can multiply the work without end.
 const MAX_STEPS: u32 = 50_000;
 
 /// Judges every test of `file`.
@@ -59,7 +64,7 @@ pub fn judge(file: &File, context: &dyn Context) -> Judged {
     }
 }
 
-/// The reason that a suppressing comment gives.
+/// The reason in a [`SUPPRESSION`] comment in or directly above `test`, if there is one.
 fn excuse(file: &File, test: &Test) -> Option<String> {
     let mut comments = file.comments_above(test.bytes.start).chain(file.comments(test.bytes.clone()));
     comments.find_map(|(_, comment)| {
@@ -109,19 +114,20 @@ struct Search<'a> {
     declaration: Node<'a>,
     body: Node<'a>,
     context: &'a dyn Context,
-    /// Until this is set, other files count as product code.
+    /// Whether other files may be read. If not, whatever they define counts as product code.
     reads_project: bool,
     has_left_file: Cell<bool>,
     steps: Cell<u32>,
     /// The helpers that are being searched, outermost first.
     entered: Vec<Node<'a>>,
-    /// Their parameters, each with the argument that it was given.
+    /// The parameters of those helpers, each with the argument that it was given.
     given: Vec<(Node<'a>, Node<'a>)>,
-    /// The first assertion that was found wanting, and its line.
+    /// What is wrong with the first assertion that did not count, and its line.
     flaw: Option<(Reason, u32)>,
-    /// Whether the test fails unless so many assertions run, as with `t.plan(2)`.
+    /// Whether the test fails unless a set number of assertions run, as with `t.plan(2)`.
     counts_assertions: bool,
-    /// Whether an assertion that must pass might not be reached, which a count would notice.
+    /// Whether an assertion that always passes might not be reached, which a count of assertions would
+    /// notice.
     has_checkpoint: bool,
     /// If this is set, the search lists every way to fail here, and does not stop at the first.
     listed: Option<Vec<(Node<'a>, flow::Way)>>,
@@ -152,7 +158,7 @@ impl<'a> Search<'a> {
             || (self.counts_assertions && (self.flaw.is_none() || self.has_checkpoint))
     }
 
-    /// Takes a step, and says whether that was one too many.
+    /// Counts one step of the search, and returns true once [`MAX_STEPS`] is exceeded.
     fn is_exhausted(&self) -> bool {
         self.steps.set(self.steps.get().saturating_add(1));
         self.steps.get() > MAX_STEPS

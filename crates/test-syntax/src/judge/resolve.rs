@@ -1,4 +1,5 @@
-//! From a name to the code that it stands for: through variables, imports, classes and their bases.
+//! Resolves a name to the code that it refers to, through variables, imports, classes and their bases. Start
+//! at `Search::meaning`, which takes a node and returns a [`Meaning`].
 
 use super::Search;
 use super::meaning::Meaning;
@@ -10,7 +11,7 @@ use crate::syntax::{Chain, File, Import, Link, Node, Role, Slot};
 const MAX_HOPS: usize = 24;
 
 impl<'a> Search<'a> {
-    /// What a definition or expression stands for.
+    /// What a definition or expression refers to. `hops` measures how far the name has been followed so far.
     pub(super) fn meaning(&self, node: Node<'a>, hops: usize) -> Meaning<'a> {
         if hops > MAX_HOPS || self.is_exhausted() {
             return Meaning::Unknown(None);
@@ -52,7 +53,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// What the link `at` stands for, when what comes before it stands for `before`.
+    /// What the link at index `at` refers to, given that the chain up to there refers to `before`.
     pub(super) fn step(&self, chain: &Chain<'a>, at: usize, before: Meaning<'a>, hops: usize) -> Meaning<'a> {
         let link = chain.links[at];
         if at == 0 && chain.head.is_none() {
@@ -62,7 +63,7 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// What the first name of a chain stands for.
+    /// What the first name of a chain refers to.
     fn name(&self, node: Node<'a>, hops: usize) -> Meaning<'a> {
         let (name, file) = (node.text(), node.file);
         if node.is_self() {
@@ -86,7 +87,7 @@ impl<'a> Search<'a> {
             .or_else(|| Meaning::Unknown(Some(node)))
     }
 
-    /// What `name` stands for within `owner`.
+    /// What the member `name` of `owner` refers to.
     fn member(&self, owner: Meaning<'a>, name: &str, hops: usize) -> Meaning<'a> {
         let Meaning::Found { nodes, is_exact } = &owner else { return owner };
         if name.is_empty() || hops > MAX_HOPS {
@@ -134,7 +135,8 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// A method of the bases of `class`. A base that the product ships for tests counts as third-party.
+    /// Looks up a method in the bases of `class`. A base that the product ships for tests counts as
+    /// third-party.
     fn inherited(&self, class: Node<'a>, name: &str, hops: usize) -> Meaning<'a> {
         let lists = class.children().chain(class.child(Slot::Body).into_iter().flat_map(Node::children));
         let bases = lists
@@ -233,7 +235,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// The methods of test code that are called as `link` is.
+    /// The functions and methods of test code that have the same name as `link`.
     pub(super) fn namesakes(&self, link: Link<'a>) -> Vec<Node<'a>> {
         let file = link.node.file;
         let own = file
@@ -243,7 +245,7 @@ impl<'a> Search<'a> {
         Meaning::any(own.chain([self.declared(file, link.name, 0)])).functions()
     }
 
-    /// Whether the product declares this name, which is neither local nor test code.
+    /// Whether the product declares `name`, which is known to be neither local nor test code.
     pub(super) fn is_product(&self, name: Node<'a>) -> bool {
         let file = name.file;
         let import = file.import(name.text());

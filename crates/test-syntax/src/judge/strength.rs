@@ -1,4 +1,5 @@
-//! How much an assertion pins down, so that two versions of it can be compared.
+//! Rates how much an assertion pins down, so that two versions of it can be compared. Start at
+//! `Search::rate`, which takes a parsed assertion and returns a [`Rating`].
 
 use std::collections::BTreeSet;
 
@@ -15,22 +16,24 @@ const PARTIAL: Names = Names(
     "close almost delta within contain* include* in match* regex* like length len starts* ends* subset some any",
 );
 const NOTHING: Names = Names("null nil none undefined");
-/// Values that stand for many: `expect.any(Number)`, `mock.ANY`, `pytest.approx(1)`.
+/// Values that match many others: `expect.any(Number)`, `mock.ANY`, `pytest.approx(1)`.
 const WILDCARDS: Names = Names("any anything ANY *Containing stringMatching approx closeTo");
 
-/// What is known about one assertion.
+/// How strict one assertion is, and what it checks.
 #[derive(Default)]
 pub struct Rating<'a> {
-    /// The value that it looks at.
+    /// The value under test, if it is known.
     pub subject: Option<Node<'a>>,
+    /// How much of the value is checked. `None` for an unknown matcher.
     pub strength: Option<Strength>,
-    /// Grows as a bound or a tolerance lets more through.
+    /// A number that grows as a bound or tolerance accepts more values. `None` if there is no such measure.
     pub slack: Option<f64>,
-    /// What it compares, if it compares whole values.
+    /// The operands, if the assertion compares whole values. Otherwise empty.
     pub compared: Vec<Node<'a>>,
 }
 
 impl<'a> Search<'a> {
+    /// Rates `assertion`, which was parsed from `chain`, by the words of its matcher and by its operands.
     pub(super) fn rate(&self, assertion: &Assertion<'a>, chain: &Chain<'a>) -> Rating<'a> {
         let has = |names| assertion.has(Names(names));
         let is_negated = has("not ne refute wont");
@@ -59,7 +62,7 @@ impl<'a> Search<'a> {
             _ if is_negated => (Presence, None),
             _ => {
                 let rating = self.rate_equality(operands);
-                // The second of these overlooks classes and keys that are undefined.
+                // `toEqual` is the looser of the two: it ignores classes, and keys that are undefined.
                 let laxness = [("toStrictEqual", 0.0), ("toEqual", 1.0)]
                     .into_iter()
                     .find(|it| it.0 == chain.last_name());
@@ -69,7 +72,7 @@ impl<'a> Search<'a> {
         Rating { subject, strength: Some(strength), slack, ..Rating::default() }
     }
 
-    /// Rates a condition that must hold or, if it `fails` the test, must not.
+    /// Rates a condition that must be true or, if `fails` is set, a condition that fails the test when true.
     pub(super) fn rate_condition(&self, condition: Node<'a>, fails: bool) -> Rating<'a> {
         let Some((left, operator, right)) = condition.operation() else {
             let inner = condition.first().filter(|_| condition.is(Role::Unary)).unwrap_or(condition);
@@ -95,7 +98,7 @@ impl<'a> Search<'a> {
         Rating { subject, strength, slack, ..Rating::default() }
     }
 
-    /// Rates a call such as `pytest.raises(E, match="…")`, which says more with each thing that it is given.
+    /// Rates a call such as `pytest.raises(E, match="…")`, which gets stricter with each argument.
     pub(super) fn rate_call(chain: &Chain<'a>) -> Rating<'a> {
         let Some(last) = chain.links.last().filter(|last| words(last.name).any(|word| THROWING.has(&word)))
         else {
@@ -148,7 +151,8 @@ impl<'a> Search<'a> {
     }
 }
 
-/// The keys in `operands` and their positions. Then those that hold a wildcard.
+/// The places that `operands` compare, each named by its key or by its operand's position, such as `#1`. The
+/// second set has the places that hold a wildcard.
 pub fn places(operands: &[Node]) -> (BTreeSet<String>, BTreeSet<String>) {
     let (mut places, mut wildcards) = (BTreeSet::new(), BTreeSet::new());
     for (position, &operand) in operands.iter().enumerate() {
@@ -170,7 +174,7 @@ pub fn places(operands: &[Node]) -> (BTreeSet<String>, BTreeSet<String>) {
     (places, wildcards)
 }
 
-/// The regular expression in an assertion: a literal, or a string that Python takes for one.
+/// The regular expression in an assertion: a literal, or a Python string that is raw or passed as `match`.
 pub fn pattern(assertion: Node<'_>) -> Option<&str> {
     let is_given_as_pattern = |text: Node| {
         text.text().starts_with('r')
@@ -211,7 +215,7 @@ fn tolerance(chain: &Chain) -> Option<f64> {
     })
 }
 
-/// What a variable was given, or else the value itself.
+/// The expression that was assigned to `value`, if that is a variable with one assignment. Otherwise `value`.
 pub fn origin(value: Node) -> Node {
     match value.is(Role::Name).then(|| value.meanings()).as_deref() {
         Some([only]) if only.is(Role::Bind) => only.value().unwrap_or(value),

@@ -1,4 +1,8 @@
-//! What can be known of a value without running anything.
+//! Works out what can be known about an expression without running it: whether it is a constant, always true,
+//! or the same as another.
+//!
+//! `weigh` uses this to find assertions that cannot fail, and `flow` to find dead branches. Start at
+//! `Search::settled` and `Search::truth`.
 
 use super::Search;
 use crate::names::{Names, words};
@@ -40,7 +44,7 @@ impl<'a> Search<'a> {
             .then_some(value)
     }
 
-    /// Whether it is made of literals alone.
+    /// Whether the value of `node` depends on literals alone.
     pub(super) fn is_constant(&self, node: Node<'a>) -> bool {
         let mut parts = vec![node];
         while let Some(part) = parts.pop() {
@@ -72,7 +76,7 @@ impl<'a> Search<'a> {
         true
     }
 
-    /// `a.b`, where `a` is written out with the key `b`.
+    /// Whether `member` is `a.b`, where `a` is an object literal with the key `b`.
     fn is_entry(&self, member: Node<'a>) -> bool {
         let key = member.children().last().map(Node::text);
         member
@@ -80,12 +84,14 @@ impl<'a> Search<'a> {
             .is_some_and(|object| self.settled(object).all(Role::Pair).any(|entry| Some(entry.name()) == key))
     }
 
+    /// Whether `node` is known to be an empty list or range.
     pub(super) fn is_empty_list(&self, node: Node<'a>) -> bool {
         let node = self.settled(node);
         (node.is(Role::List) && is_bare(node)) || Names("range(0) 0..0").has(node.text())
     }
 
-    /// Whether both are one variable or field. Two calls are two values, which is how caches are tested.
+    /// Whether `a` and `b` are the same variable or field. Two identical calls count as different values,
+    /// since comparing them is how caches are tested.
     pub(super) fn is_same(&self, a: Node<'a>, b: Node<'a>) -> bool {
         let is_place = |node: Node| {
             node.subtree().any(|part| part.is(Role::Name))
@@ -102,14 +108,14 @@ impl<'a> Search<'a> {
         (are_equal(a, b) || are_equal(left, right)) && ![a, b, left, right].into_iter().any(Node::is_awaited)
     }
 
-    /// The truth of a branch's condition. A helper's arguments play no part in it: a default or a
-    /// named argument would be misread.
+    /// Like [`Self::truth`], for a branch's condition. `None` if the condition uses a helper's parameter,
+    /// since a default or a named argument would be misread.
     pub(super) fn condition(&self, node: Node<'a>) -> Option<bool> {
         let is_given = |name: Node| self.given.iter().any(|(parameter, _)| parameter.text() == name.text());
         if node.subtree().any(|name| name.is(Role::Name) && is_given(name)) { None } else { self.truth(node) }
     }
 
-    /// Whether it is true, if that is the same in every run.
+    /// Whether `node` is truthy. `None` unless the answer is known to be the same in every run.
     pub(super) fn truth(&self, node: Node<'a>) -> Option<bool> {
         self.truth_within(node, 0)
     }
@@ -150,14 +156,14 @@ impl<'a> Search<'a> {
         let holds = match (&names[..], &arguments[..]) {
             (["isinstance"], [_, class]) => class.text() == "object",
             (["reflect", "DeepEqual"] | ["Object", "is"], &[a, b]) => self.is_same(a, b),
-            // Python's mocks have no such methods, and so make them up.
+            // Python's mocks have no such assertions, so the call returns another mock, which is truthy.
             ([_, .., "called_once_with" | "called_with"], _) => true,
             _ => false,
         };
         holds.then_some(true)
     }
 
-    /// The value of a number, or of a little arithmetic.
+    /// The value of a number, or of one addition, subtraction or multiplication of whole numbers.
     fn number(&self, node: Node<'a>) -> Option<f64> {
         let node = Some(self.settled(node)).filter(|_| !self.is_exhausted())?;
         let literal = |node: Node| node.text().parse::<f64>().ok().filter(|_| !node.is(Role::Name));
@@ -169,7 +175,7 @@ impl<'a> Search<'a> {
         result.map(|(_, result)| result).filter(|_| a.fract() == 0.0 && b.fract() == 0.0)
     }
 
-    /// `x` and `!x`, or `a == b` and `a != b`.
+    /// Whether two conditions are opposites: `x` and `!x`, or `a == b` and `a != b`.
     fn are_opposites(&self, a: Node<'a>, b: Node<'a>) -> bool {
         if let (Some((a1, first, a2)), Some((b1, second, b2))) = (a.operation(), b.operation()) {
             let is_alike = |a, b| self.is_same(a, b) || (self.is_constant(a) && a.text() == b.text());
@@ -222,7 +228,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// A Ruby name is a call, unless it is a variable or `RSpec` remembers its value.
+/// Whether a bare Ruby name is a method call. It is, unless it is a variable or `RSpec` memoises its value.
 fn is_bare_call(name: Node) -> bool {
     name.file.dialect.asserts.bare_names_call
         && !Names("@* subject").has(name.text())
@@ -230,7 +236,8 @@ fn is_bare_call(name: Node) -> bool {
         && !name.file.root().text().contains(&format!("let(:{})", name.text()))
 }
 
-/// What the value of a chain follows from, if it calls only the standard library: `len([1])`, `'a'.length`.
+/// The inputs of a chain that calls only the standard library, such as `len([1])` or `'a'.length`. `None` for
+/// any other chain.
 fn builtin_inputs(node: Node<'_>) -> Option<Vec<Node<'_>>> {
     let (chain, asserts) = (Chain::of(node), &node.file.dialect.asserts);
     if let Some((subject, [member])) = chain.start()
@@ -254,25 +261,25 @@ fn is_bare(list: Node) -> bool {
     list.children().all(|part| part.slot() == Slot::Type)
 }
 
-/// `e` within `catch (e)`.
+/// Whether `name` is the `e` of an enclosing `catch (e)`.
 fn is_caught_error(name: Node) -> bool {
     let caught = name.enclosing(Role::Catch).and_then(|handler| handler.child(Slot::Parameters));
     caught.is_some_and(|caught| caught.text() == name.text() && caught.owner() == name.owner())
 }
 
-/// `x` in `!x` or `not x`.
+/// The operand of `!x` or `not x`.
 fn negated(node: Node) -> Option<Node> {
     node.first().filter(|_| node.is(Role::Unary) && Names("!* not*").has(node.text()))
 }
 
-/// `len(x)`, `x.length`, `x.size()`: never below zero.
+/// Whether `node` is a size, which is never below zero: `len(x)`, `x.length`, `x.size()`.
 fn is_size(node: Node) -> bool {
     let chain = Chain::of(node);
     let is_variable = node.is(Role::Name);
     !is_variable && Names("len length Length size count Count").has(chain.last_name())
 }
 
-/// A local variable that its function declares once, on every path.
+/// Whether `binding` declares a local variable outside any branch or loop of its function.
 fn is_set_once(binding: Node) -> bool {
     let owner = binding.owner();
     let mut around = binding.ancestors().take_while(|&ancestor| ancestor != owner);
@@ -281,7 +288,8 @@ fn is_set_once(binding: Node) -> bool {
         && around.all(|ancestor| matches!(ancestor.role(), Role::Block | Role::Other))
 }
 
-/// Whether nothing changes a variable. `with f() as x` and `rescue => x` leave only a token behind.
+/// Whether nothing changes a variable. The tokens are counted too, because the `x` of `with f() as x` and
+/// `rescue => x` has no node in the syntax tree.
 fn is_only_read(definition: Node, list: Option<Node>) -> bool {
     let name = definition.child(Slot::Name).unwrap_or(definition).text();
     let spellings = || definition.file.tokens(definition.owner().bytes()).filter(|&token| token == name);
@@ -289,7 +297,7 @@ fn is_only_read(definition: Node, list: Option<Node>) -> bool {
         && spellings().count() <= definition.mentions().count() + 1
 }
 
-/// Whether this use of a variable leaves it as it is. If it holds a `list`, that can be changed
+/// Whether this use of a variable leaves it unchanged. If the variable holds a `list`, that can be changed
 /// through another name, and so can the lists within it.
 fn is_read(name: Node, list: Option<Node>) -> bool {
     let is_flat = || {

@@ -1,14 +1,16 @@
-//! What is found out about a test, and how it is put to the person or agent who wrote it.
+//! The judge's results: a [`Verdict`] for each test and, for a placeholder, the message that tells its author
+//! what to fix. Start at [`Judged`].
 
 use crate::Test;
 
-/// A comment in or directly above a test that has this, a colon and a reason suppresses its finding.
+/// Suppresses a test's finding when a comment in or directly above the test has this text, a colon and a
+/// reason.
 pub const SUPPRESSION: &str = "probity-impact-ignore";
 
 /// The tests of a file, with their verdicts.
 #[derive(Clone, Debug)]
 pub struct Judged {
-    /// In the order of the text.
+    /// The tests, in source order.
     pub tests: Vec<JudgedTest>,
     /// Whether any of the file failed to parse, so that tests may be missing.
     pub has_syntax_error: bool,
@@ -21,30 +23,30 @@ pub struct Judged {
 pub struct JudgedTest {
     /// The test.
     pub test: Test,
-    /// Whether it can fail.
+    /// Whether the test can fail.
     pub verdict: Verdict,
-    /// It is marked as an expected failure, with no condition and no reason.
+    /// Whether the test is marked as an expected failure, with no condition and no reason.
     pub hides_failure: bool,
 }
 
 /// Whether a test can fail.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// It asserts something, or may.
+    /// The test asserts something, or the search could not rule that out.
     Real,
-    /// It is declared as skipped.
+    /// The test is declared as skipped.
     Skipped {
         /// What the skip, or else a suppressing comment, gives as its reason.
         reason: Option<String>,
     },
-    /// It is declared as not yet written.
+    /// The test is declared as not yet written.
     Todo,
-    /// It would be a placeholder, but a comment says why that is fine.
+    /// The test would be a placeholder, but a comment says why that is fine.
     Suppressed {
         /// What the comment gives as its reason.
         reason: String,
     },
-    /// It passes whatever the code returns.
+    /// The test passes whatever the code returns.
     Placeholder(Placeholder),
 }
 
@@ -59,7 +61,7 @@ pub struct Placeholder {
     pub message: String,
 }
 
-/// The ways to be a placeholder.
+/// The reasons why a test can be a placeholder.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "`message` says what each one means")]
 pub enum Reason {
@@ -76,7 +78,7 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Its stable name.
+    /// The stable identifier of this reason, such as `no-assertion`.
     pub fn code(self) -> &'static str {
         match self {
             Self::Empty => "empty",
@@ -120,6 +122,7 @@ impl Reason {
         }
     }
 
+    /// The finding for this reason at `line`.
     pub(super) fn at(self, line: u32) -> Placeholder {
         Placeholder { reason: self, line, message: self.message().to_owned() }
     }

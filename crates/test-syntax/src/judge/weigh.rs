@@ -1,4 +1,5 @@
-//! Whether an assertion can come out either way.
+//! Decides whether a parsed assertion can fail, or whether it only checks constants, compares a value with
+//! itself or is always true. Start at `Search::weigh`.
 
 use super::assertion::{Assertion, NOUNS, TWO_OPERANDS};
 use super::flow::Way;
@@ -22,7 +23,7 @@ impl<'a> Search<'a> {
         self.note(flaw, node, way)
     }
 
-    /// Why the assertion says nothing about the code, if so.
+    /// Why the assertion says nothing about the code. `None` if no flaw is found.
     pub(super) fn flaw_of(&self, assertion: &Assertion<'a>) -> Option<Reason> {
         let operands = &assertion.operands[..];
         if matches!(operands, [function] if is_empty(*function)) && assertion.has(Names("throw")) {
@@ -46,7 +47,7 @@ impl<'a> Search<'a> {
         })
     }
 
-    /// Whether it passes, if that is the same in every run.
+    /// Whether the assertion passes. `None` unless the answer is known to be the same in every run.
     fn outcome(&self, assertion: &Assertion<'a>) -> Option<bool> {
         let is_negated = assertion.words.iter().filter(|word| NEGATING.has(word)).count() % 2 == 1;
         let has = |words| assertion.has(Names(words));
@@ -99,7 +100,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Whether it gives true or false, and so is never missing.
+/// Whether `node` is a comparison, whose result is a boolean and so never null or undefined.
 fn is_comparison(node: Node) -> bool {
     node.operation().is_some_and(|(_, operator, _)| Names("== === != !== < <= > >=").has(operator))
 }

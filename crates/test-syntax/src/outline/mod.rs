@@ -1,6 +1,8 @@
-//! A file as plain data that outlives its tree, so that two versions of it can be compared.
+//! Summarises a parsed file as plain data that outlives its syntax tree, so that two versions can be
+//! compared.
 //!
-//! [`Outline`] says what each test checks, and [`SourceOutline`] what the product defines.
+//! Start at [`Outline`], which says what each test checks. `rows` finds the rows of parameter tables, and
+//! `source` builds the [`SourceOutline`] of a product file.
 
 mod rows;
 mod source;
@@ -20,13 +22,13 @@ const MAX_HOPS: usize = 2;
 /// The tests of one file.
 #[derive(Debug, Default)]
 pub struct Outline {
-    /// In the order of the text.
+    /// The tests, in source order.
     pub tests: Vec<TestOutline>,
     /// The assertions of a file that declares no test, and is run as a script.
     pub script: Vec<Claim>,
-    /// The rows of the tables in a file that declares no test, and may hold cases for others.
+    /// The table rows of a file that declares no test. It may hold cases for tests in other files.
     pub rows: Vec<Code>,
-    /// The tokens outside its tests.
+    /// The file's tokens outside its tests.
     pub rest: Vec<String>,
     /// The module that each imported name comes from, as it is written.
     pub imports: BTreeMap<String, String>,
@@ -35,84 +37,87 @@ pub struct Outline {
 /// What one test checks.
 #[derive(Debug)]
 pub struct TestOutline {
-    /// Its name, place and state.
+    /// The test's name, position and state.
     pub test: Test,
-    /// Its body and tables, without its name.
+    /// The test's body and tables, without its name.
     pub code: Code,
-    /// `None` if some of its code could not be followed.
+    /// The test's assertions. `None` if some of its code could not be followed.
     pub claims: Option<Vec<Claim>>,
-    /// The rows of the tables that feed it, and of those that it loops over.
+    /// The rows of the tables that parameterise the test, or that it loops over.
     pub rows: Vec<Code>,
-    /// What may skip it or excuse its failure, under any condition.
+    /// What may skip the test or excuse its failure, under any condition.
     pub marks: Vec<String>,
-    /// Its other marks, which a runner can filter by.
+    /// The test's other marks, which a runner can filter by.
     pub labels: Vec<String>,
-    /// The functions that it calls, and that are replaced while it runs.
+    /// The functions that the test calls, and that are stubbed while it runs.
     pub stubs: Vec<String>,
-    /// The names in its heading, and those that it calls for their effect. Any of them might skip it.
+    /// The names in the test's header, and those that it calls as statements. Any of them might skip the
+    /// test.
     pub preamble: BTreeSet<String>,
-    /// Each argument in its body: the function that gets it, and its place among the tokens of `code`.
+    /// Each call argument in the body, as the name of the function called and a range in the tokens of
+    /// `code`.
     pub arguments: Vec<(String, Range<usize>)>,
 }
 
-/// One assertion.
+/// One assertion, described so that it can be compared with another version of itself.
 #[derive(Clone, Debug)]
 pub struct Claim {
-    /// As it is written.
+    /// The assertion as it is written.
     pub code: Code,
-    /// The tokens of the value that it looks at, if that is known.
+    /// The tokens of the value under test. Empty if that is not known.
     pub subject: Vec<String>,
-    /// The same, but for a variable the tokens of what it was given.
+    /// Like `subject`, but for a variable these are the tokens of the expression assigned to it.
     pub origin: Vec<String>,
-    /// `None` for a matcher that is not known.
+    /// How much of the value is checked. `None` for an unknown matcher.
     pub strength: Option<Strength>,
-    /// Grows as a bound or a tolerance lets more through.
+    /// A number that grows as a bound or tolerance accepts more values. `None` if there is no such measure.
     pub slack: Option<f64>,
-    /// For a comparison of whole values, the keys and operands that it has.
+    /// For a comparison of whole values, the keys compared and the operands' positions, such as `#1`.
     pub places: BTreeSet<String>,
-    /// Those of them that hold a wildcard, such as `expect.any(Date)`.
+    /// The places that hold a wildcard, such as `expect.any(Date)`.
     pub wildcards: BTreeSet<String>,
-    /// The regular expression that it expects.
+    /// The regular expression that the assertion expects, if any.
     pub pattern: Option<String>,
-    /// How many conditions and handlers stand before it.
+    /// How many conditions, handlers and early returns come between the start of the test and the assertion.
     pub guards: usize,
-    /// Its failure is caught and dropped.
+    /// Whether the assertion's failure is caught and dropped.
     pub is_caught: bool,
-    /// A runner writes its expected value.
+    /// Whether the expected value is an inline snapshot, which the runner writes.
     pub is_inline_snapshot: bool,
 }
 
 /// How much an assertion pins down, least first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
-    /// That there is a value, that it has a type, or that it is not some other value.
+    /// Checks that there is a value, that it has a type, or that it is not some other value.
     Presence,
-    /// That it is true or false.
+    /// Checks that the value is true or false.
     Truth,
-    /// A part of it, or a bound.
+    /// Checks a part of the value, or a bound on it.
     Partial,
-    /// All of it.
+    /// Checks the whole value.
     Exact,
 }
 
 /// A piece of a test, without its comments and layout.
 #[derive(Clone, Debug, Default)]
 pub struct Code {
-    /// Its start, on one line.
+    /// The first words of the code on one line, for messages.
     pub text: String,
-    /// All of it.
+    /// All of the code's tokens.
     pub tokens: Vec<String>,
-    /// Its strings and numbers.
+    /// The strings, numbers and other literals in the code.
     pub values: BTreeSet<String>,
-    /// The names that it takes from other files, directly or through the file's own variables and helpers.
+    /// The names that the code takes from other files, directly or through its file's variables and helpers.
     pub foreign: BTreeSet<String>,
-    /// Those of them that are keys or named arguments.
+    /// The names in `foreign` that are object keys or named arguments.
     pub keys: BTreeSet<String>,
-    /// The functions of its own file that it uses.
+    /// The functions that the code uses from its own file.
     pub helpers: BTreeSet<String>,
 }
 
 impl Code {
+    /// Summarises the code of `node`.
     pub(super) fn of(node: Node) -> Self {
         Self::of_all(&[node])
     }
@@ -129,7 +134,7 @@ impl Code {
             });
             let signed = |value| Node::parent(value).filter(|it| it.is(Role::Unary)).unwrap_or(value);
             code.values.extend(values.map(|value| signed(value).unquoted().into()));
-            // A pattern says what the string with the same text says.
+            // A regular expression counts as the same value as a string with the same text.
             let patterns = node.subtree().filter(|part| part.kind() == "regex");
             let bodies = patterns.filter_map(|pattern| pattern.text().rsplit_once('/'));
             code.values.extend(bodies.map(|(body, _)| body.trim_start_matches('/').replace('\\', "")));
@@ -176,6 +181,7 @@ impl Code {
 }
 
 impl Outline {
+    /// Outlines the tests of `file`, using `context` to follow helpers in other files.
     pub(super) fn of(file: &File, context: &dyn Context) -> Self {
         let Discovered { declared, sites } = discover::discover(file);
         let (root, mut rest, mut start) = (file.root(), Vec::new(), 0);

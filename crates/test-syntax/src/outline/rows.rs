@@ -1,4 +1,5 @@
-//! The rows of the tables that drive a test.
+//! Finds the rows of the tables that parameterise a test, such as those of `test.each`, `parametrize` or a
+//! loop. Each row comes out as a [`Code`], so that a removed case can be noticed.
 
 use super::Code;
 use crate::discover::Site;
@@ -22,7 +23,8 @@ pub fn of_file(root: Node) -> Vec<Code> {
     lists.flat_map(split).collect()
 }
 
-/// The rows that drive a test, and whatever cuts some of them off on their way to it.
+/// The rows that parameterise a test, and the names of whatever drops rows before they reach it, like
+/// `slice`.
 pub fn of(site: &Site) -> (Vec<Code>, Vec<String>) {
     let mut rows = Vec::new();
     let (mut tables, mut lists, mut cuts) = (Vec::new(), Vec::new(), Vec::new());
@@ -84,7 +86,8 @@ fn cut_in(table: Node) -> Option<String> {
     })
 }
 
-/// The outermost lists in `node`, and those that its names stand for.
+/// Adds to `lists` the outermost lists in `node` and, if `follows_names` is set, those that its names refer
+/// to.
 fn find_lists<'a>(node: Node<'a>, follows_names: bool, lists: &mut Vec<Node<'a>>) {
     match node.role() {
         Role::List if !lists.contains(&node) => lists.push(node),

@@ -1,15 +1,17 @@
-//! What a source file offers to its tests.
+//! Summarises a product file as a [`SourceOutline`]: its tokens, and the functions, names and options that
+//! tests can use. Comparing two outlines shows what a change added or removed.
 
 use std::ops::Range;
 
 use crate::syntax::{Chain, File, Node, Role, Slot};
 
-/// A source file, without any tests within it.
+/// What a source file defines, leaving out any tests within it.
 #[derive(Debug, Default)]
 pub struct SourceOutline {
-    /// Its tokens. Equal tokens mean that only comments and layout differ, except for indentation.
+    /// The file's tokens. Equal tokens mean that only comments and layout differ, though indentation can
+    /// still change the meaning.
     pub tokens: Vec<String>,
-    /// Tells apart two files with equal tokens.
+    /// A hash of the tokens and their nesting, which tells apart two files with equal tokens.
     pub shape: u64,
     /// Each function and class that other files may use.
     pub routines: Vec<Routine>,
@@ -17,16 +19,16 @@ pub struct SourceOutline {
     pub names: Vec<String>,
     /// What a test may pass by name: parameters, and the properties that are read.
     pub options: Vec<String>,
-    /// The strings that it compares a value with, each of which picks a branch.
+    /// The strings that the file compares a value with, each of which picks a branch.
     pub cases: Vec<String>,
 }
 
 /// A function or class.
 #[derive(Debug)]
 pub struct Routine {
-    /// Its own name.
+    /// The name, without any class or module.
     pub name: String,
-    /// Where it is among the file's tokens.
+    /// The definition's range in the file's tokens.
     pub tokens: Range<usize>,
     /// How many arguments a call has to give.
     pub required: usize,
@@ -39,6 +41,7 @@ pub fn is_public_text(text: &str) -> bool {
 }
 
 impl SourceOutline {
+    /// Outlines `file`.
     pub(crate) fn of(file: &File) -> Self {
         let (mut outline, mut hasher) = (Self::default(), xxhash_rust::xxh3::Xxh3Default::new());
         let is_test = |item: &Node| {
@@ -56,7 +59,8 @@ impl SourceOutline {
         Self { shape: hasher.digest(), ..outline }
     }
 
-    /// `item` is the statement that holds `node`. Its tokens are the next to be added.
+    /// Records what `node` defines. `item` is the top-level statement that holds it, whose tokens have not
+    /// been added yet.
     fn add(&mut self, node: Node, item: Node) {
         let name = node.child(Slot::Name).map_or("", |name| Chain::of(name).last_name());
         let holds_function = || node.value().is_some_and(|value| value.is(Role::Function));
@@ -81,7 +85,7 @@ impl SourceOutline {
             Role::Member if node.parent().is_none_or(|parent| !parent.is(Role::Call)) => {
                 self.options.push(Chain::of(node).last_name().into());
             }
-            // What it imports is defined elsewhere.
+            // An imported name is defined elsewhere.
             _ if matches!(node.kind(), "import_specifier" | "aliased_import") => {}
             Role::Bind | Role::Other if !name.is_empty() => self.names.push(name.into()),
             _ => {}

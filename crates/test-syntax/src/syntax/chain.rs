@@ -1,29 +1,30 @@
-//! `a.b(c).d` as a flat list, however a grammar nests it.
+//! Flattens an expression such as `a.b(c).d` into a [`Chain`] of steps, however its grammar nests it. A
+//! [`Link`] here is one such step, and has nothing to do with links between files.
 
 use super::{Node, Role, Slot};
 
-/// A run of names and calls.
+/// A sequence of member accesses and calls.
 #[derive(Clone)]
 pub struct Chain<'a> {
-    /// What it starts from, unless that is a name: `[1]` in `[1].map(f)`.
+    /// The expression that the chain starts from, such as `[1]` in `[1].map(f)`. `None` if that is a name.
     pub head: Option<Node<'a>>,
-    /// Its steps, from left to right.
+    /// The steps, from left to right.
     pub links: Vec<Link<'a>>,
 }
 
 /// One step of a [`Chain`].
 #[derive(Clone, Copy)]
 pub struct Link<'a> {
-    /// Empty where a result is called, as in `a(1)(2)`, or indexed.
+    /// The step's name. Empty where a result is called, as in `a(1)(2)`, or indexed.
     pub name: &'a str,
-    /// The name's node, or what stands in its place.
+    /// The name's node or, for a step without a name, the call or index.
     pub node: Node<'a>,
-    /// The call that it ends, if it is called.
+    /// The call node, if this step is called.
     pub call: Option<Node<'a>>,
 }
 
 impl<'a> Link<'a> {
-    /// Its arguments, then its block.
+    /// The arguments of this step's call, followed by its trailing block if it has one.
     pub fn arguments(self) -> impl Iterator<Item = Node<'a>> + Clone {
         let parts = self.call.into_iter().flat_map(Node::children).skip(1).filter(|part| is_passed(*part));
         parts.flat_map(|part| {
@@ -84,12 +85,12 @@ impl<'a> Chain<'a> {
         self.links.iter().map(|link| link.name).collect()
     }
 
-    /// The last name, or else nothing.
+    /// The last name in the chain, or an empty string if there is none.
     pub fn last_name(&self) -> &'a str {
         self.links.iter().rev().map(|link| link.name).find(|name| !name.is_empty()).unwrap_or_default()
     }
 
-    /// What it starts from, unless that is called, and the links after that.
+    /// The chain's first value, and the links after it. `None` if the chain starts with a call to a name.
     pub fn start(&self) -> Option<(Node<'a>, &[Link<'a>])> {
         match (self.head, &self.links[..]) {
             (Some(head), links) => Some((head, links)),
@@ -98,7 +99,7 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// What it starts from, and every argument that is not a function.
+    /// The chain's first value and all of its arguments, leaving out functions.
     pub fn inputs(self) -> impl Iterator<Item = Node<'a>> {
         let start = self.head.or(self.links.first().map(|link| link.node));
         let arguments = self.links.into_iter().flat_map(Link::arguments);

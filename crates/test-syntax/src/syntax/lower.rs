@@ -1,4 +1,5 @@
-//! From tree-sitter's tree to ours, in one pass.
+//! Parses text with tree-sitter, and converts the result to this crate's common syntax tree in one pass.
+//! Start at [`parse`], which returns a [`File`].
 
 use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
@@ -14,10 +15,10 @@ use crate::dialect::Dialect;
 const MAX_DEPTH: usize = 400;
 /// Each macro within a macro parses the same text again.
 const MAX_MACRO_DEPTH: usize = 6;
-/// Recovering from errors can take quadratic time.
+/// The time limit for parsing one file, since recovering from errors can take quadratic time.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-/// What grammars call the same thing. A dialect's own roles come first.
+/// The roles of node kinds that many grammars share. A dialect's own roles take priority.
 const COMMON_ROLES: &[(Role, &str)] = &[
     (Role::Name, "identifier type_identifier field_identifier this self super"),
     (Role::Literal, "true false null nil integer float boolean_literal null_literal integer_literal"),
@@ -75,7 +76,7 @@ struct Tables {
 }
 
 impl Grammar {
-    /// The grammar that `language` gives.
+    /// Creates a grammar that calls `language` when it is needed.
     pub const fn new(language: fn() -> Language) -> Self {
         Self { language, tables: OnceLock::new() }
     }
@@ -235,7 +236,7 @@ impl Lowering {
         }
     }
 
-    /// Parses a macro's tokens as a block or as a list of expressions, with every byte in its place.
+    /// Parses a macro's tokens as a block or as a list of expressions, keeping every byte at the same offset.
     fn expand(&mut self, span: &Range<u32>, place: Place) -> Option<()> {
         let tokens = self.file.slice(span).replace('$', "_");
         let is_block = tokens.starts_with('{');

@@ -1,4 +1,7 @@
-//! A syntax tree that looks the same in every language: nodes have a [`Role`] and fill a [`Slot`].
+//! A syntax tree that looks the same in every language: each node has a [`Role`] and fills a [`Slot`].
+//!
+//! Start at [`File::read`], which parses a text. `lower` builds the tree from tree-sitter's, `node` navigates
+//! it, `chain` flattens calls and member accesses, and `scope` resolves names within a file.
 
 mod chain;
 mod lower;
@@ -25,7 +28,7 @@ const MAX_BYTES: usize = 4 << 20;
 pub enum Role {
     /// An identifier, `this` or `$x`.
     Name,
-    /// A number, boolean, null, symbol or pattern.
+    /// A number, boolean, null, symbol or regular expression.
     Literal,
     /// A string. Its children are what it interpolates.
     Text,
@@ -88,7 +91,7 @@ pub enum Role {
     Comment,
 }
 
-/// What a node is to its parent.
+/// The position that a node fills in its parent, such as a function's name or body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     Name,
@@ -121,11 +124,11 @@ struct Stored {
 
 /// A parsed file.
 pub struct File {
-    /// Its path in the project.
+    /// The file's path in the project.
     pub path: String,
-    /// Its language.
+    /// The description of the file's language.
     pub dialect: &'static Dialect,
-    /// Whether any of it failed to parse.
+    /// Whether any of the file failed to parse.
     pub has_syntax_error: bool,
     text: String,
     grammar: &'static lower::Grammar,
@@ -140,7 +143,8 @@ pub struct File {
 pub use lower::Grammar;
 
 impl File {
-    /// Parses `text` and hands it to `inspect`, on a stack that it cannot overflow. `None` past the limits.
+    /// Parses `text` and passes the file to `inspect`, on a stack that is large enough for it. `None` past
+    /// the limits on size, nesting or time.
     pub fn read<T: Send>(
         path: &str,
         text: &str,
@@ -158,7 +162,7 @@ impl File {
         Node { file: self, id: 0 }
     }
 
-    /// What other files call it: its stem, or its folder's name if it stands for the folder.
+    /// The module name of the file at `path`: its stem, or its folder's name for `mod` and `__init__` files.
     pub fn module_name(path: &str) -> &str {
         match path::stem(path) {
             "mod" | "__init__" => path::name(path::parent(path)),
@@ -176,7 +180,7 @@ impl File {
         starting_in(&self.comments, bytes).iter().map(|span| (span.start as usize, self.slice(span)))
     }
 
-    /// The comments that stand directly above the byte at `offset`, nearest first.
+    /// The offset and text of the comments directly above the byte at `offset`, nearest first.
     pub fn comments_above(&self, mut offset: usize) -> impl Iterator<Item = (usize, &str)> {
         self.comments(0..offset).rev().take_while(move |&(start, comment)| {
             let gap = self.text.get(start + comment.len()..offset).unwrap_or_default();

@@ -1,4 +1,5 @@
-//! Finding one's way in the tree.
+//! Defines [`Node`], a cheap reference into a parsed file, with methods to read it and to move to its parents
+//! and children.
 
 use std::hash::Hasher;
 use std::iter::successors;
@@ -6,11 +7,12 @@ use std::ops::Range;
 
 use super::{File, Role, Slot, Stored};
 
-/// A place in a [`File`].
+/// A reference to one node in the syntax tree of a [`File`].
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    /// The file that it is in.
+    /// The file that the node is in.
     pub file: &'a File,
+    /// The node's index in the file's preorder list.
     pub(super) id: u32,
 }
 
@@ -25,41 +27,42 @@ impl<'a> Node<'a> {
         &self.file.nodes[self.id as usize]
     }
 
+    /// The node with index `id` in the same file.
     pub(super) fn at(self, id: u32) -> Self {
         Self { id, ..self }
     }
 
-    /// What it is.
+    /// What kind of construct this node is, in terms that all languages share.
     pub fn role(self) -> Role {
         self.stored().role
     }
 
-    /// Whether it plays `role`.
+    /// Whether this node has `role`.
     pub fn is(self, role: Role) -> bool {
         self.role() == role
     }
 
-    /// What it is to its parent.
+    /// The position that this node fills in its parent.
     pub fn slot(self) -> Slot {
         self.stored().slot
     }
 
-    /// What its grammar calls it. Only a dialect has a use for this.
+    /// The grammar's own name for this kind of node, which differs between languages.
     pub fn kind(self) -> &'a str {
         self.file.grammar.kind(self.stored().kind)
     }
 
-    /// Where it is in the text.
+    /// This node's byte range in the file's text.
     pub fn bytes(self) -> Range<usize> {
         self.stored().start as usize..self.stored().end as usize
     }
 
-    /// The line that it starts on.
+    /// The line, from 1, that this node starts on.
     pub fn line(self) -> u32 {
         self.file.line(self.bytes().start)
     }
 
-    /// Its source.
+    /// This node's source text.
     pub fn text(self) -> &'a str {
         self.file.text.get(self.bytes()).unwrap_or_default()
     }
@@ -76,53 +79,53 @@ impl<'a> Node<'a> {
         quoted.get(width..quoted.len() - width).unwrap_or_default()
     }
 
-    /// The node that holds it.
+    /// The node that directly contains this one, or `None` for the root.
     pub fn parent(self) -> Option<Self> {
         (self.id != 0).then(|| self.at(self.stored().parent))
     }
 
-    /// The nodes that hold it, nearest first.
+    /// The nodes that contain this one, nearest first.
     pub fn ancestors(self) -> impl Iterator<Item = Self> {
         successors(self.parent(), |node| node.parent())
     }
 
-    /// The nearest node above it that plays `role`.
+    /// The nearest ancestor that has `role`.
     pub fn enclosing(self, role: Role) -> Option<Self> {
         self.ancestors().find(|node| node.is(role))
     }
 
-    /// The nodes directly in it.
+    /// This node's direct children, in source order.
     pub fn children(self) -> impl Iterator<Item = Self> + Clone {
         let within = move |id| (id < self.stored().after).then(|| self.at(id));
         successors(within(self.id + 1), move |child| within(child.stored().after))
     }
 
-    /// Itself and everything in it, in the order of the text.
+    /// This node and all of its descendants, in source order.
     pub fn subtree(self) -> impl Iterator<Item = Self> {
         (self.id..self.stored().after).map(move |id| self.at(id))
     }
 
-    /// Whether `other` is this node or lies in it.
+    /// Whether `other` is this node or one of its descendants.
     pub fn holds(self, other: Self) -> bool {
         std::ptr::eq(self.file, other.file) && (self.id..self.stored().after).contains(&other.id)
     }
 
-    /// Its first child.
+    /// This node's first child.
     pub fn first(self) -> Option<Self> {
         self.children().next()
     }
 
-    /// Its first child in `slot`.
+    /// This node's first child in `slot`.
     pub fn child(self, slot: Slot) -> Option<Self> {
         self.children().find(|child| child.slot() == slot)
     }
 
-    /// Its children that play `role`.
+    /// This node's direct children that have `role`.
     pub fn all(self, role: Role) -> impl Iterator<Item = Self> {
         self.children().filter(move |child| child.is(role))
     }
 
-    /// The name that a function, class, binding or pair gives, or else nothing.
+    /// The name of a function, class, binding or pair. Empty if the node has no name.
     pub fn name(self) -> &'a str {
         self.child(Slot::Name).map_or("", Self::unquoted)
     }
@@ -141,17 +144,17 @@ impl<'a> Node<'a> {
         Some((left, between.trim_matches(|c: char| c.is_whitespace() || matches!(c, '(' | ')')), right))
     }
 
-    /// Whether an `await` stands before it. The tree leaves those out.
+    /// Whether an `await` comes right before this node. The syntax tree has no nodes for those.
     pub fn is_awaited(self) -> bool {
         self.file.text[..self.bytes().start].trim_end_matches([' ', '(']).ends_with("await")
     }
 
-    /// Whether it names the current object or its class.
+    /// Whether this node names the current object or its class.
     pub fn is_self(self) -> bool {
         matches!(self.text(), "self" | "Self" | "this" | "$this" | "cls" | "static" | "super" | "parent")
     }
 
-    /// The name of each of a function's parameters, or the pattern that takes it apart.
+    /// The name of each of a function's parameters, or the pattern that destructures it.
     pub fn parameters(self) -> impl Iterator<Item = Self> {
         // A file has none, and may have thousands of children to search.
         let list = self.parent().and_then(|_| self.child(Slot::Parameters));
@@ -173,7 +176,7 @@ impl<'a> Node<'a> {
         self.parameters().flat_map(Self::subtree).filter(move |name| name.is(Role::Name) && !is_key(name))
     }
 
-    /// Whether it takes a value apart, as `{ a, b }` does.
+    /// Whether this node is a destructuring pattern, such as `{ a, b }`.
     pub fn is_pattern(self) -> bool {
         matches!(self.kind(), "object_pattern" | "array_pattern")
     }
@@ -192,7 +195,8 @@ impl<'a> Node<'a> {
         self.file.tokens(self.bytes().start..name.bytes().start).any(|token| token == keyword)
     }
 
-    /// Hashes its tokens and its shape, which is all that indentation, commas and parentheses mean.
+    /// Hashes this node's tokens and their nesting. The nesting captures all that indentation, commas and
+    /// parentheses mean, so reformatting does not change the hash.
     pub fn hash_code(self, hasher: &mut impl Hasher) {
         for line in self.file.tokens(self.bytes()).flat_map(str::lines) {
             hasher.write(line.as_bytes());

@@ -1,4 +1,5 @@
-//! What a name stands for within one file.
+//! Resolves names within one file, from an index of its definitions and imports that is built on first use.
+//! Start at `Node::meanings` and `Chain::unalias`.
 
 use std::ops::RangeInclusive;
 
@@ -7,20 +8,20 @@ use super::{Chain, File, Link, Node, Role, Slot};
 /// `a = b; b = c` is followed this far.
 const MAX_ALIASES: usize = 4;
 
-/// A name that a file takes from another.
+/// A name that a file imports.
 pub struct Import {
-    /// What this file calls it, or `*` for everything in the module.
+    /// The name in the importing file, or `*` for everything in the module.
     pub local: String,
     /// The module, as written.
     pub module: String,
-    /// What the module calls it. `None` is the module itself.
+    /// The name in the imported module. `None` if the module itself is imported.
     pub member: Option<String>,
-    /// Where the import is.
+    /// The lines of the import statement.
     pub lines: RangeInclusive<u32>,
 }
 
 impl Import {
-    /// Takes `member` of `module` as `local`, in the statement `at`.
+    /// Describes the statement `at`, which imports `member` of `module` under the name `local`.
     pub fn new(at: Node, local: &str, module: &str, member: Option<&str>) -> Self {
         let lines = at.line()..=at.file.line(at.bytes().end);
         Self { local: local.into(), module: module.into(), member: member.map(Into::into), lines }
@@ -32,10 +33,11 @@ impl Import {
     }
 }
 
-/// The names of a file.
+/// The definitions and imports of a file.
 #[derive(Default)]
 pub(super) struct Scope {
-    /// Functions, classes and bindings, each after its owner and sorted by that.
+    /// The functions, classes and bindings with each name, as sorted pairs of the owner's id and the node's
+    /// id.
     definitions: hashbrown::HashMap<Box<str>, Vec<(u32, u32)>>,
     imports: Vec<Import>,
 }
@@ -67,7 +69,7 @@ impl File {
         &self.scope().imports
     }
 
-    /// The import that is known here as `name`.
+    /// The import whose local name is `name`.
     pub fn import(&self, name: &str) -> Option<&Import> {
         self.imports().iter().find(|import| import.local == name)
     }
@@ -86,7 +88,7 @@ impl File {
 }
 
 impl<'a> Node<'a> {
-    /// `a.b = c` defines `b`, and `[a, b] = c` both.
+    /// The names that this node defines: `a.b = c` defines `b`, and `[a, b] = c` defines both `a` and `b`.
     fn defined_names(self) -> impl Iterator<Item = &'a str> {
         let targets = self.children().filter(|child| child.slot() == Slot::Name);
         targets.flat_map(|target| {
@@ -102,13 +104,13 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// The function or class that it lies directly in, or else the file.
+    /// The nearest function or class around this node, or else the file's root.
     pub fn owner(self) -> Self {
         let owner = self.ancestors().find(|node| matches!(node.role(), Role::Function | Role::Class));
         owner.unwrap_or_else(|| self.file.root())
     }
 
-    /// Whether it declares one name that no code outside its function can see.
+    /// Whether this node declares a single name that no code outside its function can see.
     pub fn is_local_declaration(self) -> bool {
         let mut targets = self.children().filter(|child| child.slot() == Slot::Name);
         let is_one_name =
@@ -119,7 +121,7 @@ impl<'a> Node<'a> {
             && !self.name().starts_with(['@'])
     }
 
-    /// The other places in its function that spell the name of this definition or parameter.
+    /// The other uses of this definition's or parameter's name within its function, matched by spelling.
     pub fn mentions(self) -> impl Iterator<Item = Self> {
         let name = self.child(Slot::Name).unwrap_or(self);
         let is_use =
@@ -127,7 +129,8 @@ impl<'a> Node<'a> {
         self.owner().subtree().filter(is_use)
     }
 
-    /// What this name refers to: the innermost definitions around it, or the parameter that it is.
+    /// The definitions or parameters that this name refers to, from the innermost scope that has any. Empty
+    /// for an imported or unknown name.
     pub fn meanings(self) -> Vec<Self> {
         let name = self.text();
         let is_plain =
@@ -152,8 +155,8 @@ impl<'a> Node<'a> {
 }
 
 impl<'a> Chain<'a> {
-    /// Spells out a first name that is an alias: `same(a, b)` becomes `assert.deepEqual(a, b)`.
-    /// Returns the import that the chain then starts from.
+    /// Expands a first name that is an alias: `same(a, b)` becomes `assert.deepEqual(a, b)`. Returns the
+    /// import that the chain then starts from, if any.
     pub fn unalias(&mut self) -> Option<&'a Import> {
         self.name_required_module();
         for _ in 0..MAX_ALIASES {
@@ -191,7 +194,7 @@ fn last_segment(module: &str) -> &str {
     module.trim_end_matches("/strict").rsplit(['/', '.', ':', '\\']).next().unwrap_or_default()
 }
 
-/// The names that `binding` gives another name to: `eq = assert.equal`, `{ equal: eq } = assert`.
+/// The chain that `binding` makes `alias` refer to, as in `eq = assert.equal` or `{ equal: eq } = assert`.
 fn alias_target<'a>(binding: Node<'a>, alias: Link<'a>) -> Option<Vec<Link<'a>>> {
     let Chain { head: None, mut links } = Chain::of(binding.value().filter(|_| binding.is(Role::Bind))?)
     else {
