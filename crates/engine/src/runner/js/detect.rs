@@ -7,7 +7,7 @@ use base::config::RunnerName;
 use base::path;
 use regex::Regex;
 use select::conventions;
-use select::scan::js::detect::{Invocation, Runner};
+use select::scan::js::detect::Invocation;
 use select::scan::js::{self, Caller, Callers};
 use select::scan::{Sources, Step, is_among};
 use serde_json::Value as Json;
@@ -21,10 +21,6 @@ use crate::runner::{Harness, Membership, Script};
 const DELEGATORS: &str = "turbo nx lerna lage rush moon wireit exit true";
 /// Flags with which a command never ends, or makes its own tests pass.
 const UNFIT_FLAGS: &str = "--watch --watchAll -w -u --update --updateSnapshot --update-snapshots --ui";
-/// Wrappers that are dropped: they only measure, find files or start a program.
-const IDLE_WRAPPERS: &str = "cross-env env npx pnpx bunx exec dlx c8 istanbul time glob";
-/// Wrappers that give the runner its environment, a display or a compiler.
-const NEEDED_WRAPPERS: &str = "dotenv dotenvx env-cmd xvfb-run nyc";
 
 /// Chooses the runner of each JavaScript test.
 pub struct Detector<'a> {
@@ -216,15 +212,7 @@ fn unfollowed_script(scripts: &Json) -> Option<&str> {
 
 /// The name of the call's runner, or `None` if we have no reporter for it.
 fn name_of(call: &Invocation) -> Option<RunnerName> {
-    Some(match call.runner {
-        Runner::Vitest => RunnerName::Vitest,
-        Runner::Jest => RunnerName::Jest,
-        Runner::Mocha => RunnerName::Mocha,
-        Runner::Ava => RunnerName::Ava,
-        Runner::Bun => RunnerName::Bun,
-        Runner::Node => RunnerName::Node,
-        Runner::Other => return None,
-    })
+    Some(call.runner).filter(|&runner| runner != RunnerName::Command)
 }
 
 /// The runner that a test's text imports. It is [`RunnerName::Command`] if we have no reporter for that
@@ -248,8 +236,8 @@ fn imported_runner(text: &str) -> Option<RunnerName> {
 /// The words that start the runner, and its flags.
 fn program_and_flags(call: &Invocation) -> (Vec<String>, Vec<String>) {
     let length = match (call.runner, call.step.program()) {
-        (Runner::Node, _) => 1,
-        (Runner::Other, _) => return (call.step.words[..1].to_vec(), call.node_flags.clone()),
+        (RunnerName::Node, _) => 1,
+        (RunnerName::Command, _) => return (call.step.words[..1].to_vec(), call.node_flags.clone()),
         _ if call.driver.is_some() => call.node_flags.len() + 1,
         (_, "node" | "tsx" | "ts-node" | "babel-node") => call.node_flags.len() + 2,
         (_, "react-scripts" | "craco") => 2,
@@ -259,11 +247,10 @@ fn program_and_flags(call: &Invocation) -> (Vec<String>, Vec<String>) {
 }
 
 fn needed_wrappers(words: &[String]) -> Vec<String> {
-    let is_wrapper =
-        |word: &str| is_among(path::stem(word), IDLE_WRAPPERS) || is_among(path::stem(word), NEEDED_WRAPPERS);
-    let wrappers = words.chunk_by(|_, next| !is_wrapper(next));
+    let kind = |word: &str| js::Wrapper::named(path::stem(word));
+    let wrappers = words.chunk_by(|_, next| kind(next).is_none());
     let mut needed = Vec::new();
-    for wrapper in wrappers.filter(|wrapper| is_among(path::stem(&wrapper[0]), NEEDED_WRAPPERS)) {
+    for wrapper in wrappers.filter(|wrapper| kind(&wrapper[0]) == Some(js::Wrapper::Needed)) {
         if path::stem(&wrapper[0]) == "nyc" {
             // Its config may load a compiler, but its thresholds are for the whole suite.
             needed

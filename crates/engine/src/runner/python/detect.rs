@@ -7,7 +7,7 @@ use base::config::RunnerName;
 use base::path;
 use foldhash::HashMap;
 use select::scan::Sources;
-use select::scan::python::{Call, Projects, Runner};
+use select::scan::python::{Call, Projects};
 
 use crate::runner::order::nearest;
 use crate::runner::{Harness, Script};
@@ -60,9 +60,9 @@ impl<'a> Detector<'a> {
 fn harness(Call { runner, folder, program, interpreter, flags, paths, env }: Call) -> Harness {
     let is_module = |program: &String| path::extension(program) != "py";
     let start: &[&str] = match (runner, program.first()) {
-        (Runner::Pytest, _) => &["python", "-m", "pytest"],
+        (RunnerName::Pytest, _) => &["python", "-m", "pytest"],
         (_, None) => &["python", "-m", "unittest"],
-        (Runner::Other, Some(program)) if is_module(program) && !program.contains('.') => &[],
+        (RunnerName::Command, Some(program)) if is_module(program) && !program.contains('.') => &[],
         (_, Some(program)) if is_module(program) => &["python", "-m"],
         _ => &["python"],
     };
@@ -70,14 +70,12 @@ fn harness(Call { runner, folder, program, interpreter, flags, paths, env }: Cal
     let line = shlex::try_join(start.iter().copied().chain(rest)).unwrap_or_default();
     let question = Some(format!("{folder}: {line}"));
     let script = Script { package: folder.clone(), env, paths, interpreter, ..Script::default() };
-    let name = match runner {
-        Runner::Pytest => RunnerName::Pytest,
-        Runner::Unittest => RunnerName::Unittest,
-        Runner::Other => return Harness { folder, script: Some(script), ..Harness::custom(&line) },
-    };
+    if runner == RunnerName::Command {
+        return Harness { folder, script: Some(script), ..Harness::custom(&line) };
+    }
     // Plain unittest gets no fallback command: our reporter fits every version, and unittest passes where it
     // finds no test at all.
-    let line = (name == RunnerName::Pytest || !program.is_empty()).then_some(line);
+    let line = (runner == RunnerName::Pytest || !program.is_empty()).then_some(line);
     let script = Some(Script { line, ..script });
-    Harness { launcher: program, args: flags, script, question, ..Harness::new(name, &folder) }
+    Harness { launcher: program, args: flags, script, question, ..Harness::new(runner, &folder) }
 }

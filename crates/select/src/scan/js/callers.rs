@@ -3,11 +3,12 @@
 
 use std::sync::Arc;
 
+use base::config::RunnerName;
 use base::path;
 
 use super::data::upward;
 use super::resolve::{Manifest, Resolver};
-use super::runners::{Invocation, Plan, Runner, Suite, Types};
+use super::runners::{Invocation, Plan, Suite, Types};
 use crate::scan::Sources;
 use crate::scan::memo::Memo;
 
@@ -69,7 +70,7 @@ impl<'a> Callers<'a> {
 
     fn compiled(&self, test: &str, home: &str, call: &Invocation, suites: &[Suite]) -> Vec<(String, String)> {
         let Some(script) =
-            compiled_name(test).filter(|_| !matches!(call.runner, Runner::Vitest | Runner::Bun))
+            compiled_name(test).filter(|_| !matches!(call.runner, RunnerName::Vitest | RunnerName::Bun))
         else {
             return Vec::new();
         };
@@ -94,7 +95,7 @@ impl<'a> Callers<'a> {
         if outputs.is_empty() && has_tsc {
             outputs.push((home.to_owned(), home.to_owned()));
         }
-        let finds_both = call.runner == Runner::Node && call.paths.is_empty();
+        let finds_both = call.runner == RunnerName::Node && call.paths.is_empty();
         let prefers_output = takes(suites, test) != Some(true)
             || (finds_both && has_tsc && suites.iter().all(|suite| suite.types == Types::Stripped));
         outputs.retain(|(from, to)| {

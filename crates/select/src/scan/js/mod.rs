@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 pub use builders::builders_of;
 pub use callers::{Caller, Callers, compiled_name};
 pub use resolve::{Manifest, Packages, is_output_name};
-pub use runners::{detect, steps};
+pub use runners::{Wrapper, detect, steps};
 
 use super::{FileId, Links, Scanner, Sources};
 

@@ -24,7 +24,7 @@ mod tests;
 
 use std::sync::{Arc, OnceLock};
 
-pub use command::{Call, Runner};
+pub use command::Call;
 pub use linker::is_native_source;
 pub use projects::Projects;
 pub use resolve::is_standard;

@@ -1,9 +1,10 @@
 //! Decides which runner a Python test uses and from which folder, and which files count as tests. Start at
 //! [`Projects::call_of`] for the first, and at `collects` for the second.
 
+use base::config::RunnerName;
 use base::path;
 
-use super::command::{Call, Runner};
+use super::command::Call;
 use super::facts::Facts;
 use super::project::Project;
 use super::projects::Projects;
@@ -38,12 +39,16 @@ impl Projects<'_> {
         let best = own.iter().min_by_key(|call| (!call.covers(test), is_module && !has_doctests(call)));
         match best {
             // Django's runner may be the only one that knows the settings.
-            Some(call) if call.runner == Runner::Pytest || !call.program.is_empty() => call.clone(),
-            _ if configures_pytest => Call::new(Runner::Pytest, root, &[]),
+            Some(call) if call.runner == RunnerName::Pytest || !call.program.is_empty() => call.clone(),
+            _ if configures_pytest => Call::new(RunnerName::Pytest, root, &[]),
             Some(call) if !self.needs_pytest(root) => call.clone(),
-            _ if mentions_pytest() => Call::new(Runner::Pytest, root, &[]),
+            _ if mentions_pytest() => Call::new(RunnerName::Pytest, root, &[]),
             _ => self.call_through_script(test).unwrap_or_else(|| {
-                Call::new(if self.needs_pytest(root) { Runner::Pytest } else { Runner::Unittest }, root, &[])
+                Call::new(
+                    if self.needs_pytest(root) { RunnerName::Pytest } else { RunnerName::Unittest },
+                    root,
+                    &[],
+                )
             }),
         }
     }
@@ -68,7 +73,7 @@ impl Projects<'_> {
 
     fn call_through_script(&self, test: &str) -> Option<Call> {
         if let Some(script) = self.manage_script(test) {
-            return Some(Call::new(Runner::Unittest, self.folder_of(script), &["manage.py", "test"]));
+            return Some(Call::new(RunnerName::Unittest, self.folder_of(script), &["manage.py", "test"]));
         }
         let folder = self.folder_of(self.files_above(test, SCRIPT).next()?);
         Option::clone(&self.scripts.get(folder, || Call::through_script(self.sources, folder, SCRIPT)))
@@ -156,7 +161,7 @@ impl Projects<'_> {
         };
         let by_command = |call: &Call| {
             let is_named = [&call.flags, options].iter().any(|flags| pytest::collects_doctests(flags, name));
-            call.runner == Runner::Pytest
+            call.runner == RunnerName::Pytest
                 && (is_given(&call.paths, &call.folder) || (is_named && call.covers(file)))
         };
         self.own_calls(file).iter().any(by_command)
@@ -185,16 +190,16 @@ fn adds(call: &Call, file: &str, facts: &Facts) -> bool {
     let is_given =
         call.paths.iter().any(|given| path::join(&call.folder, given).is_some_and(|given| given == file));
     let is_found = match call.runner {
-        Runner::Pytest => {
+        RunnerName::Pytest => {
             (facts.has_doctests && pytest::collects_doctests(&call.flags, name))
                 || (!call.paths.is_empty() && conventions::is_test_name(file))
         }
-        Runner::Unittest => {
+        RunnerName::Unittest => {
             let mut patterns =
                 ["-p", "--pattern"].into_iter().flat_map(|flag| pytest::values_of(&call.flags, flag));
             !facts.declares_no_tests && patterns.any(|pattern| fast_glob::glob_match(pattern, name))
         }
-        Runner::Other => false,
+        _ => false,
     };
     is_given || (is_found && call.covers(file))
 }

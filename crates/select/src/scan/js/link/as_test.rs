@@ -1,12 +1,13 @@
 //! Decides whether a file is a test, and links a test to what its runner loads for it: setup files, configs
 //! and snapshots.
 
+use base::config::RunnerName;
 use base::path;
 
 use super::{Folder, Linker};
 use crate::conventions::{self, Language};
 use crate::graph::Kind;
-use crate::scan::js::runners::{Runner, Suite};
+use crate::scan::js::runners::Suite;
 use crate::scan::js::syntax::Facts;
 use crate::scan::{FileId, Links, Unknown, Via};
 
@@ -31,7 +32,7 @@ impl Linker<'_> {
         }
         if conventions::kind_of(path, verdict, &self.sources.settings.tests) != Kind::Test {
             // Mocha has one process, so a helper's globals and root hooks hold for every test.
-            if takers.iter().any(|suite| suite.runner == Runner::Mocha) {
+            if takers.iter().any(|suite| suite.runner == RunnerName::Mocha) {
                 links.set_is_preloaded();
             }
             return false;

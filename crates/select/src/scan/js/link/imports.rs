@@ -1,12 +1,13 @@
 //! Links an import to the files that it resolves to, taking the runners' aliases and manual mocks into
 //! account. Start at `link_import`.
 
+use base::config::RunnerName;
 use base::path;
 
 use super::{Folder, Linker};
 use crate::scan::js::data::upward;
 use crate::scan::js::resolve::{Found, is_relative};
-use crate::scan::js::runners::{Runner, Types};
+use crate::scan::js::runners::Types;
 use crate::scan::js::syntax::{ANCHOR, GAP, Import, Load, SCRIPTS, STYLES};
 use crate::scan::{FileId, Links, Output, Unknown, Via};
 
@@ -101,7 +102,7 @@ impl Linker<'_> {
             resolution.files.extend(files.into_iter().flatten().map(|file| (file, Via::Pattern)));
         }
         // Jest gives a package its mock without being asked, except for Node's own modules.
-        if folder.resolving_suites().any(|suite| suite.runner == Runner::Jest)
+        if folder.resolving_suites().any(|suite| suite.runner == RunnerName::Jest)
             && !super::unresolved::is_builtin(specifier)
         {
             let mocks: Vec<_> = self.root_mocks(folder, specifier).map(|mock| (mock, Via::Mock)).collect();

@@ -1,11 +1,12 @@
 //! Works out which build outputs a runner loads for an import, so that they can be built before the tests
 //! run.
 
+use base::config::RunnerName;
 use base::path;
 
 use super::{Folder, Linker};
 use crate::scan::js::resolve::{Found, is_relative, split_name};
-use crate::scan::js::runners::{Plan, Runner};
+use crate::scan::js::runners::Plan;
 use crate::scan::{Output, PRISMA_CLIENT, Via, mentions_generating};
 
 /// Words that show that a runner's config resolves imports with the `paths` of a tsconfig.
@@ -60,7 +61,7 @@ impl Linker<'_> {
     }
 
     fn follows_paths(&self, folder: &Folder) -> bool {
-        let is_bun = |plan: &Plan| plan.suites.iter().all(|suite| suite.runner == Runner::Bun);
+        let is_bun = |plan: &Plan| plan.suites.iter().all(|suite| suite.runner == RunnerName::Bun);
         folder
             .plans
             .first()

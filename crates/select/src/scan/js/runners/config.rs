@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use base::path;
 use indexmap::IndexMap;
 
+use super::table::Conventions;
 use super::{Invocation, Suite};
 use crate::conventions::Language;
 use crate::scan::js::data;
@@ -41,9 +42,10 @@ impl Config {
     }
 
     /// Reads the config file that `runner` would find in `folder`, if there is one.
-    pub fn in_folder(resolver: &Resolver, runner: super::Runner, folder: &str) -> Option<Self> {
-        let file =
-            runner.config_names().find_map(|name| data::first_in(resolver.sources(), folder, [&*name]));
+    pub fn in_folder(resolver: &Resolver, runner: super::RunnerName, folder: &str) -> Option<Self> {
+        let file = Conventions::of(runner)
+            .config_names()
+            .find_map(|name| data::first_in(resolver.sources(), folder, [&*name]));
         file.map(|file| Self::read(resolver, file))
     }
 

@@ -1,55 +1,23 @@
 //! Detects which test runners a package has, and how its scripts call them. [`detect()`] needs only the
 //! `package.json` and the names of the files beside it, and returns an [`Invocation`] for each call.
 
+use base::config::RunnerName;
 use base::path;
 use serde_json::Value as Json;
 
-use super::flags::{NODE_VALUES, Takes};
+use super::flags::Takes;
 use super::script::steps;
+use super::table::{Conventions, NODE_VALUES};
 use crate::scan::{Step, is_among};
 
 /// Programs that run scripts as Node does.
 const NODES: &str = "node tsx ts-node babel-node";
 
-/// A program that runs JavaScript tests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum Runner {
-    Vitest,
-    Jest,
-    Mocha,
-    Ava,
-    /// `node --test`.
-    Node,
-    /// `bun test`.
-    Bun,
-    /// Any other, such as tap or a plain script: [`Step::program`] names it.
-    Other,
-}
-
-impl Runner {
-    /// Returns the names of the runner's config files, in the order in which it looks for them.
-    pub fn config_names(self) -> impl Iterator<Item = String> {
-        let (stems, extensions) = match self {
-            Self::Vitest => ("vitest.config vite.config", "ts mts cts js mjs cjs"),
-            Self::Jest => ("jest.config", "js ts mjs cjs mts cts json"),
-            Self::Mocha => (".mocharc", "cjs js mjs yaml yml jsonc json"),
-            Self::Ava => ("ava.config", "js cjs mjs"),
-            Self::Bun => ("bunfig", "toml"),
-            Self::Node => ("node.config", "json"),
-            Self::Other => ("", ""),
-        };
-        stems
-            .split_whitespace()
-            .flat_map(move |stem| extensions.split(' ').map(move |extension| format!("{stem}.{extension}")))
-    }
-}
-
 /// One call of a runner.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invocation {
     /// The runner that is called.
-    pub runner: Runner,
+    pub runner: RunnerName,
     /// The name of the script that leads to the call. `None` if only a config or a dependency implies it.
     pub script: Option<String>,
     /// The command as a whole, with its folder and environment.
@@ -78,7 +46,7 @@ pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocatio
         let takes_unknown = name == "test" || (name.starts_with("test") && found.is_empty());
         let mut before = Vec::new();
         for step in steps(scripts, name) {
-            match Invocation::of(&step).filter(|call| takes_unknown || call.runner != Runner::Other) {
+            match Invocation::of(&step).filter(|call| takes_unknown || call.runner != RunnerName::Command) {
                 Some(call) if found.iter().any(|known| known.step == step && known.runner == call.runner) => {
                 }
                 Some(call) => {
@@ -89,18 +57,21 @@ pub fn detect(manifest: &Json, has_file: &dyn Fn(&str) -> bool) -> Vec<Invocatio
         }
     }
     let has_script =
-        found.iter().any(|call| call.runner != Runner::Other || call.script.as_deref() == Some("test"));
-    for (runner, name) in
-        [(Runner::Vitest, "vitest"), (Runner::Jest, "jest"), (Runner::Mocha, "mocha"), (Runner::Ava, "ava")]
-    {
+        found.iter().any(|call| call.runner != RunnerName::Command || call.script.as_deref() == Some("test"));
+    for (runner, name) in [
+        (RunnerName::Vitest, "vitest"),
+        (RunnerName::Jest, "jest"),
+        (RunnerName::Mocha, "mocha"),
+        (RunnerName::Ava, "ava"),
+    ] {
         let is_own = |config: &String| !config.starts_with("vite.");
         let has_config = manifest.get(name).is_some()
-            || runner.config_names().filter(is_own).any(|config| has_file(&config));
+            || Conventions::of(runner).config_names().filter(is_own).any(|config| has_file(&config));
         let is_installed =
             ["devDependencies", "dependencies"].iter().any(|key| manifest[key].get(name).is_some());
         // If a script other than `test` has its own config or filter, the other tests are run by hand.
         let is_aside = |call: &Invocation| {
-            let is_narrow = !call.paths.is_empty() && matches!(runner, Runner::Vitest | Runner::Jest);
+            let is_narrow = !call.paths.is_empty() && matches!(runner, RunnerName::Vitest | RunnerName::Jest);
             call.script.as_deref() != Some("test")
                 && (is_narrow || !call.values("--config -c --project --selectProjects").is_empty())
         };
@@ -129,25 +100,25 @@ impl Invocation {
             }
         }
         let (runner, skipped) = match (program, words.first().map_or("", String::as_str)) {
-            _ if is_node_test => (Runner::Node, 0),
+            _ if is_node_test => (RunnerName::Node, 0),
             ("vitest", "bench" | "init" | "list" | "related") => return None,
-            ("vitest", command) => (Runner::Vitest, is_among(command, "run watch dev").into()),
-            ("jest", _) => (Runner::Jest, 0),
-            ("react-scripts" | "craco", "test") => (Runner::Jest, 1),
-            ("mocha" | "_mocha" | "ts-mocha", _) => (Runner::Mocha, 0),
-            ("ava", _) => (Runner::Ava, 0),
-            ("bun", "test") => (Runner::Bun, 1),
+            ("vitest", command) => (RunnerName::Vitest, is_among(command, "run watch dev").into()),
+            ("jest", _) => (RunnerName::Jest, 0),
+            ("react-scripts" | "craco", "test") => (RunnerName::Jest, 1),
+            ("mocha" | "_mocha" | "ts-mocha", _) => (RunnerName::Mocha, 0),
+            ("ava", _) => (RunnerName::Ava, 0),
+            ("bun", "test") => (RunnerName::Bun, 1),
             (
                 "tap" | "tape" | "uvu" | "borp" | "jasmine" | "lab" | "qunit" | "wtr" | "web-test-runner",
                 _,
-            ) => (Runner::Other, 0),
+            ) => (RunnerName::Command, 0),
             ("playwright" | "deno" | "ng", "test") | ("karma", "start") | ("cypress", "run") => {
-                (Runner::Other, 1)
+                (RunnerName::Command, 1)
             }
             (node, script)
                 if is_among(node, NODES) && (script.contains("test") || script.contains("spec")) =>
             {
-                (Runner::Other, 0)
+                (RunnerName::Command, 0)
             }
             _ => return None,
         };
@@ -171,7 +142,7 @@ impl Invocation {
         let mut takes = Takes::Nothing;
         for word in words {
             if word.starts_with('-') {
-                takes = self.runner.takes(&word);
+                takes = Takes::of(self.runner, &word);
                 self.flags.extend(Some(word).filter(|word| !is_among(word, "-- --test")));
             } else if takes.accepts(&word) {
                 self.flags.push(word);

@@ -1,16 +1,12 @@
 //! Knows which flags of each runner take a value, so that a command line can be split into flags and the
 //! paths of tests.
 
-use super::Runner;
+use base::config::RunnerName;
+
+use super::table::Conventions;
 use crate::conventions;
 use crate::scan::is_among;
 
-/// The flags of Node that take a value.
-pub const NODE_VALUES: &str = "-r --require --import --loader --experimental-loader -C --conditions --env-file \
-    --env-file-if-exists --test-reporter --test-reporter-destination --test-name-pattern --test-skip-pattern \
-    --test-timeout --test-concurrency --test-shard --test-isolation --test-global-setup --test-coverage-include \
-    --test-coverage-exclude --tsconfig -P --project --disable-warning --experimental-config-file \
-    --experimental-test-tag-filter --experimental-test-isolation";
 /// Flags that take no value in any runner that has them.
 const SWITCHES: &str = "-- --test --watch --watchAll --run --coverage --ci --verbose --silent --color --colors \
     --passWithNoTests --runInBand --forceExit --detectOpenHandles --logHeapUsage --globals --typecheck --recursive \
@@ -19,11 +15,6 @@ const SWITCHES: &str = "-- --test --watch --watchAll --run --coverage --ci --ver
 /// The prefixes of whole families of flags that take no value.
 const SWITCH_FAMILIES: [&str; 6] =
     ["--no-", "--experimental-", "--expose", "--enable-", "--trace-", "--harmony"];
-/// Jest gives these flags all the words up to the next flag.
-const JEST_LISTS: &str = "--roots --projects --selectProjects --ignoreProjects --testMatch --testRegex \
-    --testPathPattern --testPathPatterns --testPathIgnorePatterns --modulePathIgnorePatterns --modulePaths \
-    --setupFiles --setupFilesAfterEnv --reporters --coverageReporters";
-
 /// How many of the words after a flag are its values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Takes {
@@ -35,6 +26,24 @@ pub enum Takes {
 }
 
 impl Takes {
+    /// Returns how many values `flag` takes in `runner`.
+    pub fn of(runner: RunnerName, flag: &str) -> Self {
+        let conventions = Conventions::of(runner);
+        if is_among(flag.split('=').next().unwrap_or(flag), conventions.list_flags) {
+            Self::Many
+        } else if is_among(flag, conventions.value_flags) {
+            Self::One
+        } else if flag.contains('=')
+            || !flag.starts_with("--")
+            || is_among(flag, SWITCHES)
+            || SWITCH_FAMILIES.iter().any(|start| flag.starts_with(start))
+        {
+            Self::Nothing
+        } else {
+            Self::Unknown
+        }
+    }
+
     /// Whether `word` belongs to the flag.
     pub fn accepts(self, word: &str) -> bool {
         match self {
@@ -50,38 +59,4 @@ fn names_tests(word: &str) -> bool {
         is_among(word.trim_start_matches("./").trim_end_matches('/'), ". src lib test tests spec");
     let is_test_glob = word.contains('*') && conventions::is_in_test_folder(word);
     is_whole_folder || is_test_glob || conventions::is_test_name(word)
-}
-
-impl Runner {
-    /// Returns how many values `flag` takes in this runner.
-    pub(super) fn takes(self, flag: &str) -> Takes {
-        let with_value = match self {
-            Self::Vitest => {
-                "-c --config -r --root --dir --project --workspace --reporter --outputFile --environment --pool --mode \
-                 -t --testNamePattern --exclude --shard --bail --coverage.include --coverage.exclude"
-            }
-            Self::Jest => "-c --config --rootDir --env -t --testNamePattern -w --collectCoverageFrom",
-            Self::Mocha => {
-                "--config --package --opts -r --require --import --loader --file --spec --ignore --exclude -R -O -t -s \
-                 -u -g --grep -f --fgrep -j -n --global --globals --watch-files --watch-ignore"
-            }
-            Self::Ava => "--config -c -m --match -T",
-            Self::Bun => "-r --preload -c --config -t --test-name-pattern --path-ignore-patterns",
-            Self::Node => NODE_VALUES,
-            Self::Other => "-r --require --import --loader -R --reporter -t -i --ignore -c --config",
-        };
-        if self == Self::Jest && is_among(flag.split('=').next().unwrap_or(flag), JEST_LISTS) {
-            Takes::Many
-        } else if is_among(flag, with_value) {
-            Takes::One
-        } else if flag.contains('=')
-            || !flag.starts_with("--")
-            || is_among(flag, SWITCHES)
-            || SWITCH_FAMILIES.iter().any(|start| flag.starts_with(start))
-        {
-            Takes::Nothing
-        } else {
-            Takes::Unknown
-        }
-    }
 }

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use base::config::RunnerName;
 use base::path;
 use regress::Regex;
 
 use super::config::Config;
 use super::suite::Pattern;
-use super::{Invocation, Plan, Runner, Suite, Types};
+use super::{Invocation, Plan, Suite, Types};
 use crate::scan::js::data;
 use crate::scan::js::resolve::{Manifest, Resolver};
 use crate::scan::js::syntax::{ANCHOR, Value};
@@ -118,12 +119,12 @@ fn compiler_reads_other_files(resolver: &Resolver, settings: &Value, folder: &st
 
 /// Reads the config that Jest would find in `folder`, in its own file or in `package.json`, if there is one.
 pub fn config_in(resolver: &Resolver, folder: &str) -> Option<Config> {
-    Config::in_folder(resolver, Runner::Jest, folder)
+    Config::in_folder(resolver, RunnerName::Jest, folder)
         .or_else(|| Config::in_manifest(resolver, "jest", folder))
 }
 
 fn suite_of(resolver: &Resolver, config: &Config, settings: &Value, folder: &str) -> Suite {
-    let mut suite = Suite::new(Runner::Jest, folder);
+    let mut suite = Suite::new(RunnerName::Jest, folder);
     let root = settings.get("rootDir");
     suite.root = root.text().and_then(|root| suite.path(root)).unwrap_or(suite.root);
     let settings = &with_preset(resolver, settings, &mut suite);

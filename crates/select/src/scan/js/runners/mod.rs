@@ -12,15 +12,18 @@ mod jest;
 mod others;
 mod script;
 mod suite;
+mod table;
 mod vitest;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use base::config::RunnerName;
 use config::{Config, files_named};
-pub use detect::{Invocation, Runner};
+pub use detect::Invocation;
 pub use script::steps;
 pub use suite::{Suite, Types};
+pub use table::Wrapper;
 
 use super::data;
 use super::resolve::Resolver;
@@ -73,8 +76,8 @@ impl Plan {
             read.push(call);
             let first = plan.suites.len();
             match call.runner {
-                Runner::Vitest => vitest::add(&mut plan, resolver, call, &start),
-                Runner::Jest => jest::add(&mut plan, resolver, call, &start),
+                RunnerName::Vitest => vitest::add(&mut plan, resolver, call, &start),
+                RunnerName::Jest => jest::add(&mut plan, resolver, call, &start),
                 _ => others::add(&mut plan, resolver, call, &start),
             }
             plan.calls.push((Arc::new(call.clone()), first..plan.suites.len()));
@@ -94,7 +97,7 @@ impl Plan {
             && !is_followed
             && json["scripts"]["test"].as_str().is_some_and(|script| !script.starts_with("echo "))
         {
-            plan.suites.push(Suite::new(Runner::Other, folder));
+            plan.suites.push(Suite::new(RunnerName::Command, folder));
         }
         // While the manifest is broken, as by a merge, or its script cannot be read, its runner may be any.
         let is_unreadable =
@@ -121,14 +124,14 @@ impl Plan {
         let (mut projects, mut folders) = (Vec::new(), indexmap::IndexSet::new());
         for (file, path) in glob.candidates(sources).map(|file| (file, sources.path(file))) {
             let is_config = path.contains("config")
-                || path::name(path).contains(if parent.runner == Runner::Jest { "jest" } else { "vite" });
+                || path::name(path).contains(if parent.runner == RunnerName::Jest { "jest" } else { "vite" });
             if is_config && !path::name(path).starts_with("tsconfig") && glob.matches(path) {
                 projects.push((Config::read(resolver, file), path::parent(path).to_owned()));
             }
             folders.extend(path::ancestors(path).filter(|folder| glob.matches(folder)).last());
         }
         let config_in = |folder| match parent.runner {
-            Runner::Jest => jest::config_in(resolver, folder),
+            RunnerName::Jest => jest::config_in(resolver, folder),
             runner => Config::in_folder(resolver, runner, folder),
         };
         projects.extend(
@@ -173,7 +176,7 @@ fn add_flags(resolver: &Resolver, call: &Invocation, suite: &mut Suite) {
     suite.needs.extend(driver);
     for text in all.values(LOADING_FLAGS) {
         let as_module = resolver.resolve(&suite.root, text);
-        let is_root = call.runner == Runner::Vitest
+        let is_root = call.runner == RunnerName::Vitest
             && suite.path(text).is_some_and(|path| resolver.sources().is_folder(&path));
         let files =
             files_named(resolver, suite, text).into_iter().chain(as_module.ids().filter(|_| !is_root));
@@ -196,7 +199,7 @@ fn add_flags(resolver: &Resolver, call: &Invocation, suite: &mut Suite) {
 pub fn files_run_by(resolver: &Resolver, folder: &str, steps: &[Step]) -> Vec<FileId> {
     let mut files = Vec::new();
     for step in steps {
-        let suite = Suite::new(Runner::Other, &path::join(folder, &step.folder).unwrap_or_default());
+        let suite = Suite::new(RunnerName::Command, &path::join(folder, &step.folder).unwrap_or_default());
         let mut words = step.words.iter().filter(|word| !word.starts_with('-') && *word != "run");
         let program = words.next().filter(|program| program.contains('/'));
         let script = is_among(step.program(), INTERPRETERS)

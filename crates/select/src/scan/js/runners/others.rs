@@ -3,12 +3,13 @@
 
 use std::sync::LazyLock;
 
+use base::config::RunnerName;
 use base::path;
 use regex::Regex;
 
 use super::config::{Config, files_named};
 use super::suite::Built;
-use super::{Invocation, Plan, Runner, Suite, Types};
+use super::{Invocation, Plan, Suite, Types};
 use crate::scan::js::data;
 use crate::scan::js::glob::Glob;
 use crate::scan::js::resolve::{Resolver, is_output_name};
@@ -33,8 +34,8 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
         .or_else(|| Config::in_folder(resolver, call.runner, folder));
     let mut config = file.unwrap_or_default();
     let key = match call.runner {
-        Runner::Mocha => "mocha",
-        Runner::Ava => "ava",
+        RunnerName::Mocha => "mocha",
+        RunnerName::Ava => "ava",
         _ => call.step.program(),
     };
     let inherited = config.value.get("extends").text().map(|name| Config::at(resolver, folder, name));
@@ -44,12 +45,12 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
     }
     config.govern(resolver, &config.value, &mut suite);
     match call.runner {
-        Runner::Mocha if call.driver.is_some() => {
+        RunnerName::Mocha if call.driver.is_some() => {
             suite.include(["**/*.{test,spec}.?(c|m)[jt]s", "{test,tests}/**/*.?(c|m)[jt]s"]);
         }
-        Runner::Mocha => mocha(resolver, call, &config.value, &mut suite),
-        Runner::Ava => ava(call, &config.value, &mut suite),
-        Runner::Bun => {
+        RunnerName::Mocha => mocha(resolver, call, &config.value, &mut suite),
+        RunnerName::Ava => ava(call, &config.value, &mut suite),
+        RunnerName::Bun => {
             // An argument that starts with a dot is a path, whatever the file is called.
             suite.include(call.paths.iter().map(String::as_str).filter(|given| given.starts_with("./")));
             suite.include([BUN_TESTS]);
@@ -61,7 +62,7 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
     }
     // Node hands TypeScript to a loader if it has one.
     let mut words = call.step.words.iter().chain(call.step.env.iter().map(|(_, value)| value));
-    if call.runner != Runner::Bun
+    if call.runner != RunnerName::Bun
         && !words.any(|word| word.contains("tsx") || word.contains("ts-node"))
         && config.value.get("require") == Value::Absent
     {
@@ -75,20 +76,20 @@ pub fn look_into_script(resolver: &Resolver, call: &mut Invocation, folder: &str
     static LOADS_MOCHA: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)\bnew\s+Mocha\s*\(").expect("it is valid"));
     let Some(script) =
-        call.paths.first().filter(|_| call.runner == Runner::Other && call.step.program() == "node")
+        call.paths.first().filter(|_| call.runner == RunnerName::Command && call.step.program() == "node")
     else {
         return;
     };
     let suite = Suite::new(call.runner, &path::join(folder, &call.step.folder).unwrap_or_default());
     let text = files_named(resolver, &suite, script).first().and_then(|&file| resolver.sources().text(file));
     if text.is_some_and(|text| LOADS_MOCHA.is_match(&text)) {
-        (call.runner, call.driver) = (Runner::Mocha, Some(call.paths.remove(0)));
+        (call.runner, call.driver) = (RunnerName::Mocha, Some(call.paths.remove(0)));
     }
 }
 
 /// Returns a suite of the files in `folder` that an unknown runner may treat as tests.
 pub fn any(folder: &str) -> Suite {
-    let mut suite = Suite::new(Runner::Other, folder);
+    let mut suite = Suite::new(RunnerName::Command, folder);
     suite.include([NODE_TESTS]);
     suite.exclude([FIXTURES]);
     suite
@@ -202,15 +203,16 @@ fn node(resolver: &Resolver, call: &Invocation, suite: &mut Suite) {
     include_given(resolver, suite, &given, &|folder| {
         if is_all_tests(folder) { "**/*.?(c|m)[jt]s" } else { NODE_TESTS }.into()
     });
-    suite.is_exact &= call.runner == Runner::Node;
-    if given.is_empty() && (call.runner == Runner::Node || is_among(call.step.program(), "tap lab qunit uvu"))
+    suite.is_exact &= call.runner == RunnerName::Node;
+    if given.is_empty()
+        && (call.runner == RunnerName::Node || is_among(call.step.program(), "tap lab qunit uvu"))
     {
         suite.include([NODE_TESTS]);
     }
     if call.step.program() == "jasmine" {
         suite.include(["spec/**/*[sS]pec.?(m)js"]);
     }
-    if call.runner == Runner::Other {
+    if call.runner == RunnerName::Command {
         suite.exclude([FIXTURES]);
     }
 }

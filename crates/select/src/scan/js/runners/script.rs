@@ -4,13 +4,11 @@
 use base::path;
 use serde_json::Value as Json;
 
+use super::table::Wrapper;
 use crate::scan::steps::{Step, assignment, is_among, steps_of};
 
 /// The most script lines that are followed. It is more than real scripts need, and stops recursive ones.
 const MAX_SCRIPTS: usize = 64;
-/// Programs that run the command which follows their own flags.
-const WRAPPERS: &str =
-    "cross-env env npx pnpx bunx exec dlx c8 nyc istanbul dotenv dotenvx env-cmd time xvfb-run glob";
 /// The programs that are looked for after a wrapper.
 const WRAPPED: &str = "node tsx ts-node babel-node bun npm pnpm yarn vitest jest mocha _mocha ava tap tape uvu borp \
     jasmine lab qunit react-scripts craco playwright karma cypress wtr web-test-runner";
@@ -60,11 +58,11 @@ impl Reader<'_> {
             return self.command(rest, step);
         }
         match path::stem(first) {
-            wrapper if is_among(wrapper, WRAPPERS) => {
+            wrapper if Wrapper::named(wrapper).is_some() => {
                 let is_start = |word: &String| {
                     assignment(word).is_some()
                         || is_among(path::stem(word), WRAPPED)
-                        || is_among(word, WRAPPERS)
+                        || Wrapper::named(word).is_some()
                 };
                 let (flags, inner) = rest.split_at(rest.iter().position(is_start).unwrap_or(0));
                 step.wrappers.extend(std::iter::once(first).chain(flags).cloned());

@@ -1,10 +1,10 @@
 //! [`Suite`] describes one runner, or one of its projects, in terms that are the same for all runners: which
 //! files are its tests, what it loads for them, and how it resolves their imports.
 
+use base::config::RunnerName;
 use base::path;
 use regress::Regex;
 
-use super::Runner;
 use crate::scan::js::glob::Glob;
 use crate::scan::js::syntax::{ANCHOR, CWD, Value};
 use crate::scan::{FileId, Via};
@@ -12,7 +12,7 @@ use crate::scan::{FileId, Via};
 /// A set of tests with the same settings.
 pub struct Suite {
     /// The runner that runs the tests.
-    pub runner: Runner,
+    pub runner: RunnerName,
     /// The folder that the suite's settings are relative to.
     pub root: String,
     /// The patterns for the suite's test files.
@@ -67,7 +67,7 @@ pub enum Types {
 
 impl Suite {
     /// Creates a suite without patterns, which leaves it to a file's name whether it is a test.
-    pub fn new(runner: Runner, root: &str) -> Self {
+    pub fn new(runner: RunnerName, root: &str) -> Self {
         Self {
             runner,
             root: root.to_owned(),
@@ -143,7 +143,7 @@ impl Suite {
         for (at, text) in globs.iter().enumerate() {
             // In Jest the last matching glob decides, so a later one may include excluded files again.
             let may_be_undone =
-                self.runner == Runner::Jest && globs[at..].iter().any(|later| !later.starts_with('!'));
+                self.runner == RunnerName::Jest && globs[at..].iter().any(|later| !later.starts_with('!'));
             match text.strip_prefix('!') {
                 Some(_) if may_be_undone => {}
                 Some(text) => self.exclude([text]),
@@ -223,7 +223,7 @@ enum Find {
 impl Alias {
     /// Returns what `specifier` is rewritten to, which is nothing if the alias does not match. Jest replaces
     /// the whole specifier, and Vite only the part that matches.
-    pub fn apply(&self, specifier: &str, runner: Runner) -> Vec<String> {
+    pub fn apply(&self, specifier: &str, runner: RunnerName) -> Vec<String> {
         match &self.find {
             Find::Start(start) => {
                 let rest = specifier
@@ -236,7 +236,7 @@ impl Alias {
             }
             Find::Regex(regex) => {
                 let Some(found) = regex.find(specifier) else { return Vec::new() };
-                let (before, after) = if runner == Runner::Jest {
+                let (before, after) = if runner == RunnerName::Jest {
                     ("", "")
                 } else {
                     (&specifier[..found.start()], &specifier[found.end()..])

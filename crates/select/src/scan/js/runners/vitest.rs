@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use base::config::RunnerName;
 use base::path;
 
 use super::config::Config;
 use super::suite::Pattern;
-use super::{Invocation, Plan, Runner, Suite, Types};
+use super::{Invocation, Plan, Suite, Types};
 use crate::scan::js::data;
 use crate::scan::js::resolve::{Manifest, Resolver};
 use crate::scan::js::syntax::Value;
@@ -23,9 +24,10 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
     let root = call.values("--root -r").pop().and_then(|root| path::join(folder, root));
     let root = root.as_deref().unwrap_or(folder);
     let own = Config::given(resolver, call, "--config -c", root)
-        .or_else(|| Config::in_folder(resolver, Runner::Vitest, root));
+        .or_else(|| Config::in_folder(resolver, RunnerName::Vitest, root));
     // Vitest looks upward. The projects of a config there are read from its own folder.
-    let above = || path::ancestors(root).find_map(|above| Config::in_folder(resolver, Runner::Vitest, above));
+    let above =
+        || path::ancestors(root).find_map(|above| Config::in_folder(resolver, RunnerName::Vitest, above));
     let config = own
         .or_else(|| above().filter(|config| projects_of(&config.value) == Value::Absent))
         .unwrap_or_default();
@@ -64,7 +66,7 @@ pub fn add(plan: &mut Plan, resolver: &Resolver, call: &Invocation, folder: &str
         }
     }
     // The root config's global setup runs for every project.
-    let mut shared = Suite::new(Runner::Vitest, &main.root);
+    let mut shared = Suite::new(RunnerName::Vitest, &main.root);
     config.govern(resolver, &config.value.get("test").get("globalSetup"), &mut shared);
     for suite in &mut plan.suites[first..] {
         suite.needs.extend(&shared.needs);
@@ -118,7 +120,7 @@ fn suite_of(
     settings: &Value,
     folder: &str,
 ) -> Suite {
-    let mut suite = Suite::new(Runner::Vitest, folder);
+    let mut suite = Suite::new(RunnerName::Vitest, folder);
     let test = settings.get("test");
     let (root, dir) = (test.get("root").or(settings.get("root")), test.get("dir"));
     suite.root = root.text().and_then(|root| suite.path(root)).unwrap_or(suite.root);

@@ -1,6 +1,7 @@
 //! Parses one step of a test command into a [`Call`]: the runner, its flags, its paths and its environment.
 //! Start at [`Call::of`].
 
+use base::config::RunnerName;
 use base::path;
 
 use crate::scan::{Sources, Step, is_among};
@@ -25,22 +26,11 @@ const SWITCHES: &str = "--verbose --quiet --strict --strict-markers --strict-con
 const REPLACED: &str = "--cov --no-cov --junit --html --self-contained-html --report-log --json-report --exitfirst \
     --maxfail --failfast --lf --last-failed --ff --sw --stepwise --testmon --snapshot-update --basetemp --pdb --pyargs";
 
-/// A test runner for Python.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Runner {
-    /// pytest.
-    Pytest,
-    /// `python -m unittest`, Django's runner, or a script of the project's that starts either.
-    Unittest,
-    /// Any other runner, whose whole command has to be run.
-    Other,
-}
-
 /// One call of a runner.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Call {
     /// The runner that is called.
-    pub runner: Runner,
+    pub runner: RunnerName,
     /// The folder that the runner is started in.
     pub folder: String,
     /// The script or module that starts the runner, with its subcommand, such as `manage.py test`.
@@ -58,7 +48,7 @@ pub struct Call {
 
 impl Call {
     /// Creates a call of `runner` without flags, paths or variables.
-    pub fn new(runner: Runner, folder: &str, program: &[&str]) -> Self {
+    pub fn new(runner: RunnerName, folder: &str, program: &[&str]) -> Self {
         let (interpreter, flags, paths, env) = Default::default();
         let program = program.iter().map(|&word| word.to_owned()).collect();
         Self { runner, folder: folder.to_owned(), program, interpreter, flags, paths, env }
@@ -97,13 +87,13 @@ impl Call {
         let call = |runner, program: &[&str], length| Some((Self::new(runner, folder, program), length));
         let (first, second) = (words[0].as_str(), words.get(1).map_or("", String::as_str));
         match (path::name(first), second) {
-            ("pytest" | "py.test", _) => call(Runner::Pytest, &[], 1),
-            ("unittest", _) => call(Runner::Unittest, &[], 1 + usize::from(second == "discover")),
+            ("pytest" | "py.test", _) => call(RunnerName::Pytest, &[], 1),
+            ("unittest", _) => call(RunnerName::Unittest, &[], 1 + usize::from(second == "discover")),
             ("django" | "django-admin" | "django-admin.py", "test") => {
-                call(Runner::Unittest, &["django", "test"], 2)
+                call(RunnerName::Unittest, &["django", "test"], 2)
             }
-            (name, _) if is_among(name, OTHER_RUNNERS) => call(Runner::Other, &[name], 1),
-            ("manage.py", "test") => call(Runner::Unittest, &[first, "test"], 2),
+            (name, _) if is_among(name, OTHER_RUNNERS) => call(RunnerName::Command, &[name], 1),
+            ("manage.py", "test") => call(RunnerName::Unittest, &[first, "test"], 2),
             (name, _) if name.contains("test") && path::extension(name) == "py" => {
                 Some((Self::through_script(sources, folder, first)?, 1))
             }
@@ -120,16 +110,16 @@ impl Call {
     ) -> Option<Self> {
         let text = sources.text(sources.find(&path::join(folder, script)?)?)?;
         Some(if text.contains("pytest.main") {
-            Self::new(Runner::Pytest, folder, &[])
+            Self::new(RunnerName::Pytest, folder, &[])
         } else if text.contains("django") || text.contains("unittest") {
-            Self::new(Runner::Unittest, folder, &[script])
+            Self::new(RunnerName::Unittest, folder, &[script])
         } else {
-            Self::new(Runner::Other, folder, &[script])
+            Self::new(RunnerName::Command, folder, &[script])
         })
     }
 
     fn add_arguments(&mut self, sources: &Sources, words: &[String]) {
-        if self.runner == Runner::Other {
+        if self.runner == RunnerName::Command {
             return self.flags.extend(words.iter().filter(|word| !word.contains('$')).cloned());
         }
         let (mut words, mut has_unknown_path) = (words.iter().peekable(), false);
@@ -161,7 +151,7 @@ impl Call {
 
     fn takes_value(&self, flag: &str) -> bool {
         match (flag, self.runner) {
-            ("-s" | "-t" | "-v", Runner::Pytest) | ("-c" | "-r", Runner::Unittest) => false,
+            ("-s" | "-t" | "-v", RunnerName::Pytest) | ("-c" | "-r", RunnerName::Unittest) => false,
             ("-v", _) => !self.program.is_empty(),
             _ => is_among(flag, WITH_VALUE),
         }

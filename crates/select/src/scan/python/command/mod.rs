@@ -13,7 +13,7 @@ mod tasks;
 mod tests;
 mod tox;
 
-pub use call::{Call, Runner};
+pub use call::Call;
 
 use base::path;
 

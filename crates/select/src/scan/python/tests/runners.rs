@@ -1,7 +1,9 @@
 //! Checks which files count as tests, and what their runner loads for them.
 
+use base::config::RunnerName;
+
 use super::{Sample, TEST, shop};
-use crate::scan::python::{Projects, Runner};
+use crate::scan::python::Projects;
 
 #[test]
 fn the_runner_decides_which_files_are_tests() {
@@ -111,12 +113,12 @@ fn django_loads_the_settings_and_their_apps() {
 #[test]
 fn knows_each_projects_runner_and_root() {
     for (file, text, runner, root) in [
-        ("api/setup.py", "", Runner::Unittest, "api"),
-        ("api/pyproject.toml", "[dependency-groups]\ndev = ['pytest>=8']", Runner::Pytest, "api"),
-        ("api/tests/conftest.py", "", Runner::Pytest, ""),
-        ("requirements/dev.txt", "pytest==8.4.2", Runner::Pytest, ""),
-        ("api/tox.ini", "[pytest]", Runner::Pytest, "api"),
-        ("api/manage.py", "", Runner::Unittest, "api"),
+        ("api/setup.py", "", RunnerName::Unittest, "api"),
+        ("api/pyproject.toml", "[dependency-groups]\ndev = ['pytest>=8']", RunnerName::Pytest, "api"),
+        ("api/tests/conftest.py", "", RunnerName::Pytest, ""),
+        ("requirements/dev.txt", "pytest==8.4.2", RunnerName::Pytest, ""),
+        ("api/tox.ini", "[pytest]", RunnerName::Pytest, "api"),
+        ("api/manage.py", "", RunnerName::Unittest, "api"),
     ] {
         let run =
             Sample::new(&[(file, text)]).with_sources(|it| Projects::new(it).call_of("api/tests/test_a.py"));
