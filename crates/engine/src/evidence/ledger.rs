@@ -13,7 +13,7 @@ use select::Change;
 use select::conventions::{self, Language};
 use serde::{Deserialize, Serialize};
 
-use super::{Journal, Key};
+use super::{Inputs, Journal, Key, holds};
 use crate::runner::{FileResult, Outcome, Status};
 
 const FILE: &str = "evidence.jsonl";
@@ -128,8 +128,8 @@ impl Ledger {
     }
 
     /// The newest result of `test` under `key`. A later failure overrules a pass.
-    pub fn on(&self, test: &str, key: Key) -> Option<&Observation> {
-        self.history(test).find(|result| result.key == key)
+    pub fn on(&self, test: &str, inputs: &Inputs) -> Option<&Observation> {
+        self.history(test).find(|result| holds(result.key, inputs))
     }
 
     /// Each failure that no later run on the same content overruled, newest first, with the files that
@@ -142,7 +142,10 @@ impl Ledger {
             .flat_map(|batch| batch.results.iter().map(move |it| (it, &batch.changed)));
         results.filter(|(result, _)| {
             result.outcome == Outcome::Failed
-                && self.on(&result.test, result.key).is_some_and(|it| !it.outcome.is_ok())
+                && self
+                    .history(&result.test)
+                    .find(|it| it.key == result.key)
+                    .is_some_and(|it| !it.outcome.is_ok())
         })
     }
 
@@ -302,7 +305,10 @@ mod tests {
             ledger.prune().unwrap();
         }
         let ledger = Ledger::read(&root).unwrap();
-        assert!(ledger.on("quiet", Key::of(&0)).is_some());
-        assert!((4 * KEPT_PER_TEST..5 * KEPT_PER_TEST).all(|run| ledger.on("busy", Key::of(&run)).is_some()));
+        assert!(ledger.on("quiet", &Inputs { key: Key::of(&0), harness: None }).is_some());
+        assert!(
+            (4 * KEPT_PER_TEST..5 * KEPT_PER_TEST)
+                .all(|run| ledger.on("busy", &Inputs { key: Key::of(&run), harness: None }).is_some())
+        );
     }
 }

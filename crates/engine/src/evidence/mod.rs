@@ -9,9 +9,11 @@ mod journal;
 mod keys;
 mod ledger;
 mod status;
+mod validity;
 
 pub use checks::{Check, counted};
 pub use journal::Journal;
 pub use keys::{Inputs, Key, inputs};
 pub use ledger::{Ledger, Observation};
 pub use status::{Assessment, State, TestStatus, Wanted, assess, is_quarantined};
+pub use validity::holds;

@@ -96,6 +96,8 @@ impl TestStatus {
 
 /// Selects tests for `change`, and looks each one up in the evidence.
 pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wanted) -> Result<Assessment> {
+    let _timer =
+        base::log::timed(|| format!("looked up the evidence for {} changed files", change.files.len()));
     let change = &ledger.as_tested(project.repo()?, change)?;
     let depth = if let Wanted::Impacted(depth) = wanted { depth } else { Depth::default() };
     let mut selection = project.with_view(change, |view| view.select(change, depth))?;
@@ -146,7 +148,7 @@ fn look_up(
     via: Vec<String>,
     inputs: Inputs,
 ) -> TestStatus {
-    let result = ledger.on(&path, inputs.key);
+    let result = ledger.on(&path, &inputs);
     let (state, detail) = match result {
         _ if inputs.harness.is_none() => (State::NoRunner, Some(runner::setting_for(&path))),
         Some(Observation { outcome: Outcome::Passed, .. }) => (State::Passed, None),

@@ -15,7 +15,7 @@ use select::{Change, Depth, Project, Reach};
 use super::dependencies;
 use super::plan::{Plan, Test};
 use crate::checkout;
-use crate::evidence::{self, Key, Ledger};
+use crate::evidence::{self, Inputs, Ledger};
 
 const MAX_SUSPECTS: usize = 10;
 
@@ -55,13 +55,14 @@ impl<'a> Local<'a> {
     /// The plan's tests that `run` saw green on the commit's content, or on that and today's untracked files.
     pub fn green(&self, project: &Project, plan: &Plan) -> Result<Green> {
         let has_evidence = |test: &str| self.ledger.history(test).next().is_some();
-        let is_green =
-            |test: &str, key: Key| self.ledger.on(test, key).is_some_and(|seen| seen.outcome.is_ok());
+        let is_green = |test: &str, inputs: &Inputs| {
+            self.ledger.on(test, inputs).is_some_and(|seen| seen.outcome.is_ok())
+        };
         let mut green = Green::default();
         if plan.hidden || !plan.tests.iter().any(|test| has_evidence(&test.path)) {
             return Ok(green);
         }
-        let as_committed = plan.tests.iter().filter(|test| is_green(&test.path, test.inputs.key));
+        let as_committed = plan.tests.iter().filter(|test| is_green(&test.path, &test.inputs));
         green.extend(as_committed.map(|test| (test.path.clone(), None)));
 
         let with_untracked = Tree::new([plan.tree.entries(), &self.untracked].concat());
@@ -72,7 +73,7 @@ impl<'a> Local<'a> {
         for tree in trees.into_iter().filter(|tree| *tree != plan.tree) {
             let inputs = evidence::inputs(project, &tree, has_evidence)?;
             let mut reached = reached_by(project, plan.tree.diff(&tree), tree)?;
-            for (test, _) in inputs.into_iter().filter(|(test, inputs)| is_green(test, inputs.key)) {
+            for (test, _) in inputs.into_iter().filter(|(test, inputs)| is_green(test, inputs)) {
                 let file = reached.remove(&test);
                 green.entry(test).or_insert(file);
             }

@@ -141,7 +141,9 @@ fn has_same_inputs(pending: &Pending, comparison: &Comparison, tree: &Tree) -> R
     let ours = evidence::inputs(project, &comparison.versions.after, is_changed)?;
     let theirs =
         evidence::inputs(project, &Versions::between(project, &pending.before, tree)?.after, is_changed)?;
-    Ok(ours.iter().all(|(test, inputs)| theirs.get(test).is_some_and(|other| other.key == inputs.key)))
+    Ok(ours
+        .iter()
+        .all(|(test, inputs)| theirs.get(test).is_some_and(|other| evidence::holds(other.key, inputs))))
 }
 
 fn fault(proof: Option<&FileProof>, strict: bool) -> Option<String> {

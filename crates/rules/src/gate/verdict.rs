@@ -6,7 +6,7 @@ use std::path::Path;
 
 use base::error::{Result, Warning};
 use engine::evidence::{self, Check, Ledger, State, TestStatus, Wanted};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use select::{Change, Depth, Project, Query, Reach};
 use serde::Serialize;
 
@@ -137,12 +137,14 @@ impl Case<'_> {
                 // That run will read the ledger afresh, so use a copy that still lists all the byproducts.
                 let run =
                     evidence::assess(project, &Ledger::read(&project.config.root)?, tested, *wanted)?.tests;
-                let keys: HashSet<_> = run
+                let keys: HashMap<_, _> = run
                     .iter()
                     .filter(|test| test.state != State::NoRunner)
-                    .map(|test| test.inputs.key)
+                    .map(|test| (&test.path, test.inputs.key))
                     .collect();
-                verdict.tests.retain(|test| !keys.contains(&test.inputs.key));
+                verdict.tests.retain(|test| {
+                    !keys.get(&test.path).is_some_and(|&key| evidence::holds(key, &test.inputs))
+                });
             }
         }
         let is_green = !verdict.tests.iter().any(TestStatus::blocks);
@@ -198,8 +200,9 @@ impl Case<'_> {
         let mut there = evidence::inputs(self.project, &difference.tree, |test| blocking.contains(test))?;
         let checks: Vec<_> = Check::all(&self.project.config.settings, &difference.tree).collect();
         there.extend(checks.iter().map(|check| (check.path.clone(), check.inputs())));
-        let differs =
-            |test: &&TestStatus| there.get(&test.path).is_none_or(|inputs| inputs.key != test.inputs.key);
+        let differs = |test: &&TestStatus| {
+            there.get(&test.path).is_none_or(|inputs| !evidence::holds(inputs.key, &test.inputs))
+        };
         let affected: HashSet<_> =
             verdict.blocking().filter(differs).map(|test| test.path.as_str()).collect();
         if affected.is_empty() {

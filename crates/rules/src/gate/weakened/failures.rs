@@ -55,7 +55,7 @@ pub fn drop_passed(survey: &Survey, ledger: &Ledger, losses: &mut Vec<Loss>) -> 
         Check::all(&survey.old_config().settings, &tree).map(|check| (check.path.clone(), check.inputs())),
     );
     losses.retain(|loss| {
-        let result = inputs.get(&loss.path).and_then(|inputs| ledger.on(&loss.path, inputs.key));
+        let result = inputs.get(&loss.path).and_then(|inputs| ledger.on(&loss.path, inputs));
         is_source(&loss.through) || result.is_none_or(|result| result.outcome != Outcome::Passed)
     });
     Ok(())
