@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use select::scan::rust::attributes::is_test_only;
 use tree_sitter::{Node, Parser};
 
 /// A Rust file before and after, each split into source and tests.
@@ -103,7 +104,7 @@ fn visit(items: Node, text: &str, module: &[String], found: &mut Vec<(Vec<String
     for item in items.named_children(&mut items.walk()) {
         let first = *start.get_or_insert(item.start_byte());
         if item.kind() == "attribute_item" || item.is_extra() {
-            is_test |= !item.is_extra() && marks_test(&text[item.byte_range()]);
+            is_test |= !item.is_extra() && is_test_only(&text[item.byte_range()]);
             continue;
         }
         let body = item
@@ -122,20 +123,6 @@ fn visit(items: Node, text: &str, module: &[String], found: &mut Vec<(Vec<String
         }
         (start, is_test) = (None, false);
     }
-}
-
-/// `#[test]`, `#[tokio::test(..)]`, `#[cfg(test)]` or `#[cfg(all(test, ..))]`.
-fn marks_test(attribute: &str) -> bool {
-    let attribute: String = attribute.split_whitespace().collect();
-    let (name, arguments) = attribute
-        .trim_matches(['#', '[', ']'])
-        .split_once('(')
-        .unwrap_or((attribute.trim_matches(['#', '[', ']']), ""));
-    let needs_test = arguments == "test)"
-        || arguments
-            .strip_prefix("all(")
-            .is_some_and(|all| all.trim_end_matches(')').split(',').any(|part| part == "test"));
-    matches!(name.rsplit("::").next(), Some("test" | "rstest")) || (name == "cfg" && needs_test)
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ mod memo;
 mod mentions;
 mod output;
 pub mod python;
-mod rust;
+pub mod rust;
 mod scanner;
 mod sources;
 mod steps;
@@ -77,6 +77,7 @@ pub fn is_scanned(language: Language) -> bool {
 /// Builds the graph of `sources`, in which each file's node is its [`FileId`]. Also returns the files and
 /// imports that the scan could not understand.
 pub fn scan(sources: &Sources, outside: &Outside, cache: &Cache) -> (Builder, Gaps) {
+    let _timer = base::log::timed(|| format!("scanned {} files", sources.files().len()));
     assemble::assemble(sources, &linked::link_all(sources, cache), outside)
 }
 

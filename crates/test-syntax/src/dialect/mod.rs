@@ -130,10 +130,14 @@ impl Tests {
 
 /// Whether a function or class has one of these attributes, under any alias.
 fn has_attribute(node: Node, names: Names) -> bool {
+    has_attribute_that(node, |name| names.has(name))
+}
+
+fn has_attribute_that(node: Node, is_wanted: impl Fn(&str) -> bool) -> bool {
     node.attributes().any(|attribute| {
         let mut chain = Chain::of(attribute);
         chain.unalias();
-        names.has(chain.last_name())
+        is_wanted(chain.last_name())
     })
 }
 

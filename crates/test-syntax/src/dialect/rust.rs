@@ -1,7 +1,9 @@
 //! The dialect for Rust: its grammar, its assertions, and `#[test]` with the attributes that expand to it.
 
+use select::scan::rust::attributes;
+
 use super::asserts::is_typed_and_unused;
-use super::{Asserts, Dialect, Lookup, Tests, has_attribute, import_path, is_named_for_tests};
+use super::{Asserts, Dialect, Lookup, Tests, has_attribute_that, import_path, is_named_for_tests};
 use crate::names::Names;
 use crate::syntax::{Grammar, Import, Node, Role, Slot};
 
@@ -41,9 +43,7 @@ pub static DIALECT: Dialect = Dialect {
     declarations: Names("let_declaration const_item function_item"),
     lookup: Lookup::Declarations(r"(?:fn|macro_rules!) ([[:word:]]+)"),
     tests: Tests {
-        is_function: |function| {
-            has_attribute(function, Names("test *_test rstest test_case test_matrix quickcheck proptest"))
-        },
+        is_function: |function| has_attribute_that(function, attributes::declares_test),
         live_in_source: true,
         skip: Names("ignore"),
         ..Tests::NONE
@@ -96,7 +96,8 @@ fn returns_verdict(test: Node) -> bool {
 /// Whether a definition is test code. In a source file, that is only what is compiled for tests alone.
 fn is_test_code(definition: Node) -> bool {
     let is_for_tests = |item: Node| {
-        item.parent().is_some() && item.attributes().any(|attribute| attribute.text().contains("test"))
+        item.parent().is_some()
+            && item.attributes().any(|attribute| attributes::is_test_only(attribute.text()))
     };
     // A file with tests at its top level is usually one whose parent declares it as `#[cfg(test)] mod name;`.
     let is_beside_tests = || {

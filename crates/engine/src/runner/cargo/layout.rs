@@ -5,60 +5,29 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use base::disk::STATE_FOLDER;
-use base::path;
+use cargo_metadata::{Metadata, Package, Target, TargetKind};
 use regex::Regex;
+use select::scan::rust::{Module, modules};
 use serde::{Deserialize, Serialize};
 
 use crate::runner::{Job, Unstartable};
 
-#[derive(Default, Deserialize)]
-struct Metadata {
-    packages: Vec<Package>,
-    workspace_root: PathBuf,
-    target_directory: PathBuf,
-    build_directory: Option<PathBuf>,
+/// The kind of a target that is a program, or `None` for any of the many kinds of library.
+fn program_kind(target: &Target) -> Option<&TargetKind> {
+    let programs = [TargetKind::Bin, TargetKind::Test, TargetKind::Bench, TargetKind::Example];
+    target.kind.iter().find(|kind| programs.contains(kind))
 }
 
-#[derive(Deserialize)]
-struct Package {
-    id: String,
-    manifest_path: PathBuf,
-    targets: Vec<Target>,
+/// Whether the manifest says `test = false`. Examples and benchmarks have that by default, so they do not
+/// count.
+fn is_switched_off(target: &Target) -> bool {
+    !target.test && !target.is_bench() && !target.is_example()
 }
 
-/// A Cargo target, as Cargo's metadata and messages describe it.
-#[derive(Serialize, Deserialize)]
-pub struct Target {
-    pub name: String,
-    pub kind: Vec<String>,
-    pub src_path: PathBuf,
-    pub doctest: bool,
-    test: bool,
-    #[serde(default, rename = "required-features")]
-    required_features: Vec<String>,
-}
-
-impl Target {
-    /// The target's kind, or `None` for any of the many kinds of library.
-    fn program_kind(&self) -> Option<&str> {
-        self.kind
-            .iter()
-            .map(String::as_str)
-            .find(|kind| matches!(*kind, "bin" | "test" | "bench" | "example"))
-    }
-
-    /// Whether the manifest says `test = false`. Examples and benchmarks have that by default, so they do not
-    /// count.
-    fn is_switched_off(&self) -> bool {
-        !self.test && !matches!(self.program_kind(), Some("bench" | "example"))
-    }
-
-    /// The flags that make Cargo test this target.
-    pub fn flags(&self) -> Vec<String> {
-        let own =
-            self.program_kind().map_or_else(|| "--lib".into(), |kind| format!("--{kind}={}", self.name));
-        self.required_features.iter().map(|feature| format!("--features={feature}")).chain([own]).collect()
-    }
+/// The flags that make Cargo test `target`.
+pub fn flags_for(target: &Target) -> Vec<String> {
+    let own = program_kind(target).map_or_else(|| "--lib".into(), |kind| format!("--{kind}={}", target.name));
+    target.required_features.iter().map(|feature| format!("--features={feature}")).chain([own]).collect()
 }
 
 /// The position of a file in one target's tree of modules.
@@ -112,11 +81,17 @@ impl Plan {
         let is_known = metadata.is_some();
         // A crate that its workspace neither lists nor excludes cannot be built at all.
         let is_stray = lines.iter().any(|line| line.contains("believes it's in a workspace when it's not"));
-        let Metadata { packages, workspace_root, target_directory, build_directory } =
-            metadata.unwrap_or_default();
+        let (packages, workspace_root, built_in): (_, PathBuf, PathBuf) = metadata
+            .map(|it| {
+                (
+                    it.packages,
+                    it.workspace_root.into(),
+                    it.build_directory.unwrap_or(it.target_directory).into(),
+                )
+            })
+            .unwrap_or_default();
 
         // Two checkouts that share a target folder mistake each other's builds for their own.
-        let built_in = build_directory.unwrap_or(target_directory);
         let is_own =
             [&workspace_root, &job.site.root].iter().any(|own| real(&built_in).starts_with(real(own)));
         let is_redirected = !is_own && !job.site.env.iter().any(|(name, _)| name == "CARGO_TARGET_DIR");
@@ -124,12 +99,13 @@ impl Plan {
             if is_redirected { job.site.root.join(STATE_FOLDER).join("cargo") } else { built_in };
 
         let home = real(&job.site.path(&job.files[0]));
-        let is_around =
-            |package: &Package| package.manifest_path.parent().is_some_and(|it| home.starts_with(real(it)));
+        let is_around = |package: &Package| {
+            package.manifest_path.parent().is_some_and(|it| home.starts_with(real(it.as_ref())))
+        };
         let package =
             packages.into_iter().filter(is_around).max_by_key(|it| it.manifest_path.as_os_str().len());
-        let (package, mut targets) = package.map_or((None, Vec::new()), |it| (Some(it.id), it.targets));
-        targets.retain(|target| target.kind != ["custom-build"]);
+        let (package, mut targets) = package.map_or((None, Vec::new()), |it| (Some(it.id.repr), it.targets));
+        targets.retain(|target| !target.is_custom_build());
         let files: Vec<_> = job.files.iter().map(|file| TestFile::read(job, file, &targets)).collect();
         let is_idle = is_stray || (!targets.is_empty() && files.iter().all(|file| file.places.is_empty()));
         let target_folder = is_known.then_some(target_folder);
@@ -165,7 +141,7 @@ impl TestFile {
         let names_targets =
             |arg: &String| ["--all-targets", "--lib", "--bin", "--test"].iter().any(|it| arg.starts_with(it));
         if !super::flags_of(job.harness).0.iter().any(names_targets) {
-            places.retain(|place| !targets[place.target].is_switched_off());
+            places.retain(|place| !is_switched_off(&targets[place.target]));
         }
         let filters = if is_narrowed {
             Some(tests.iter().map(|(name, _)| name.clone()).collect())
@@ -173,52 +149,26 @@ impl TestFile {
             places.iter().map(|place| place.prefix.clone().filter(|prefix| !prefix.is_empty())).collect()
         };
         // A file that only declares modules gets their tests, and so does the root of an integration test.
-        let stands_for_all = (tests.is_empty() && !has_doctests)
-            || places
-                .iter()
-                .any(|it| it.prefix.as_deref() == Some("") && targets[it.target].kind == ["test"]);
-        let children =
-            modules_in(&text).filter(|_| !stands_for_all).map(|(name, _)| format!("{name}::")).collect();
+        let takes_all_tests = (tests.is_empty() && !has_doctests)
+            || places.iter().any(|it| it.prefix.as_deref() == Some("") && targets[it.target].is_test());
+        let children = if takes_all_tests { Vec::new() } else { modules::declared_in(&text) };
+        let children = children.iter().map(prefix_of).collect();
         Self { path: file.to_owned(), places, tests, children, filters, has_doctests }
     }
 }
 
-/// The modules that `text` loads from other files, and whether each file has its module's name.
-fn modules_in(text: &str) -> impl Iterator<Item = (&str, bool)> {
-    static MODULE: LazyLock<Regex> = LazyLock::new(|| {
-        let attributes = r"((?:#\[[^\n]*\]\s*)*)";
-        Regex::new(&format!(r"(?m)^{attributes}(?:pub(?:\([^)]*\))? +)?mod +([#\w]+) *;"))
-            .expect("it is valid")
-    });
-    MODULE
-        .captures_iter(text)
-        .map(|found| found.extract().1)
-        .map(|[attributes, name]| (name, !attributes.contains("path")))
+/// How `module` appears in the names of its tests.
+fn prefix_of(module: &Module) -> String {
+    format!("{}{}::", if module.is_raw { "r#" } else { "" }, module.name)
 }
 
 /// Follows plain `mod` lines down from each target's root. A file that they do not reach may be anywhere.
 fn places_of(job: &Job, file: &str, targets: &[Target]) -> Vec<Place> {
     let root = real(&job.site.root);
     let prefix_in = |target: &Target| {
-        let start = real(&target.src_path).strip_prefix(&root).ok()?.to_str()?.replace('\\', "/");
-        if start == file {
-            return Some(String::new());
-        }
-        let mut folder = path::parent(&start).to_owned();
-        let inside = path::beneath(file, &folder)?;
-        let (mut at, mut prefix) = (start, String::new());
-        for name in inside.strip_suffix("/mod.rs").or_else(|| inside.strip_suffix(".rs"))?.split('/') {
-            let text = job.text(&at);
-            prefix += modules_in(&text)
-                .find(|&(module, is_plain)| is_plain && module.trim_start_matches("r#") == name)?
-                .0;
-            prefix += "::";
-            folder = path::join(&folder, name)?;
-            at = [format!("{folder}.rs"), format!("{folder}/mod.rs")]
-                .into_iter()
-                .find(|it| job.site.path(it).is_file())?;
-        }
-        Some(prefix)
+        let start = real(target.src_path.as_ref()).strip_prefix(&root).ok()?.to_str()?.replace('\\', "/");
+        let read = |file: &str| job.site.path(file).is_file().then(|| job.text(file));
+        Some(modules::path_to(&start, file, read)?.iter().map(prefix_of).collect())
     };
     let all = targets.iter().enumerate().map(|(target, it)| Place { target, prefix: prefix_in(it) });
     let (known, unknown): (Vec<_>, Vec<_>) = all.partition(|place| place.prefix.is_some());

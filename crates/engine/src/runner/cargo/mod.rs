@@ -55,7 +55,10 @@ impl Runner for Cargo {
             return Ok(command);
         }
         let used = plan.files.iter().flat_map(|file| &file.places).map(|place| place.target);
-        let flags = used.collect::<IndexSet<_>>().into_iter().flat_map(|target| plan.targets[target].flags());
+        let flags = used
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .flat_map(|target| layout::flags_for(&plan.targets[target]));
         // If one file has to run unfiltered, no filter is passed at all.
         let filters: Option<Vec<_>> = plan.files.iter().map(|file| file.filters.clone()).collect();
         cargo_test(job, &plan, flags, &filters.unwrap_or_default().concat())

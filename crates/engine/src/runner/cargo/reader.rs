@@ -1,32 +1,17 @@
 //! Turns Cargo's JSON messages and the output of its test programs into events for each file. Start at the
 //! [`Reader`] implementation of [`Results`].
 
-use std::path::PathBuf;
-
 use base::path;
-use serde::Deserialize;
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::{Artifact, CompilerMessage, Message, Target};
 
-use super::layout::{Place, Plan, Target, TestFile, real};
+use super::layout::{Place, Plan, TestFile, real};
 use super::libtest::Report;
 use super::{cargo_test, flags_of};
 use crate::runner::events::{Event, Reader};
 use crate::runner::judge::line_in;
 use crate::runner::process::Ending;
 use crate::runner::{Case, Failure, FailureKind, Job, Status};
-
-#[derive(Deserialize)]
-#[serde(tag = "reason", rename_all = "kebab-case")]
-enum Notice {
-    CompilerArtifact { target: Target, executable: Option<PathBuf> },
-    CompilerMessage { target: Target, message: Diagnostic },
-    BuildFinished { success: bool },
-}
-
-#[derive(Deserialize)]
-struct Diagnostic {
-    level: String,
-    rendered: String,
-}
 
 /// The build and test results of one target.
 #[derive(Default)]
@@ -63,18 +48,21 @@ impl<'j> Results<'j> {
 
     fn note_build(&mut self, line: &str) {
         match serde_json::from_str(line) {
-            Ok(Notice::CompilerArtifact { target, executable: Some(program) }) => {
-                let name = program.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            Ok(Message::CompilerArtifact(Artifact { target, executable: Some(program), .. })) => {
+                let name = program.file_name().unwrap_or_default().to_owned();
                 self.run_of(&target).into_iter().for_each(|run| run.programs.push(name.clone()));
             }
-            Ok(Notice::CompilerMessage { target, message }) if message.level == "error" => {
+            Ok(Message::CompilerMessage(CompilerMessage { target, message, .. }))
+                if message.level == DiagnosticLevel::Error =>
+            {
+                let error = message.rendered.unwrap_or(message.message);
                 match self.run_of(&target) {
-                    Some(run) if run.compile_errors.contains(&message.rendered) => {}
-                    Some(run) => run.compile_errors += &message.rendered,
-                    None => self.other_errors += &message.rendered,
+                    Some(run) if run.compile_errors.contains(&error) => {}
+                    Some(run) => run.compile_errors += &error,
+                    None => self.other_errors += &error,
                 }
             }
-            Ok(Notice::BuildFinished { success }) => self.is_built = success,
+            Ok(Message::BuildFinished(build)) => self.is_built = build.success,
             _ if line.starts_with('{') || (self.other_errors.is_empty() && !line.starts_with("error")) => {}
             _ => self.other_errors.extend([line, "\n"]),
         }

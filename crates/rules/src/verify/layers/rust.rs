@@ -3,6 +3,7 @@
 
 use base::path;
 use select::scan;
+use select::scan::rust::{attributes, modules};
 use tree_sitter::{Node, Parser};
 
 use super::imports::Import;
@@ -47,7 +48,7 @@ impl Reader<'_> {
         let mut is_for_tests = false;
         for node in parent.named_children(&mut parent.walk()) {
             match node.kind() {
-                "attribute_item" => is_for_tests |= matches!(self.text(node), "#[cfg(test)]" | "#[test]"),
+                "attribute_item" => is_for_tests |= attributes::is_test_only(self.text(node)),
                 _ if node.is_extra() || std::mem::take(&mut is_for_tests) => {}
                 "visibility_modifier" => {}
                 "use_declaration" => self.tree(node.child_by_field_name("argument"), &[]),
@@ -114,12 +115,10 @@ impl Reader<'_> {
 fn resolve<'a>(version: &Version<'a>, from: &str, named: Named) -> Option<Import<'a>> {
     let file_in =
         |folder: &str, names: &[&str]| names.iter().find_map(|name| version.file(&path::join(folder, name)?));
-    let file_of =
-        |module: &str| version.file(&format!("{module}.rs")).or_else(|| file_in(module, &["mod.rs"]));
+    let file_of = |module: &str| modules::files_of(module).iter().find_map(|file| version.file(file));
     let root_in = |folder: &str| file_in(folder, &["lib.rs", "main.rs"]);
 
-    let is_folder = matches!(path::stem(from), "mod" | "lib" | "main");
-    let mut module = if is_folder { path::parent(from) } else { from.strip_suffix(".rs")? }.to_owned();
+    let mut module = modules::folder_of(from, matches!(path::stem(from), "lib" | "main")).to_owned();
     let supers = named.segments.iter().take_while(|segment| *segment == "super").count();
     let mut rest = &named.segments[supers..];
     if rest.first().is_some_and(|first| first == "crate") {

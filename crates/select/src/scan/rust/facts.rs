@@ -7,6 +7,7 @@ use std::mem;
 
 use serde::{Deserialize, Serialize};
 
+use super::attributes::{declares_test, is_test_only};
 use crate::scan::grammar::{self, line_of, text_of};
 use crate::scan::{Base, PathLiteral};
 
@@ -20,6 +21,8 @@ const DOCTEST_MARKS: &[&str] = &["", "rust", "should_panic", "no_run", "compile_
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[expect(clippy::struct_excessive_bools, reason = "each is a finding of its own")]
 pub struct Facts {
+    /// False for a file that is too large or too slow to parse, whose other facts are then empty.
+    pub(super) is_parsed: bool,
     /// The modules that the file declares with `mod name;`.
     pub(super) modules: Vec<Module>,
     /// The strings that may be file paths.
@@ -45,9 +48,11 @@ pub struct Module {
     pub folder: String,
     /// The module's name, without any `r#`.
     pub name: String,
+    /// True if the name is written with `r#`, which the names of the module's tests then have too.
+    pub is_raw: bool,
     /// The values of `#[path]`, of which `cfg_attr` can give several.
     pub paths: Vec<String>,
-    /// True if the declaration has `#[cfg(test)]`.
+    /// True if the module is only compiled for tests.
     pub is_for_tests: bool,
     /// The line of the declaration.
     pub line: u32,
@@ -85,7 +90,7 @@ pub fn extract(name: &str, text: &str) -> Option<Facts> {
     });
     (0..reader.tokens.len()).for_each(|at| reader.read(at, name == "build.rs"));
 
-    let mut facts = reader.facts;
+    let mut facts = Facts { is_parsed: true, ..reader.facts };
     facts.may_hide_modules |= tree.root_node().has_error();
     facts.has_doctests = has_doctests(&docs);
     if facts.has_doctests {
@@ -105,11 +110,14 @@ impl Reader<'_> {
         match rest {
             ["#", "[", attribute @ ..] => {
                 let name = attribute.iter().take_while(|it| !matches!(**it, "(" | "]" | "=")).last();
-                facts.has_tests |= name.is_some_and(|name| is_test_attribute(name));
-                self.is_for_tests |= attribute.starts_with(&["cfg", "(", "test", ")"]);
+                facts.has_tests |= name.is_some_and(|name| declares_test(name));
+                self.is_for_tests |= name == Some(&"cfg")
+                    && is_test_only(
+                        &attribute.iter().copied().take_while(|it| *it != "]").collect::<String>(),
+                    );
             }
             // The end of `#[cfg_attr(condition, test)]`.
-            [",", name, ")", "]", "fn" | "async" | "#", ..] if is_test_attribute(name) => {
+            [",", name, ")", "]", "fn" | "async" | "#", ..] if declares_test(name) => {
                 facts.has_tests |=
                     before.iter().rev().take_while(|it| **it != "#").any(|it| *it == "cfg_attr");
             }
@@ -117,6 +125,7 @@ impl Reader<'_> {
             ["mod", name, ";", ..] if !name.starts_with('$') => facts.modules.push(Module {
                 folder: self.blocks.iter().flatten().map(String::as_str).collect::<Vec<_>>().join("/"),
                 name: name.trim_start_matches("r#").to_owned(),
+                is_raw: name.starts_with("r#"),
                 paths: mem::take(&mut self.paths),
                 is_for_tests: self.is_for_tests,
                 line: self.lines[at],
@@ -189,11 +198,6 @@ impl Facts {
             _ => PathLiteral::guess(inside, line),
         });
     }
-}
-
-/// `test`, `tokio::test`, `rstest`, `test_case`, `wasm_bindgen_test`, `quickcheck` and their like.
-fn is_test_attribute(name: &str) -> bool {
-    name.ends_with("test") || name.starts_with("test_") || name == "quickcheck"
 }
 
 fn unquote(token: &str) -> Option<&str> {

@@ -1,17 +1,21 @@
 //! The Rust scanner. It works by crate: a crate's root depends on its modules and on other crates, and each
 //! file with tests depends on the root, so a change anywhere in a crate reaches all of its tests.
 //!
-//! `facts` parses one file, and `cargo` reads the manifests.
+//! `facts` parses one file, and `cargo` reads the manifests. [`modules`] and [`attributes`] hold the rules of the
+//! language that the other crates need too.
 
+pub mod attributes;
 mod cargo;
 mod facts;
+pub mod modules;
 #[cfg(test)]
 mod tests;
 
 use base::path::{self, module_name};
 
 use self::cargo::{Cargo, Dependency, Kind, Package, Stage};
-use self::facts::{Facts, Module};
+use self::facts::Facts;
+pub use self::facts::Module;
 use super::memo::Memo;
 use super::{FileId, Links, Scanner, Sources, Unknown, Via, guarded};
 use crate::conventions;
@@ -63,7 +67,8 @@ impl<'a> Scanner<'a> for Rust<'a> {
         let has_doctests =
             package.runs_doctests && (facts.has_doctests || self.includes_doctests(path, facts));
         let gathers_tests = kind == Some(Kind::Test) && (facts.may_hide_modules || !facts.modules.is_empty());
-        let may_be_test = facts.has_tests || facts.may_hide_tests || has_doctests;
+        let may_hide_tests = facts.may_hide_tests || !facts.is_parsed;
+        let may_be_test = facts.has_tests || may_hide_tests || has_doctests;
         let crates = match kind {
             Some(kind) => vec![(file, kind)],
             None if may_be_test => self.crates_of(path, &package),
@@ -71,7 +76,7 @@ impl<'a> Scanner<'a> for Rust<'a> {
         };
         let is_in = |wanted| crates.iter().any(|&(_, kind)| kind == wanted);
         let is_named = || conventions::is_test_name(path) || is_in(Kind::Test);
-        let has_tests = facts.has_tests || (facts.may_hide_tests && is_named());
+        let has_tests = facts.has_tests || (may_hide_tests && is_named());
         let is_test = gathers_tests
             || (has_tests && [Kind::Lib, Kind::Bin, Kind::Test].into_iter().any(is_in))
             || (has_doctests && is_in(Kind::Lib));
@@ -88,7 +93,7 @@ impl Rust<'_> {
     fn link_modules(&self, file: FileId, is_root: bool, facts: &Facts, package: &Package, links: &mut Links) {
         let (sources, path) = (self.sources, self.sources.path(file));
         let beside = path::parent(path);
-        let own = if is_root || path::name(path) == "mod.rs" { beside } else { path.trim_end_matches(".rs") };
+        let own = modules::folder_of(path, is_root);
         for module in &facts.modules {
             // A file that is itself loaded by `#[path]` or `include!` has its modules beside it.
             let found = [own, beside]
@@ -118,7 +123,7 @@ impl Rust<'_> {
     }
 
     fn module_files(&self, folder: &str, Module { folder: inline, name, paths, .. }: &Module) -> Vec<FileId> {
-        let usual = [format!("{name}.rs"), format!("{name}/mod.rs")];
+        let usual = modules::files_of(name);
         let find =
             |relative: &String| self.sources.find(&path::join(&path::join(folder, inline)?, relative)?);
         paths.iter().chain(&usual).filter_map(find).collect()
@@ -199,7 +204,7 @@ impl Rust<'_> {
         let sources = self.sources;
         let folders = path::ancestors(path).take_while(|&folder| folder != package.folder);
         let parents = folders.filter(|folder| is_test_module(path::name(folder)));
-        let parents = parents.flat_map(|folder| [format!("{folder}.rs"), format!("{folder}/mod.rs")]);
+        let parents = parents.flat_map(modules::files_of);
         links.to_all(parents.filter_map(|parent| sources.find(&parent)), Via::Package, 0);
 
         let (name, snapshots) =
