@@ -24,6 +24,7 @@ pub fn call<T>(env: Env, body: impl FnOnce() -> Result<T>) -> napi::Result<T> {
     let last_panic = || LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
     SET_UP.call_once(|| {
         panic::set_hook(Box::new(move |info| *last_panic() = info.to_string()));
+        base::log::start();
         base::disk::set_source_hash(env!("SOURCE_HASH"));
     });
     let result = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| {

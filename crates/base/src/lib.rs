@@ -7,6 +7,7 @@ pub mod config;
 pub mod disk;
 pub mod error;
 pub mod git;
+pub mod log;
 pub mod path;
 pub mod shell;
 #[cfg(any(test, feature = "testing"))]

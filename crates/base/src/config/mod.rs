@@ -46,6 +46,7 @@ impl Config {
     /// Finds the root and reads its settings file. `options` is null, or an object with an optional `root`
     /// and any settings to override.
     pub fn load(options: Value) -> Result<Self> {
+        let _timer = crate::log::timed(|| "read the settings".into());
         let mut options: Map<String, Value> =
             parse::<Option<_>>(options, "options", Code::InvalidSettings)?.unwrap_or_default();
         options.retain(|_, value| !value.is_null());

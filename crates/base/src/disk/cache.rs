@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::Mapping;
+use crate::log;
 
 const CHECKSUM_BYTES: usize = 8;
 /// Seeds every checksum, so that a file written by another build reads as corrupt and is rebuilt.
@@ -57,22 +58,34 @@ impl Cache {
 
     /// Returns the bytes that [`Self::write`] saved under `name`, or `None` on a miss.
     pub fn read(&self, name: &str) -> Option<Vec<u8>> {
-        let mut bytes = std::fs::read(self.folder()?.join(name)).ok()?;
-        bytes.truncate(verified(&bytes)?.len());
-        Some(bytes)
+        self.look_up(name, |file| {
+            let mut bytes = std::fs::read(file).ok()?;
+            bytes.truncate(verified(&bytes)?.len());
+            Some(bytes)
+        })
     }
 
     /// Like [`Self::read`], but memory-maps the file instead of copying it.
     pub fn map(&self, name: &str) -> Option<Mapped> {
-        let file = std::fs::File::open(self.folder()?.join(name)).ok()?;
-        Some(Mapped(Mapping::open(&file).ok()?)).filter(Mapped::is_undamaged)
+        self.look_up(name, |file| {
+            Some(Mapped(Mapping::open(&std::fs::File::open(file).ok()?).ok()?)).filter(Mapped::is_undamaged)
+        })
+    }
+
+    fn look_up<T>(&self, name: &str, read: impl FnOnce(&Path) -> Option<T>) -> Option<T> {
+        let found = read(&self.folder()?.join(name));
+        log::note(|| format!("{} the cache {name}", if found.is_some() { "read" } else { "missed" }));
+        found
     }
 
     /// Saves `bytes` under `name`.
     pub fn write(&self, name: &str, bytes: &[u8]) {
         if let Some(folder) = self.folder() {
             // An unwritable folder only makes the next call slower.
-            let _ = replace(folder, name, bytes);
+            match replace(folder, name, bytes) {
+                Ok(()) => log::note(|| format!("cached {name}, {} bytes", bytes.len())),
+                Err(cause) => log::note(|| format!("could not cache {name}: {cause}")),
+            }
         }
     }
 }

@@ -111,6 +111,7 @@ pub(super) fn unexpected_output(output: &[u8]) -> Error {
 }
 
 fn output(git: &mut Command, input: &[u8]) -> Result<Output> {
+    let _timer = crate::log::timed(|| crate::log::started(git));
     git.stdin(if input.is_empty() { Stdio::null() } else { Stdio::piped() });
     let mut child = git.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_start)?;
     std::thread::scope(|scope| {

@@ -66,6 +66,7 @@ fn ask(
     site: &Site,
     mut asked: Asked,
 ) -> Result<Vec<Reply>> {
+    let _timer = base::log::timed(|| "asked the runners for their tests".into());
     let change = Change::from(tree.clone());
     let (tests, reached) =
         project.with_view(&change, |view| (view.tests(), files.map(|it| reached_by(view, it))))?;

@@ -55,6 +55,7 @@ pub fn prepare(
     site: &Site,
     announce: &mut dyn FnMut(&str),
 ) -> Result<Unbuilt> {
+    let _timer = base::log::timed(|| "prepared the builds".into());
     // A `build` setting replaces all that is found here, and `false` switches it off.
     let is_left_to_us = |(test, _): &&Test| {
         let mut rules = project.config.settings.runners.iter();

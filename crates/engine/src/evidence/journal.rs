@@ -38,6 +38,7 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
 
     /// Reads every complete record of this format version.
     pub fn read(&self) -> Result<Vec<T>> {
+        let _timer = base::log::timed(|| format!("read {}", self.file.display()));
         Ok(self.parse(&self.bytes()?).0)
     }
 

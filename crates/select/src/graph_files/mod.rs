@@ -65,6 +65,7 @@ pub struct FileGraph {
 
 /// Reads the graph in `file`, which is absolute or relative to the root.
 pub fn read(root: &Root, file: &Path, options: &ReadOptions) -> Result<FileGraph> {
+    let _timer = base::log::timed(|| format!("read the graph file {}", file.display()));
     let path = root.join(file);
     let name = path.strip_prefix(root.path()).unwrap_or(&path).display().to_string();
     let (draft, stamp) = read_with_retries(&path, &name, |mapping| parse_mapping(mapping, &name, options))?;

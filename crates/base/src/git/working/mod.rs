@@ -38,6 +38,7 @@ impl Repo {
 
     /// Reads the working tree, and records the witnesses that later reads of its files rely on.
     pub(super) fn survey(&self, index: &Index) -> Result<Survey> {
+        let _timer = crate::log::timed(|| "read the working tree".into());
         // Whether a stamp is settled is judged against a time from before any stamp was taken.
         let started = SystemTime::now();
         let found = walk::walk(self, index, started)?;

@@ -91,6 +91,7 @@ pub fn supervise(
     leftovers: Leftovers,
     observer: &mut dyn Observer,
 ) -> std::io::Result<Finished> {
+    let _timer = base::log::timed(|| base::log::started(&command));
     let (reader, writer) = std::io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
     let mut output = Output::of(reader, site.verbose)?;
