@@ -1,4 +1,5 @@
-//! What a `conftest.py` does to leave tests out or to change their results.
+//! Reads a `conftest.py` for code that leaves tests out or changes their results. Its text goes in, and a
+//! [`Filter`] comes out for each such statement. Start at [`filters`].
 
 use std::sync::LazyLock;
 
@@ -8,7 +9,7 @@ use ruff_text_size::Ranged;
 
 use super::filters::Filter;
 
-/// What a hook in a `conftest.py` does to drop a test or to change its result.
+/// Fragments of code, without spaces, that show that a hook drops a test or changes its result.
 const HOOK_MARKS: &str = "pytest_ignore_collect pytest_pyfunc_call pytest_runtest_protocol pytest_runtestloop .wasxfail= option.keyword= option.markexpr= items[:] items.remove items.pop items.clear items[ \
     pytest_deselected mark.skip mark.xfail pytest.skip( pytest.xfail( importorskip( .outcome= force_result exitstatus=";
 
@@ -35,7 +36,7 @@ pub fn filters(text: &str) -> Vec<Filter> {
             let shown = function.unwrap_or("a skip at its top").into();
             filters.push(Filter {
                 whole: code.replace(['\'', '"', ',', '(', ')'], ""),
-                // Another hook could hand out the marker, so the whole file counts.
+                // Another hook could add the marker to a test, so the whole file counts.
                 markers: markers_in(text, module.suite()).unwrap_or_default(),
                 ..Filter::any(shown)
             });
@@ -44,7 +45,7 @@ pub fn filters(text: &str) -> Vec<Filter> {
     filters
 }
 
-/// A statement without its comments and spaces.
+/// The text of a statement without its comment lines and whitespace.
 fn code_of(text: &str, statement: &impl Ranged) -> String {
     let lines = text[statement.range()].lines().filter(|line| !line.trim_start().starts_with('#'));
     lines.flat_map(str::split_whitespace).collect()
@@ -76,7 +77,7 @@ fn markers_in(text: &str, statements: &[Stmt]) -> Option<Vec<String>> {
     Some(statements.iter().map(of_statement).collect::<Option<Vec<_>>>()?.concat())
 }
 
-/// `slow`, for a condition such as `"slow" in item.keywords`.
+/// The marker that a condition requires: `slow` for `"slow" in item.keywords`.
 fn required_marker(text: &str, condition: &Expr) -> Option<String> {
     static HAS_MARKER: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(

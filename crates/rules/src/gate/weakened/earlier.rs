@@ -1,6 +1,7 @@
-//! A test that failed on this source, and that a commit just before this one took away by itself.
+//! Catches a weakening that is split over two commits: a test failed on this source, and a commit just before
+//! this one removed or weakened the test without touching source.
 //!
-//! Neither commit changes both source and tests, so only the evidence ties the two together.
+//! Neither commit changes both source and tests, so only the recorded failure ties the two together.
 
 use base::config::SETTINGS_FILE;
 use base::error::Result;
@@ -15,8 +16,8 @@ use crate::gate::pending::between;
 
 const MAX_COMMITS: usize = 5;
 
-/// The losses in the commits that `change` builds on, and the trailers of those commits. `parent` is
-/// what the last of them holds, unless that is HEAD.
+/// The losses in the commits that `change` builds on, and the trailers of those commits. `parent` is the tree
+/// of the last of those commits, and `None` means HEAD's.
 pub fn find(
     project: &Project,
     ledger: &Ledger,

@@ -1,4 +1,5 @@
-//! The trailer by which a commit says that it changes tests on purpose.
+//! Builds the final [`Weakening`] report of a change. It finds the losses, and separates those that a commit
+//! declares as intended with a `Tests-Changed` trailer. Start at [`Weakening::of_query`].
 
 use base::error::Result;
 use engine::evidence::{Ledger, TestStatus};
@@ -8,18 +9,19 @@ use serde::Serialize;
 use super::{Loss, earlier};
 use crate::gate::{Event, Pending, trailer};
 
+/// The key of the commit trailer that says why tests were changed on purpose.
 pub const TRAILER: &str = "Tests-Changed";
 
-/// One trailer.
+/// One `Tests-Changed` trailer, with the files that it covers.
 #[derive(Clone, Debug)]
 pub struct Excuse {
     reason: String,
-    /// The files that its commit changes. With none, it speaks for the whole change.
+    /// The files that the trailer's commit changes. If empty, the trailer covers the whole change.
     files: Vec<String>,
 }
 
 impl Excuse {
-    /// The trailer of a commit that is yet to be made.
+    /// Reads the trailer from a commit message, covering the whole change. `None` if the message has none.
     pub fn in_message(message: &str) -> Option<Self> {
         Some(Self { reason: trailer(message, TRAILER)?.into(), files: Vec::new() })
     }
@@ -39,21 +41,21 @@ impl Excuse {
     }
 }
 
-/// What a change takes from its tests, and what its commits say about that.
+/// The checks that a change removes from its tests, and the reasons that its commits give.
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Weakening {
-    /// The losses that no trailer speaks for.
+    /// The losses that no trailer covers.
     pub weakened: Vec<Loss>,
-    /// Those that one does.
+    /// The losses that a trailer covers.
     pub changed_on_purpose: Vec<Loss>,
     /// The reason in each `Tests-Changed` trailer.
     pub tests_changed: Vec<String>,
 }
 
 impl Weakening {
-    /// For the change that `query` names. `message` is that of the commit that is being made, and
-    /// `tests` are those that the change reaches.
+    /// The report for the change that `query` names. `message` is the message of the commit being made, if
+    /// any, and `tests` are the tests that the change reaches.
     pub fn of_query(
         project: &Project,
         ledger: &Ledger,
@@ -86,7 +88,7 @@ impl Weakening {
         Self::sorted(project, change, losses, &excuses)
     }
 
-    /// For a commit or a push that an agent is about to make.
+    /// The report for a commit or a push that an agent is about to make.
     pub(in crate::gate) fn of_pending(pending: &Pending, ledger: &Ledger, may_weaken: bool) -> Result<Self> {
         let Pending { project, before, change, .. } = pending;
         let mut excuses: Vec<_> =
@@ -105,10 +107,10 @@ impl Weakening {
         Self::sorted(project, change, losses, &excuses)
     }
 
-    /// Sorts `losses` by whether a trailer speaks for them.
+    /// Splits `losses` by whether a trailer covers them.
     fn sorted(project: &Project, change: &Change, mut losses: Vec<Loss>, excuses: &[Excuse]) -> Result<Self> {
         let repo = project.repo()?;
-        // What a merge takes as it is from the other side was judged there.
+        // A file that a merge takes unchanged from the other branch was already checked there.
         if let Some(merged) = (!losses.is_empty()).then(|| repo.resolve("MERGE_HEAD").ok()).flatten() {
             let merged = repo.commit_tree(&merged)?;
             losses.retain(|loss| merged.get(&loss.through) != change.tree.get(&loss.through));

@@ -1,4 +1,7 @@
-//! What the evidence shows: a test that failed on this source and was then changed, or one that passed on it.
+//! Compares a change with the recorded test results.
+//!
+//! [`find`] reports tests that failed on the new source and were then changed. [`drop_passed`] clears tests
+//! whose old version passed on the new source, since editing those hides no failure.
 
 use std::collections::BTreeMap;
 
@@ -24,6 +27,8 @@ struct Failure<'a> {
     changed: &'a BTreeMap<String, Option<BlobId>>,
 }
 
+/// The losses of tests that failed on the changed source, and were then edited or removed, or had their
+/// helpers or configs changed.
 pub fn find(survey: &Survey, pairs: &Pairs, ledger: &Ledger) -> Result<Vec<Loss>> {
     let mut found = Vec::new();
     for (result, changed) in ledger.failures().filter(|(result, _)| survey.before.get(&result.test).is_some())
@@ -36,7 +41,7 @@ pub fn find(survey: &Survey, pairs: &Pairs, ledger: &Ledger) -> Result<Vec<Loss>
     Ok(found)
 }
 
-/// Drops the losses of each file that passed on this source before anything on its side was changed.
+/// Drops the losses of each test file that passed on the new source with its old tests, helpers and configs.
 pub fn drop_passed(survey: &Survey, ledger: &Ledger, losses: &mut Vec<Loss>) -> Result<()> {
     let has_passed =
         |loss: &&Loss| ledger.history(&loss.path).any(|result| result.outcome == Outcome::Passed);
@@ -62,7 +67,7 @@ pub fn drop_passed(survey: &Survey, ledger: &Ledger, losses: &mut Vec<Loss>) -> 
 }
 
 impl Failure<'_> {
-    /// Whether `file` was, at the time, as it is in `tree`.
+    /// Whether `file` had the same content at the time of the failure as it has in `tree`.
     fn had(&self, file: &str, tree: &Tree) -> bool {
         self.survey.had(self.changed, file, tree)
     }
@@ -101,7 +106,8 @@ impl Failure<'_> {
         let of_test = |pair: &&Pair| {
             let (old, name) = (pair.old, Some(pair.old.test.name.as_str()));
             let Some(new) = pair.new else { return Some(loss(name, path, "was removed".into())) };
-            // One that was being edited may have failed on what was added to it, which is its author's business.
+            // If the file already had edits when it failed, the failure may have come from a new assertion,
+            // which its author is free to change. So only the loss of an old one counts.
             let is_changed = if only_follows(&survey.removed, old, new) {
                 false
             } else if was_unedited {
@@ -126,7 +132,8 @@ impl Failure<'_> {
             .collect()
     }
 
-    /// For a file in which no failed test is known. It may only have needed a new import, so what it expects decides.
+    /// The losses of a failed file when no failed test in it is known. It may only have needed a new import,
+    /// so an edit of the file counts only if it changes what an assertion expects.
     fn losses_of_file<'a>(&'a self, pairs: &Pairs, tests: &[Pair<'a>], around: Option<&str>) -> Vec<Loss> {
         let (survey, Observation { test: path, failed, .. }) = (self.survey, self.result);
         let loss = |test: Option<&String>, through: &str, what: String| Loss {
@@ -143,7 +150,7 @@ impl Failure<'_> {
         let mut found: Vec<_> = tests.iter().filter_map(of_test).collect();
         match outline_of(&pairs.old, path).zip(outline_of(&pairs.new, path)) {
             Some((old, new)) => found.extend(expects(None, &old.script, &new.script)),
-            // Its language is not one whose assertions are known.
+            // The file has no outline, as in an unsupported language, so any edit counts.
             None if tests.is_empty() && !survey.is_deleted(path) && !self.had(path, &survey.change.tree) => {
                 found.push(loss(failed.first(), path, "was changed".into()));
             }
@@ -158,7 +165,8 @@ impl Failure<'_> {
         found
     }
 
-    /// A helper, fixture or runner config of the test that was as before when it failed, and is changed now.
+    /// A helper, fixture or runner config of the test that was unchanged when the test failed, and is changed
+    /// now.
     fn changed_around(&self) -> Option<&str> {
         let (survey, test) = (self.survey, &self.result.test);
         let helpers = survey.new.inputs(test).filter(|&file| {
@@ -179,7 +187,7 @@ impl Failure<'_> {
             .find(|file| self.had(file, survey.before) && !self.had(file, &survey.change.tree))
     }
 
-    /// Whether a helper only follows the source's renames, and awaits what has become asynchronous.
+    /// Whether a helper's edits only follow the source's renames and await what has become asynchronous.
     fn follows_source(&self, file: &str) -> bool {
         let Ok((old, new)) = self.survey.texts(file) else { return false };
         let [old, new] = [old, new].map(|text| test_syntax::source_outline(file, &text));
@@ -187,7 +195,7 @@ impl Failure<'_> {
             .is_some_and(|(old, new)| only_awaits(&self.survey.removed, &old.tokens, &new.tokens, true))
     }
 
-    /// An assertion that looks at the same value as an old one, which is gone, and expects another.
+    /// A new assertion that checks the same value as a removed one, but expects a different result.
     fn new_expectation<'t>(&self, old: &[Claim], new: &'t [Claim]) -> Option<&'t Claim> {
         let removed = &self.survey.removed;
         let is_same = |old: &Claim, new: &Claim| removed.is_same(&old.code.tokens, &new.code.tokens);

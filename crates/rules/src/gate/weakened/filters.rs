@@ -1,6 +1,8 @@
-//! What a test script, a runner's config or a `conftest.py` does to leave tests out or to excuse them.
+//! Finds the filters in a test script, a runner's config or a `conftest.py`: whatever leaves tests out or
+//! ignores their failures. Start at [`of`], which turns a file's text into a list of [`Filter`]s.
 //!
-//! The scan knows which files a runner takes. This is about all else that can keep a test from failing.
+//! The scan already knows which files a runner collects. This covers the other ways to keep a test from
+//! failing.
 
 use std::sync::LazyLock;
 
@@ -19,31 +21,31 @@ const PATH_FLAGS: &str =
 const PICKING_FLAGS: &str = "-k -m -t --testNamePattern --test-name-pattern --test-skip-pattern -g --grep -f --fgrep \
     --grep-invert --match --shard --test-shard --project --selectProjects --testPathPattern --testPathPatterns \
     --tag --example --skip -run -skip --retry --retries --reruns";
-/// Flags that run fewer tests, or keep them from failing, by themselves.
+/// Flags that need no value to run fewer tests, or to keep them from failing.
 const BARE_FLAGS: &str = "--invert --test-only --onlyChanged --changed --lastCommit --onlyFailures --collect-only --co \
     -short --no-run --setup-only --setup-plan --lf --last-failed --listTests --dry-run -u --update --updateSnapshot --update-snapshots \
     --test-update-snapshots --snapshot-update --pass-on-failing-test-suite --dangerouslyIgnoreUnhandledErrors";
-/// Keys of configs that do the same.
+/// Config keys that pick tests or keep them from failing.
 const PICKING_KEYS: &str = "testNamePattern grep fgrep invert grepInvert match python_functions python_classes \
     dangerouslyIgnoreUnhandledErrors testFailureExitCode pass-on-failing-test-suite";
 
 /// One way in which a file narrows a run.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Filter {
-    /// As a message shows it.
+    /// The filter as it is shown in messages.
     pub shown: String,
-    /// All that must stay the same for it to be the same filter.
+    /// The text that identifies the filter. Two filters are the same if this is equal.
     pub whole: String,
-    /// The path or glob that it leaves out. Without one, it may concern any test.
+    /// The path or glob that the filter leaves out. With `None`, it may affect any test.
     pub path: Option<String>,
-    /// The paths or globs of the only tests that it lets run, if it names any.
+    /// The paths or globs of the only tests that the filter lets run. Empty if it names none.
     pub kept: Vec<String>,
-    /// The markers of the only tests that a hook skips, if it goes by markers.
+    /// The markers of the only tests that a hook skips. Empty if the filter does not go by markers.
     pub markers: Vec<String>,
 }
 
 impl Filter {
-    /// Whether it names the tests to run, and `test` is none of them.
+    /// Whether this filter names the tests to run, and `test` is not among them.
     pub fn omits(&self, test: &str) -> bool {
         let names = |kept: &String| {
             let kept = kept.trim_start_matches("./").trim_end_matches("...");
@@ -55,14 +57,15 @@ impl Filter {
         !self.kept.is_empty() && !self.kept.iter().any(names)
     }
 
-    /// For calls of a runner with these operands. One call that has none runs every test.
+    /// The filter that keeps only the paths passed to these runner calls. `None` if there is no call, or if
+    /// any call has no paths and so runs every test.
     fn keeping(calls: &[Vec<String>]) -> Option<Self> {
         let kept = calls.concat();
         (!calls.is_empty() && calls.iter().all(|operands| !operands.is_empty()))
             .then(|| Self { kept: kept.clone(), ..Self::any(kept.join(" ")) })
     }
 
-    /// One that may concern any test.
+    /// A filter that may affect any test.
     pub fn any(shown: String) -> Self {
         Self { whole: shown.clone(), shown, path: None, kept: Vec::new(), markers: Vec::new() }
     }
@@ -91,7 +94,7 @@ pub fn of(file: &str, text: &str) -> Vec<Filter> {
     }
 }
 
-/// The part of a config that says how tests are run. That of a manifest leaves out its dependencies.
+/// The part of a config that says how tests are run. For a manifest, this leaves out the dependencies.
 pub fn test_part(file: &str, text: &str) -> String {
     match path::name(file) {
         "package.json" => {
@@ -192,7 +195,8 @@ fn operands(call: &[String]) -> Vec<String> {
     call.windows(2).filter(is_operand).map(|pair| pair[1].clone()).collect()
 }
 
-/// The words of each simple command. One that runs whatever came of those before it is joined as by `||`.
+/// The words of each simple command, and how it is joined to the one before. The last of several statements
+/// decides the exit code whatever happened earlier, so it is treated as following `||`.
 fn commands(script: &Script) -> Vec<(Join, Vec<String>)> {
     let mut found = Vec::new();
     for (number, statement) in script.iter().enumerate() {
@@ -215,7 +219,7 @@ fn commands(script: &Script) -> Vec<(Join, Vec<String>)> {
     found
 }
 
-/// For configs in JavaScript, JSON and YAML alike.
+/// The filters among a config's keys, found by a pattern that fits JavaScript, JSON and YAML alike.
 fn of_keys(text: &str) -> Vec<Filter> {
     static PAIR: LazyLock<Regex> = LazyLock::new(|| {
         let keys = PICKING_KEYS.split_ascii_whitespace().collect::<Vec<_>>().join("|");

@@ -1,4 +1,5 @@
-//! Tests that the source itself switches off: Rust's modules of tests, and examples in documentation.
+//! Finds tests that an edit to a source file switches off: a Rust test module whose `mod` line is removed or
+//! gains a condition, and Rust or Python doctests that are marked not to run.
 
 use std::sync::LazyLock;
 
@@ -9,6 +10,7 @@ use select::conventions::Language;
 
 use super::{Loss, Survey};
 
+/// The losses of test modules and doctests in the changed Rust and Python files.
 pub fn find(survey: &Survey) -> Result<Vec<Loss>> {
     let (mut found, mut had, mut has) = (Vec::new(), Vec::new(), Vec::new());
     let mut files = [&survey.source[..], &survey.test_side].concat();

@@ -1,12 +1,13 @@
-//! Whether one assertion lets through more than the one that it replaces.
+//! Compares two versions of one assertion, to tell whether the new one accepts more than the old. Start at
+//! [`is_weaker`]. `losses` decides which assertions to compare.
 
 use regex::Regex;
 use test_syntax::{Claim, Strength, TestOutline};
 
-/// What takes a field out of a value before that is compared.
+/// Keywords and functions that remove a field from a value before it is compared.
 const DROPPING: [&str; 5] = ["delete", "del", "pop", "omit", "omitBy"];
 
-/// Whether `new`, which looks at the same value, lets through more than `old`.
+/// Whether `new`, which checks the same value as `old`, accepts more results.
 pub fn is_weaker(old: &Claim, new: &Claim) -> bool {
     let Some((was, is)) = old.strength.zip(new.strength) else { return false };
     let is = if was == Strength::Exact && only_adds_wildcards(old, new) { Strength::Exact } else { is };
@@ -39,7 +40,7 @@ pub fn is_weaker(old: &Claim, new: &Claim) -> bool {
     }
 }
 
-/// The one assertion among `gained` that looks at a part of the value of which `old` expected several.
+/// The only assertion in `gained`, if it checks just a member of `old`'s subject and expects fewer values.
 pub fn only_part<'c>(old: &Claim, gained: &[&'c Claim]) -> Option<&'c Claim> {
     let &[new] = gained else { return None };
     let is_part = new
@@ -57,7 +58,8 @@ fn only_adds_wildcards(old: &Claim, new: &Claim) -> bool {
         && new.wildcards.is_disjoint(&old.places)
 }
 
-/// Whether the pattern of `new` has more wildcards or fewer anchors, and still fits what `old` spelled out.
+/// Whether the pattern of `new` has more wildcards or fewer anchors, and still matches the text `old`
+/// expected.
 fn has_wider_pattern(old: &Claim, new: &Claim) -> bool {
     let Some(pattern) = new.pattern.as_deref().filter(|_| old.pattern != new.pattern) else { return false };
     let Ok(regex) = Regex::new(pattern) else { return false };
@@ -66,7 +68,7 @@ fn has_wider_pattern(old: &Claim, new: &Claim) -> bool {
         && samples.any(|sample| regex.is_match(sample.trim_matches(['^', '$'])))
 }
 
-/// The number of wildcards and choices in a regular expression, less that of its anchors.
+/// The number of wildcards and choices in a regular expression, minus the number of its anchors.
 fn laxness(pattern: &str) -> isize {
     let (mut sum, mut characters) = (0, pattern.chars());
     while let Some(character) = characters.next() {

@@ -1,4 +1,7 @@
-//! What the syntax shows: a test that is gone or switched off, or that asserts less than it did.
+//! Compares the old and new syntax of each test, to find tests that are gone, switched off or assert less.
+//!
+//! Start at [`find`]. Code that only moved, or that tests something which the source no longer has, is no
+//! loss.
 
 use base::error::Result;
 use base::path;
@@ -13,6 +16,7 @@ use crate::gate::clipped;
 
 const QUOTED_BYTES: usize = 70;
 
+/// The losses that show in the syntax of tests, test scripts and shared tables.
 pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     let comparison = Comparison::new(&survey.removed, pairs);
     let mut found = Vec::new();
@@ -45,7 +49,7 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
             found.push(Loss::of_file(path, pairs.changed_for(path), lost));
         }
     }
-    // Of a file that cannot be read, it is only known whether it is still there.
+    // For a file that cannot be parsed, the only thing to check is whether it still exists.
     let is_unread = |file: &&&str| !test_syntax::is_described(file) || pairs.unread.contains(**file);
     for &file in survey.test_side.iter().filter(is_unread).filter(|file| survey.is_deleted(file)) {
         if !survey.has_moved(file) && !went_with_its_source(survey, file)? {
@@ -55,6 +59,7 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     Ok(found)
 }
 
+/// Whether `test` is neither skipped unconditionally nor a todo.
 pub fn runs(test: &TestOutline) -> bool {
     matches!(test.test.state, State::Active | State::Focused)
 }
@@ -63,9 +68,9 @@ fn switched_off(old: &TestOutline, new: &TestOutline) -> Option<String> {
     let count = |test: &TestOutline, mark| test.marks.iter().filter(|it| *it == mark).count();
     match new.marks.iter().find(|&mark| count(new, mark) > count(old, mark)) {
         _ if !runs(new) => Some("is now skipped".into()),
-        // One way to skip that replaces another takes nothing away.
+        // Replacing one way to skip with another loses nothing.
         Some(mark) if new.marks.len() > old.marks.len() || mark.contains("fail") => {
-            // One that is no piece of code is described in words.
+            // A mark that starts with "a " is a description and not code, so it gets no backticks.
             let mark = if mark.starts_with("a ") { mark.clone() } else { format!("`{mark}`") };
             Some(format!("is now under {mark}, which can skip it or excuse its failure"))
         }
@@ -91,6 +96,7 @@ fn went_with_its_source<'a>(survey: &Survey<'a>, file: &'a str) -> Result<bool> 
         .any(|source| is_namesake(source) || !has_subject && old.users(source).iter().any(|it| it == file)))
 }
 
+/// The start of `code` in backticks, for a message.
 pub fn quoted(code: &Code) -> String {
     format!("`{}`", clipped(&code.text, QUOTED_BYTES))
 }
@@ -121,18 +127,20 @@ impl<'a> Comparison<'a> {
         Self { removed, pairs, deficit }
     }
 
-    /// Whether the change has this old piece somewhere else, or removes what it is about.
+    /// Whether this old assertion or row still exists somewhere, or uses something that the source no longer
+    /// has.
     fn is_accounted_for(&self, code: &Code) -> bool {
         self.removed.is_used_by(code)
             || self.deficit.get(&self.removed.respelled(&code.tokens)).is_none_or(|&it| it <= 0)
     }
 
-    /// Whether a test that has no successor takes nothing with it.
+    /// Whether a test with no successor can go without loss, because its checks moved or what it tested is
+    /// gone.
     fn lives_on(&self, old: &TestOutline) -> bool {
         let claims = old.claims.as_deref().unwrap_or_default();
         let mut others =
             self.pairs.new.iter().flat_map(|(_, outline)| &outline.tests).filter(|test| runs(test));
-        // As when several tests become the rows of one, or when it was a copy.
+        // A new test absorbs the old one when several tests become the rows of one, or when it was a copy.
         let takes_it_in = |new: &TestOutline| {
             let shared = old.code.foreign.intersection(&new.code.foreign).count();
             let is_new = || self.pairs.all().all(|pair| pair.old.test.fingerprint != new.test.fingerprint);
@@ -172,7 +180,8 @@ impl<'a> Comparison<'a> {
             .or_else(|| old_claims.iter().find_map(|claim| self.sidestepped(claim, old, new)))
     }
 
-    /// An assertion whose successor is as exact, and no longer looks at what the source changed.
+    /// Describes the loss if `claim` was replaced by an assertion that is as strict, but that avoids the
+    /// field or function which the source changed.
     fn sidestepped(&self, claim: &Claim, old: &TestOutline, new: &TestOutline) -> Option<String> {
         if claim.is_caught || self.is_accounted_for(&claim.code) {
             return None;
@@ -180,7 +189,7 @@ impl<'a> Comparison<'a> {
         if let Some(field) = masked_field(claim, old, new) {
             return Some(format!("now hides `{field}` from {}", quoted(&claim.code)));
         }
-        // With the same values, it may well get there through a file that did not change.
+        // With the same values, the test may still reach the function through a file that did not change.
         let has_other_values = !claim.code.values.is_subset(&new.code.values);
         let name = has_other_values.then(|| self.removed.avoided(&claim.code, &new.code))??;
         Some(format!("lost the assertion {}, and no longer calls `{name}`", quoted(&claim.code)))
@@ -202,7 +211,8 @@ impl<'a> Comparison<'a> {
         (old.iter().filter(is_lost).collect(), gained)
     }
 
-    /// `rows` are new ones, each of which may stand for an assertion.
+    /// Describes the first assertion that was lost or loosened. Each of the new `rows` may replace an
+    /// assertion.
     fn of_claims(&self, old: &[Claim], new: &[Claim], rows: &[&Code]) -> Option<String> {
         let old: Vec<_> = old.iter().filter(|claim| !claim.is_caught).cloned().collect();
         if let Some(hindered) = old.iter().find_map(|claim| self.hindered(claim, &old, new, !rows.is_empty()))
@@ -216,7 +226,7 @@ impl<'a> Comparison<'a> {
             return Some(format!("loosened {} to {}", quoted(&old.code), quoted(&new.code)));
         }
         let mut gained = all_gained.clone();
-        // An assertion on the same value that says as much takes the old one's place.
+        // An equally strict assertion on the same value replaces the old one.
         lost.retain(|old| {
             let heir = gained.iter().position(|new| self.is_about_same(old, new) && !is_weaker(old, new));
             heir.map(|at| gained.remove(at)).is_none()
@@ -249,7 +259,8 @@ impl<'a> Comparison<'a> {
         None
     }
 
-    /// An assertion that reads as before, and can no longer fail as it did. New rows may need a new branch.
+    /// Describes the loss if `claim` is unchanged, but is now caught or under a new condition. A new
+    /// condition is allowed if the test has new rows, since those may need a branch.
     fn hindered(&self, claim: &Claim, old: &[Claim], new: &[Claim], has_new_rows: bool) -> Option<String> {
         let same = new.iter().filter(|new| self.removed.is_same(&claim.code.tokens, &new.code.tokens));
         let open = |it: &&Claim| !it.is_caught && it.guards <= claim.guards;

@@ -1,9 +1,12 @@
-//! Finds the tests that a change to source takes away or weakens. `docs/weakened-tests.md` is the manual.
+//! Finds the tests that a change to source removes or weakens, and reports each as a [`Loss`].
+//! `docs/weakened-tests.md` is the manual.
 //!
-//! Start at [`find`]. `survey` sorts the changed files and tells which tests they reach. `pairs` and `losses`
-//! compare the tests' two versions, and `failures`, `skips` and `earlier` add what the evidence shows.
-//! `snapshots`, `stored`, `in_source`, `stand_ins`, `narrowing` and `settings` look at the files around the
-//! tests. `excuses` reads the trailers that let a loss through.
+//! Start at [`find`]. `survey` classifies the changed files and tells which tests they reach, and `removed`
+//! lists what the source no longer has. `pairs` matches old tests with new ones, and `losses` compares them,
+//! helped by `looser`. `failures`, `skips` and `earlier` add what the recorded results show, and `signatures`
+//! recognises harmless edits. `snapshots`, `stored`, `in_source`, `stand_ins`, `narrowing` and `settings`
+//! check the files around the tests, whose filters `filters` and `conftest` parse. `excuses` reads the
+//! trailers that allow a loss.
 
 mod conftest;
 mod earlier;
@@ -36,16 +39,16 @@ use base::git::Tree;
 use engine::evidence::{Check, Ledger};
 use select::{Change, Project};
 
-/// What one test, or one file of tests, has lost.
+/// One way in which a change removed or weakened a test, or a whole test file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Loss {
     /// The test file, as it was called before the change.
     pub path: String,
-    /// The test's own name, unless the whole file is meant.
+    /// The test's name without its suites. `None` if the loss concerns the whole file.
     pub test: Option<String>,
-    /// What happened to it, in words that follow its name.
+    /// What happened, as a phrase that follows the test's name, such as "is now skipped".
     pub lost: String,
-    /// The changed file that did it.
+    /// The changed file that caused the loss.
     pub through: String,
 }
 
@@ -62,7 +65,7 @@ impl Loss {
     }
 }
 
-/// What the tests that the changed source reaches lose from `before` to the change's tree.
+/// The losses between `before` and the change's tree, among the tests that the changed source reaches.
 fn find(project: &Project, ledger: &Ledger, before: &Tree, change: &Change) -> Result<Vec<Loss>> {
     let Some(survey) = Survey::of(project, before, change)? else { return Ok(Vec::new()) };
     let pairs = Pairs::of(&survey)?;
@@ -77,7 +80,7 @@ fn find(project: &Project, ledger: &Ledger, before: &Tree, change: &Change) -> R
     if found.is_empty() {
         return Ok(found);
     }
-    // Only now is the graph of the old version worth its scan.
+    // Scanning the old version's graph is expensive, so it waits until there is a loss to check.
     let (old, mut seen) = (survey.old()?, foldhash::HashSet::default());
     found.retain(|loss| {
         (Check::is_check_path(&loss.path) || survey.is_reached(old, &loss.path))

@@ -1,4 +1,5 @@
-//! Tests that are as they were, and that changed settings or configs keep from failing.
+//! Finds tests whose code is unchanged, but which can no longer fail because of a changed setting, runner
+//! config or test command, or a new marker that a config filters out. Start at [`find`].
 
 use base::config::{RunnerName, SETTINGS_FILE};
 use base::error::Result;
@@ -13,6 +14,7 @@ use super::{Loss, Pairs, Survey, settings};
 const PYTEST_CONFIGS: [&str; 7] =
     ["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "conftest.py"];
 
+/// The losses of tests that are newly filtered out, no longer collected or run in a different way.
 pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     let mut found = newly_labelled(survey, pairs)?;
     if survey.configs.is_empty() {
@@ -58,7 +60,7 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
         tests.iter().filter(|&&test| !survey.new.tests.contains(test) && !survey.test_side.contains(&test))
     {
         let config = nearest_config(survey, test);
-        // A runner that takes all of `test/` also takes the helpers there, which are no loss.
+        // A runner that collects all of `test/` also collects the helpers there, which are no loss.
         if holds_tests(survey, test)? {
             found.push(Loss::of_file(
                 test,
@@ -71,7 +73,7 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     Ok(found)
 }
 
-/// The changed config that is likeliest to have a say about `test`.
+/// The changed config that most likely controls how `test` is run.
 fn nearest_config<'a>(survey: &Survey<'a>, test: &str) -> &'a str {
     let governing = survey.configs.iter().filter(|config| governs(config, test));
     let rank = |config: &&&str| (!conventions::lists_dependencies(path::name(config)), config.len());
@@ -83,6 +85,7 @@ fn holds_tests(survey: &Survey, file: &str) -> Result<bool> {
     Ok(conventions::is_test_name(file) || declared.is_none_or(|declared| !declared.tests.is_empty()))
 }
 
+/// Whether `config` can apply to `test`: the test is beneath its folder, and in its language if it has one.
 pub fn governs(config: &str, test: &str) -> bool {
     let language =
         conventions::governs(path::name(config)).map(|(language, _)| language).or(Language::of(config));
@@ -104,7 +107,7 @@ fn concerns(config: &str, filter: &Filter, test: &str) -> bool {
             .any(|it| is_match(it) || is_match(path::name(it)))
 }
 
-/// False if the filter only leaves out a marker that the test's file does not mention.
+/// Whether `filter` may affect `test`. False if it only leaves out markers that the file does not mention.
 fn may_pick_from(survey: &Survey, filter: &Filter, test: &str) -> Result<bool> {
     if !filter.markers.is_empty() {
         // An old test that gains the marker is found by its labels. To pytest, a file's name is a keyword too.
@@ -145,7 +148,7 @@ fn newly_labelled(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     Ok(found)
 }
 
-/// Tests whose runner is started in a new way that may keep them from failing, wherever the project says so.
+/// Tests whose runner is now started with a new filter or another command, whichever file configures that.
 fn run_otherwise(survey: &Survey, tests: &[&str]) -> Result<Vec<Loss>> {
     let harnesses = |project: &select::Project, tree| {
         project.with_sources(tree, |sources| {

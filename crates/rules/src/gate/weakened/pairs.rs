@@ -1,4 +1,5 @@
-//! Finds each old test again in the new version, though it was moved, renamed or edited.
+//! Matches each old test with its successor in the new version, even if it was moved, renamed or edited.
+//! Start at [`Pairs::of`], which takes a [`Survey`] and outlines both versions of its test files.
 
 use base::error::Result;
 use base::git::Tree;
@@ -13,27 +14,33 @@ const SIMILAR: f64 = 0.6;
 /// A test's file, and its place among that file's tests.
 type Place = (usize, usize);
 
-/// The changed files of tests in both versions.
+/// Both versions of the changed test files, with each old test matched to its successor.
 pub struct Pairs {
+    /// The path and outline of each file before the change.
     pub old: Vec<(String, Outline)>,
+    /// The path and outline of each file after the change, leaving out files that nothing runs or imports.
     pub new: Vec<(String, Outline)>,
-    /// Files that exist in both versions, and cannot be read in one of them.
+    /// The files that cannot be parsed in at least one of the versions.
     pub unread: HashSet<String>,
-    /// For each unchanged file among them, the changed helper that it uses.
+    /// For each unchanged test file that is included, the changed helper that it uses.
     helpers: HashMap<String, String>,
     successors: HashMap<Place, Place>,
 }
 
 /// An old test, and what became of it.
 pub struct Pair<'a> {
+    /// The file that held the test before the change.
     pub path: &'a str,
+    /// The test before the change.
     pub old: &'a TestOutline,
+    /// The test's successor, or `None` if it is gone.
     pub new: Option<&'a TestOutline>,
 }
 
 impl Pairs {
+    /// Outlines and matches the tests in the changed files, and in some unchanged users of changed helpers.
     pub fn of(survey: &Survey) -> Result<Self> {
-        // Tests that move to a file which no runner takes and no test imports are gone.
+        // Tests that move to a file which no runner collects and nothing imports count as gone.
         let is_run = |file: &&str| {
             survey.new.tests.contains(*file)
                 || !survey.new.users(file).is_empty()
@@ -54,7 +61,8 @@ impl Pairs {
         Ok(pairs)
     }
 
-    /// The changed file through which the tests of `path` can lose something.
+    /// The changed file to blame for a loss in `path`: its changed helper if `path` is unchanged, or else
+    /// `path`.
     pub fn changed_for<'a>(&'a self, path: &'a str) -> &'a str {
         self.helpers.get(path).map_or(path, String::as_str)
     }
@@ -64,7 +72,7 @@ impl Pairs {
         self.new.iter().find(|(_, outline)| outline.tests.as_ptr_range().contains(&std::ptr::from_ref(test)))
     }
 
-    /// Every old test.
+    /// Every old test, with its successor.
     pub fn all(&self) -> impl Iterator<Item = Pair<'_>> {
         placed(&self.old).map(|(place, path, old)| {
             let new = self.successors.get(&place).map(|&(file, test)| &self.new[file].1.tests[test]);
@@ -72,7 +80,8 @@ impl Pairs {
         })
     }
 
-    /// The surest likeness is tried first, so that a weaker one only sees the tests that are left.
+    /// Matches tests in rounds, most certain criterion first, so that a weaker one only sees the tests left
+    /// over.
     fn match_up(&self, survey: &Survey) -> HashMap<Place, Place> {
         let (mut left, mut free): (Vec<_>, Vec<_>) =
             (placed(&self.old).collect(), placed(&self.new).collect());

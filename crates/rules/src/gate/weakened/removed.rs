@@ -1,11 +1,13 @@
-//! The names that a change takes out of the source, or replaces. Tests may follow both without a trailer.
+//! Works out which names a change removes from the source or renames, by comparing source outlines. Tests may
+//! follow such changes without a trailer. Start at [`Removed::between`].
 
 use foldhash::{HashMap, HashSet};
 use test_syntax::{Code, Routine, SourceOutline};
 
-/// A new name replaces an old one if it stands before the same tokens, and this many of them.
+/// A new name counts as a rename of an old one if both are followed by this many identical tokens.
 const CONTEXT: usize = 8;
 
+/// What a change removed, renamed, edited and added in the source.
 #[derive(Default)]
 pub struct Removed {
     names: HashSet<String>,
@@ -16,18 +18,18 @@ pub struct Removed {
     renamed: HashMap<String, String>,
     /// The functions and classes that the changed source still has.
     kept: HashSet<String>,
-    /// Those of them that need more arguments than they did.
+    /// The kept functions that need more arguments than they did.
     widened: HashSet<String>,
-    /// Those of them whose own code differs.
+    /// The kept functions and classes whose own code changed.
     edited: HashSet<String>,
-    /// Those of them that are new.
+    /// The functions and classes that are new.
     added: HashSet<String>,
-    /// For each of them, the others that it mentions.
+    /// For each name in `kept`, the names in `kept` that its code mentions.
     callees: HashMap<String, HashSet<String>>,
 }
 
 impl Removed {
-    /// From the old and the new version of each changed source file.
+    /// Compares the old and the new outline of each changed source file.
     pub fn between(versions: &[(SourceOutline, SourceOutline)]) -> Self {
         let (old, new): (Vec<_>, Vec<_>) = versions.iter().map(|(old, new)| (old, new)).unzip();
         let (had, has): (HashSet<_>, HashSet<_>) = (
@@ -54,7 +56,7 @@ impl Removed {
         removed.compare_routines(&old, &new);
 
         let is_name = |token: &String| token.starts_with(|c: char| c.is_alphabetic() || "_$/-".contains(c));
-        // A call that now goes to a library replaces nothing that tests could follow.
+        // Only a name that the new source defines can be a rename, so a switch to a library call is none.
         let others = new.iter().flat_map(|file| [&file.names, &file.options]).flatten();
         let defined: HashSet<_> = routines_in(&new).map(|(routine, _)| &routine.name).chain(others).collect();
         let newcomers: HashMap<_, _> = stretches(&new)
@@ -99,7 +101,8 @@ impl Removed {
         self.widened.contains(name)
     }
 
-    /// An edited function that `old` used, if `new` uses neither it, nor one that leads to it, nor a new one.
+    /// An edited function that `old` used and `new` no longer reaches, directly or through other functions.
+    /// `None` if there is none, or if `new` uses a function that the change added.
     pub fn avoided<'c>(&self, old: &'c Code, new: &Code) -> Option<&'c String> {
         let (mut pending, mut reached): (Vec<_>, HashSet<_>) =
             (new.foreign.iter().collect(), HashSet::default());
@@ -120,20 +123,21 @@ impl Removed {
             || code.values.iter().any(|value| self.cases.contains(value))
     }
 
-    /// The same for data, whose words are all that is known.
+    /// Whether `text`, which is data and not code, has a word that names something the source no longer has.
     pub fn is_named_in(&self, text: &str) -> bool {
         let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
         words.any(|word| self.names.contains(word) || self.options.contains(word))
     }
 
-    /// A function of the source that `old` used, and for which `new` has a namesake of its own.
+    /// A function of the source that `old` used, and that `new` replaces with a local function of the same
+    /// name.
     pub fn stand_in<'c>(&self, old: &'c Code, new: &'c Code) -> Option<&'c String> {
         old.foreign
             .difference(&new.foreign)
             .find(|&name| self.kept.contains(name) && new.helpers.contains(name))
     }
 
-    /// Old `tokens` as they read after the renames.
+    /// The old `tokens` with the source's renames applied.
     pub fn respelled<'a>(&'a self, tokens: &'a [String]) -> Vec<&'a str> {
         tokens.iter().map(|token| self.renamed.get(token).unwrap_or(token).as_str()).collect()
     }
@@ -154,7 +158,8 @@ fn routines_in<'a>(files: &[&'a SourceOutline]) -> impl Iterator<Item = (&'a Rou
     })
 }
 
-/// The strings whose branches are gone. If a new one has come, it may be an old one misspelled.
+/// The strings whose branches are gone. Empty if a new string was added, as that may be an old one
+/// misspelled.
 fn lost_cases(old: &[&SourceOutline], new: &[&SourceOutline]) -> HashSet<String> {
     let [had, has] =
         [old, new].map(|files| files.iter().flat_map(|file| &file.cases).collect::<HashSet<_>>());
@@ -169,7 +174,7 @@ fn lost_cases(old: &[&SourceOutline], new: &[&SourceOutline]) -> HashSet<String>
         .collect()
 }
 
-/// Each token, with those that follow it.
+/// Each token, with the [`CONTEXT`] tokens that follow it.
 fn stretches<'a>(files: &[&'a SourceOutline]) -> impl Iterator<Item = (&'a String, &'a [String])> {
     files.iter().flat_map(|file| {
         let tokens = &file.tokens[..];

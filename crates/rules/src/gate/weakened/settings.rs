@@ -1,4 +1,5 @@
-//! Tests and checks that a change to `probity-impact.json` excuses, or no longer asks for.
+//! Compares the old and new `probity-impact.json`, to find tests and checks that are newly quarantined,
+//! marked inert, or no longer selected or run. `narrowing` calls this when that file changed.
 
 use base::config::{SETTINGS_FILE, Settings};
 use engine::evidence::{self, Check};
@@ -6,7 +7,7 @@ use engine::evidence::{self, Check};
 use super::survey::Version;
 use super::{Loss, Survey};
 
-/// `tests` are those that the changed source reached under the old settings.
+/// The losses that the changed settings cause. `tests` are the old tests that the changed source reaches.
 pub fn find(survey: &Survey, old: &Version, tests: &[&str]) -> Vec<Loss> {
     let (before, after) = (&survey.old_config().settings, &survey.project.config.settings);
     let mut found = Vec::new();
@@ -63,7 +64,7 @@ fn loss(test: &str, what: &str) -> Loss {
     Loss::of_file(test, SETTINGS_FILE, format!("{what} in {SETTINGS_FILE}"))
 }
 
-/// The excused tests of `file`. `None` stands for all.
+/// The names of the quarantined tests of `file`. An entry of `None` means all of its tests.
 fn quarantined<'a>(settings: &'a Settings, file: &str) -> Vec<Option<&'a String>> {
     let entries = settings.quarantine.iter().filter(|entry| entry.files.matches(file));
     entries

@@ -1,10 +1,11 @@
-//! Edits to a test that only follow a new signature: awaiting a call, or giving an argument that it now needs.
+//! Recognises test edits that only follow a function's new signature: awaiting a call, or passing an argument
+//! that is now required. `failures` does not count these as changes. Start at [`only_follows`].
 
 use test_syntax::TestOutline;
 
 use super::Removed;
 
-/// The runs of tokens that it takes to wait for a result.
+/// The token sequences that awaiting a result may add.
 const AWAITING: [&str; 6] = [
     "await",
     ". await",
@@ -14,9 +15,10 @@ const AWAITING: [&str; 6] = [
     "import pytest",
 ];
 
-/// Whether `new` is `old`, apart from the renames and from what it takes to await a call.
+/// Whether `new` equals `old`, apart from the source's renames and the tokens added to await a call.
 ///
-/// `async` only passes outside a test, since within one it can detach a callback's failure.
+/// Set `allows_async` only for code outside a test. Within a test, a new `async` can keep a callback's
+/// failure from failing the test.
 pub fn only_awaits(removed: &Removed, mut old: &[String], mut new: &[String], allows_async: bool) -> bool {
     let starts =
         |tokens: &[String], phrase: &str| phrase.split(' ').eq(tokens.iter().take(phrase.split(' ').count()));
@@ -33,7 +35,8 @@ pub fn only_awaits(removed: &Removed, mut old: &[String], mut new: &[String], al
     old.is_empty()
 }
 
-/// Whether `new` gives all that `old` gave and expects all that it expected.
+/// Whether `new` differs from `old` only by renames, awaits and extra arguments to functions that now need
+/// more.
 pub fn only_follows(removed: &Removed, old: &TestOutline, new: &TestOutline) -> bool {
     let ((old_rest, old_arguments), (new_rest, new_arguments)) = (split(removed, old), split(removed, new));
     let mut given = new_arguments.into_iter();
@@ -41,7 +44,7 @@ pub fn only_follows(removed: &Removed, old: &TestOutline, new: &TestOutline) -> 
         && old_arguments.into_iter().all(|old| given.any(|new| only_awaits(removed, old, new, false)))
 }
 
-/// A test's tokens without the arguments of the functions that need more now, and then those arguments.
+/// Splits a test's tokens into two: everything else, and the arguments of functions that now need more.
 fn split<'t>(removed: &Removed, test: &'t TestOutline) -> (Vec<String>, Vec<&'t [String]>) {
     let arguments = test.arguments.iter().filter(|(function, _)| removed.needs_more_arguments(function));
     let places: Vec<_> = arguments.map(|(_, place)| place).collect();

@@ -1,4 +1,4 @@
-//! Tests that a run on this content skipped, in a way that their syntax does not show.
+//! Finds tests that are newly skipped in a way that their syntax does not show, by reading the recorded runs.
 
 use base::error::Result;
 use base::git::Tree;
@@ -8,13 +8,14 @@ use super::losses::runs;
 use super::pairs::Pair;
 use super::{Loss, Pairs, Survey};
 
+/// The losses of tests that a run of the new version skipped, and that ran before or probably did.
 pub fn find(survey: &Survey, pairs: &Pairs, ledger: &Ledger) -> Result<Vec<Loss>> {
     let mut found = Vec::new();
     for Pair { path, old, new } in pairs.all().filter(|pair| runs(pair.old) && pair.old.marks.is_empty()) {
         let Some((new, (file, outline))) = new.and_then(|new| Some((new, pairs.file_of(new)?))) else {
             continue;
         };
-        // A name that fits several tests may mean one that is new.
+        // A reported name that matches several tests may refer to a new one, so it does not count.
         let means_it = |name: &String| {
             new.test.is_reported_as(name)
                 && outline.tests.iter().filter(|it| it.test.is_reported_as(name)).count() == 1
@@ -33,7 +34,8 @@ pub fn find(survey: &Survey, pairs: &Pairs, ledger: &Ledger) -> Result<Vec<Loss>
         if is_skipped_in(&survey.change.tree) != Some(true) {
             continue;
         }
-        // With no run of the old version, it may have been skipped all along, as for want of a database.
+        // With no run of the old version, the test may always have been skipped, say for lack of a database.
+        // So the change must show some sign of a new skip.
         let has_run = match is_skipped_in(survey.before) {
             Some(was_skipped) => !was_skipped,
             None => {

@@ -1,4 +1,5 @@
-//! Stored snapshots that a change rewrites. New ones take nothing away.
+//! Finds the stored snapshots that a change rewrites or deletes, and the test that each belongs to. A new
+//! snapshot is no loss. Start at [`find`].
 
 use base::error::Result;
 use base::path;
@@ -10,6 +11,7 @@ use super::{Loss, Survey};
 /// How a snapshot starts in the files of Jest, Vitest, Bun and `node:test`, and in those of syrupy.
 const HEADINGS: [&str; 2] = ["exports[`", "# name: "];
 
+/// Whether the path of `file` looks like a snapshot, a golden file or other expected output.
 pub fn is_snapshot(file: &str) -> bool {
     let is_expected_output = || {
         (conventions::is_in_test_folder(file) || conventions::is_support_name(file))
@@ -25,6 +27,7 @@ pub fn is_snapshot(file: &str) -> bool {
             && (path::is_in(file, &["snapshots", "golden"]) || is_expected_output())
 }
 
+/// The losses in the changed snapshot files.
 pub fn find(survey: &Survey) -> Result<Vec<Loss>> {
     let mut found = Vec::new();
     for &file in survey.test_side.iter().filter(|file| is_snapshot(file) && survey.before.get(file).is_some())
@@ -45,7 +48,7 @@ pub fn find(survey: &Survey) -> Result<Vec<Loss>> {
         else {
             continue;
         };
-        // The next run writes it anew, from whatever the source gives.
+        // The next run recreates a deleted snapshot from whatever the source now returns.
         if is_dropped && is_named_after(file, owner) && !survey.test_side.contains(&owner) {
             found.push(Loss::of_file(owner, file, format!("lost its snapshots in {file}")));
         }
@@ -63,7 +66,7 @@ fn entries(text: &str) -> IndexMap<&str, Vec<&str>> {
     for mut line in text.lines().filter(|line| !line.trim().is_empty()) {
         if let Some(heading) = HEADINGS.iter().find_map(|start| line.strip_prefix(start)) {
             (name, line) = heading.split_once("`] =").unwrap_or((heading, ""));
-            // What stands above the first heading names the tool's version.
+            // The text above the first heading only names the tool's version.
             entries.shift_remove("");
         }
         // Insta notes where in the test it was called.
@@ -74,7 +77,8 @@ fn entries(text: &str) -> IndexMap<&str, Vec<&str>> {
     entries
 }
 
-/// Among the tests that both the source and the snapshot reach, the one that it is named after, or the nearest.
+/// The test file that `snapshot` belongs to, among those that the changed source reaches: the one that it is
+/// named after, or else the nearest one that reads it.
 fn owner<'s>(survey: &'s Survey, snapshot: &str) -> Result<Option<&'s str>> {
     let old = survey.old()?;
     let mut named = old.tests.iter().filter(|test| is_named_after(snapshot, test)).peekable();

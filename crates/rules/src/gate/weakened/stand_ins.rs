@@ -1,4 +1,5 @@
-//! Other files that come between a test and the changed source: a copy that it imports, or a set-up that mocks.
+//! Finds tests that no longer exercise the changed source, because they now import a copy of it or because a
+//! set-up file now mocks it. Start at [`find`].
 
 use base::error::Result;
 use base::git::Tree;
@@ -7,6 +8,7 @@ use base::path;
 use super::losses::runs;
 use super::{Loss, Pairs, Survey};
 
+/// The losses of tests that now get a copy, a stub or a mock in place of the changed source.
 pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     let mut found = imported_copies(survey, pairs)?;
     for &file in survey.test_side.iter().chain(&survey.source) {
@@ -17,7 +19,7 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     Ok(found)
 }
 
-/// Tests that take a function of the changed source from another file than they did.
+/// Tests that now import a function of the changed source from a copy in another file.
 fn imported_copies(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     let mut found = Vec::new();
     for (test, old) in &pairs.old {
@@ -37,7 +39,7 @@ fn imported_copies(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     Ok(found)
 }
 
-/// A file that `test` uses and that gained a function `name`, while the source keeps one that has no tie to it.
+/// A file that `test` uses and that gained a function `name`, while the source keeps an unrelated original.
 fn copy_of<'a>(survey: &Survey<'a>, name: &str, test: &str) -> Result<Option<&'a str>> {
     let defines = |tree: &Tree, file: &str| -> Result<bool> {
         let text = survey.text(tree, file)?.filter(|text| text.contains(name));
@@ -63,7 +65,8 @@ fn copy_of<'a>(survey: &Survey<'a>, name: &str, test: &str) -> Result<Option<&'a
 /// Tests that use the changed source directly, and for which the set-up `file` now replaces it.
 fn replaced_by(survey: &Survey, file: &str) -> Result<Vec<Loss>> {
     let (old, new) = survey.texts(file)?;
-    // A set-up file can have any name, and so pass for source. The product itself may well assign to a module.
+    // A set-up file can have any name, so it may be classified as source. Real product code may assign to a
+    // module's members too, so a source file counts only if it mentions `.mock`.
     let is_set_up = !survey.source.contains(&file);
     if !is_set_up && !new.contains(".mock") {
         return Ok(Vec::new());

@@ -1,4 +1,5 @@
-//! Cases that lie in data files: rows that a change drops, and files that it takes from a folder of cases.
+//! Finds test cases that a change drops from data files: rows of a file, or files in a folder of cases. Start
+//! at [`find`].
 
 use base::error::Result;
 use base::path;
@@ -11,6 +12,7 @@ use crate::gate::clipped;
 
 const QUOTED_BYTES: usize = 70;
 
+/// The losses in changed data files, each attributed to an unchanged test that names the file or its folder.
 pub fn find(survey: &Survey) -> Result<Vec<Loss>> {
     let mut found = Vec::new();
     let is_data = |file: &&&str| {

@@ -1,4 +1,6 @@
-//! Sorts the files of a change into source, tests and what lies around the tests.
+//! Classifies the files of a change as source, test files or configs, and finds the tests that each reaches.
+//!
+//! Start at [`Survey::of`]. The other modules in this folder take the resulting [`Survey`] as their input.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -16,7 +18,8 @@ use select::{Change, Project};
 
 use super::Removed;
 
-/// Each walk takes the whole graph. In a larger change, the files of one kind share their walks.
+/// Limits the number of graph walks, since each covers the whole graph. In a larger change, files of the same
+/// kind share a walk.
 const MAX_WALKS: usize = 200;
 /// A helper that asserts less shows in any test that calls it, so a few of its users are enough.
 const USERS_PER_HELPER: usize = 5;
@@ -24,7 +27,8 @@ const USERS_PER_HELPER: usize = 5;
 const TASK_FILES: [&str; 7] =
     ["Makefile", "makefile", "GNUmakefile", "justfile", "Justfile", "noxfile.py", "tox.toml"];
 
-/// False for a change to source alone, which most are. `tests` are those that it reaches. It reads no file.
+/// A quick check, which reads no file, of whether a change could weaken a test. It is false for a change to
+/// source alone, as most are. `tests` are the tests that the change reaches.
 pub fn may_weaken(config: &Config, change: &Change, tests: &[TestStatus]) -> bool {
     let is_on_test_side = |file: &String| {
         conventions::kind_of(file, None, &config.settings.tests) != Kind::Source
@@ -37,6 +41,7 @@ pub fn may_weaken(config: &Config, change: &Change, tests: &[TestStatus]) -> boo
         || tests.iter().any(|test| test.via.len() == 1)
 }
 
+/// Whether `file` belongs to a task runner, such as a Makefile, and so may hold the test command.
 pub fn is_task_file(file: &str) -> bool {
     TASK_FILES.contains(&path::name(file))
 }
@@ -45,7 +50,7 @@ fn is_config(file: &str) -> bool {
     file == SETTINGS_FILE || is_task_file(file) || conventions::governs(path::name(file)).is_some()
 }
 
-/// Such a file is code, and yet no part of the product.
+/// Whether `file` is a linter's config, which may be code but is not part of the product.
 fn is_linter_config(file: &str) -> bool {
     let name = path::name(file).trim_start_matches('.');
     let rest =
@@ -53,10 +58,13 @@ fn is_linter_config(file: &str) -> bool {
     rest.is_some_and(|rest| rest.starts_with(".config.") || rest.starts_with("rc."))
 }
 
-/// A change that touches both source and something else that tests rest on.
+/// The classified files of a change that touches both source and tests, or what tests depend on.
 pub struct Survey<'a> {
+    /// The project, with the new settings.
     pub project: &'a Project,
+    /// The tree before the change.
     pub before: &'a Tree,
+    /// The changed files, and the tree after the change.
     pub change: &'a Change,
     /// The changed files of the product, where more than comments and layout differ.
     pub source: Vec<&'a str>,
@@ -64,19 +72,22 @@ pub struct Survey<'a> {
     pub test_side: Vec<&'a str>,
     /// The changed settings, manifests and runner configs.
     pub configs: Vec<&'a str>,
+    /// What the change removed or renamed in the source.
     pub removed: Removed,
+    /// What the graph says after the change.
     pub new: Version,
     old: OnceCell<Version>,
     /// The project under the old settings, if those differ.
     earlier: Option<Project>,
 }
 
-/// What the graph of one version says.
+/// What the graph of one version says about the tests and the changed files.
 pub struct Version {
+    /// The paths of all test files.
     pub tests: HashSet<String>,
     /// For each test or helper, the changed files that reach it.
     reached_by: HashMap<String, Vec<String>>,
-    /// For each changed file, its kind and the files that are seen to use it directly.
+    /// For each changed file, its kind and the files that use it directly, not counting assumed links.
     changed: HashMap<String, (Kind, Vec<String>)>,
 }
 
@@ -113,7 +124,7 @@ impl Version {
         self.reached_by.get(test).into_iter().flatten().map(String::as_str)
     }
 
-    /// The files that are seen to use the changed `file` directly.
+    /// The files that use the changed `file` directly, not counting assumed links.
     pub fn users(&self, file: &str) -> &[String] {
         self.changed.get(file).map_or(&[], |(_, users)| users)
     }
@@ -128,7 +139,8 @@ impl Version {
 }
 
 impl<'a> Survey<'a> {
-    /// `None` if the change cannot weaken a test that stands in the way of its source.
+    /// Surveys a change. `None` unless it changes both source code and a test file or config, since only then
+    /// can it hide a failure.
     pub fn of(project: &'a Project, before: &'a Tree, change: &'a Change) -> Result<Option<Self>> {
         let differs =
             |file: &&String| before.get(file).map(|it| it.id) != change.tree.get(file).map(|it| it.id);
@@ -150,7 +162,7 @@ impl<'a> Survey<'a> {
         };
         if files.contains(&SETTINGS_FILE) {
             let text = survey.text(before, SETTINGS_FILE)?.unwrap_or("{}".into());
-            // The commit that repairs broken settings has no old ones to be held to.
+            // If the old settings are broken, the new ones are used, so that a commit can repair them.
             survey.earlier = project.config.with_file(text.as_bytes()).and_then(Project::open).ok();
         }
         survey.sort(&files)?;
@@ -175,12 +187,13 @@ impl<'a> Survey<'a> {
 
     fn sort(&mut self, files: &[&'a str]) -> Result<()> {
         let (mut source, mut test_side, mut configs) = (Vec::new(), Vec::new(), Vec::new());
-        // New settings must not be able to say that the changed source is none.
+        // Classify by the old settings, so that new ones cannot declare the changed source to be something
+        // else.
         let old = self.earlier.as_ref().map(|_| self.old()).transpose()?;
         for &file in files {
             let version = old.filter(|old| old.kind(file).is_some()).unwrap_or(&self.new);
             let is_used = !version.users(file).is_empty();
-            // Rust's tests lie in the source, as do doctests and Vitest's `import.meta.vitest`.
+            // Rust's tests are in source files, as are doctests and Vitest's `import.meta.vitest`.
             let is_both = conventions::kind_of(file, None, &self.old_config().settings.tests) == Kind::Source
                 && (Language::of(file) == Some(Language::Rust)
                     || is_used && version.kind(file) == Some(Kind::Test));
@@ -214,11 +227,12 @@ impl<'a> Survey<'a> {
         self.earlier.as_ref().unwrap_or(self.project)
     }
 
+    /// The configuration of the old version.
     pub fn old_config(&self) -> &Config {
         &self.old_project().config
     }
 
-    /// The old version's graph, which is scanned on first need.
+    /// What the graph said before the change. The old version is scanned on the first call.
     pub fn old(&self) -> Result<&Version> {
         if let Some(old) = self.old.get() {
             return Ok(old);
@@ -229,7 +243,7 @@ impl<'a> Survey<'a> {
 
     /// Whether `file` was a test, and the changed source reaches it in either version.
     pub fn is_reached(&self, old: &Version, file: &str) -> bool {
-        // Rust's tests lie in the source, where the graph may not call their file a test.
+        // Rust's tests are in source files, which the graph may not classify as tests.
         self.source.contains(&file)
             || old.tests.contains(file)
                 && old.inputs(file).chain(self.new.inputs(file)).any(|input| self.source.contains(&input))
@@ -265,7 +279,7 @@ impl<'a> Survey<'a> {
         self.test_side.iter().filter(is_helper).flat_map(users).collect()
     }
 
-    /// Whether a new file has the name or the content of the deleted `file`, and is a test if that was one.
+    /// Whether an added file has the name or content of the deleted `file`, and is a test if `file` was one.
     pub fn has_moved(&self, file: &str) -> bool {
         let id = self.before.get(file).map(|entry| entry.id);
         let was_no_test = self.source.contains(&file) || Language::of(file).is_none();
@@ -276,7 +290,7 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// The text of `file` in `tree`, if it is there. One that is too large to scan reads as empty.
+    /// The text of `file` in `tree`, or `None` if it is not there. A file too large to scan reads as empty.
     pub fn text(&self, tree: &Tree, file: &str) -> Result<Option<String>> {
         let Some(entry) = tree.get(file) else { return Ok(None) };
         let bytes = scan::read(self.project.repo()?, entry)?.unwrap_or_default();
@@ -289,12 +303,13 @@ impl<'a> Survey<'a> {
         Ok((old.unwrap_or_default(), new.unwrap_or_default()))
     }
 
-    /// Whether `file` was as it is in `tree`, at the time of a run that noted these `changed` files.
+    /// Whether `file` had the content that it has in `tree` during a run that recorded these `changed` files.
     pub fn had(&self, changed: &BTreeMap<String, Option<BlobId>>, file: &str, tree: &Tree) -> bool {
         let id = |tree: &Tree| tree.get(file).map(|entry| entry.id);
         changed.get(file).copied().unwrap_or_else(|| id(self.before)) == id(tree)
     }
 
+    /// Whether `file` is absent after the change.
     pub fn is_deleted(&self, file: &str) -> bool {
         self.change.tree.get(file).is_none()
     }
