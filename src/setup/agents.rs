@@ -1,4 +1,5 @@
-//! The coding agents that Probity serves: where each keeps its hooks, and how it should call Probity.
+//! Describes the coding agents that Probity supports: where each keeps its hooks, and how it should call
+//! Probity. `init` and `doctor` get these facts from the methods of [`Agent`].
 
 use std::path::PathBuf;
 
@@ -12,9 +13,13 @@ const COPILOT_HOOKS: &str = ".github/hooks";
 /// A coding agent, by Probity's name for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Agent {
+    /// Anthropic's Claude Code.
     ClaudeCode,
+    /// The Codex CLI.
     Codex,
+    /// The GitHub Copilot CLI.
     GithubCopilot,
+    /// GitHub Copilot Chat, in the editor.
     GithubCopilotChat,
 }
 
@@ -32,12 +37,12 @@ impl Agent {
         }
     }
 
-    /// The agent of this name.
+    /// The agent with this `--agent` value, or `None` if there is no such agent.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|agent| agent.name() == name)
     }
 
-    /// The project's shared file of hooks.
+    /// The project file that `init` writes this agent's hook to, relative to the root.
     pub(super) fn hook_file(self) -> &'static str {
         match self {
             Self::ClaudeCode => ".claude/settings.json",
@@ -46,7 +51,7 @@ impl Agent {
         }
     }
 
-    /// The folder of the user's own settings.
+    /// The folder of the user's own settings for this agent. `None` if the home folder is unknown.
     pub(super) fn home(self) -> Option<PathBuf> {
         let (variable, folder) = match self {
             Self::ClaudeCode => ("CLAUDE_CONFIG_DIR", ".claude"),
@@ -56,7 +61,7 @@ impl Agent {
         std::env::var_os(variable).map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(folder)))
     }
 
-    /// Every file that it may take hooks from, the user's own included.
+    /// Every file that this agent may read hooks from, including the user's own.
     pub(super) fn hook_sources(self, root: &Root) -> Vec<PathBuf> {
         let places = |folder: &str, names: &[&str]| {
             let folders = [Some(root.join(folder)), self.home()];
@@ -77,7 +82,8 @@ impl Agent {
         }
     }
 
-    /// The names that a hook's matcher must accept for shell commands, and one of which it must for writes.
+    /// The names of this agent's shell tools, and of its tools that write files. A hook's matcher must accept
+    /// at least one name from each list.
     pub(super) fn tools(self) -> (&'static [&'static str], &'static [&'static str]) {
         match self {
             Self::ClaudeCode => (&["Bash"], &["Write", "Edit"]),
@@ -87,7 +93,8 @@ impl Agent {
         }
     }
 
-    /// What goes wrong when its hook calls Probity without `probity-impact hook`.
+    /// Describes what goes wrong when this agent's hook calls Probity directly, without
+    /// `probity-impact hook`.
     pub(super) fn misses(self) -> &'static str {
         match self {
             Self::ClaudeCode => {
@@ -109,7 +116,7 @@ impl Agent {
         }
     }
 
-    /// Its entry among the hooks that run before a tool. `folder` is as [`hook_line::posix`] takes it.
+    /// The entry to add to this agent's pre-tool hooks. See [`hook_line::posix`] for the meaning of `folder`.
     pub(super) fn hook_entry(self, folder: &str) -> Value {
         let (posix, powershell) = (hook_line::posix(self, folder), hook_line::powershell(self, folder));
         match self {
@@ -137,7 +144,7 @@ impl Agent {
         }
     }
 
-    /// Where it looks for a project's skills.
+    /// The folder where this agent looks for a project's skills, relative to the root.
     pub(super) fn skills_folder(self) -> &'static str {
         match self {
             Self::ClaudeCode => ".claude/skills",

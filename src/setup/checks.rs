@@ -1,4 +1,5 @@
-//! The commands that `init` offers for the `checks` setting: the type checks and compilers that a project has.
+//! Suggests a `checks` setting for `init` to print, from the type checkers and compilers that the project's
+//! manifests and configs mention. Start at [`offer`].
 
 use base::error::Result;
 use base::path;
@@ -11,7 +12,7 @@ const TYPE_SCRIPTS: [&str; 7] =
     ["typecheck", "type-check", "check-types", "check:types", "test:types", "lint:types", "tsc"];
 const SCRIPTS: &str = "{ts,tsx,mts,cts,js,jsx,mjs,cjs,vue,svelte}";
 
-/// The setting as JSON, unless the project has it already or has nothing to offer.
+/// The suggested setting as JSON. `None` if the project already has checks, or if none was found.
 pub fn offer(project: &Project) -> Result<Option<String>> {
     if !project.config.settings.checks.is_empty() {
         return Ok(None);
@@ -24,7 +25,7 @@ pub fn offer(project: &Project) -> Result<Option<String>> {
         for file in files {
             let Some((name, command, kinds)) = check_for(sources, file) else { continue };
             let folder = path::parent(file);
-            // A workspace's own check covers its members. Go's modules each stand alone.
+            // A workspace's own check covers its members, but each Go module needs its own.
             let covers =
                 |outer: &str| outer == folder || name != "go" && path::beneath(folder, outer).is_some();
             if !found.iter().any(|&(other, outer, _)| other == name && covers(outer)) {
@@ -51,7 +52,7 @@ fn check_for(sources: &Sources, file: &str) -> Option<(&'static str, String, &'s
         name @ ("mypy.ini" | ".mypy.ini" | "setup.cfg" | "pyproject.toml")
             if has(name, "[mypy]") || has(name, "[tool.mypy]") =>
         {
-            // Mypy refuses to run on nothing, and would overlook its own `files` if it were given some.
+            // Mypy refuses to run without a path, but a path overrides the `files` in its config.
             let command = if has(name, "\nfiles =") || has(name, "\npackages =") { "mypy" } else { "mypy ." };
             Some(("mypy", command.into(), "{py,pyi}"))
         }

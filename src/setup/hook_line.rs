@@ -1,8 +1,8 @@
-//! The shell lines that an agent's hook file holds.
+//! Builds the shell commands that go in an agent's hook file, for POSIX shells and for PowerShell.
 //!
-//! A line tries each folder where this package may be installed. If no copy gives a decision, it blocks commits by
-//! itself and allows the rest, so that an agent can install the dependencies of a fresh clone. A copy that crashed
-//! has used up the standard input, and an empty input blocks too.
+//! A command tries each folder where this package may be installed. If no copy gives a decision, it blocks
+//! commits by itself and allows the rest, so that an agent can install the dependencies of a fresh clone. A
+//! copy that crashed has consumed the standard input, and an empty input blocks too.
 
 use serde_json::json;
 
@@ -13,7 +13,8 @@ const MAY_COMMIT: &str = r#""command[\\": ]+([^"]|\\")*([^-]commit[^a-z]|--conti
 const NOT_INSTALLED: &str = "probity-impact is not installed here, or did not start, so nothing can be committed. \
     Install the dependencies first, in a separate command.";
 
-/// For `sh`, Bash and Zsh. `folder` leads from the top of a work tree to the `node_modules`: empty, or ending in `/`.
+/// The hook command for `sh`, Bash and Zsh. `folder` is the path from the top of a work tree to the folder
+/// that holds `node_modules`, and is either empty or ends in `/`.
 pub fn posix(agent: Agent, folder: &str) -> String {
     let below = shlex::try_quote(folder).ok().filter(|_| !folder.is_empty()).unwrap_or_default();
     // Claude Code runs a hook wherever the agent has gone, which may be outside the project.
@@ -34,7 +35,8 @@ pub fn posix(agent: Agent, folder: &str) -> String {
     .join("; ")
 }
 
-/// The same for PowerShell. It starts Node itself, since Windows may refuse to run npm's script for the command.
+/// Like [`posix`], for PowerShell. It starts Node directly, since Windows may refuse to run npm's wrapper
+/// script.
 pub fn powershell(agent: Agent, folder: &str) -> String {
     let below = folder.replace('\'', "''");
     let places = format!(
@@ -63,7 +65,7 @@ pub fn direct(agent: Agent) -> String {
     format!("{project}node_modules/.bin/probity --agent {}", agent.name())
 }
 
-/// What `denial` in `js/hook/agents.js` prints.
+/// The JSON that denies an action. It matches what `denial` in `js/hook/agents.js` prints.
 fn denial(agent: Agent) -> serde_json::Value {
     let mut denied = json!({ "permissionDecision": "deny", "permissionDecisionReason": NOT_INSTALLED });
     let mut nested = denied.clone();

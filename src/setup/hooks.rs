@@ -1,4 +1,5 @@
-//! Finds the calls to Probity in the agents' settings.
+//! Reads an agent's settings files, and finds the hooks in them that call Probity. Start at [`of`], which
+//! returns a [`Hook`] for each.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -20,13 +21,13 @@ static OUR_CALL: LazyLock<Regex> =
 /// A hook that calls Probity before a tool is used.
 #[derive(Debug)]
 pub struct Hook {
-    /// Relative to the root, where it lies beneath it.
+    /// The settings file. The path is relative to the root if the file is beneath it.
     pub file: String,
     /// The value of `--agent`.
     pub agent: String,
-    /// `None` for Probity's plugin, which brings its own.
+    /// The hook's definition. `None` for Probity's plugin, which brings its own.
     pub handler: Option<Handler>,
-    /// The file that switches all of the agent's hooks off, and the setting that does.
+    /// If all of the agent's hooks are switched off, the file and the setting that do so.
     pub switch: Option<(String, &'static str)>,
 }
 
@@ -34,19 +35,24 @@ pub struct Hook {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Handler {
+    /// The regular expression for the tool names that trigger the hook. `None` matches every tool.
     pub matcher: Option<String>,
     hooks: Vec<Handler>,
     command: Option<String>,
     bash: Option<String>,
     powershell: Option<String>,
     on_failure: Option<String>,
+    /// The command that Codex runs on Windows instead.
     #[serde(alias = "command_windows")]
     pub command_windows: Option<String>,
+    /// The time limit in seconds, if one is set.
     pub timeout: Option<serde_json::Number>,
+    /// The text that the agent shows while the hook runs.
     pub status_message: Option<String>,
+    /// Whether the hook runs in the background, where it cannot block an action.
     #[serde(rename = "async")]
     pub is_async: bool,
-    /// The index of its group, and its own in that group.
+    /// The index of the hook's group in the file, and the hook's index in that group.
     #[serde(skip)]
     pub position: (usize, usize),
 }
@@ -73,19 +79,19 @@ struct Events {
 }
 
 impl Hook {
-    /// Whether it goes through `probity-impact hook`.
+    /// Whether this hook goes through `probity-impact hook`, as opposed to calling Probity directly.
     pub fn is_ours(&self) -> bool {
         self.handler.as_ref().is_some_and(|handler| OUR_CALL.is_match(handler.line()))
     }
 }
 
 impl Handler {
-    /// The shell line.
+    /// The hook's shell command. Empty if it has none.
     pub fn line(&self) -> &str {
         [&self.command, &self.bash, &self.powershell].into_iter().flatten().next().map_or("", String::as_str)
     }
 
-    /// Whether it fires for any of `tools`.
+    /// Whether the hook fires for any of `tools`.
     pub fn matches(&self, tools: &[&str]) -> bool {
         let Some(matcher) = self.matcher.as_deref().filter(|matcher| !matches!(*matcher, "" | "*")) else {
             return true;

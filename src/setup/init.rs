@@ -1,6 +1,8 @@
-//! Writes the files that a project lacks, and says what to add to those that it has.
+//! The `init` command: writes the files that a project lacks, and says what to add to those that it has.
+//! Start at [`init`], which takes a [`Request`] and returns a [`Report`].
 //!
-//! It edits a file in two cases: to upgrade a hook that it wrote itself, and to join a manager of git hooks.
+//! It edits an existing file in only two cases: to upgrade a hook that it wrote itself, and to add the check
+//! to the file of a git hook manager.
 
 use std::io::Write;
 use std::path::Path;
@@ -24,39 +26,39 @@ const SKILL: &str = include_str!("../../skills/probity-impact/SKILL.md");
 pub struct Request {
     /// The agents that should call Probity.
     pub agents: Vec<Agent>,
-    /// The git pre-commit hook.
+    /// Whether to set up the git pre-commit hook.
     pub git_hook: bool,
-    /// The skill file, for each of the agents or else for Claude Code.
+    /// Whether to write the skill file, for each of `agents` or, if there are none, for Claude Code.
     pub skill: bool,
 }
 
 /// The result of `init`.
 #[derive(Debug, Serialize)]
 pub struct Report {
-    /// What the project has.
+    /// The tests, runners and graph files that the project has.
     #[serde(flatten)]
     pub survey: Survey,
-    /// What became of each file.
+    /// What was done with each file.
     pub files: Vec<Step>,
     /// What is still needed before the rules take effect.
     pub next: Vec<Finding>,
 }
 
-/// One file of the set-up.
+/// What `init` did with one file, or what the user should add to it.
 #[derive(Debug, Serialize)]
 pub struct Step {
-    /// Relative to the root, where it lies beneath it.
+    /// The file's path, relative to the root if the file is beneath it.
     pub path: String,
-    /// Whether it is new.
+    /// Whether `init` created the file.
     pub created: bool,
-    /// Whether it existed, and was edited now.
+    /// Whether the file already existed and `init` edited it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub updated: bool,
-    /// The lines that the user should add to it.
+    /// The lines that the user should add to the file, if any.
     pub add: Option<String>,
 }
 
-/// Sets `project` up.
+/// Writes Probity's config for `project`, and the hooks and skills that `request` asks for.
 pub fn init(project: &Project, request: &Request) -> Result<Report> {
     let root = &project.config.root;
     // Whatever can fail comes before the first write.
@@ -132,7 +134,8 @@ fn agent_hook(agent: Agent, project: &Project) -> Result<Step> {
     }
 }
 
-/// The way from the top of the work tree to the folder whose `node_modules` has this package, or will have it.
+/// The path from the top of the work tree to the folder whose `node_modules` has this package, or will have
+/// it.
 fn packages_folder(project: &Project) -> String {
     let Ok(location) = project.repo().and_then(|repo| repo.location()) else { return String::new() };
     let prefix = &location.prefix;
@@ -162,7 +165,7 @@ impl Step {
 
     fn update(root: &Root, file: &Path, text: &str) -> Result<Self> {
         let replace = || {
-            // A link stays a link, and a script stays executable.
+            // A symlink stays a symlink, and a script stays executable.
             let real = dunce::canonicalize(file)?;
             let permissions = real.metadata()?.permissions();
             disk::replace(&real, |new| {

@@ -1,4 +1,9 @@
-//! Sets a project up, and says what is wrong with a set-up.
+//! The `init` command, which sets a project up, and the `doctor` command, which says what is wrong with a
+//! set-up.
+//!
+//! Both use `survey` for the project's tests, `probity` for Probity's config, and `agents` and `hooks` for
+//! the agents' settings. `hook_line`, `upgrade`, `git_hook` and `checks` produce the text that `init` writes
+//! or suggests.
 
 mod agents;
 mod checks;

@@ -1,4 +1,5 @@
-//! Probity in a project: its config, and whether it and this package are installed.
+//! Finds and reads Probity's [`Config`] as text, generates a new one with the recommended rules, and tells
+//! whether a package is installed and how to install it.
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -7,7 +8,7 @@ use base::disk;
 use base::path::Root;
 use regex::{Captures, Regex};
 
-/// In the order in which Probity tries them.
+/// The names of Probity's config, in the order in which Probity tries them.
 pub const CONFIG_FILES: [&str; 4] =
     ["probity.config.ts", "probity.config.mts", "probity.config.js", "probity.config.mjs"];
 
@@ -30,13 +31,14 @@ const MANAGERS: [(&str, &str); 6] = [
 
 /// The config that Probity would load in a folder.
 pub struct Config {
+    /// The config's path.
     pub file: PathBuf,
-    /// Its text and that of the project's files which it imports, without the lines that are only a comment.
+    /// The text of the config and of the local files that it imports, without comment lines.
     code: String,
 }
 
 impl Config {
-    /// The nearest one at or above `folder`.
+    /// The nearest config in or above `folder`, if there is one.
     pub fn find(folder: &Path) -> Option<Self> {
         static LOCAL_IMPORT: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r#"from *['"](\.[^'"]+)['"]"#).expect("it is valid"));
@@ -52,11 +54,12 @@ impl Config {
         Some(Self { code: [own, imported.join("\n")].join("\n"), file })
     }
 
+    /// The folder that holds the config.
     pub fn folder(&self) -> &Path {
         self.file.parent().unwrap_or(&self.file)
     }
 
-    /// Whether it imports from this package, and uses any of what it imports.
+    /// Whether the config imports from this package, and uses any of what it imports.
     pub fn uses_this_package(&self) -> bool {
         static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"(?-u)import\s*\{([\w\s,]*)\}\s*from\s*['"]probity-impact[\w/]*['"]"#)
@@ -70,14 +73,14 @@ impl Config {
         rest.contains("probity-impact") || names.any(|name| rest.contains(name))
     }
 
-    /// Whether its text has `rule` anywhere but in the list of an import that keeps its name.
+    /// Whether the config mentions `rule` outside its import lists, or imports it under another name.
     pub fn uses(&self, rule: &str) -> bool {
         static IMPORT: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"import\s*\{[^}]*\}").expect("it is valid"));
         IMPORT.replace_all(&self.code, "").contains(rule) || self.code.contains(&format!("{rule} as "))
     }
 
-    /// What to add for the recommended rules that it does not call, if there are any.
+    /// The lines to add for the recommended rules that the config does not call. `None` if it calls them all.
     pub fn missing_lines(&self, root: &Root) -> Option<String> {
         let missing: Vec<_> =
             RULES.into_iter().filter(|(name, _)| !self.code.contains(&format!("{name}("))).collect();
@@ -117,7 +120,7 @@ pub fn is_installed(package: &str, folder: &Path) -> bool {
     folder.ancestors().any(holds) || is_named(folder)
 }
 
-/// The project's package manager's command that installs `package`.
+/// The command that installs `package` as a development dependency with the project's package manager.
 pub fn install_command(package: &str, root: &Root) -> String {
     let mut folders = root.path().ancestors();
     let found = folders

@@ -1,4 +1,4 @@
-//! What a project has: tests, their runners, and graph files.
+//! Lists a project's tests, their runners and its graph files, as a [`Survey`] for `init` and `doctor`.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -37,10 +37,11 @@ pub struct Survey {
 pub struct Suite {
     /// The runner's name or command.
     pub runner: String,
-    /// Where it runs; empty for the root.
+    /// The folder that the runner starts in. Empty for the root.
     pub folder: String,
     /// The test files.
     pub tests: Vec<String>,
+    /// The runner with its folder, flags and variables.
     #[serde(skip)]
     pub(super) harness: Arc<Harness>,
 }
@@ -48,13 +49,14 @@ pub struct Suite {
 /// A graph file.
 #[derive(Debug, Serialize)]
 pub struct GraphSummary {
-    /// Its path.
+    /// The graph file's path.
     pub file: String,
-    /// The tool whose format it has.
+    /// The name of the tool whose format the file is in.
     pub producer: &'static str,
 }
 
 impl Survey {
+    /// Surveys the working tree. This discards the runners' stored lists of tests, and asks them again.
     pub(super) fn of(project: &Project) -> Result<Self> {
         let change = Change::from(project.repo()?.working_tree()?);
         let site =

@@ -1,4 +1,5 @@
-//! Replaces the hook that version 0.1 of `init` wrote by today's, and leaves the rest of the file byte for byte.
+//! Upgrades the agent hook that version 0.1 of `init` wrote to the current one, and leaves the rest of the
+//! file unchanged. Start at [`upgraded`].
 
 use std::collections::HashMap;
 
@@ -10,7 +11,8 @@ use super::{Agent, hook_line};
 /// The matcher that version 0.1 gave Claude Code.
 const OLD_MATCHER: &str = "Bash|Write|Edit";
 
-/// The hook file `text` with `current`, an entry of today's, in place of the old one. `None` if it has no such entry.
+/// The hook file `text`, with its old entry upgraded to `current`. `None` if it has no entry from version
+/// 0.1.
 pub fn upgraded(text: &str, agent: Agent, current: &Value) -> Option<String> {
     let hooks = members(members(text.trim_start_matches('\u{feff}'))?.get("hooks")?.get())?;
     let list = hooks.get("PreToolUse").or_else(|| hooks.get("preToolUse"))?;
@@ -28,7 +30,7 @@ fn members(object: &str) -> Option<HashMap<String, &RawValue>> {
     serde_json::from_str(object).ok()
 }
 
-/// `entry` with today's commands. What the user has added to it, such as a timeout, stays.
+/// Gives `entry` the current commands, and keeps what the user has added to it, such as a timeout.
 fn renewed(mut entry: Value, old_line: &str, current: &Value) -> Option<Value> {
     let is_old = |handler: &Value| handler["command"] == old_line || handler["bash"] == old_line;
     let Some(handlers) = entry.get_mut("hooks").and_then(Value::as_array_mut) else {

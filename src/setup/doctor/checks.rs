@@ -1,4 +1,5 @@
-//! Whether the programs of the `checks` setting are installed. No check is run.
+//! The `doctor` check that the programs named in the `checks` setting are installed. It looks each one up in
+//! the shell, and runs none of them. Start at [`findings`].
 
 use base::config::{CheckCommand, SETTINGS_FILE};
 use engine::builds::quoted;
@@ -8,9 +9,9 @@ use select::scan::{Step, is_among, steps_of};
 
 use super::Finding;
 
-/// After these, the rest of a line may find other programs.
+/// Shell commands that may change `PATH`, so that the programs later in the line cannot be checked.
 const CHANGE_THE_PATH: &str = ". source eval";
-/// Commands of cmd's own, which `where` does not know.
+/// The built-in commands of Windows' cmd, which `where` does not find.
 const CMD_BUILTINS: &str = "call cd copy del dir echo exit for if md mkdir move rd rmdir set type";
 
 /// A problem for each check that could not start.
@@ -45,7 +46,7 @@ fn needed_programs(line: &str) -> Vec<String> {
     programs.enumerate().filter(is_certain).map(|(_, program)| program).collect()
 }
 
-/// Asks the shell that a check gets, with its `node_modules/.bin` and its virtualenv.
+/// Whether `program` is found by the shell that checks run in, with its `node_modules/.bin` and virtualenv.
 fn is_found(site: &Site, program: &str) -> bool {
     if cfg!(windows) && is_among(program, CMD_BUILTINS) {
         return true;

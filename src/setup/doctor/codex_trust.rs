@@ -1,4 +1,5 @@
-//! Whether Codex will run a hook. It skips one in silence until the user has trusted both the project and the hook.
+//! The `doctor` check that Codex will run a hook, based on the user's Codex `config.toml`. Codex silently
+//! skips a hook until the user has trusted both the project and the hook. Start at [`finding`].
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -29,7 +30,7 @@ struct Record {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Hooks {
-    /// By `<file>:pre_tool_use:<group>:<handler>`.
+    /// The state of each hook, keyed by `<file>:pre_tool_use:<group>:<handler>`.
     state: HashMap<String, Entry>,
 }
 
@@ -40,7 +41,7 @@ struct Entry {
     enabled: Option<bool>,
 }
 
-/// Why Codex would skip `hook`, if it would.
+/// A finding that says why Codex would skip `hook`. `None` if no reason is found.
 pub fn finding(hook: &Hook, root: &Root) -> Option<Finding> {
     let (Hook { file, .. }, handler) = (hook, hook.handler.as_ref()?);
     let home = Agent::Codex.home()?;
@@ -69,7 +70,7 @@ pub fn finding(hook: &Hook, root: &Root) -> Option<Finding> {
     };
     let message =
         format!("Codex skips the hook in {file} without a word, so no rule applies there. {cause}.");
-    // Where Codex has never run, the hook is there for someone else.
+    // If Codex has never run for this user, the hook is meant for someone else, so this is only a warning.
     Some(if home.is_dir() {
         Finding::problem("hook", message, TRUST)
     } else {
@@ -77,7 +78,7 @@ pub fn finding(hook: &Hook, root: &Root) -> Option<Finding> {
     })
 }
 
-/// Codex takes a linked work tree's hooks, and the trust in them, from the main one.
+/// The real path of `file` in the main work tree, where Codex looks for a linked work tree's hooks and trust.
 fn in_main_work_tree(file: &Path, root: &Root) -> PathBuf {
     let moved = Repo::open(root, &Cache::default()).ok().and_then(|repo| {
         let location = repo.location().ok()?;
@@ -90,7 +91,7 @@ fn real(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.into())
 }
 
-/// The hash under which Codex trusts a hook. The tests with the real Codex compare the two.
+/// The hash under which Codex trusts a hook. The tests that run the real Codex check that this matches.
 fn hash(handler: &Handler) -> String {
     let command = handler.command_windows.as_deref().filter(|_| cfg!(windows)).unwrap_or(handler.line());
     let timeout =

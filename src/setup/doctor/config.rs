@@ -1,6 +1,7 @@
-//! Whether Probity's config loads, and whether it holds commits back.
+//! The `doctor` check that Probity's config loads and has the rule that blocks commits. Start at [`finding`].
 //!
-//! The installed Probity loads it, in a process of its own. Without one, only the config's text is read.
+//! The installed Probity loads the config, in a separate process. If Probity is not installed, only the
+//! config's text is searched.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -36,10 +37,12 @@ struct Rule {
     name: String,
     options: Value,
     is_ours: bool,
-    /// False for one that was made, and is at most called by another rule.
+    /// False for a rule that was created but is not in `rules`, so that it only runs if another rule calls
+    /// it.
     is_listed: bool,
 }
 
+/// Reports whether the config that applies at `root` loads, has valid options and gates commits.
 pub fn finding(root: &Root) -> Finding {
     let Some(config) = Config::find(root.path()) else {
         return Finding::problem("config", "Probity has no config.", "Run `npx probity-impact init`.");
@@ -121,7 +124,8 @@ fn without_gate(config: &Config, file: &str) -> Finding {
 }
 
 impl Rule {
-    /// A rule only reads its options when it has something to judge, and then blocks if they are wrong.
+    /// Validates the rule's options now. The rule itself only reads them when it has an action to check, and
+    /// then blocks the action if they are wrong.
     fn check_options(&self, file: &str) -> Result<()> {
         let (input, code) = (format!("The options of {} in {file}", self.name), Code::InvalidArgument);
         let options = self.options.clone();

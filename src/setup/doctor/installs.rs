@@ -1,4 +1,4 @@
-//! Whether the installed packages are those that the manifests and lockfiles ask for.
+//! The `doctor` check that the installed packages are those that the manifests and lockfiles ask for.
 
 use base::error::Result;
 use base::git::Scope;
@@ -8,7 +8,7 @@ use select::{Change, Project};
 use super::Finding;
 use crate::setup::Survey;
 
-/// Each difference for which `run` would refuse tests.
+/// A problem for each mismatch that would make `run` refuse to run tests.
 pub fn findings(project: &Project, survey: &Survey) -> Result<Vec<Finding>> {
     let repo = project.repo()?;
     let change: Change = if repo.is_repository() {

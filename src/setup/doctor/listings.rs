@@ -1,4 +1,4 @@
-//! What the runners say their tests are, beside what the scan had found.
+//! The `doctor` check that compares the test files that each runner lists with those that the scan found.
 
 use base::text;
 use engine::ask::Reply;
@@ -9,6 +9,7 @@ use crate::setup::Survey;
 
 const CHECK: &str = "tests";
 
+/// Reports, for each runner, whether its list of tests matches the scan's, or why it could not list them.
 pub fn findings(survey: &Survey) -> Vec<Finding> {
     let is_run = |test: &&String| {
         survey.replies.iter().any(|(_, reply)| reply.as_ref().is_ok_and(|it| it.tests.contains_key(*test)))
@@ -26,7 +27,7 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
             Err(why) => {
                 let remedy = "Make the project's own test command work, with its install and its build.";
                 let message = format!("{runner} could not list its tests: {why}");
-                // A script without tests of its own, such as one for benchmarks, holds no commit back.
+                // A script without tests of its own, such as one for benchmarks, blocks no commit.
                 let finding = if ours.is_empty() { Finding::warning } else { Finding::problem };
                 vec![finding(CHECK, message, remedy)]
             }

@@ -1,4 +1,5 @@
-// Loads a config with Probity's own loader, and writes which rules it has. No rule is asked anything.
+// Loads a config with Probity's own loader, and writes its rules to ANSWER as JSON, without running them.
+//
 // Usage: node load_config.mjs LOADER CONFIG ANSWER
 import fs from 'node:fs'
 import { pathToFileURL } from 'node:url'

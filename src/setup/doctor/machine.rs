@@ -1,4 +1,4 @@
-//! The programs that must be on the machine: this addon, git and the runners.
+//! The `doctor` checks for the programs that must be installed: this addon, git and the test runners.
 
 use std::env::consts::{ARCH, OS};
 
@@ -12,7 +12,8 @@ use select::Project;
 use super::Finding;
 use crate::setup::{Suite, Survey};
 
-/// That this runs at all shows that the binary fits the machine.
+/// Reports the addon's version, and warns of a debug build. That it runs at all shows that it fits the
+/// platform.
 pub fn binary() -> Finding {
     let name = format!("probity-impact {} for {OS} {ARCH}", env!("CARGO_PKG_VERSION"));
     if cfg!(debug_assertions) {
@@ -23,6 +24,7 @@ pub fn binary() -> Finding {
     }
 }
 
+/// Reports whether git works and the repository is readable, and warns of a shallow clone.
 pub fn git(root: &Root) -> Finding {
     let examine = || {
         let version = git::version()?;
@@ -38,6 +40,7 @@ pub fn git(root: &Root) -> Finding {
     examine().unwrap_or_else(|error| Finding::of_error("git", &error))
 }
 
+/// Reports whether each suite's runner can be found, which tests have no runner, and if there are no tests.
 pub fn runners(project: &Project, survey: &Survey) -> Vec<Finding> {
     let site = Site { root: project.config.root.path().into(), ..Site::default() };
     let of_suite = |suite: &Suite| match suite.harness.find_runner(&site, &suite.tests) {

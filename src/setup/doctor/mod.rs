@@ -1,4 +1,9 @@
-//! Checks a set-up from the binary to the agent's hook, and gives each problem a remedy.
+//! The `doctor` command: checks a set-up from the binary to the agent's hook, and gives each problem a
+//! remedy.
+//!
+//! Start at [`examine`], which returns a [`Report`]. `machine`, `checks` and `installs` look at what is
+//! installed, `listings` and `selection` at how tests are found and selected, `config` at Probity's config,
+//! and `wiring` and `codex_trust` at the agents' hooks.
 
 mod checks;
 mod codex_trust;
@@ -23,9 +28,9 @@ use super::Survey;
 /// The result of `doctor`.
 #[derive(Debug, Serialize)]
 pub struct Report {
-    /// Whether nothing is a problem. Warnings do not count.
+    /// True if no finding is a problem. Warnings do not count.
     pub ok: bool,
-    /// In the order of the checks.
+    /// The findings, in the order of the checks.
     pub findings: Vec<Finding>,
 }
 
@@ -34,11 +39,11 @@ pub struct Report {
 pub struct Finding {
     /// The check's name. It never changes between releases.
     pub check: &'static str,
-    /// How bad it is.
+    /// How serious the finding is.
     pub status: Status,
     /// What was seen, in whole sentences.
     pub message: String,
-    /// What to do, unless all is well.
+    /// What the user should do. `None` if all is well.
     pub remedy: Option<String>,
 }
 
@@ -48,9 +53,9 @@ pub struct Finding {
 pub enum Status {
     /// All is well.
     Ok,
-    /// It works, but more slowly or less safely than it could.
+    /// The set-up works, but more slowly or less safely than it could.
     Warning,
-    /// The rules do not apply, or would block sound work.
+    /// The rules do not apply, or would block valid work.
     Problem,
 }
 
@@ -59,6 +64,7 @@ impl Finding {
         Self { check, status: Status::Ok, message: message.into(), remedy: None }
     }
 
+    /// Creates a warning from the check named `check`.
     pub(super) fn warning(
         check: &'static str,
         message: impl Into<String>,
@@ -76,7 +82,7 @@ impl Finding {
     }
 }
 
-/// Runs every check. A `project` that did not open is one more finding.
+/// Runs every check. If `project` is an error, that is reported as a finding and the other checks still run.
 pub fn examine(root: &Root, project: Result<Project>) -> Report {
     let mut findings = vec![machine::binary(), machine::git(root)];
     match project.and_then(|project| of_project(&project)) {

@@ -1,4 +1,5 @@
-//! What makes selections wider than they need be.
+//! The `doctor` checks for whatever selects more tests than necessary: stale graph files, unresolved imports,
+//! files that do not parse, and changes that force a full run.
 
 use std::collections::BTreeSet;
 
@@ -12,10 +13,10 @@ use select::{Change, Depth, Project, Query, Reach, View};
 use super::Finding;
 use crate::setup::{GraphSummary, Survey};
 
-/// Each costs a walk of the graph.
+/// Limits how many files are tried as causes of a full run, since each costs a walk of the graph.
 const MOST_FILES_TRIED: usize = 200;
 
-/// Each graph file's age, and all that a selection would warn of.
+/// Reports each graph file's age, and the warnings that selecting every test would give.
 pub fn graphs(project: &Project, survey: &Survey) -> Result<Vec<Finding>> {
     let age = |GraphSummary { file, producer }: &GraphSummary| {
         let age = disk::modified(&project.config.root.join(file)).and_then(|time| time.elapsed().ok());
@@ -32,7 +33,7 @@ pub fn graphs(project: &Project, survey: &Survey) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// A warning's last sentence is its remedy.
+/// Turns a selection's warning into a finding, with its last sentence as the remedy.
 fn of_warning(Warning { message, .. }: &Warning) -> Finding {
     match message.rsplit_once(". ").filter(|(_, remedy)| remedy.starts_with(char::is_uppercase)) {
         Some((cause, remedy)) => Finding::warning("graph", format!("{cause}."), remedy),
@@ -44,7 +45,7 @@ fn of_warning(Warning { message, .. }: &Warning) -> Finding {
     }
 }
 
-/// The gaps of the scan, in files that tests are known to reach.
+/// Reports unresolved imports and unparsed files, but only in files that tests are known to reach.
 pub fn imports(project: &Project) -> Result<Vec<Finding>> {
     let (unresolved, unparsed) =
         project.with_view(&Change::from(project.repo()?.working_tree()?), |view| {
@@ -82,7 +83,8 @@ pub fn imports(project: &Project) -> Result<Vec<Finding>> {
     Ok(findings)
 }
 
-/// The uncommitted changes that select every test out of doubt, or else the configs that would.
+/// Warns of uncommitted changes that select every test through an assumed link. If there are none, lists the
+/// files whose change would do so.
 pub fn full_runs(project: &Project) -> Result<Vec<Finding>> {
     let repo = project.repo()?;
     let change =

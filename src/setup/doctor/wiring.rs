@@ -1,4 +1,5 @@
-//! The way from an agent's action to our rules: its hook, and the installed packages.
+//! The `doctor` checks that an agent's action reaches our rules: the packages are installed
+//! ([`installation`]), and each agent's hook calls Probity correctly ([`agent_hooks`]).
 
 use base::error::Result;
 use base::path::Root;
@@ -11,6 +12,7 @@ use crate::setup::{Agent, probity};
 /// Programs that look a package up before they start it.
 const LAUNCHERS: [&str; 6] = ["npx", "npm", "pnpx", "pnpm", "yarn", "bunx"];
 
+/// Reports whether both Probity and this package are installed for the project at `root`.
 pub fn installation(root: &Root) -> Vec<Finding> {
     let missing = |package: &str, message: &str| {
         let remedy =
@@ -31,6 +33,7 @@ pub fn installation(root: &Root) -> Vec<Finding> {
     findings
 }
 
+/// Reports on the hooks of all agents. It is a problem if none calls Probity.
 pub fn agent_hooks(root: &Root) -> Vec<Finding> {
     // The two Copilots read the same files.
     let hosts = [Agent::ClaudeCode, Agent::Codex, Agent::GithubCopilot];

@@ -1,4 +1,5 @@
-//! The programs that own a project's git hooks, and how to add a command to each.
+//! Supports the managers of git hooks: Husky, Lefthook and pre-commit. It detects which [`Manager`] a project
+//! uses, and adds a command to that manager's file.
 
 use std::path::{Path, PathBuf};
 
@@ -13,8 +14,11 @@ const LEFTHOOK_EXTENSIONS: [&str; 5] = ["yml", "yaml", "toml", "json", "jsonc"];
 /// A program that writes git's hooks, and would overwrite or ignore one of ours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Manager {
+    /// Husky, which keeps shell scripts in `.husky`.
     Husky,
+    /// Lefthook, which has a YAML, TOML or JSON config.
     Lefthook,
+    /// The `pre-commit` tool, which reads `.pre-commit-config.yaml`.
     PreCommit,
 }
 
@@ -42,6 +46,7 @@ impl Manager {
         }
     }
 
+    /// Whether git calls this manager. `hooks` is the folder where git looks for hooks.
     pub(super) fn is_installed(self, hooks: &Path) -> bool {
         let mentions =
             |mark| std::fs::read_to_string(hooks.join("pre-commit")).is_ok_and(|it| it.contains(mark));
@@ -52,7 +57,7 @@ impl Manager {
         }
     }
 
-    /// The command that makes git call it.
+    /// The command that installs this manager's hooks in git.
     pub fn install_command(self) -> &'static str {
         match self {
             Self::Husky => "npx husky",
@@ -61,7 +66,7 @@ impl Manager {
         }
     }
 
-    /// What runs `command`, as a part of `file`.
+    /// The lines that run `command`, in the format of the manager's `file`.
     pub(super) fn lines(self, file: &Path, command: &str) -> String {
         match self {
             Self::Husky => format!("{command} || exit\n"),
@@ -74,7 +79,8 @@ impl Manager {
         }
     }
 
-    /// `text`, the content of `file`, with those lines in it. They go last, after any step that rewrites files.
+    /// Adds `command` to `text`, the content of `file`. It goes last, after any step that rewrites files.
+    /// `None` if it cannot be added safely.
     pub(super) fn joined(self, file: &Path, text: &str, command: &str) -> Option<String> {
         let plain = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let plain = if plain.is_empty() || plain.ends_with('\n') { plain } else { plain + "\n" };
@@ -113,7 +119,7 @@ fn lefthook_command(command: &str) -> String {
     format!("{NAME}:\n  run: {}\n", yaml::quoted(command))
 }
 
-/// pre-commit starts its entry without a shell.
+/// The entry for pre-commit's `repos` that runs `command`. It calls `sh`, since pre-commit uses no shell.
 fn local_repo(command: &str) -> String {
     let entry = yaml::quoted(&format!("sh -c '{}'", command.replace('\'', r"'\''")));
     format!(

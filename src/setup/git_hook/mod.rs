@@ -1,4 +1,7 @@
-//! The git pre-commit hook: where it belongs, and what it says. Where a hook manager is in use, it joins that.
+//! Works out where the git pre-commit hook belongs and what it should contain. Start at [`GitHook::of`].
+//!
+//! If the project uses a hook manager, the check goes in that manager's file. `managers` knows their formats,
+//! and `yaml` edits YAML without reformatting it.
 
 mod managers;
 mod yaml;
@@ -14,10 +17,11 @@ const LOCAL_PROGRAMS: &str = "node_modules/.bin";
 
 /// This repository's pre-commit hook, whether it exists or not.
 pub struct GitHook {
-    /// The script, or the manager's file of hooks.
+    /// The hook script, or the manager's file of hooks.
     pub file: PathBuf,
-    /// Other repositories run it too, as under a global `core.hooksPath`.
+    /// Whether other repositories may run this hook too, as under a global `core.hooksPath`.
     pub is_shared: bool,
+    /// The hook manager that the project uses, if any.
     pub manager: Option<Manager>,
     /// Whether git calls that manager before a commit.
     pub is_manager_installed: bool,
@@ -26,6 +30,7 @@ pub struct GitHook {
 }
 
 impl GitHook {
+    /// Locates the hook of `repo` and builds its command, without writing anything.
     pub fn of(repo: &Repo) -> Result<Self> {
         let location = repo.location()?;
         let folder = location.hooks_folder()?;
@@ -63,7 +68,7 @@ impl GitHook {
         )
     }
 
-    /// What to add to the file.
+    /// The lines to add to an existing hook file.
     pub fn lines(&self) -> String {
         self.manager.unwrap_or(Manager::Husky).lines(&self.file, &self.command)
     }

@@ -1,15 +1,16 @@
-//! Adds lines to a YAML file. Parsing and printing it would lose its comments and its layout.
+//! Adds lines to a YAML file by editing its text, since parsing and printing it would lose its comments and
+//! layout. Start at [`appended`].
 
 use serde_yaml_ng::Value;
 
 const STEP: usize = 2;
 
-/// `text` as a scalar.
+/// Quotes `text` as a YAML scalar.
 pub fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', "''"))
 }
 
-/// `lines` beneath `keys`.
+/// Nests `lines` beneath `keys`, outermost key first.
 pub fn nested(keys: &[&str], lines: &str) -> String {
     keys.iter().rev().fold(lines.into(), |inner, key| format!("{key}:\n{}", indented(&inner, STEP)))
 }
@@ -19,16 +20,16 @@ pub fn has(text: &str, keys: &[&str]) -> bool {
     parse(text).is_some_and(|document| keys.iter().try_fold(&document, |value, key| value.get(key)).is_some())
 }
 
-/// `text` with `lines` at the end of the list or the mapping at `keys`, which are made if they are missing.
+/// Adds `lines` to `text` at the end of the list or mapping at `keys`, creating any keys that are missing.
 ///
-/// `None` unless the result means just that, as it would not for a list in brackets.
+/// Returns `None` unless the result parses as exactly that addition. It would not for a list in brackets.
 pub fn appended(text: &str, keys: &[&str], lines: &str) -> Option<String> {
     let all: Vec<_> = text.split_inclusive('\n').collect();
     let (mut start, mut end, mut margin, mut missing) = (0, all.len(), 0, keys);
     while let [key, rest @ ..] = missing
         && let Some(at) = (start..end).find(|&at| depth(all[at]) == Some(margin) && opens(all[at], key))
     {
-        // The items of a list may stand as far left as its key.
+        // The items of a list may be indented no further than its key.
         let is_outside = |line: &str| {
             depth(line).is_some_and(|depth| depth <= margin) && !line.trim_start().starts_with("- ")
         };
