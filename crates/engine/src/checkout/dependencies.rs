@@ -1,4 +1,5 @@
-//! Lends the user's installed dependencies to a checkout, without lending it the user's code.
+//! Symlinks the user's installed dependencies into a checkout. Symlinks that lead to the project's own
+//! packages are pointed at the checkout's version, so that no test loads the user's code. Start at [`link`].
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,10 +11,13 @@ use select::conventions;
 
 use super::moves::Move;
 
+/// The name of the folder where Node's packages are installed.
 pub const NODE_MODULES: &str = "node_modules";
-/// Folders of packages. pnpm's shims find theirs through its store.
+/// Folders in `node_modules` that are recreated entry by entry. pnpm's shims find their packages through
+/// `.pnpm`.
 const MIRRORED: [&str; 2] = [".bin", ".pnpm"];
-/// Caches that could serve the user's code, and the stores and state that an install would write to.
+/// Name prefixes that are not symlinked: caches that could serve the user's code, and the stores and state
+/// that an install would write to.
 const NOT_LINKED: [&str; 10] = [
     ".cache",
     ".tmp",
@@ -27,17 +31,21 @@ const NOT_LINKED: [&str; 10] = [
     ".yarn-",
 ];
 
-/// The top of the user's work tree, and the folder that stands for it.
+/// Maps paths in the user's work tree to paths in the checkout.
 pub struct Places<'a> {
+    /// The top of the user's work tree.
     pub real_top: &'a Path,
-    /// A linked work tree may use the main one's dependencies, which lead to the main one's code.
+    /// The top of the main work tree, if the user's is a linked one. A linked work tree may use the main
+    /// one's dependencies, which lead to the main one's code.
     pub main_top: Option<&'a Path>,
+    /// The top of the checkout.
     pub top: &'a Path,
+    /// The packages that are in a different folder in the checkout.
     pub moves: &'a [Move],
 }
 
 impl Places<'_> {
-    /// Where the checkout has what is at `real` in the user's work tree.
+    /// The path in the checkout that corresponds to `real`. `None` if `real` is outside the user's work tree.
     pub fn moved(&self, real: &Path) -> Option<PathBuf> {
         let mut folders =
             self.moves.iter().map(|it| (&*it.real, &*it.shared)).chain([(self.real_top, self.top)]);
@@ -61,7 +69,7 @@ pub fn is_installed(inside: &Path) -> bool {
     inside.iter().any(|part| part == NODE_MODULES)
 }
 
-/// Links each of `names` that exists in the root, above it, or in a package beneath it.
+/// Symlinks each of `names` into the checkout, wherever it exists in the root, above it, or in a package.
 pub fn link(places: &Places, root: &Root, tree: &Tree, names: &[String]) -> io::Result<()> {
     let manifests = tree.entries().iter().filter(|entry| conventions::is_manifest(path::name(&entry.path)));
     let packages = manifests.map(|manifest| root.join(native_path(path::parent(&manifest.path))));
@@ -85,8 +93,8 @@ pub fn link(places: &Places, root: &Root, tree: &Tree, names: &[String]) -> io::
     Ok(())
 }
 
-/// A real folder with a link for each package, so that new files land in the checkout, and the
-/// project's own packages can point at the checkout's copies.
+/// Recreates `real` at `shared` as a real folder with a symlink for each package. That way new files land in
+/// the checkout, and the project's own packages can point at the checkout's copies.
 fn mirror(places: &Places, real: &Path, shared: &Path) -> io::Result<()> {
     std::fs::create_dir(shared)?;
     for entry in real.read_dir()? {
@@ -99,7 +107,7 @@ fn mirror(places: &Places, real: &Path, shared: &Path) -> io::Result<()> {
         if (name.starts_with('@') || MIRRORED.contains(&&*name)) && source.is_dir() {
             mirror(places, &source, &link)?;
         } else if entry.file_type()?.is_file() {
-            // Such as pnpm's shims, which find their package from where they lie.
+            // Files are copied, because pnpm's shims find their package relative to their own location.
             std::fs::copy(&source, &link)?;
         } else if let Ok(target) = dunce::canonicalize(&source) {
             disk::symlink(&places.own_code(&target).unwrap_or(target), &link)?;

@@ -1,4 +1,5 @@
-//! The variables that keep a process in a checkout away from the user's tree.
+//! Builds the environment variables that keep a process in a checkout from reading or writing the user's
+//! tree. Start at [`variables`].
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -9,7 +10,8 @@ use super::moves::Move;
 
 const SEARCH_PATHS: [&str; 3] = ["PATH", "NODE_PATH", "RUBYLIB"];
 
-/// Package managers must not install into the user's tree, nor Python cache its bytecode there.
+/// The variables that keep package managers from installing into the user's tree, and Python from caching its
+/// bytecode there.
 pub fn hands_off() -> Vec<(String, OsString)> {
     let variables = [
         ("PYTHONDONTWRITEBYTECODE", "1"),
@@ -20,7 +22,8 @@ pub fn hands_off() -> Vec<(String, OsString)> {
     variables.map(|(name, value)| (name.into(), value.into())).into()
 }
 
-/// `own` is a folder for the checkout's own use, beside it.
+/// All the variables for a process in the checkout. `own` is a private folder next to the checkout, for build
+/// output and helper files, and `links` are the symlinked names.
 pub fn variables(places: &Places, own: &Path, links: &[String]) -> io::Result<Vec<(String, OsString)>> {
     let python = python(&places.real_tops(), places.top, places.moves, own, links)?;
     let mut variables: Vec<(&str, OsString)> = vec![
@@ -41,7 +44,8 @@ pub fn variables(places: &Places, own: &Path, links: &[String]) -> io::Result<Ve
         .collect())
 }
 
-/// Points editable installs that lead into `real_tops` at `top`.
+/// Writes a `sitecustomize.py` beneath `own`, and returns the variables that make Python load it. It
+/// redirects editable installs from `real_tops` to `top`.
 pub fn python(
     real_tops: &[&Path],
     top: &Path,

@@ -1,6 +1,9 @@
-//! A checkout of any version of the project in the temp folder, with the user's dependencies linked in.
+//! Makes a checkout: a temporary copy of any version of the project, with the user's dependencies symlinked
+//! in. Nothing here writes to the user's tree or `.git`.
 //!
-//! Nothing here writes to the user's tree or `.git`.
+//! Start at [`Scratch::check_out`]. `sweep` cleans the folder between versions, `dependencies` and `moves`
+//! make the symlinks, and `environment` sets the variables. `suspects` lists ignored files that a failing
+//! test may need, and `work_tree` handles git's linked work trees.
 
 mod dependencies;
 mod environment;
@@ -27,17 +30,17 @@ use base::path::Root;
 use crate::builds;
 use crate::runner::Site;
 
-/// What is linked unless it is asked to install afresh.
+/// The folders that are symlinked into a checkout, unless the user asks for a fresh install.
 pub const DEFAULT_LINKS: [&str; 3] = ["node_modules", ".venv", "venv"];
 
-/// Files to have in a checkout in place of the tree's own.
+/// Files to write to a checkout in place of the tree's own, as contents keyed by path.
 pub type Patches = BTreeMap<String, Vec<u8>>;
 
-/// One folder that holds one version at a time. It is removed when this is dropped.
+/// A temporary checkout that holds one version at a time. Its folder is removed when this is dropped.
 pub struct Scratch<'a> {
     repo: &'a Repo,
     folder: TemporaryFolder,
-    /// Stands for the top of the user's work tree.
+    /// The folder that corresponds to the top of the user's work tree.
     top: PathBuf,
     links: Vec<String>,
     /// What the last checkout wrote, by path from the root.
@@ -46,7 +49,8 @@ pub struct Scratch<'a> {
 }
 
 impl<'a> Scratch<'a> {
-    /// `links` are ignored folders or files to take from the user's tree, in the root or any package.
+    /// Creates an empty checkout. `links` are ignored folders or files to symlink from the user's tree, in
+    /// the root or in any package.
     pub fn new(repo: &'a Repo, links: Vec<String>) -> Result<Self> {
         let name = repo.location()?.top.file_name().unwrap_or("project".as_ref());
         let folder =
@@ -55,7 +59,7 @@ impl<'a> Scratch<'a> {
         Ok(Self { repo, folder, top, links, written: HashMap::default(), head: None })
     }
 
-    /// The folder that stands for the project's root.
+    /// The folder in the checkout that corresponds to the project's root.
     pub fn root(&self) -> PathBuf {
         let prefix = self.repo.location().map_or("", |location| &location.prefix);
         self.top.join(native_path(prefix)).components().collect()
@@ -67,9 +71,10 @@ impl<'a> Scratch<'a> {
         self.root()
     }
 
-    /// Makes the checkout hold exactly `tree` with `patches`, and returns `site` moved into it.
+    /// Makes the checkout hold exactly `tree` with `patches`, and returns a copy of `site` that runs tests
+    /// there.
     ///
-    /// Whatever earlier builds and tests left is removed, so no output of one version serves another.
+    /// Whatever earlier builds and tests left is removed, so that no version uses another's output.
     pub fn check_out(
         &mut self,
         tree: &Tree,
@@ -128,7 +133,8 @@ impl<'a> Scratch<'a> {
         Ok(Site { root, installed_in, env: [site.env.clone(), env].concat(), ..site.clone() })
     }
 
-    /// A project in a subfolder may use files from the rest of its repository.
+    /// Writes the rest of the repository as it is at `head`, since a project in a subfolder may use those
+    /// files.
     fn write_surroundings(&self, head: Option<&CommitId>) -> Result<()> {
         let location = self.repo.location()?;
         let _ = std::fs::remove_dir_all(&self.top);
@@ -146,7 +152,7 @@ fn write_patch(file: &Path, content: &[u8], is_executable: bool) -> std::io::Res
     disk::write_new(file, content, is_executable)
 }
 
-/// The default links, and those that the settings and the command line add.
+/// The paths to symlink into a checkout: the defaults, and those that the settings and the command line add.
 pub fn links(settings: &base::config::Settings, asked: &[String]) -> Vec<String> {
     DEFAULT_LINKS
         .map(String::from)
@@ -156,7 +162,8 @@ pub fn links(settings: &base::config::Settings, asked: &[String]) -> Vec<String>
         .collect()
 }
 
-/// Links as a user typed them, as paths in the project.
+/// Normalizes the paths to symlink, as a user typed them, into paths in the project. Invalid ones are
+/// dropped.
 pub fn named_links(typed: &[String]) -> impl Iterator<Item = String> {
     typed.iter().filter_map(|link| base::path::join("", link)).filter(|link| !link.is_empty())
 }

@@ -1,4 +1,5 @@
-//! Finds the packages that a checkout has in another folder than the user's tree, by their names.
+//! Finds the packages that are in one folder in the user's tree and in another in a checkout, by matching the
+//! names in their manifests. Symlinks to such a package must lead to its folder in the checkout.
 
 use std::path::{Path, PathBuf};
 
@@ -6,11 +7,11 @@ use base::error::Result;
 use base::git::{Entry, Repo, Tree, native_path};
 use base::path;
 
-/// One package, whose installed links lead to `real`.
+/// A package that is in different folders in the user's tree and in the checkout.
 pub struct Move {
-    /// Its folder in the user's tree.
+    /// The package's folder in the user's tree, where installed symlinks lead.
     pub real: PathBuf,
-    /// Its folder in the checkout.
+    /// The package's folder in the checkout.
     pub shared: PathBuf,
 }
 
@@ -35,7 +36,7 @@ pub fn moves(repo: &Repo, tree: &Tree, root: &Path) -> Result<Vec<Move>> {
     Ok(moves)
 }
 
-/// The name in a manifest, after that of the manifest itself, and the package's folder.
+/// A package's identity, made of its manifest's file name and the name declared there, and its folder.
 fn package(root: &Path, manifest: &Entry) -> Option<(String, PathBuf)> {
     let file = root.join(native_path(&manifest.path));
     let text = std::fs::read_to_string(&file).ok()?;

@@ -1,4 +1,5 @@
-//! What the user's tree has that a checkout lacks, to explain a test that only passes there.
+//! Lists the ignored files that the user's tree has and a checkout lacks, to explain a test that only passes
+//! in the user's tree. Start at [`suspects`].
 
 use base::error::Result;
 use base::git::Repo;
@@ -11,7 +12,7 @@ use super::DEFAULT_LINKS;
 /// to `test`. Linked dependencies and the caches of tools are left out.
 pub fn suspects(repo: &Repo, test: &str, clues: &str) -> Result<Vec<String>> {
     let mut ignored = repo.ignored()?;
-    // Git lists a folder that ignores itself, and all that is in it too.
+    // Git lists a folder that ignores itself, and also everything in it. Only the folder is kept.
     ignored.sort_unstable();
     ignored.dedup_by(|inner, outer| outer.ends_with('/') && inner.starts_with(outer.as_str()));
     ignored.retain(|found| {
@@ -22,7 +23,7 @@ pub fn suspects(repo: &Repo, test: &str, clues: &str) -> Result<Vec<String>> {
     Ok(ignored)
 }
 
-/// Puts `files` in the order of [`suspects`]. Those that are equally likely keep theirs.
+/// Sorts `files` in the order of [`suspects`]. Files that are equally likely keep their order.
 pub fn rank_suspects(files: &mut [String], test: &str, clues: &str) {
     files.sort_by_cached_key(|found| {
         let found = found.trim_end_matches('/');

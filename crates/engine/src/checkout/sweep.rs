@@ -1,4 +1,5 @@
-//! Cleaning a checkout for the next version, without writing the unchanged files again.
+//! Cleans a checkout for the next version. Files that are unchanged since they were written are kept, so that
+//! they need not be written again.
 
 use std::io;
 use std::path::Path;
@@ -11,7 +12,7 @@ use rayon::prelude::*;
 
 type Written = HashMap<String, (Entry, Stamp)>;
 
-/// Removes all in `root` but `.git` and the untouched files of `written`, and returns those.
+/// Removes everything in `root` except `.git` and the unchanged files of `written`, and returns those files.
 pub fn all_but(root: &Path, mut written: Written) -> io::Result<Written> {
     let untouched = sweep(root, "", &written, SystemTime::now())?;
     Ok(untouched.iter().filter_map(|path| written.remove_entry(path)).collect())

@@ -1,4 +1,7 @@
-//! A linked work tree often has no dependencies of its own, and those of the main one lead to its code.
+//! Keeps tests in a linked git work tree from loading the main work tree's code.
+//!
+//! A linked work tree often has no dependencies of its own, and those of the main one lead to the main one's
+//! code. [`symlinks_packages`] detects that for Node, and [`repoint_python`] fixes it for Python.
 
 use std::path::Path;
 
@@ -24,7 +27,8 @@ pub fn symlinks_packages(repo: &Repo) -> bool {
     })
 }
 
-/// `site` with the main work tree's editable Python installs pointed at this one, for as long as the folder lasts.
+/// A copy of `site` in which the main work tree's editable Python installs point at this work tree. It only
+/// works while the returned temporary folder is kept. Outside a linked work tree, `site` is unchanged.
 pub fn repoint_python(repo: &Repo, site: &Site) -> Result<(Site, Option<TempDir>)> {
     let Some((location, main)) = linked(repo) else { return Ok((site.clone(), None)) };
     let io = |cause| Error::io(&std::env::temp_dir(), &cause);
@@ -39,7 +43,7 @@ fn linked(repo: &Repo) -> Option<(&Location, &Path)> {
     Some((location, location.main_top()?))
 }
 
-/// Each package's name and real place.
+/// The name and real path of each package in `folder`, including scoped ones.
 fn packages_in(folder: &Path, scope: &str) -> Vec<(String, std::path::PathBuf)> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let packages = entries.flat_map(|entry| {

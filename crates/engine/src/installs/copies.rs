@@ -1,7 +1,8 @@
-//! Copies of the project's own packages in `node_modules`: `file:` dependencies, and those that pnpm injects.
+//! Handles copies of the project's own packages in `node_modules`: `file:` dependencies, and those that pnpm
+//! injects. Start at [`outdated_copies`].
 //!
-//! A copy does not follow its source. In the user's tree, the tests that load an outdated one are refused. A
-//! checkout is ours to write to, so it gets copies of its own version. Start at [`outdated_copies`].
+//! A copy is not updated when its source changes. In the user's tree, the tests that load an outdated copy
+//! are refused. A checkout may be written to, so it gets fresh copies of its own version instead.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -23,25 +24,27 @@ use crate::builds::{Test, Unbuilt};
 use crate::runner::{Failure, FailureKind, Site};
 
 const NODE_MODULES: &str = "node_modules";
-/// How pnpm marks the folder of a copy. Ours in a checkout are named alike, to be recognised again.
+/// The text that pnpm puts in the folder name of a copy. Our copies in a checkout use it too, so that they
+/// are recognised again.
 const COPY_MARK: &str = "file+";
 /// The fields of a manifest that decide what is loaded. A manager may rewrite the others.
 const LOADING_FIELDS: [&str; 7] = ["main", "module", "browser", "exports", "imports", "type", "bin"];
 
 struct Copied {
-    /// The folder of the package that it was made from.
+    /// The folder of the package that the copy was made from.
     source: String,
-    /// Each package that loads it, with the name of the dependency that leads here.
+    /// The folder of each package that loads the copy, with the name of the dependency that leads to it.
     users: BTreeSet<(String, String)>,
-    /// The entries of the project's `node_modules` folders that stand for it.
+    /// The entries in the project's `node_modules` folders that resolve to the copy.
     places: Vec<PathBuf>,
     dependencies: Vec<String>,
 }
 
-/// By their real folders.
+/// The copies, keyed by their real folders.
 type Copies = IndexMap<PathBuf, Copied>;
 
-/// Those of `tests` that would load a copy which differs from its package as it is built at `site`.
+/// The `tests` that would load a copy which differs from its package as built at `site`, each with its
+/// failure. If `site` is a checkout, this refreshes the copies there instead and returns no tests.
 pub fn outdated_copies(project: &Project, change: &Change, tests: &[Test], site: &Site) -> Result<Unbuilt> {
     let disk = Disk { root: &site.root, changed: &change.files };
     let home = Disk { root: project.config.root.path(), ..disk };
@@ -75,7 +78,7 @@ fn manifest_in(folder: &str) -> String {
     path::join(folder, "package.json").unwrap_or_default()
 }
 
-/// The entry of a `node_modules` that Node takes for `name` in `folder`, and its real folder.
+/// The `node_modules` entry that Node resolves `name` to from `folder`, and its real folder.
 fn resolve(folder: &Path, name: &str) -> Option<(PathBuf, PathBuf)> {
     let mut places = folder.ancestors().map(|folder| folder.join(NODE_MODULES).join(name));
     places.find_map(|place| dunce::canonicalize(&place).ok().map(|real| (place, real)))
@@ -83,7 +86,7 @@ fn resolve(folder: &Path, name: &str) -> Option<(PathBuf, PathBuf)> {
 
 fn find(sources: &Sources, disk: &Disk) -> Copies {
     let (packages, mut copies) = (Packages::new(sources), Copies::new());
-    // The copies that `manifest` gets when its code lies in `folder`.
+    // The copies that `manifest` resolves to when its code is in `folder`.
     let copies_for = |manifest: &Manifest, folder: &Path| -> Vec<_> {
         let of_name = |name: &str| {
             let source = packages.at(packages.locate(manifest.folder, name).first()?)?;
@@ -124,7 +127,8 @@ fn find(sources: &Sources, disk: &Disk) -> Copies {
 }
 
 impl Copied {
-    /// If it is outdated: the files that load it, and what their tests are told.
+    /// The files that load this copy, and the failure to report for their tests. `None` if the copy is up to
+    /// date.
     fn refusal(
         &self,
         real: &Path,
@@ -146,7 +150,7 @@ impl Copied {
         Some((files, Failure::new(FailureKind::Error, &message)))
     }
 
-    /// A file of the source that the copy does not have as it is now.
+    /// A file of the source package that differs in the copy. `None` if the copy is up to date.
     fn difference(&self, real: &Path, sources: &Sources, disk: &Disk, change: &Change) -> Option<String> {
         let differs = |inside: &String| {
             let file = path::join(&self.source, inside)?;
@@ -168,7 +172,7 @@ impl Copied {
                 && !inside.split('/').any(|part| part.starts_with('.'))
                 && !matches!(path::extension(inside), "tsbuildinfo" | "log")
         };
-        // As when it was installed before the first build.
+        // Entry points are missing when the copy was installed before the first build.
         let is_missing = |entry: &String| {
             path::beneath(entry, &self.source)
                 .is_some_and(|inside| disk.path(entry).is_file() && !real.join(native_path(inside)).exists())
@@ -188,7 +192,7 @@ fn loading_fields(manifest: &Path) -> [Value; LOADING_FIELDS.len()] {
     LOADING_FIELDS.map(|field| fields[field].clone())
 }
 
-/// The paths of a package's own files, from its folder.
+/// The paths of a package's own files, relative to its folder.
 fn files_in(package: &Path) -> Vec<String> {
     let mut walk = ignore::WalkBuilder::new(package);
     walk.standard_filters(false).sort_by_file_name(Ord::cmp);
@@ -199,7 +203,7 @@ fn files_in(package: &Path) -> Vec<String> {
         .collect()
 }
 
-/// Gives a checkout copies of its own packages, in place of its links to the user's.
+/// Gives a checkout copies of its own packages, in place of its symlinks to the user's copies.
 fn renew(copies: &Copies, checkout: &Disk) -> io::Result<()> {
     let root = dunce::canonicalize(checkout.root)?;
     let is_own = |folder: &Path| dunce::canonicalize(folder).is_ok_and(|real| real.starts_with(&root));
@@ -221,7 +225,7 @@ fn renew(copies: &Copies, checkout: &Disk) -> io::Result<()> {
         if fresh == *real {
             continue;
         }
-        // It keeps the dependencies that were installed for it.
+        // The new copy keeps the dependencies that were installed for the old one.
         for name in &copy.dependencies {
             let Some((_, installed)) = resolve(real, name) else { continue };
             let link = fresh.join(NODE_MODULES).join(name);
@@ -252,7 +256,7 @@ fn copy_anew(source: &Path, copy: &Path) -> io::Result<()> {
 }
 
 fn relink(target: &Path, link: &Path) -> io::Result<()> {
-    // A link to a folder that is yet to be made would be of the wrong kind on Windows.
+    // On Windows, a symlink to a folder that does not exist yet would be of the wrong kind.
     std::fs::create_dir_all(target)?;
     std::fs::create_dir_all(link.parent().unwrap_or(link))?;
     if link.is_symlink() {

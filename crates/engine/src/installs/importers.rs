@@ -1,4 +1,5 @@
-//! Which of the project's files import a package, and which tests load those files.
+//! Finds the project's files that import a package, and the tests that load those files. This limits an
+//! install problem to the tests that it affects.
 
 use base::path;
 use select::conventions::Language;
@@ -40,7 +41,7 @@ fn files_where(
     sources.beneath(folder).filter_map(importer).collect()
 }
 
-/// Those of `tests` that are among `files`, or depend on one.
+/// The `tests` that are among `files`, or that depend on any of them.
 pub fn tests_behind(graph: &Graph, files: &[String], tests: &[Test]) -> Vec<String> {
     let starts: Vec<_> = files.iter().filter_map(|file| graph.find(file)).collect();
     let walk = Walk::new(graph, &starts, Follow::All);

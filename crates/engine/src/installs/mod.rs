@@ -1,11 +1,13 @@
-//! Notices installed packages that differ from a manifest or a lockfile. It installs nothing.
+//! Notices installed packages that differ from a list, meaning a manifest, a requirements file or a lockfile.
+//! It installs nothing. Start at [`stale`], which returns the differences and the tests that they affect.
 //!
-//! A pass on the old version of a dependency is no evidence for content that asks for a new one. Yet
-//! people also install other versions on purpose, so a difference only stops a test if the list is what
-//! moved: the uncommitted change made the difference, or the list was written after the install.
-//! [`node`] and [`python`] compare one list each with what is installed. A dependency that the change
-//! removes only counts where [`importers`] finds it still in use. [`copies`] looks after the project's own
-//! packages, where a manager has copied them.
+//! A pass on the old version of a dependency is no evidence for content that asks for a new one. Yet people
+//! also install other versions on purpose, so a difference only stops a test if the list is what changed: the
+//! uncommitted change made the difference, or the list was written after the install.
+//!
+//! [`node`], `node_locks` and [`python`] compare lists with what is installed. A dependency that the change
+//! removes, as found by [`node`] and `python_removed`, only counts if [`importers`] finds it still in use.
+//! [`copies`] handles the project's own packages where a package manager has copied them.
 
 mod copies;
 mod importers;
@@ -35,20 +37,21 @@ use crate::runner::Site;
 pub struct Mismatch {
     /// The manifest or lockfile.
     pub list: String,
-    /// The rest of a sentence that starts with the list.
+    /// What differs, as the rest of a sentence that starts with the list's path.
     problem: String,
-    /// What installs it, and in which folder.
+    /// The command that fixes the install, and the folder to run it in.
     command: (String, String),
-    /// A partial install also looks like this, so it only counts if the change made it so.
+    /// Whether a deliberate partial install would look the same. If so, it only counts if the change caused
+    /// it.
     may_be_meant: bool,
     /// Whether the list was written after the last install.
     is_newer: bool,
-    /// For a dependency that was taken off the list, the files that still import it.
+    /// For a dependency that was removed from the list, the files that still import it.
     importers: Vec<String>,
 }
 
 impl Mismatch {
-    /// The change took `name` off `list`. That is sound if nothing imports it any more.
+    /// The mismatch for a change that removed `name` from `list`. `None` if nothing imports it any more.
     fn of_removal(list: &str, name: &str, importers: Vec<String>, command: (String, String)) -> Option<Self> {
         let problem = format!("no longer installs {name}, which {} imports", importers.first()?);
         Some(Self { list: list.to_owned(), problem, command, may_be_meant: false, is_newer: true, importers })
@@ -59,13 +62,14 @@ impl Mismatch {
         format!("{} {}.", self.list, self.problem)
     }
 
-    /// Whether a manifest rules the install out. A lockfile's other patch release seldom keeps a test from loading.
+    /// Whether the install fails a manifest or requirements file, as opposed to only a lockfile. A different
+    /// patch release than the locked one seldom keeps a test from loading.
     pub fn is_unmet(&self) -> bool {
         self.importers.is_empty()
             && (conventions::is_manifest(path::name(&self.list)) || path::extension(&self.list) == "txt")
     }
 
-    /// The command that fixes it, as a sentence.
+    /// The command that fixes the mismatch, as a sentence.
     pub fn remedy(&self) -> String {
         let run = run_in(&self.command.0, &self.command.1);
         if self.importers.is_empty() { run } else { format!("Add it back, or test without it: {run}") }
@@ -78,13 +82,13 @@ fn run_in(command: &str, folder: &str) -> String {
 
 /// A difference, with the tests that it keeps from running.
 pub struct Stale {
-    /// The first that its list has.
+    /// The difference. Of several version mismatches in one list, only the first is reported.
     pub mismatch: Mismatch,
-    /// Those of the given tests that the list governs.
+    /// The tests that the difference affects, among those that were asked about.
     pub tests: Vec<String>,
 }
 
-/// The user's disk, and which lists are worth a look.
+/// Access to the files on disk under `root`, with the changed files, which decide which lists need reading.
 struct Disk<'a> {
     root: &'a Path,
     changed: &'a [String],
@@ -99,13 +103,13 @@ impl Disk<'_> {
         installed.is_some() && disk::modified(&self.path(list)) > installed
     }
 
-    /// A list that is older than the install and not part of the change needs no reading.
+    /// Whether `list` is part of the change or newer than the install. Other lists need no reading.
     fn has_moved(&self, list: &str, installed: Option<SystemTime>) -> bool {
         self.changed.iter().any(|file| file == list) || self.is_newer(list, installed)
     }
 }
 
-/// The lists of `change` whose dependencies some of `tests` would not get.
+/// The mismatches between the lists of `change` and the installed packages that affect any of `tests`.
 pub fn stale(project: &Project, change: &Change, tests: &[Test]) -> Result<Vec<Stale>> {
     if tests.is_empty() {
         return Ok(Vec::new());
@@ -168,8 +172,8 @@ pub fn stale(project: &Project, change: &Change, tests: &[Test]) -> Result<Vec<S
     })
 }
 
-/// The Python of each folder that tests run in. Finding one may start a package manager, so it is spared
-/// where there is no list.
+/// The Python environment of each folder that tests run in. Finding one may start a package manager, so this
+/// is skipped if the project has no Python list.
 fn pythons(disk: &Disk, change: &Change, tests: &[Test]) -> BTreeMap<String, python::Environment> {
     let is_list = |name| {
         conventions::lists_dependencies(name)

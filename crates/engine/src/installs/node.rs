@@ -1,4 +1,5 @@
-//! `node_modules` against the ranges in `package.json` and pnpm's catalogs, and against the lockfile.
+//! Compares `node_modules` with the ranges in `package.json` and pnpm's catalogs, and with the lockfile.
+//! Start at [`mismatches`] for wrong or missing versions, and at [`removed`] for removed dependencies.
 
 use std::path::Path;
 
@@ -14,6 +15,7 @@ use super::{Disk, Mismatch, importers, read};
 const MANIFEST: &str = "package.json";
 const WORKSPACE: &str = "pnpm-workspace.yaml";
 
+/// How `node_modules` differs from each manifest or lockfile that is changed, or newer than the install.
 pub fn mismatches(sources: &Sources, disk: &Disk) -> Vec<Mismatch> {
     let (requirements, mut found) = (std::cell::LazyCell::new(|| Requirements::read(sources)), Vec::new());
     for manifest in sources.named(MANIFEST).iter().map(|&file| sources.path(file)) {
@@ -51,7 +53,8 @@ pub fn mismatches(sources: &Sources, disk: &Disk) -> Vec<Mismatch> {
     found
 }
 
-/// The dependencies that the manifests in `before` had, and that are still installed and imported.
+/// The dependencies that the change removed from the manifests in `before`, but that are still installed and
+/// imported.
 pub fn removed(sources: &Sources, before: &Sources, disk: &Disk) -> Vec<Mismatch> {
     let (packages, old_packages, mut found) = (Packages::new(sources), Packages::new(before), Vec::new());
     let is_declared = |folder: &str, name: &str| {
@@ -60,7 +63,7 @@ pub fn removed(sources: &Sources, before: &Sources, disk: &Disk) -> Vec<Mismatch
     for manifest in disk.changed.iter().filter(|file| path::name(file) == MANIFEST) {
         let folder = path::parent(manifest);
         let install = Install::around(sources, disk, folder);
-        // What an install has kept since then is there for another package, and a fresh one has it too.
+        // A package that survived a later install is needed by another, so a fresh install has it too.
         let is_installed_since =
             install.time.is_some() && base::disk::modified(&disk.path(manifest)) <= install.time;
         let Some(old) = old_packages.at(folder).filter(|_| !is_installed_since) else { continue };
@@ -97,7 +100,8 @@ impl<'a> Requirements<'a> {
         Self { sources, workspace, overridden }
     }
 
-    /// The dependencies of `manifest` that are installed in another version, or else perhaps on purpose not at all.
+    /// Describes each dependency of `manifest` that is missing or installed in a wrong version. The flag is
+    /// true for a missing one, which may be deliberate.
     fn faults(&self, disk: &Disk, manifest: &str, is_managed: bool) -> Vec<(String, bool)> {
         let (folder, manifest) =
             (disk.path(path::parent(manifest)), json(self.sources, manifest).unwrap_or_default());
@@ -118,7 +122,7 @@ impl<'a> Requirements<'a> {
         lists.flatten().filter(|(name, _)| !is_overridden(name)).filter_map(fault).collect()
     }
 
-    /// `None` for a URL, a path, a workspace or any version.
+    /// The version range that `written` asks for. `None` for a URL, a path, a workspace or any version.
     fn range<'w>(&'w self, name: &str, written: &'w str) -> Option<&'w str> {
         let written = match written.strip_prefix("catalog:") {
             Some("" | "default") if self.workspace["catalog"].is_object() => {
@@ -140,7 +144,7 @@ fn json(sources: &Sources, file: &str) -> Option<Value> {
 fn installed_version(folder: &Path, name: &str) -> Option<Version> {
     let places = folder.ancestors().map(|folder| folder.join("node_modules").join(name));
     let real = { places }.find_map(|place| dunce::canonicalize(place).ok())?;
-    // A link to the project's own package has the version that the change gives it.
+    // A symlink to the project's own package always has the version that the change gives it.
     real.iter().find(|&part| part == "node_modules")?;
     let manifest: Value = serde_json::from_str(&read(&real.join(MANIFEST))?).ok()?;
     Version::parse(manifest["version"].as_str()?).ok()

@@ -1,4 +1,5 @@
-//! A lockfile against the record that npm, pnpm or Yarn keeps of its last install.
+//! Finds which JavaScript package manager last installed in a folder, and compares its lockfile with the
+//! record that npm, pnpm or Yarn keeps of that install. Start at [`Install::around`].
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -19,7 +20,7 @@ enum Manager {
     Bun,
 }
 
-/// Each with its lockfile, and the file in `node_modules` that it writes at every install.
+/// Each package manager with its lockfile, and its record: what it writes in `node_modules` at every install.
 const MANAGERS: [(Manager, &str, &str); 6] = [
     (Manager::Pnpm, "pnpm-lock.yaml", ".pnpm/lock.yaml"),
     (Manager::Yarn, "yarn.lock", ".yarn-state.yml"),
@@ -34,11 +35,14 @@ type Versions = BTreeMap<String, BTreeSet<String>>;
 
 /// The last install in one folder.
 pub struct Install<'a> {
+    /// The folder that holds `node_modules` or the lockfile, relative to the root.
     pub folder: &'a str,
     manager: Manager,
-    /// That of the manager which made the install. A project may also commit another's.
+    /// The lockfile of the manager that made the install, if any. A project may also commit another
+    /// manager's.
     pub lockfile: Option<String>,
     record: &'static str,
+    /// When the install was made. `None` if there is no record of one.
     pub time: Option<SystemTime>,
 }
 
@@ -66,6 +70,7 @@ impl<'a> Install<'a> {
         })
     }
 
+    /// The install command of this package manager.
     pub fn command(&self) -> &'static str {
         match self.manager {
             Manager::Npm => "npm install",
@@ -78,7 +83,7 @@ impl<'a> Install<'a> {
     /// The command that copies the project's own packages into `node_modules` anew.
     pub fn command_to_copy_again(&self) -> &'static str {
         match self.manager {
-            // A plain install of these leaves a copy alone while its version is the same.
+            // With these managers, a plain install leaves a copy alone while its version is the same.
             Manager::Npm => "npm ci --install-links",
             Manager::ClassicYarn => "yarn install --force",
             Manager::Pnpm => "pnpm install --config.optimistic-repeat-install=false",
@@ -86,10 +91,12 @@ impl<'a> Install<'a> {
         }
     }
 
-    /// Whether an install in `folder` took any package from a folder. Finding the copies takes far longer.
+    /// A quick check of whether an install in `folder` may have copied a local package. Finding the copies
+    /// takes far longer.
     pub fn may_have_copies(folder: &Path) -> bool {
         let modules = folder.join("node_modules");
-        // Bun keeps no record, so its lockfile has to tell. The older, binary one cannot.
+        // Bun keeps no record, so its lockfile is read instead. The older, binary lockfile cannot be
+        // searched.
         let records =
             MANAGERS.iter().map(|(.., record)| modules.join(record)).chain([folder.join("bun.lock")]);
         let names_a_folder = |text: Vec<u8>| {
@@ -99,18 +106,21 @@ impl<'a> Install<'a> {
             || folder.join("bun.lockb").exists()
     }
 
-    /// The installed packages that the lockfile has in another version, or else perhaps on purpose not at all.
-    /// What is locked and not installed is no fault: it may be for another platform or another filter.
+    /// Describes each installed package that the lockfile has in another version, or not at all. The flag is
+    /// true for the latter, which may be deliberate. `None` if the lockfile and record cannot be compared.
+    ///
+    /// A package that is locked but not installed is no fault: it may be for another platform or another
+    /// filter.
     pub fn faults(&self, sources: &Sources, disk: &Disk) -> Option<Vec<(String, bool)>> {
         let lockfile = sources.text(sources.find(self.lockfile.as_ref()?)?);
-        // One that is too large to scan is still on the disk.
+        // A lockfile that is too large to scan can still be read from disk.
         let lockfile = lockfile.or_else(|| read(&disk.path(self.lockfile.as_ref()?)))?;
         let record = || read(&disk.path(self.folder).join("node_modules").join(self.record));
         let (locked, installed) = match self.manager {
             Manager::Npm => {
                 let locked = of_npm(&lockfile)?;
                 let mut installed = record().and_then(|record| of_npm(&record)).unwrap_or_default();
-                // Only npm keeps that record true, so the package itself has the last word.
+                // Only npm updates that record, so each package's own manifest decides.
                 for place in locked.keys().chain(installed.clone().keys()) {
                     let manifest = read(&disk.path(self.folder).join(place).join("package.json"));
                     let manifest: Option<Value> = manifest.and_then(|text| serde_json::from_str(&text).ok());
@@ -162,7 +172,7 @@ fn versions<'t>(pairs: impl Iterator<Item = (&'t str, &'t str)>) -> Versions {
     versions
 }
 
-/// By place, such as `node_modules/a/node_modules/b`.
+/// The versions in npm's lockfile or record, keyed by location, such as `node_modules/a/node_modules/b`.
 fn of_npm(text: &str) -> Option<Versions> {
     let lockfile: Value = serde_json::from_str(text).ok()?;
     let packages =
@@ -172,7 +182,8 @@ fn of_npm(text: &str) -> Option<Versions> {
     ))
 }
 
-/// From keys such as `'@a/b@1.0.0(c@2.0.0)':`. Lines are read, since a YAML parser would take most of a run's time.
+/// The versions in pnpm's keys, such as `'@a/b@1.0.0(c@2.0.0)':`. This reads lines, since a YAML parser would
+/// take most of a run's time.
 fn of_pnpm(text: &str) -> Versions {
     let keys = text.lines().filter_map(|line| line.strip_prefix("  ")).filter(|key| !key.starts_with(' '));
     versions(keys.filter_map(|key| {
@@ -180,7 +191,8 @@ fn of_pnpm(text: &str) -> Versions {
     }))
 }
 
-/// From a lockfile's `resolution: "a@npm:1.0.0"`, and from the keys of the record, which are the same.
+/// The versions in a Yarn lockfile's `resolution: "a@npm:1.0.0"`, or in the record's keys, which look the
+/// same.
 fn of_yarn(text: &str) -> Versions {
     let is_record = !text.contains("resolution: ");
     let locators = text
@@ -200,7 +212,7 @@ fn of_yarn(text: &str) -> Versions {
     )
 }
 
-/// From addresses that end in `/name/-/name-1.0.0.tgz`. The scope is left out.
+/// The versions in URLs that end in `/name/-/name-1.0.0.tgz`. A package's scope is left out.
 fn of_urls<'t>(urls: impl Iterator<Item = &'t str>) -> Versions {
     versions(urls.filter_map(|url| {
         let (package, file) = url.split_once("/-/")?;

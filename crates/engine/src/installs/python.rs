@@ -1,4 +1,5 @@
-//! A Python environment against `pyproject.toml`, `setup.cfg`, requirements files and lockfiles.
+//! Compares a Python environment's installed packages with `pyproject.toml`, `setup.cfg`, requirements files
+//! and lockfiles. Start at [`mismatches`].
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,29 +15,30 @@ use serde_json::Value;
 use super::{Disk, Mismatch, read, text_in};
 use crate::builds;
 
-/// Each lockfile, with how its tool signs what it installs, the command that follows the lockfile, and the one
-/// that follows the manifest.
+/// Each lockfile, with the name that its tool writes to `INSTALLER`, and two install commands: one for a
+/// changed lockfile, and one for a changed manifest.
 const LOCKFILES: [(&str, &str, [&str; 2]); 3] = [
     ("uv.lock", "uv", ["uv sync"; 2]),
     ("poetry.lock", "poetry", ["poetry install", "poetry lock && poetry install"]),
     ("pdm.lock", "pdm", ["pdm install"; 2]),
 ];
 
-/// One Python, and what it can import.
+/// A Python interpreter and its installed packages.
 pub struct Environment {
     python: PathBuf,
-    /// By their normalized names.
+    /// The installed distributions, keyed by normalized name.
     distributions: BTreeMap<String, Installed>,
 }
 
+/// One installed distribution, which is Python's term for a package as pip installs it.
 pub struct Installed {
     version: Version,
-    /// Its `.dist-info`.
+    /// The distribution's `.dist-info` folder.
     pub folder: PathBuf,
 }
 
 impl Environment {
-    /// What `python` can import.
+    /// The environment of the interpreter `python`. `None` if its packages cannot be listed.
     pub fn of(python: &Path) -> Option<Self> {
         let installed = |folder: PathBuf| {
             let mut parts = folder.file_stem()?.to_str()?.split('-');
@@ -47,6 +49,7 @@ impl Environment {
         Some(Self { python: python.to_owned(), distributions })
     }
 
+    /// The installed distribution with the normalized `name`, if there is one.
     pub fn get(&self, name: &str) -> Option<&Installed> {
         self.distributions.get(name)
     }
@@ -80,12 +83,13 @@ impl Installed {
         read(&self.folder.join("INSTALLER")).is_some_and(|name| name.to_lowercase().starts_with(tool))
     }
 
-    /// From a folder or a repository, whose version says little: an editable install keeps its first.
+    /// Whether this was installed from a folder or a repository. Its version then says little, since an
+    /// editable install keeps the version that it was installed with.
     fn is_direct(&self) -> bool {
         self.folder.join("direct_url.json").exists()
     }
 
-    /// Whether it was installed from the project in `folder`.
+    /// Whether this distribution was installed from the project in `folder`.
     pub fn is_of(&self, folder: &Path) -> bool {
         let source = || {
             let origin: Value = serde_json::from_str(&read(&self.folder.join("direct_url.json"))?).ok()?;
@@ -172,7 +176,7 @@ pub fn mismatches(sources: &Sources, disk: &Disk, home: &str, environment: &Envi
 struct Fault {
     problem: String,
     may_be_meant: bool,
-    /// What to install by name.
+    /// The requirement to install by name, for an optional one that installing the project would leave out.
     requirement: Option<String>,
 }
 
@@ -224,7 +228,7 @@ fn requirements_in(name: &str, text: &str) -> Vec<Requirement> {
             of_lines(&lines.unwrap_or_default(), false)
         }
         "requirements.txt" => of_lines(text, false),
-        // Others list the tools for documents or linting, or the oldest versions that work.
+        // Other files list the tools for documentation or linting, or the oldest versions that work.
         _ if ["test", "dev", "base"].iter().any(|word| name.contains(word)) && !name.contains("min") => {
             of_lines(text, true)
         }
@@ -242,7 +246,7 @@ fn of_pyproject(manifest: &Value) -> Vec<Requirement> {
         requirements
             .extend(table.as_object().into_iter().flatten().flat_map(|(_, list)| of_list(list, true)));
     }
-    // Poetry's own spelling. Its lockfile holds the upper bound of a caret.
+    // Poetry has its own syntax. The upper bound of a caret range is left to the lockfile check.
     let of_poetry = manifest["tool"]["poetry"]["dependencies"].as_object().into_iter().flatten();
     requirements.extend(of_poetry.filter(|(name, _)| *name != "python").filter_map(|(name, versions)| {
         let versions = versions.as_str()?.replace("~=", ">=").replace(['^', '~'], ">=");
@@ -260,7 +264,8 @@ fn overridden_in(pyproject: &str) -> Vec<String> {
     of_uv.chain(of_pdm.map(|(name, _)| normalized(name))).collect()
 }
 
-/// `None` for an option, a URL, or a requirement with a marker, which may be for another platform.
+/// Parses a requirement. `None` for an option, a URL, or a line with a marker, which may be for another
+/// platform.
 fn required(line: &str, is_optional: bool) -> Option<Requirement> {
     static REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
         let name = r"([A-Za-z0-9][A-Za-z0-9._-]*) *(?:\[[^\]]*\])?";
@@ -271,6 +276,7 @@ fn required(line: &str, is_optional: bool) -> Option<Requirement> {
     Some(Requirement { name: normalized(name), versions: versions.replace(' ', ""), is_optional })
 }
 
+/// A distribution's name in the form used for comparing: lower case, with `-` for `_` and `.`.
 pub fn normalized(name: &str) -> String {
     name.to_lowercase().replace(['_', '.'], "-")
 }

@@ -1,4 +1,5 @@
-//! Distributions that a change takes off a Python project's lists, and that are still installed and imported.
+//! Finds the Python packages that a change removes from the project's dependencies, but that are still
+//! installed and imported. Tests would pass here and fail on a fresh install. Start at [`mismatches`].
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -15,10 +16,11 @@ use super::{Disk, Mismatch, importers, read};
 /// Files that name dependencies in a form that is not parsed here. Any word in them may be one.
 const UNPARSED_LISTS: [&str; 5] = ["setup.py", "tox.ini", "noxfile.py", "hatch.toml", "Pipfile"];
 
-/// A distribution's normalized name, and one of its extras or nothing.
+/// A distribution's normalized name, and one of its extras or an empty string.
 type Need = (String, String);
 
-/// What `environment`, in which the tests of `home` run, has only because the lists in `before` asked for it.
+/// The packages that are still imported, but that `environment` only has because the old lists in `before`
+/// asked for them. `home` is the folder where the tests run.
 pub fn mismatches(
     sources: &Sources,
     before: &Sources,
@@ -39,7 +41,7 @@ pub fn mismatches(
         };
         folders.iter().flat_map(in_folder).collect()
     };
-    // The installed project itself still asks for what it did when it was installed.
+    // The project's own installed metadata still lists its old requirements, so it is left out.
     let is_listed_here = |installed: &Installed| folders.iter().any(|it| installed.is_of(&disk.path(it)));
     let closure = |needs: Vec<Need>| with_requirements(needs, environment, &is_listed_here);
     let kept = closure(lists(sources).into_iter().flat_map(|(.., needs)| needs).collect());
@@ -59,7 +61,7 @@ pub fn mismatches(
     found
 }
 
-/// The names of `needs`, and of all that their installed distributions require.
+/// The names in `pending`, and of all that their installed distributions require, directly or not.
 fn with_requirements(
     mut pending: Vec<Need>,
     environment: &Environment,
@@ -84,7 +86,8 @@ fn with_requirements(
     seen.into_iter().map(|(name, _)| name).collect()
 }
 
-/// What the file `name` asks for on any platform and in any group, if it is a list.
+/// What the file `name` requires on any platform and in any group. `None` if it is no readable dependency
+/// list.
 fn needs_in(name: &str, text: impl FnOnce() -> Option<String>) -> Option<Vec<Need>> {
     let of_lines = |text: &str| text.lines().flat_map(needs_of).collect();
     Some(match name {
@@ -112,7 +115,8 @@ fn needs_in(name: &str, text: impl FnOnce() -> Option<String>) -> Option<Vec<Nee
     })
 }
 
-/// Every tool keeps its lists under a key such as `dev-dependencies` or `dependency-groups`.
+/// Collects the dependencies in a `pyproject.toml`. Every tool keeps them under a key such as
+/// `dev-dependencies` or `dependency-groups`.
 fn gather(value: &Value, is_in_list: bool, needs: &mut Vec<Need>) {
     match value {
         Value::Array(lines) if is_in_list => {
@@ -143,7 +147,8 @@ fn needs_of(line: &str) -> Vec<Need> {
     extras.chain([""]).map(|extra| (normalized(&found[1]), normalized(extra.trim()))).collect()
 }
 
-/// The dotted names of its modules, except those that Python or the project now has itself.
+/// The dotted names of a distribution's modules, except those that the standard library or the project also
+/// has.
 fn modules_of(installed: &Installed, sources: &Sources) -> Vec<String> {
     let record = read(&installed.folder.join("RECORD")).unwrap_or_default();
     let module = |line: &str| {

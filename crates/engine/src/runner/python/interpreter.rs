@@ -1,4 +1,5 @@
-//! Finds the project's own Python, without installing anything.
+//! Finds the project's virtualenv and builds the command that starts its Python, without installing anything.
+//! Start at [`virtualenv`] and [`python`].
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -11,14 +12,16 @@ use crate::runner::{Job, Unstartable, site};
 
 const PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 
-/// The nearest one in the project, else the active one, else that of its package manager.
+/// The virtualenv for `job`: the nearest in the project, else the active one, else its package manager's.
+/// `None` if there is none.
 pub fn virtualenv(job: &Job) -> Option<PathBuf> {
     let own = job.harness.folder.as_str();
     let folders_in = |root: &Path| -> Vec<PathBuf> {
         let folders: indexmap::IndexSet<_> = std::iter::once(own).chain(path::ancestors(own)).collect();
         folders.into_iter().map(|folder| root.join(native_path(folder)).components().collect()).collect()
     };
-    // A checkout has no ignored files, and its path leads a manager to a virtualenv that was never made.
+    // Look in the user's tree too. A checkout has no ignored files, and a package manager would derive from
+    // its path a virtualenv that was never made.
     let folders = folders_in(job.site.installed_in.as_ref().unwrap_or(&job.site.root));
     let variable = |name| site::variable(&job.site.command("", own, &job.harness.env), name);
     let names =
@@ -36,12 +39,13 @@ pub fn virtualenv(job: &Job) -> Option<PathBuf> {
         .find(|folder| folder.join("pyvenv.cfg").is_file())
 }
 
-/// The path of the Python that runs the job.
+/// The path of the Python that runs `job`, or `None` if none is found.
 pub fn program(job: &Job) -> Option<PathBuf> {
     Some(python(job, virtualenv(job).as_deref()).ok()?.get_program().into())
 }
 
-/// Python as if `virtualenv` had been activated.
+/// The command that starts Python as if `virtualenv` had been activated. With `None`, it uses the Python on
+/// `PATH`.
 pub fn python(job: &Job, virtualenv: Option<&Path>) -> Result<Command, Unstartable> {
     let Some(virtualenv) = virtualenv else {
         // On Windows, `python3` is often a stub that opens the store.
