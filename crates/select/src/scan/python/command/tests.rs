@@ -33,7 +33,7 @@ fn finds_the_runner_in_a_line() {
         ),
         ("coverage run runtests.py --fast", "Unittest runtests.py --fast"),
         ("cd tests && pytest", "tests Pytest"),
-        ("trial shop", "Other trial shop"),
+        ("trial shop", "Command trial shop"),
         // None of these runs the tests, so the script in the root does.
         ("pip install pytest", "Unittest runtests.py"),
         ("python -m flake8 runtests.py", "Unittest runtests.py"),
