@@ -16,10 +16,13 @@ const dtsHeader = '// Generated from src/addon/ by `npm run types`.\n'
 const typeDefDir = fs.mkdtempSync(path.join(os.tmpdir(), 'probity-impact-types-'))
 process.on('exit', () => fs.rmSync(typeDefDir, { recursive: true }))
 const env = { ...process.env, NAPI_TYPE_DEF_TMP_FOLDER: typeDefDir }
-execFileSync('cargo', ['check', '--lib', '--locked'], { cwd, env, stdio: 'inherit' })
+const isCheck = process.argv.includes('--check')
+// CI has only the release profile's dependencies at hand.
+const profile = isCheck ? ['--release'] : []
+execFileSync('cargo', ['check', '--lib', '--locked', ...profile], { cwd, env, stdio: 'inherit' })
 const { dts } = await generateTypeDef({ typeDefDir, dtsHeader, cwd })
 
-if (!process.argv.includes('--check')) {
+if (!isCheck) {
   fs.writeFileSync(file, dts)
 } else if (fs.readFileSync(file, 'utf8') !== dts) {
   console.error('js/addon.d.ts does not match the addon. Run `npm run types` and commit the result.')

@@ -23,14 +23,15 @@ function gitUrl() {
 }
 
 /**
- * Cargo settings that save minutes: the dependencies that the checkout has compiled, and no optimising of the
- * crate itself. They are copied, since cargo would write over the checkout's library.
+ * Cargo settings that save minutes: the dependencies that the checkout has compiled, and no optimising of our
+ * own crates. They are copied, since cargo would write over the checkout's library.
  */
 function quickCargoSettings() {
   const metadata = JSON.parse(inThisCheckout('cargo', 'metadata', '--no-deps', '--format-version=1'))
   const [compiled, copy] = [path.join(metadata.build_directory, 'release'), folder()]
   if (fs.existsSync(compiled)) copy.exec('cp', '-Rp', compiled, '.')
-  return `build.build-dir = ${JSON.stringify(copy.root)}\nprofile.release.package.probity-impact.opt-level = 0\n`
+  const profile = fs.readFileSync(inCheckout('.cargo/quick-release.toml'), 'utf8')
+  return `build.build-dir = ${JSON.stringify(copy.root)}\n${profile}`
 }
 
 testWith(
