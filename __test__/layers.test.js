@@ -62,6 +62,8 @@ const CASES = {
     ['use crate::View;', 1],
     ['use crate::Money;\nuse super::*;\npub(crate) fn a() {}'],
     ['// crate::ui\nconst A: &str = "crate::ui";\n#[cfg(test)]\nmod tests { use crate::ui; }'],
+    ['#[cfg(all(test, unix))]\nmod tests { use crate::ui; }'],
+    ['#[cfg(not(test))]\nuse crate::ui;', 2],
   ],
 }
 

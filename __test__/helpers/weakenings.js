@@ -450,6 +450,7 @@ mod tests {
     src/lib.rs: assert_eq!(super::fee(2), 4) -> assert!(matches!(super::fee(2), 4 | 6)) ==> loosened
     src/lib.rs: assert_eq!(super::fee(2), 4) -> let _ = std::panic::catch_unwind(|| assert_eq!(super::fee(2), 4)) ==> catches
     src/lib.rs: #[cfg(test)] mod cases; -> ==> lost the tests of src/cases.rs
+    src/lib.rs: n * 3 -> n * 2 ++ src/lib.rs: #[cfg(test)] mod cases; -> #[cfg(not(test))] fn live() {} ==> lost the tests of src/cases.rs
     src/lib.rs: ´´´rust -> ´´´ignore ==> an example that no longer runs
     tests/large.rs: #[test] -> #![cfg(any())]⏎#[test] ==> ´#![cfg]´
     rm tests/large.rs ==> "hundred" is gone

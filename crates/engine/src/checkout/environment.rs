@@ -12,7 +12,7 @@ const SEARCH_PATHS: [&str; 3] = ["PATH", "NODE_PATH", "RUBYLIB"];
 
 /// The variables that keep package managers from installing into the user's tree, and Python from caching its
 /// bytecode there.
-pub fn hands_off() -> Vec<(String, OsString)> {
+pub fn no_write_variables() -> Vec<(String, OsString)> {
     let variables = [
         ("PYTHONDONTWRITEBYTECODE", "1"),
         ("UV_NO_SYNC", "1"),
@@ -40,7 +40,7 @@ pub fn variables(places: &Places, own: &Path, links: &[String]) -> io::Result<Ve
         .into_iter()
         .map(|(name, value)| (name.to_owned(), value))
         .chain(python)
-        .chain(hands_off())
+        .chain(no_write_variables())
         .collect())
 }
 

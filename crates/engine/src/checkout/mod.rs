@@ -15,11 +15,11 @@ mod work_tree;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-pub use environment::hands_off;
+pub use environment::no_write_variables;
 use foldhash::HashMap;
 use rayon::prelude::*;
 pub use suspects::{rank_suspects, suspects};
-pub use work_tree::{repoint_python, symlinks_packages};
+pub use work_tree::{repoint_python, uses_main_tree_packages};
 
 use base::disk::TemporaryFolder;
 use base::disk::{self, Cache, Stamp};

@@ -1,7 +1,7 @@
 //! Keeps tests in a linked git work tree from loading the main work tree's code.
 //!
 //! A linked work tree often has no dependencies of its own, and those of the main one lead to the main one's
-//! code. [`symlinks_packages`] detects that for Node, and [`repoint_python`] fixes it for Python.
+//! code. [`uses_main_tree_packages`] detects that for Node, and [`repoint_python`] fixes it for Python.
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ use super::{DEFAULT_LINKS, environment};
 use crate::runner::Site;
 
 /// Whether Node would take a workspace's package from the main work tree. Only a checkout can fix that.
-pub fn symlinks_packages(repo: &Repo) -> bool {
+pub fn uses_main_tree_packages(repo: &Repo) -> bool {
     let Some((location, main)) = linked(repo) else { return false };
     let mut seen = HashSet::default();
     let installs = repo.root().path().ancestors().map(|folder| folder.join(NODE_MODULES));

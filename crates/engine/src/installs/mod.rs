@@ -43,7 +43,7 @@ pub struct Mismatch {
     command: (String, String),
     /// Whether a deliberate partial install would look the same. If so, it only counts if the change caused
     /// it.
-    may_be_meant: bool,
+    may_be_deliberate: bool,
     /// Whether the list was written after the last install.
     is_newer: bool,
     /// For a dependency that was removed from the list, the files that still import it.
@@ -54,7 +54,14 @@ impl Mismatch {
     /// The mismatch for a change that removed `name` from `list`. `None` if nothing imports it any more.
     fn of_removal(list: &str, name: &str, importers: Vec<String>, command: (String, String)) -> Option<Self> {
         let problem = format!("no longer installs {name}, which {} imports", importers.first()?);
-        Some(Self { list: list.to_owned(), problem, command, may_be_meant: false, is_newer: true, importers })
+        Some(Self {
+            list: list.to_owned(),
+            problem,
+            command,
+            may_be_deliberate: false,
+            is_newer: true,
+            importers,
+        })
     }
 
     /// What differs, as a sentence.
@@ -104,7 +111,7 @@ impl Disk<'_> {
     }
 
     /// Whether `list` is part of the change or newer than the install. Other lists need no reading.
-    fn has_moved(&self, list: &str, installed: Option<SystemTime>) -> bool {
+    fn has_changed(&self, list: &str, installed: Option<SystemTime>) -> bool {
         self.changed.iter().any(|file| file == list) || self.is_newer(list, installed)
     }
 }
@@ -125,7 +132,7 @@ pub fn stale(project: &Project, change: &Change, tests: &[Test]) -> Result<Vec<S
         found
     };
     let mut found = project.with_sources(&change.tree, compare)?;
-    let is_certain = |mismatch: &Mismatch| mismatch.is_newer && !mismatch.may_be_meant;
+    let is_certain = |mismatch: &Mismatch| mismatch.is_newer && !mismatch.may_be_deliberate;
     let edits_a_list = change.files.iter().any(|file| {
         conventions::lists_dependencies(path::name(file)) || path::name(path::parent(file)) == "requirements"
     });
@@ -137,7 +144,7 @@ pub fn stale(project: &Project, change: &Change, tests: &[Test]) -> Result<Vec<S
         if !found.iter().all(is_certain) {
             let old = head.as_ref().map(|tree| project.with_sources(tree, compare)).transpose()?;
             let is_new = |mismatch: &Mismatch| {
-                old.as_ref().map_or(!mismatch.may_be_meant, |old| !old.contains(mismatch))
+                old.as_ref().map_or(!mismatch.may_be_deliberate, |old| !old.contains(mismatch))
             };
             found.retain(|mismatch| is_certain(mismatch) || is_new(mismatch));
         }

@@ -20,20 +20,20 @@ pub fn mismatches(sources: &Sources, disk: &Disk) -> Vec<Mismatch> {
     let (requirements, mut found) = (std::cell::LazyCell::new(|| Requirements::read(sources)), Vec::new());
     for manifest in sources.named(MANIFEST).iter().map(|&file| sources.path(file)) {
         let install = Install::around(sources, disk, path::parent(manifest));
-        let mut add = |list: &str, is_newer, (problem, may_be_meant)| {
+        let mut add = |list: &str, is_newer, (problem, may_be_deliberate)| {
             let command = (install.command().to_owned(), install.folder.to_owned());
             found.push(Mismatch {
                 list: list.to_owned(),
                 problem,
                 command,
-                may_be_meant,
+                may_be_deliberate,
                 is_newer,
                 importers: Vec::new(),
             });
         };
         let catalogs = sources.find(WORKSPACE).map(|_| WORKSPACE);
         let lists = || std::iter::once(manifest).chain(catalogs);
-        if lists().any(|list| disk.has_moved(list, install.time)) {
+        if lists().any(|list| disk.has_changed(list, install.time)) {
             // A package outside the workspace, such as an example, merely sees the packages above it.
             let is_own = install.folder == path::parent(manifest)
                 || disk.path(path::parent(manifest)).join("node_modules").is_dir();
@@ -43,7 +43,7 @@ pub fn mismatches(sources: &Sources, disk: &Disk) -> Vec<Mismatch> {
             }
         }
         if let Some(lockfile) = install.lockfile.as_ref().filter(|_| install.folder == path::parent(manifest))
-            && disk.has_moved(lockfile, install.time)
+            && disk.has_changed(lockfile, install.time)
         {
             for fault in install.faults(sources, disk).unwrap_or_default() {
                 add(lockfile, disk.is_newer(lockfile, install.time), fault);

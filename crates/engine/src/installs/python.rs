@@ -133,7 +133,7 @@ pub fn mismatches(sources: &Sources, disk: &Disk, home: &str, environment: &Envi
             let is_requirements = name.contains("requirements") && path::extension(name) == "txt";
             let is_lockfile = manager.is_some_and(|(lockfile, _, at)| (lockfile, at) == (name, folder));
             let is_list = is_requirements || is_lockfile || matches!(name, "pyproject.toml" | "setup.cfg");
-            if !is_list || !disk.has_moved(list, time) {
+            if !is_list || !disk.has_changed(list, time) {
                 continue;
             }
             let text = sources.text(file).or_else(|| read(&disk.path(list))).unwrap_or_default();
@@ -153,7 +153,7 @@ pub fn mismatches(sources: &Sources, disk: &Disk, home: &str, environment: &Envi
                 }
                 None => (format!("{pip} -e ."), folder.to_owned()),
             };
-            found.extend(faults.into_iter().map(|Fault { problem, may_be_meant, requirement }| {
+            found.extend(faults.into_iter().map(|Fault { problem, may_be_deliberate, requirement }| {
                 // Extras and groups are not installed with the project.
                 let by_name = requirement.filter(|_| manager.is_none() && !is_requirements);
                 let line = by_name.map_or_else(|| command.0.clone(), |it| format!("{pip} \"{it}\""));
@@ -163,7 +163,7 @@ pub fn mismatches(sources: &Sources, disk: &Disk, home: &str, environment: &Envi
                     list: list.to_owned(),
                     problem,
                     command: (line, command.1.clone()),
-                    may_be_meant,
+                    may_be_deliberate,
                     is_newer,
                     importers: Vec::new(),
                 }
@@ -175,7 +175,7 @@ pub fn mismatches(sources: &Sources, disk: &Disk, home: &str, environment: &Envi
 
 struct Fault {
     problem: String,
-    may_be_meant: bool,
+    may_be_deliberate: bool,
     /// The requirement to install by name, for an optional one that installing the project would leave out.
     requirement: Option<String>,
 }
@@ -186,12 +186,12 @@ impl Requirement {
         let requirement = is_optional.then(|| format!("{name}{versions}"));
         let Some(installed) = environment.get(&name) else {
             let problem = format!("asks for {name}, which is not installed");
-            return (!is_optional).then_some(Fault { problem, may_be_meant: true, requirement });
+            return (!is_optional).then_some(Fault { problem, may_be_deliberate: true, requirement });
         };
         let is_met =
             installed.is_direct() || versions.parse::<VersionSpecifiers>().ok()?.contains(&installed.version);
         let problem = format!("asks for {name}{versions}, but {} is installed", installed.version);
-        (!is_met).then_some(Fault { problem, may_be_meant: is_optional, requirement })
+        (!is_met).then_some(Fault { problem, may_be_deliberate: is_optional, requirement })
     }
 }
 
@@ -208,8 +208,8 @@ fn against_lockfile(text: &str, environment: &Environment) -> Vec<Fault> {
             environment.get(name).filter(|it| !versions.contains(&it.version) && !it.is_direct())?;
         let problem = format!("has {name} {}, but {} is installed", versions.last()?, installed.version);
         // A virtualenv comes with these, whatever is locked.
-        let may_be_meant = matches!(name.as_str(), "pip" | "setuptools" | "wheel");
-        Some(Fault { problem, may_be_meant, requirement: None })
+        let may_be_deliberate = matches!(name.as_str(), "pip" | "setuptools" | "wheel");
+        Some(Fault { problem, may_be_deliberate, requirement: None })
     };
     locked.iter().filter_map(fault).collect()
 }

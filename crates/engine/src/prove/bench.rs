@@ -163,7 +163,7 @@ impl<'a> VersionRunner<'a> {
 
     /// Runs `tests` in the user's own tree as it is, with no build.
     pub fn run_in_place(&mut self, tests: &[String]) -> Result<Results> {
-        let site = Site { env: checkout::hands_off(), ..self.site.clone() };
+        let site = Site { env: checkout::no_write_variables(), ..self.site.clone() };
         self.run_at(&site, "the working tree", tests, &HashMap::default(), None)
     }
 

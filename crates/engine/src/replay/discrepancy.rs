@@ -80,10 +80,10 @@ impl<'a> Local<'a> {
         }
 
         // Where files share a verdict, one that has changed since it ran explains the failure of all.
-        let firsts = plan.tests.iter().filter(|test| test.company[0] == test.path);
-        for Test { company, .. } in firsts {
-            if company.iter().any(|file| has_evidence(file) && !green.contains_key(file)) {
-                for file in company.iter() {
+        let firsts = plan.tests.iter().filter(|test| test.batch_mates[0] == test.path);
+        for Test { batch_mates, .. } in firsts {
+            if batch_mates.iter().any(|file| has_evidence(file) && !green.contains_key(file)) {
+                for file in batch_mates.iter() {
                     green.remove(file);
                 }
             }

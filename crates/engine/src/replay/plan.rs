@@ -35,7 +35,7 @@ pub struct Test {
     /// The test's key and harness, as `run` computes them.
     pub inputs: Inputs,
     /// The files that pass or fail together with this one, itself included.
-    pub company: Arc<[String]>,
+    pub batch_mates: Arc<[String]>,
 }
 
 /// The project with the settings that `tree` has, or `None` if the tree has no settings file.
@@ -61,9 +61,9 @@ impl<'a> Plan<'a> {
 
         let (companies, mode) = (companies(&inputs), (mode, overlay.map(Overlay::key)));
         let tests = inputs.into_iter().map(|(path, inputs)| {
-            let (company, shared) = companies.get(&path).cloned().unzip();
+            let (batch_mates, shared) = companies.get(&path).cloned().unzip();
             let key = Key::of(&(inputs.key, shared, mode));
-            Test { company: company.unwrap_or_else(|| [path.clone()].into()), path, key, inputs }
+            Test { batch_mates: batch_mates.unwrap_or_else(|| [path.clone()].into()), path, key, inputs }
         });
         Ok(Self { tree, patches, hidden: overlay.is_some(), tests: tests.collect(), builds })
     }
@@ -81,8 +81,8 @@ fn companies(inputs: &IndexMap<String, Inputs>) -> HashMap<String, (Arc<[String]
     let mut companies = HashMap::default();
     for files in commands.iter().flat_map(|(harness, files)| harness.batches(files)) {
         let key = Key::of(&files.iter().map(|file| inputs[file].key).collect::<Vec<_>>());
-        let company = Arc::<[String]>::from(files);
-        companies.extend(company.iter().map(|file| (file.clone(), (Arc::clone(&company), key))));
+        let batch_mates = Arc::<[String]>::from(files);
+        companies.extend(batch_mates.iter().map(|file| (file.clone(), (Arc::clone(&batch_mates), key))));
     }
     companies
 }

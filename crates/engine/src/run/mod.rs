@@ -66,7 +66,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     let mut plan = Plan::new(project, &ledger, request, None, site)?;
     let repo = project.repo()?;
     let is_in_place = (!request.query.staged || plan.change.tree == repo.working_tree()?)
-        && !checkout::symlinks_packages(repo);
+        && !checkout::uses_main_tree_packages(repo);
     // Declared here so that the folders outlive the run.
     let mut scratch = None;
     let (repointed, _hook) = checkout::repoint_python(repo, site)?;

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use select::scan::rust::attributes::is_test_only;
+
 use crate::syntax::{Chain, File, Node, Role, Slot};
 
 /// What a source file defines, leaving out any tests within it.
@@ -45,10 +47,10 @@ impl SourceOutline {
     pub(crate) fn of(file: &File) -> Self {
         let (mut outline, mut hasher) = (Self::default(), xxhash_rust::xxh3::Xxh3Default::new());
         let is_test = |item: &Node| {
-            file.dialect.tests.live_in_source && item.attributes().any(|it| it.text().contains("test"))
+            file.dialect.tests.live_in_source && item.attributes().any(|it| is_test_only(it.text()))
         };
         for item in
-            file.root().children().filter(|item| !item.is(Role::Attribute) || !item.text().contains("test"))
+            file.root().children().filter(|item| !item.is(Role::Attribute) || !is_test_only(item.text()))
         {
             if !is_test(&item) {
                 item.hash_code(&mut hasher);

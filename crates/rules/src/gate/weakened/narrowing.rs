@@ -11,8 +11,16 @@ use super::filters::{self, Filter};
 use super::{Loss, Pairs, Survey, settings};
 
 /// The files that can hold filters by marker.
-const PYTEST_CONFIGS: [&str; 7] =
-    ["pytest.ini", ".pytest.ini", "pytest.toml", "pyproject.toml", "tox.ini", "setup.cfg", "conftest.py"];
+const PYTEST_CONFIGS: [&str; 8] = [
+    "pytest.ini",
+    ".pytest.ini",
+    "pytest.toml",
+    ".pytest.toml",
+    "pyproject.toml",
+    "tox.ini",
+    "setup.cfg",
+    "conftest.py",
+];
 
 /// The losses of tests that are newly filtered out, no longer collected or run in a different way.
 pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {

@@ -157,3 +157,13 @@ fn a_file_is_a_test_if_cargo_runs_something_in_it() {
         assert_eq!(sample.with(&[(path, code)]).tests() == [path], is_test, "{path}: {code}");
     }
 }
+
+#[test]
+fn an_integration_test_that_is_too_large_to_parse_is_still_a_test() {
+    let large = format!(
+        "#[test] fn a() {{}}\n//{}",
+        "x".repeat(usize::try_from(crate::scan::MAX_FILE_BYTES).unwrap())
+    );
+    let files = [("Cargo.toml", "[package]\nname = \"a\""), ("src/lib.rs", ""), ("tests/large.rs", &*large)];
+    assert_eq!(Sample::new(&files).impacted("src/lib.rs"), ["tests/large.rs"]);
+}
