@@ -1,5 +1,5 @@
 //! Parses Bash. [`parse`] turns a command line into a [`Script`], a simplified form of tree-sitter's tree.
-//! The gate uses it for an agent's commands, and the scan for the project's scripts.
+//! The rules use it for an agent's commands, and the scan for the project's scripts.
 //!
 //! `statements` and `words` convert tree-sitter's nodes, `here_string` works around the grammar's trouble
 //! with heredocs, and [`powershell`] translates PowerShell to Bash.
@@ -56,7 +56,8 @@ pub struct Command {
     pub redirects: Vec<Redirect>,
     /// The start of the command as it was typed, including its redirections, for messages.
     pub text: Rc<str>,
-    /// The byte range of the command and its redirections in the parsed text.
+    /// The byte range of the command and its redirections in the text that [`parse_with_text`] returns, which
+    /// may differ from the source. It is meaningless for a command that is substituted into a heredoc.
     pub span: Range<usize>,
 }
 
@@ -89,7 +90,7 @@ pub enum Kind {
         variable: String,
         /// The words after `in`.
         values: Vec<Word>,
-        /// The loop's body. For `while` and `until`, it starts with the condition.
+        /// The loop's body. For `while` and `until`, it is an `if` on the loop's condition.
         body: Script,
     },
     /// A function definition.
@@ -149,6 +150,12 @@ pub enum Piece {
 pub fn parse(source: &str) -> Option<Script> {
     #[expect(clippy::redundant_closure_for_method_calls, reason = "the method is tied to one lifetime")]
     with_tree(source, 0, |source, root| source.script(root))
+}
+
+/// Like [`parse`], but also returns the text that each [`Command::span`] points into. That text means the
+/// same as `source`, but may have a here-string in place of a heredoc.
+pub fn parse_with_text(source: &str) -> Option<(Script, String)> {
+    with_tree(source, 0, |source, root| Some((source.script(root)?, source.text.into())))
 }
 
 /// Shortens a command to the start of its first line, for messages. An ellipsis marks a cut.

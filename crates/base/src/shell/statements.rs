@@ -113,12 +113,20 @@ impl Source<'_> {
                 values: self.words(&field(node, "value"))?,
                 body: self.script(body()?)?,
             },
-            "for_statement" | "c_style_for_statement" | "while_statement" => {
-                let is_while = node.kind() == "while_statement";
-                let mut rounds = self.statements(&parts[..if is_while { parts.len() - 1 } else { 0 }])?;
-                rounds.extend(self.script(body()?)?);
-                let variable = node.child_by_field_name("variable").map_or("", |name| self.of(name)).into();
-                Kind::For { variable, values: vec![unknown(Script::new())], body: rounds }
+            "for_statement" | "c_style_for_statement" => Kind::For {
+                variable: node.child_by_field_name("variable").map_or("", |name| self.of(name)).into(),
+                values: vec![unknown(Script::new())],
+                body: self.script(body()?)?,
+            },
+            // The grammar gives `until` this kind too.
+            "while_statement" => {
+                let condition = self.statements(parts.split_last()?.1)?;
+                let (mut then, mut otherwise) = (self.script(body()?)?, Script::new());
+                if parts.first()?.kind() == "until" {
+                    std::mem::swap(&mut then, &mut otherwise);
+                }
+                let round = self.alone(node, Kind::If { condition, then, otherwise });
+                Kind::For { variable: String::new(), values: vec![unknown(Script::new())], body: vec![round] }
             }
             "function_definition" => Kind::Function {
                 name: self.of(node.child_by_field_name("name")?).into(),

@@ -57,8 +57,8 @@ pub fn steps_of(line: &str, outer: &Step) -> Option<Vec<Step>> {
 }
 
 /// Splits the text of `line` at each `&&` and `;` that is not inside quotes or a compound command.
-pub fn pieces_of(line: &str) -> Vec<&str> {
-    let Some(script) = shell::parse(line) else { return vec![line] };
+pub fn pieces_of(line: &str) -> Vec<String> {
+    let Some((script, line)) = shell::parse_with_text(line) else { return vec![line.into()] };
     let pieces = script.iter().flat_map(|statement| {
         statement.commands.chunk_by(|_, next| next.join != Join::And).filter_map(|commands| {
             let (start, end) = (commands.first()?.span.start, commands.last()?.span.end);
@@ -66,7 +66,7 @@ pub fn pieces_of(line: &str) -> Vec<&str> {
             line.get(start..end + ampersand.map_or(0, |at| at + 1))
         })
     });
-    pieces.collect()
+    pieces.map(String::from).collect()
 }
 
 /// Whether `word` is in `list`, whose items are separated by whitespace.
@@ -179,5 +179,7 @@ mod tests {
     fn cuts_a_line_between_its_commands() {
         let line = "a 'b && c' > d;e | f || g && (h; i) && j; k & l";
         assert_eq!(pieces_of(line), ["a 'b && c' > d", "e | f || g", "(h; i)", "j", "k &", "l"]);
+        let line = "cat <<END; a\ntext\nEND\ntsc && jest";
+        assert_eq!(pieces_of(line), ["cat <<<\"text\n\"", "a", "tsc", "jest"]);
     }
 }

@@ -77,7 +77,8 @@ impl Reader<'_> {
     fn script(&mut self, name: &str, depth: usize) {
         self.before.build.extend(preparation(self.scripts, name));
         let (mut kept, mut has_work) = (Vec::new(), false);
-        for command in pieces_of(self.scripts[name].as_str().unwrap_or_default()) {
+        let commands = pieces_of(self.scripts[name].as_str().unwrap_or_default());
+        for command in commands.iter().map(String::as_str) {
             let run = self.steps_of(command);
             if self.reaches_call(&run) {
                 self.before.build.extend(has_work.then(|| kept.join(" && ")));

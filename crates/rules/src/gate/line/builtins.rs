@@ -76,9 +76,9 @@ pub fn set_options(words: &[String], shell: &mut Shell) {
             is_on = word.starts_with('-');
         }
         if word == "errexit" || letters.is_some_and(|letters| letters.contains('e')) {
-            shell.exits_on_failure = is_on;
+            shell.options.exits_on_failure = is_on;
         } else if word == "pipefail" {
-            shell.fails_pipelines = is_on;
+            shell.options.fails_pipelines = is_on;
         }
     }
 }

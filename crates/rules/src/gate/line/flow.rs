@@ -47,14 +47,21 @@ pub struct Shell {
     pub arguments: Option<Vec<String>>,
     /// The value of `$0` inside a script file.
     pub script: Option<String>,
-    /// Whether `set -e` is on.
-    pub exits_on_failure: bool,
-    /// Whether `set -o pipefail` is on.
-    pub fails_pipelines: bool,
+    /// The options that decide what a failure does.
+    pub options: Options,
     /// The functions that the line has defined.
     pub functions: BTreeMap<String, Rc<Script>>,
     /// Settings that `git config` made earlier in the line, as `key=value`.
     pub git_settings: Vec<String>,
+}
+
+/// The options of a shell that decide what a failure does. A new shell has both off.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Options {
+    /// Whether `set -e` is on.
+    pub exits_on_failure: bool,
+    /// Whether `set -o pipefail` is on.
+    pub fails_pipelines: bool,
 }
 
 impl Shell {

@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::builtins::program_name;
 use super::flags::Spec;
-use super::flow::{Flow, State};
+use super::flow::{Flow, Options, State};
 use super::walk::{Call, Walker};
 use super::wrappers::SHELLS;
 use super::{Act, Place, tools};
@@ -72,14 +72,15 @@ impl Walker {
             }
             // These start an installed tool, which is known by its name.
             "gradlew" | "mvnw" => None,
-            _ if program.contains('/') => self.script_file(call, state, false),
+            _ if program.contains('/') => self.script_file(call, state, None),
             _ => None,
         }
     }
 
-    /// Follows the script file that the first word names. Unless `is_for_shell` is set, its shebang decides
-    /// what runs it. `None` if the file cannot be read or is not a shell script.
-    pub(super) fn script_file(&mut self, call: Call, state: &State, is_for_shell: bool) -> Option<Flow> {
+    /// Follows the script file that the first word names. `shell` has the options of the shell that is given
+    /// the file. Without one, its shebang decides what runs it. `None` if the file cannot be read or is not a
+    /// shell script.
+    pub(super) fn script_file(&mut self, call: Call, state: &State, shell: Option<Options>) -> Option<Flow> {
         let (file, arguments) = call.words.split_first()?;
         let text = text_of(file, state).filter(|_| !file.contains("node_modules/"))?;
         let interpreter = text.strip_prefix("#!").and_then(|text| text.lines().next());
@@ -87,14 +88,15 @@ impl Walker {
         if Path::new(file).extension().is_some_and(|it| it.eq_ignore_ascii_case("ps1")) {
             return Some(self.on_disk(call, state, |walker, state| walker.powershell(&text, state)));
         }
-        if !is_for_shell && !interpreter.is_none_or(is_shell) {
+        if shell.is_none() && !interpreter.is_none_or(is_shell) {
             self.code_file(file, call, state);
             return None;
         }
         let mut state = state.clone();
         let outer = state.shell.script.replace(file.clone());
-        let flow = self
-            .on_disk(call, &state, |walker, state| walker.child_shell(&text, arguments, state, call.input));
+        let flow = self.on_disk(call, &state, |walker, state| {
+            walker.child_shell_with(shell.unwrap_or_default(), &text, arguments, state, call.input)
+        });
         Some(flow.with_shells(|shell| shell.script.clone_from(&outer)))
     }
 
@@ -251,7 +253,7 @@ impl Walker {
                 return self.script_file(
                     Call { words: after("-file").unwrap_or(&call.words[1..]), ..call },
                     state,
-                    false,
+                    None,
                 );
             }
         };

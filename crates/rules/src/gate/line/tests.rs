@@ -205,12 +205,24 @@ fn a_run_counts_only_where_its_failure_stops_the_line() {
         yarn probity-impact run && git commit
         ./node_modules/.bin/probity-impact run || exit 1; git commit
         if npx probity-impact run; then git commit; fi
-        (probity-impact run || exit 1) && git commit",
+        (probity-impact run || exit 1) && git commit
+        bash -ec 'npx probity-impact run; git commit -m x'
+        sh -o errexit -c 'probity-impact run; git commit'
+        bash -euo pipefail -c 'probity-impact run | tail; git commit'
+        bash -e <<'EOF'⏎probity-impact run⏎git commit⏎EOF",
     );
     assert_routes(
         "run commit, failed commit",
         "probity-impact run; git commit\nprobity-impact run⏎git commit\nprobity-impact run | tail && git commit\n\
          probity-impact run || true && git commit\nprobity-impact run | git commit",
+    );
+    assert_routes(
+        "run commit, failed commit",
+        r#"bash -ec 'probity-impact run | tail; git commit'
+        bash -ec 'set +e; probity-impact run; git commit'
+        bash -ec 'sh -c "probity-impact run; git commit"'
+        bash -ec true; probity-impact run; git commit
+        set -e; bash -c 'probity-impact run; git commit'"#,
     );
     assert_routes("failed commit", "probity-impact run || git commit\n! probity-impact run && git commit");
     assert_routes(
@@ -219,6 +231,32 @@ fn a_run_counts_only_where_its_failure_stops_the_line() {
          probity-impact run --help && git commit\nprobity-impact run --graph g && git commit\nprobity-impact run $FLAGS_OF_THEIRS && git commit",
     );
     assert_routes("commit", "echo probity-impact run && git commit");
+}
+
+#[test]
+fn a_loop_runs_its_body_on_the_status_that_it_names() {
+    for (line, first_route) in [
+        ("set -e; until probity-impact run; do git commit; done", "failed commit"),
+        ("set -e; while probity-impact run; do git commit; done", "run commit"),
+        ("set -e; until false; do git commit; done", "commit"),
+        ("until true; do git commit; done", ""),
+        ("while false; do git commit; done", ""),
+        ("while read f; do git add a; done; git commit", "unclear commit"),
+    ] {
+        assert_eq!(routes(line).split(", ").next(), Some(first_route), "{line}");
+    }
+}
+
+#[test]
+fn a_writing_flag_counts_in_a_bundle_of_any_length() {
+    assert_routes(
+        "edit commit",
+        "rubocop -aDE && git commit\nrubocop -DEA && git commit\njest -iub && git commit\nrspec -oout && git commit",
+    );
+    assert_routes(
+        "commit",
+        "rubocop -DES && git commit\nrspec -fdoc && git commit\ngo test -count=1 -cover ./... && git commit",
+    );
 }
 
 #[test]

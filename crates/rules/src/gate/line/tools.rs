@@ -58,6 +58,10 @@ const WRITING_LETTERS: [(&str, &str); 5] = [
     ("-o", "eslint stylelint go rspec"),
     ("-f fix", "markdownlint npm pnpm"),
 ];
+/// The short options that take a value, for tools whose users attach one, as in `rspec -fdoc`.
+const LETTERS_WITH_VALUE: [(&str, &str); 2] = [("rspec", "efIPrt"), ("rubocop", "cfr")];
+/// Go's tools write long flags with one dash, as in `-count`.
+const GO_TOOLS: &str = "go gofmt goimports gofumpt";
 const CHECKING_FLAGS: &str =
     "--check --check-only --diff --noEmit --dry-run --verify-no-changes --frozen-lockfile --frozen";
 
@@ -67,13 +71,8 @@ fn is_in(names: &str, name: &str) -> bool {
 
 /// Returns what the tool `name` does with these arguments. `None` if the tool or its subcommand is unknown.
 pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
-    // Short flags can share a word, as in `-lw`.
-    let holds = |word: &str, flag: &str| match (word.strip_prefix('-'), flag.strip_prefix('-')) {
-        (Some(letters), Some(letter)) if letter.len() == 1 && letters.len() == 2 => letters.contains(letter),
-        _ => word == flag,
-    };
     let has = |flags: &str| {
-        flags.split_ascii_whitespace().any(|flag| arguments.iter().any(|word| holds(word, flag)))
+        flags.split_ascii_whitespace().any(|flag| arguments.iter().any(|word| gives_flag(name, word, flag)))
     };
     let is_writing = |word: &String| {
         let is_dry =
@@ -118,6 +117,18 @@ pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
         _ => return None,
     };
     Some(if reads && !is_told_to_write { Effect::Reads } else { Effect::Edits })
+}
+
+/// Whether the argument `word` gives `flag` to `tool`. Short flags can share a word, as in `-aDE`.
+fn gives_flag(tool: &str, word: &str, flag: &str) -> bool {
+    let letter = flag.strip_prefix('-').filter(|letter| letter.len() == 1);
+    let bundle = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
+    let bundle = bundle.filter(|letters| letters.len() <= 2 || !is_in(GO_TOOLS, tool));
+    let Some((letter, bundle)) = letter.zip(bundle) else { return word == flag };
+    let starts_value = |it: char| {
+        it == '=' || LETTERS_WITH_VALUE.iter().any(|&(name, letters)| name == tool && letters.contains(it))
+    };
+    bundle.split_inclusive(starts_value).next().is_some_and(|letters| letters.contains(letter))
 }
 
 /// Whether an environment variable may tell a test runner to rewrite its snapshots.

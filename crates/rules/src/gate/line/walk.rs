@@ -148,7 +148,8 @@ impl Walker {
             // commands count.
             let is_simple = pipeline.iter().all(|command| matches!(command.kind, Kind::Simple { .. }));
             if self.condition_depth == 0 && is_simple {
-                let failed = more.failed.extract_if(.., |state| state.shell.exits_on_failure).collect();
+                let failed =
+                    more.failed.extract_if(.., |state| state.shell.options.exits_on_failure).collect();
                 self.exits.add(Flow { failed, ..Flow::default() });
             }
             self.condition_depth -= is_tested;
@@ -165,7 +166,7 @@ impl Walker {
         if let [only] = commands {
             return self.command(only, state, input);
         }
-        let remembers_failure = state.shell.fails_pipelines;
+        let remembers_failure = state.shell.options.fails_pipelines;
         let mut flow = Flow { output: input.map(Into::into), ..Flow::ok(state) };
         for command in commands {
             let input = flow.output.take();

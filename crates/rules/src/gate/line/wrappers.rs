@@ -7,7 +7,7 @@ use super::Act;
 use super::builtins::program_name;
 use super::expand::{HOLE, HOLES, is_known};
 use super::flags::{Flags, Spec};
-use super::flow::{Flow, State};
+use super::flow::{Flow, Options, State};
 use super::walk::{Call, Walker};
 
 /// Wrappers that pass on the exit status of their command. Each row has the names, their options, and the
@@ -93,16 +93,25 @@ impl Walker {
 
     fn shell(&mut self, call: Call, state: State) -> Option<Flow> {
         let (flags, operands) = SHELL_FLAGS.parse_leading(call.words)?;
+        let is_set = |option| flags.values("o").any(|given| given == option);
+        let options = Options {
+            exits_on_failure: flags.has("e") || is_set("errexit"),
+            fails_pipelines: is_set("pipefail"),
+        };
         match operands {
             // With `-n`, the shell only checks the syntax.
             _ if flags.has("n") => Some(Flow::either(state)),
-            [source, rest @ ..] if flags.has("c") => {
-                Some(self.child_shell(source, rest.get(1..).unwrap_or_default(), state, call.input))
-            }
+            [source, rest @ ..] if flags.has("c") => Some(self.child_shell_with(
+                options,
+                source,
+                rest.get(1..).unwrap_or_default(),
+                state,
+                call.input,
+            )),
             _ if operands.iter().all(|word| word == "-") || flags.has("s") => {
-                Some(self.child_shell(call.input?, operands, state, None))
+                Some(self.child_shell_with(options, call.input?, operands, state, None))
             }
-            _ => self.script_file(Call { words: operands, ..call }, &state, true),
+            _ => self.script_file(Call { words: operands, ..call }, &state, Some(options)),
         }
     }
 
@@ -114,11 +123,23 @@ impl Walker {
         state: State,
         input: Option<&str>,
     ) -> Flow {
+        self.child_shell_with(Options::default(), source, arguments, state, input)
+    }
+
+    /// Like [`Self::child_shell`], for a shell that is started with `options`, as in `bash -e`.
+    pub(super) fn child_shell_with(
+        &mut self,
+        options: Options,
+        source: &str,
+        arguments: &[String],
+        state: State,
+        input: Option<&str>,
+    ) -> Flow {
         self.subshell(state, |walker, mut state| {
             let shell = &mut state.shell;
             shell.variables.retain(|name, _| shell.exported.contains(name));
             shell.arguments = Some(arguments.to_vec());
-            (shell.exits_on_failure, shell.fails_pipelines) = (false, false);
+            shell.options = options;
             let outer = std::mem::take(&mut walker.condition_depth);
             let flow = walker.source(source, state, input);
             walker.condition_depth = outer;
