@@ -60,12 +60,13 @@ impl Rule {
         Ok(match self.name.as_str() {
             "requireImpactedTests" => {
                 let options: ImpactedTestsOptions = self.options()?;
-                let options = ImpactedTestsOptions { deadline: options.deadline.by(clock), ..options };
+                let options =
+                    ImpactedTestsOptions { deadline: options.deadline.with_clock(clock), ..options };
                 gate::require_impacted_tests(command, options, current)
             }
             "requireFailFirst" => {
                 let options: FailFirstOptions = self.options()?;
-                let options = FailFirstOptions { deadline: options.deadline.by(clock), ..options };
+                let options = FailFirstOptions { deadline: options.deadline.with_clock(clock), ..options };
                 gate::require_fail_first(command, options, current)
             }
             name => {
@@ -157,7 +158,7 @@ fn hosted<T: Send + 'static>(
     clock: Option<Unknown>,
     ask: impl FnOnce(&Host) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let deadline = Deadline::default().by(argument(clock, "clock")?);
+    let deadline = Deadline::default().with_clock(argument(clock, "clock")?);
     gate::guard(deadline, move || ask(&Host::new(root.as_deref(), &current_folder()?)?))
 }
 

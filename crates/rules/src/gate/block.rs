@@ -56,7 +56,7 @@ impl Block {
     }
 
     /// Blocks an action that could not be judged because of `error`.
-    pub fn refusal(error: &Error, reason: Option<&str>) -> Self {
+    pub fn of_error(error: &Error, reason: Option<&str>) -> Self {
         let [input, problem, remedy] = [&error.input, &error.problem, &error.remedy]
             .map(|part| clipped(&part.replace('\n', " "), NOTE_BYTES));
         Self {

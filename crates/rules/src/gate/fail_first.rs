@@ -48,7 +48,7 @@ pub struct FailFirstOptions {
 pub fn require_fail_first(command: String, options: FailFirstOptions, current: PathBuf) -> Option<Block> {
     let reason = options.reason.clone();
     guard(options.deadline, move || judge(&command, &options, &current))
-        .unwrap_or_else(|error| Some(Block::refusal(&error, reason.as_deref())))
+        .unwrap_or_else(|error| Some(Block::of_error(&error, reason.as_deref())))
 }
 
 fn judge(command: &str, options: &FailFirstOptions, current: &Path) -> Result<Option<Block>> {

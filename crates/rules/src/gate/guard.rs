@@ -34,7 +34,7 @@ impl Deadline {
     /// Returns this deadline with the time that earlier rules took counted against it. If it has no limit of
     /// its own, it takes the limit of `clock`.
     #[must_use]
-    pub fn by(self, clock: Clock) -> Self {
+    pub fn with_clock(self, clock: Clock) -> Self {
         let time = |seconds| Duration::try_from_secs_f64(seconds).ok();
         Self {
             limit: self.limit.or(clock.limit.and_then(time)),

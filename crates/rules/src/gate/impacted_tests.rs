@@ -8,6 +8,7 @@ use base::error::{Code, Error, Result};
 use select::Depth;
 use serde::Deserialize;
 
+use super::git_output::read_git;
 use super::{Block, Deadline, Event, Host, Line, Pending, Verdict, guard};
 
 /// The options of `requireImpactedTests`.
@@ -48,7 +49,7 @@ pub fn require_impacted_tests(
 ) -> Option<Block> {
     let reason = options.reason.clone();
     guard(options.deadline, move || judge(&command, &options, &current))
-        .unwrap_or_else(|error| Some(Block::refusal(&error, reason.as_deref())))
+        .unwrap_or_else(|error| Some(Block::of_error(&error, reason.as_deref())))
 }
 
 fn judge(command: &str, options: &ImpactedTestsOptions, current: &Path) -> Result<Option<Block>> {
@@ -83,8 +84,7 @@ fn refuse_if_meant_elsewhere(
     here: &Pending,
 ) -> Result<()> {
     let location = here.project.repo()?.location()?;
-    let listed = location.git().args(["worktree", "list", "--porcelain"]).output().map(|it| it.stdout);
-    let listed = String::from_utf8_lossy(listed.as_deref().unwrap_or_default());
+    let listed = read_git(location, &["worktree", "list", "--porcelain"]).unwrap_or_default();
     for top in listed.lines().filter_map(|line| dunce::canonicalize(line.strip_prefix("worktree ")?).ok()) {
         if top == location.top {
             continue;

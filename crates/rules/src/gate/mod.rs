@@ -11,6 +11,7 @@
 
 mod block;
 mod fail_first;
+mod git_output;
 mod guard;
 mod host;
 mod impact;

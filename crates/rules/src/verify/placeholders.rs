@@ -20,13 +20,13 @@ pub struct TestFile {
     /// The file's path, relative to the root.
     pub path: String,
     /// The tests in the file.
-    pub tests: Vec<Seen>,
+    pub tests: Vec<IdentifiedTest>,
     /// The line of the first `.only` or the like.
     pub focus: Option<u32>,
 }
 
 /// A judged test, with the identity by which it is recognised in another version.
-pub struct Seen {
+pub struct IdentifiedTest {
     /// The test's title and the hash of its body.
     pub id: TestId,
     /// The line on which the test starts.
@@ -48,7 +48,7 @@ pub fn check(version: &Version, path: &str, severity: Severity) -> Option<Found>
     }
     let Some(text) = version.text(path) else { return Some(Found::unreadable(path)) };
     let judged = test_syntax::judge(path, &text, &version.helpers)?;
-    let tests: Vec<_> = judged.tests.into_iter().map(|test| Seen::new(test, &text)).collect();
+    let tests: Vec<_> = judged.tests.into_iter().map(|test| IdentifiedTest::new(test, &text)).collect();
     let mut findings: Vec<_> = tests.iter().filter_map(|test| test.finding(path, severity)).collect();
     if judged.has_syntax_error {
         findings.extend(unparsed(version, path, severity));
@@ -113,7 +113,7 @@ fn unparsed(version: &Version, path: &str, severity: Severity) -> Option<Finding
     })
 }
 
-impl Seen {
+impl IdentifiedTest {
     fn new(JudgedTest { test, verdict, hides_failure }: JudgedTest, text: &str) -> Self {
         let written = text.get(test.bytes).unwrap_or_default();
         let quoted = ['"', '\'', '`']
@@ -152,7 +152,7 @@ impl Seen {
 
 impl TestFile {
     /// The tests that have these suites and this name.
-    pub fn titled(&self, title: &[String]) -> impl Iterator<Item = &Seen> {
+    pub fn titled(&self, title: &[String]) -> impl Iterator<Item = &IdentifiedTest> {
         self.tests.iter().filter(move |test| test.id.title == title)
     }
 

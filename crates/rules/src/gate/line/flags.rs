@@ -1,7 +1,7 @@
 //! Parses command-line options as git and getopt do, including bundled (`-am`), abbreviated and negated
 //! (`--no-verify`) ones. A [`Spec`] lists a command's options, and parses its arguments into [`Flags`].
 
-use super::expand::{HOLES, is_known};
+use super::holes::{HOLES, is_known};
 
 /// The options of one command, separated by spaces. Each is written `x,long`, `x` or `long`, followed by `=`
 /// if it takes a value, or by `?` if it may have one attached.

@@ -6,13 +6,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use base::disk;
 use base::shell::Script;
 
-use super::expand::is_known;
+use super::holes::{HOLE, HOLES, is_known};
 use super::{Act, Route, Step};
 
 /// More states than this are merged into a single one that is marked as unclear.
 const MAX_STATES: usize = 16;
+/// Larger files are not read, since they are generated or are compiled programs.
+const MAX_SCRIPT_BYTES: u64 = 1 << 17;
 
 /// What is known on one path of execution through a line.
 #[derive(Clone, Default, PartialEq)]
@@ -70,6 +73,24 @@ impl Shell {
         resolve(self.folder.as_deref(), word)
     }
 
+    /// Returns the value of a shell variable, or a hole if it is unknown. The agent's shell is assumed to
+    /// have the same environment as this process.
+    pub fn variable(&self, name: &str) -> String {
+        let spelled = |folder: Option<&Path>| Some(folder?.to_str()?.to_owned());
+        let value = match (name, name.parse::<usize>()) {
+            ("PWD", _) => spelled(self.folder.as_deref()),
+            ("OLDPWD", _) => spelled(self.previous_folder.as_deref()),
+            ("@" | "*", _) => Some(self.arguments.as_ref().map_or(HOLES.into(), |given| given.join(" "))),
+            ("_", _) => None,
+            ("0" | "BASH_SOURCE", _) => self.script.clone(),
+            (_, Ok(number @ 1..)) => {
+                self.arguments.as_ref().map(|given| given.get(number - 1).cloned().unwrap_or_default())
+            }
+            _ => self.variables.get(name).cloned().or_else(|| std::env::var(name).ok()),
+        };
+        value.unwrap_or(HOLE.into())
+    }
+
     /// Sets a variable and exports it.
     pub fn export(&mut self, name: &str, value: &str) {
         self.variables.insert(name.into(), value.into());
@@ -120,6 +141,23 @@ impl State {
             shell: Shell { start: folder.into(), folder: Some(folder.into()), ..Shell::default() },
             ..Self::default()
         }
+    }
+
+    /// Returns the text of the file that `word` names, including known writes earlier in the line. `None` if
+    /// the file is missing, binary or too large.
+    pub fn text_of(&self, word: &str) -> Option<String> {
+        let path = self.shell.path(word)?;
+        self.files.get(&path).cloned().or_else(|| {
+            path.metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_SCRIPT_BYTES)?;
+            let bytes = std::fs::read(path).ok().filter(|bytes| !bytes.contains(&0))?;
+            Some(disk::decode(&bytes).replace("\r\n", "\n"))
+        })
+    }
+
+    /// Like [`Self::text_of`], but returns `None` once the line has written any file with unknown content.
+    pub fn text_if_unmodified(&self, word: &str) -> Option<String> {
+        let is_unknown = |act: &Act| matches!(act, Act::Write { content: None, .. } | Act::Edits);
+        self.text_of(word).filter(|_| !self.steps.iter().any(|step| is_unknown(&step.act)))
     }
 
     /// Adds a step. After a step that may write anything, further ones make no difference and are dropped,

@@ -1,10 +1,12 @@
 //! Interprets a git verb (the subcommand) and its arguments as an [`Effect`] on the next commit. Start at
 //! [`effect`].
 
-use super::expand::{HOLE, is_known};
+use select::scan::is_among;
+
+use super::call::Call;
 use super::flags::{Flags, Spec};
 use super::flow::resolve;
-use super::walk::Call;
+use super::holes::{HOLE, is_known};
 use super::{Commit, Content, Place, Push, Staging, Verb};
 
 /// What a git command does, as far as it matters to a later commit or push.
@@ -57,7 +59,6 @@ const RESET: Spec = Spec("soft mixed q,quiet refresh");
 /// Returns the effect of a git command. `None` if `verb` is not a known built-in, and so may be an alias.
 pub fn effect(verb: &str, call: Call, place: &Place) -> Option<Effect> {
     let words: Vec<_> = call.words.iter().map(String::as_str).collect();
-    let is_in = |verbs: &str| verbs.split(' ').any(|known| known == verb);
     Some(match (verb, &words[..]) {
         (_, ["--help" | "-h"])
         | ("stash" | "worktree", ["list" | "show", ..])
@@ -80,8 +81,10 @@ pub fn effect(verb: &str, call: Call, place: &Place) -> Option<Effect> {
         ("checkout" | "switch", _) => branch(&words).map_or(Effect::MayWrite, Effect::Does),
         ("rev-parse", ["--show-toplevel"]) => Effect::PrintsTop,
         ("config", _) => config(&words),
-        _ if is_in(HARMLESS) && !words.iter().any(|word| word.starts_with("--output")) => Effect::None,
-        _ if is_in(HARMLESS) || is_in(WRITING) => Effect::MayWrite,
+        _ if is_among(verb, HARMLESS) && !words.iter().any(|word| word.starts_with("--output")) => {
+            Effect::None
+        }
+        _ if is_among(verb, HARMLESS) || is_among(verb, WRITING) => Effect::MayWrite,
         _ => return None,
     })
 }

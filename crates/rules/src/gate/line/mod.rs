@@ -1,30 +1,26 @@
 //! Works out what a shell line would do, without running it. Text goes into [`Line::read`], and out comes
 //! each [`Route`] to a commit or a push. There can be several, since every command may succeed or fail.
 //!
-//! Start at `walk`, which follows the control flow using the states in `flow` and records the types in
-//! `step`. `expand` turns words into arguments, and `flags` parses options. `builtins` dispatches each
-//! command to `git` and `git_verbs`, `wrappers` (such as `env`), `scripts` (such as `npm run`), or `programs`
-//! and `tools`.
+//! Start at `walker`, which follows the control flow using the states in `flow` and records the types in
+//! `step`. It asks the other modules about one `call` at a time: `flags` parses options, `git_verbs` and
+//! `tools` tell what a command changes, and `printed` tells what it prints. `holes` marks unknown text.
 
-mod builtins;
-mod expand;
+mod call;
 mod flags;
 mod flow;
-mod git;
 mod git_verbs;
-mod programs;
-mod scripts;
+mod holes;
+mod printed;
 mod step;
 #[cfg(test)]
 mod tests;
 mod tools;
-mod walk;
-mod wrappers;
+mod walker;
 
 use std::path::Path;
 use std::rc::Rc;
 
-pub use expand::readable;
+pub use holes::readable;
 pub use step::{Act, Commit, Content, Place, Prove, Push, Run, Staging, Step, Verb};
 
 /// The relevant steps on one path of execution through a line. The last step is a commit or a push.
@@ -42,6 +38,6 @@ pub struct Line {
 impl Line {
     /// Analyses the shell line `source` as if it started in `folder`.
     pub fn read(source: &str, folder: &Path) -> Self {
-        walk::Walker::follow(source, flow::State::at(folder))
+        walker::Walker::follow(source, flow::State::at(folder))
     }
 }

@@ -5,8 +5,9 @@
 
 use base::path;
 use select::conventions;
+use select::scan::is_among;
 
-use super::expand::is_known;
+use super::holes::is_known;
 
 /// What a tool does to the working tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,10 +66,6 @@ const GO_TOOLS: &str = "go gofmt goimports gofumpt";
 const CHECKING_FLAGS: &str =
     "--check --check-only --diff --noEmit --dry-run --verify-no-changes --frozen-lockfile --frozen";
 
-fn is_in(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|known| known == name)
-}
-
 /// Returns what the tool `name` does with these arguments. `None` if the tool or its subcommand is unknown.
 pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
     let has = |flags: &str| {
@@ -81,24 +78,25 @@ pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
             || (!is_dry && WRITING_FLAGS.split_ascii_whitespace().any(|start| word.starts_with(start)))
     };
     let is_told_to_write = arguments.iter().any(is_writing)
-        || WRITING_LETTERS.iter().any(|&(flags, tools)| is_in(tools, name) && has(flags));
+        || WRITING_LETTERS.iter().any(|&(flags, tools)| is_among(name, tools) && has(flags));
     let verb = arguments.iter().find(|word| !word.starts_with(['-', '+'])).map_or("", String::as_str);
-    let verbs = VERBS.iter().find(|(tools, ..)| is_in(tools, name));
+    let verbs = VERBS.iter().find(|(tools, ..)| is_among(name, tools));
     let reads = match name {
-        _ if is_in(CHECKERS, name) || verbs.is_some_and(|(_, reading, _)| is_in(reading, verb)) => true,
+        _ if is_among(name, CHECKERS) || verbs.is_some_and(|(_, reading, _)| is_among(verb, reading)) => true,
         // When it builds several packages, Go writes no executable.
         "go" if verb == "build" => arguments.iter().any(|word| word.ends_with("/...")),
         "node" | "tsx"
             if arguments
                 .iter()
                 .take_while(|word| *word != verb)
-                .any(|word| is_in("--test --check -c", word)) =>
+                .any(|word| is_among(word, "--test --check -c")) =>
         {
             true
         }
         "node" | "tsx" | "python" | "python3" if is_test(verb) => true,
         "python" | "python3"
-            if verb.ends_with("manage.py") && arguments.get(1).is_some_and(|it| is_in("test check", it)) =>
+            if verb.ends_with("manage.py")
+                && arguments.get(1).is_some_and(|it| is_among(it, "test check")) =>
         {
             true
         }
@@ -106,14 +104,14 @@ pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
         "mvn" | "mvnw" | "gradle" | "gradlew"
             if arguments
                 .iter()
-                .all(|word| word.starts_with('-') || is_in("clean compile test check verify", word)) =>
+                .all(|word| word.starts_with('-') || is_among(word, "clean compile test check verify")) =>
         {
             true
         }
-        _ if is_in(FIXERS, name) || verbs.is_some_and(|(.., fixing)| is_in(fixing, verb)) => {
+        _ if is_among(name, FIXERS) || verbs.is_some_and(|(.., fixing)| is_among(verb, fixing)) => {
             has(CHECKING_FLAGS) && !has("false")
         }
-        _ if is_in(BUILDERS, name) => false,
+        _ if is_among(name, BUILDERS) => false,
         _ => return None,
     };
     Some(if reads && !is_told_to_write { Effect::Reads } else { Effect::Edits })
@@ -123,7 +121,7 @@ pub fn effect(name: &str, arguments: &[String]) -> Option<Effect> {
 fn gives_flag(tool: &str, word: &str, flag: &str) -> bool {
     let letter = flag.strip_prefix('-').filter(|letter| letter.len() == 1);
     let bundle = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
-    let bundle = bundle.filter(|letters| letters.len() <= 2 || !is_in(GO_TOOLS, tool));
+    let bundle = bundle.filter(|letters| letters.len() <= 2 || !is_among(tool, GO_TOOLS));
     let Some((letter, bundle)) = letter.zip(bundle) else { return word == flag };
     let starts_value = |it: char| {
         it == '=' || LETTERS_WITH_VALUE.iter().any(|&(name, letters)| name == tool && letters.contains(it))

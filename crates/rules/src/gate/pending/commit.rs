@@ -7,14 +7,15 @@ use base::disk;
 use base::error::Result;
 use base::git::Tree;
 
-use super::staging::{Head, Stage};
-use super::{Event, Pending, ask, between};
+use super::simulation::{Head, Simulation};
+use super::{Event, Pending, between};
+use crate::gate::git_output::read_git;
 use crate::gate::line::{Commit, Content, Place, readable};
 
 /// The largest message file that is read. It is far above the size of any real message.
 const MAX_MESSAGE_BYTES: u64 = 1 << 20;
 
-impl Stage<'_> {
+impl Simulation<'_> {
     /// Returns what `commit` would contain, and moves the simulated HEAD to it.
     pub fn commit(&mut self, commit: &Commit, place: &Place) -> Result<Pending> {
         let (tree, message) = (self.content(&commit.content, place)?, self.message(commit)?);
@@ -69,7 +70,7 @@ impl Stage<'_> {
     fn message(&self, commit: &Commit) -> Result<Option<String>> {
         let location = self.repo.location()?;
         let logged = |revision: &str| {
-            ask(
+            read_git(
                 location,
                 &["log", "-1", "--no-show-signature", "--format=%B", "--end-of-options", revision, "--"],
             )

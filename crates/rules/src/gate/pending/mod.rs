@@ -1,19 +1,19 @@
 //! Predicts exactly what a shell line would commit or push, by replaying the earlier steps of each route on a
 //! copy of the index. A [`Line`] goes into [`Pending::of`], and the pending changes come out.
 //!
-//! `staging` simulates HEAD and the index, and `writes` tracks the files that the line writes. `commit` and
+//! `simulation` models HEAD and the index, and `writes` tracks the files that the line writes. `commit` and
 //! `push` compute the two kinds of change, and `settings` reads the settings that a change contains.
 
 mod commit;
 mod push;
 mod settings;
-mod staging;
+mod simulation;
 mod writes;
 
 use std::rc::Rc;
 
 use base::error::{Code, Error, Result};
-use base::git::{CommitId, Location, Tree};
+use base::git::{CommitId, Tree};
 use engine::evidence::Wanted;
 use select::{Change, Project};
 use serde::Deserialize;
@@ -24,7 +24,7 @@ use super::weakened::Excuse;
 use super::{Host, Line};
 pub(super) use settings::project_with_settings_of;
 pub use settings::settings_in;
-use staging::Stage;
+use simulation::Simulation;
 
 const SPLIT: &str = "Split the line after that step, and run each part as you typed it";
 const SIMPLIFY: &str = "Simplify or split the line, so that a plain `git commit -m \"…\"` stands on its own";
@@ -107,21 +107,23 @@ impl Pending {
             let project = match host.owner(place) {
                 Owner::Ours(root) => host.open(root)?,
                 Owner::Other if !may_be_new_work_tree(place, earlier) => continue,
-                _ => return Err(objection.unwrap_or_else(|| lost(last))),
+                _ => return Err(objection.unwrap_or_else(|| unknown_work_tree(last))),
             };
             if !project.repo()?.is_repository() {
                 continue;
             }
             objection.map_or(Ok(()), Err)?;
-            let mut stage = Stage::new(&project)?;
+            let mut simulation = Simulation::new(&project)?;
             for step in earlier {
-                follow(step, &mut stage, host)?;
+                follow(step, &mut simulation, host)?;
             }
             match verb {
                 Verb::Commit(commit) => {
-                    all.push(stage.commit(commit, place).map_err(|error| at(last, error))?);
+                    all.push(simulation.commit(commit, place).map_err(|error| blame_step(last, error))?);
                 }
-                Verb::Push(push) => all.extend(stage.push(push).map_err(|error| at(last, error))?),
+                Verb::Push(push) => {
+                    all.extend(simulation.push(push).map_err(|error| blame_step(last, error))?)
+                }
                 Verb::Stage(_) | Verb::Branch { .. } => {}
             }
         }
@@ -149,20 +151,20 @@ impl Pending {
     }
 }
 
-fn follow(step: &Step, stage: &mut Stage, host: &Host) -> Result<()> {
-    let root = stage.repo.root().path();
+fn follow(step: &Step, simulation: &mut Simulation, host: &Host) -> Result<()> {
+    let root = simulation.repo.root().path();
     match &step.act {
         Act::Write { path, content } => {
-            stage.writes.add(stage.repo, path, &step.text)?;
-            stage.written.push((path.clone(), content.clone()));
+            simulation.writes.add(simulation.repo, path, &step.text)?;
+            simulation.written.push((path.clone(), content.clone()));
         }
-        Act::Edits => stage.writes.add_unknown(&step.text),
-        Act::Glob => stage.writes.add_glob(),
-        Act::Prove(prove) => stage.prove(prove)?,
-        Act::Run(run) if run.root == root => stage.run(run)?,
+        Act::Edits => simulation.writes.add_unknown(&step.text),
+        Act::Glob => simulation.writes.add_glob(),
+        Act::Prove(prove) => simulation.prove(prove)?,
+        Act::Run(run) if run.root == root => simulation.run(run)?,
         Act::Run(_) => return Err(unclear(step, "it tests another project", SPLIT)),
         Act::Git(place, verb) => match (host.owner(place), verb) {
-            (Owner::Unknown, _) => return Err(lost(step)),
+            (Owner::Unknown, _) => return Err(unknown_work_tree(step)),
             (Owner::Ours(other), _) if other != root => {}
             // A commit in a submodule changes what `git add` stages for it.
             (Owner::Other, Verb::Commit(_))
@@ -171,14 +173,16 @@ fn follow(step: &Step, stage: &mut Stage, host: &Host) -> Result<()> {
                 return Err(may_write(step));
             }
             (Owner::Other, _) | (_, Verb::Push(_)) => {}
-            (_, Verb::Branch { start: Some(start), .. }) if !stage.is_at_head(start) => {
+            (_, Verb::Branch { start: Some(start), .. }) if !simulation.is_at_head(start) => {
                 return Err(may_write(step));
             }
-            (_, Verb::Branch { name, .. }) => stage.new_branch = Some(name.clone()),
+            (_, Verb::Branch { name, .. }) => simulation.new_branch = Some(name.clone()),
             (_, Verb::Stage(staging)) => {
-                stage.apply(staging, place, &step.text).map_err(|error| at(step, error))?;
+                simulation.apply(staging, place, &step.text).map_err(|error| blame_step(step, error))?;
             }
-            (_, Verb::Commit(commit)) => drop(stage.commit(commit, place).map_err(|error| at(step, error))?),
+            (_, Verb::Commit(commit)) => {
+                drop(simulation.commit(commit, place).map_err(|error| blame_step(step, error))?)
+            }
         },
         Act::MayWrite | Act::Unclear | Act::FailedRun | Act::NarrowRun => {}
     }
@@ -214,7 +218,7 @@ fn writes_first(step: &str) -> Error {
     )
 }
 
-fn lost(step: &Step) -> Error {
+fn unknown_work_tree(step: &Step) -> Error {
     let remedy = "Name the work tree by its absolute path, as in `git -C /path`, or split the line";
     unclear(step, "the folder or the work tree that it runs in is not certain", remedy)
 }
@@ -224,7 +228,7 @@ fn unclear(step: &Step, problem: &str, remedy: &str) -> Error {
 }
 
 /// Rewrites an error of the dry run so that it names the step that caused it.
-fn at(step: &Step, error: Error) -> Error {
+fn blame_step(step: &Step, error: Error) -> Error {
     let remedy = "Correct it, or split the line and run it on its own";
     match error.code {
         Code::Git => unclear(step, &format!("on a copy of the index, {}", error.problem), remedy),
@@ -233,7 +237,7 @@ fn at(step: &Step, error: Error) -> Error {
     }
 }
 
-/// Creates an error with no input and no remedy, which [`at`] fills in.
+/// Creates an error with no input and no remedy, which [`blame_step`] fills in.
 fn cannot_foresee(problem: &str) -> Error {
     Error::new(Code::UnclearCommand, "", problem, "")
 }
@@ -248,10 +252,4 @@ pub(super) fn between(before: &Tree, after: Tree) -> Change {
         .cloned()
         .collect();
     Change { tree: after, files, deleted, planned: Vec::new() }
-}
-
-/// Runs a read-only git command, and returns its output. `None` if it fails.
-fn ask(location: &Location, arguments: &[&str]) -> Option<String> {
-    let output = location.git().args(arguments).stdin(std::process::Stdio::null()).output().ok()?;
-    output.status.success().then(|| base::disk::decode(&output.stdout).trim_end().to_owned())
 }

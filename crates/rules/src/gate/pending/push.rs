@@ -4,22 +4,23 @@
 use base::error::Result;
 use base::git::CommitId;
 
-use super::staging::{Stage, counts_from_head};
-use super::{Event, Obstacle, Pending, ask, between, cannot_foresee};
+use super::simulation::{Simulation, counts_from_head};
+use super::{Event, Obstacle, Pending, between, cannot_foresee};
+use crate::gate::git_output::read_git;
 use crate::gate::line::Push;
 
 /// How many digits of a commit id to show to a person.
 const SHOWN_DIGITS: usize = 12;
 
-impl Stage<'_> {
+impl Simulation<'_> {
     /// Returns one pending change for each branch that `push` sends.
     pub fn push(&self, push: &Push) -> Result<Vec<Pending>> {
         let location = self.repo.location()?;
-        let checked_out = || ask(location, &["symbolic-ref", "--quiet", "--short", "HEAD"]);
+        let checked_out = || read_git(location, &["symbolic-ref", "--quiet", "--short", "HEAD"]);
         let current = self.new_branch.clone().or_else(checked_out).unwrap_or("HEAD".into());
         let mut refspecs = push.refspecs.clone();
         if push.all_branches {
-            let branches = ask(location, &["for-each-ref", "--format=%(refname:short)", "refs/heads"]);
+            let branches = read_git(location, &["for-each-ref", "--format=%(refname:short)", "refs/heads"]);
             refspecs.extend(branches.iter().flat_map(|listed| listed.lines()).map(String::from));
         }
         if refspecs.is_empty() || push.all_branches && !refspecs.contains(&current) {
@@ -77,19 +78,19 @@ impl Stage<'_> {
         let named =
             remote.map_or(format!("{source}@{{push}}"), |remote| format!("refs/remotes/{remote}/{target}"));
         let upstream = [named, format!("{source}@{{upstream}}")].into_iter().find_map(|name| {
-            let full = ask(
+            let full = read_git(
                 location,
                 &["rev-parse", "--quiet", "--verify", "--symbolic-full-name", "--end-of-options", &name],
             )?;
             Some((
-                ask(location, &["merge-base", &tip, &full])?,
+                read_git(location, &["merge-base", &tip, &full])?,
                 full.strip_prefix("refs/remotes/")?.to_owned(),
             ))
         });
         // A new branch is compared with the commit at which it diverges from all remote branches.
         let shared = upstream.or_else(|| {
             let unpushed =
-                ask(location, &["rev-list", "--boundary", "--topo-order", &tip, "--not", "--remotes"])?;
+                read_git(location, &["rev-list", "--boundary", "--topo-order", &tip, "--not", "--remotes"])?;
             let commit = if unpushed.is_empty() {
                 &tip
             } else {

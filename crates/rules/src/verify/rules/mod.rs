@@ -70,7 +70,7 @@ impl WriteRule {
         clock: Clock,
     ) -> Option<Block> {
         let is_write = matches!(action, Action::Write { .. });
-        let findings = gate::guard(Deadline::default().by(clock), move || {
+        let findings = gate::guard(Deadline::default().with_clock(clock), move || {
             let root = options.get("root").cloned().unwrap_or_default();
             let root: Option<String> = config::parse(root, "options.root", Code::InvalidSettings)?;
             let (host, judge) = (Host::new(root.as_deref(), &current)?, Judge { rule: self, options });
@@ -82,7 +82,7 @@ impl WriteRule {
             }
         });
         match findings {
-            Err(error) => Some(Block::refusal(&error, None)),
+            Err(error) => Some(Block::of_error(&error, None)),
             Ok(findings) if findings.is_empty() => None,
             Ok(findings) if is_write => Some(Block::of_write(need(&findings))),
             Ok(findings) => Some(Block::of(Event::Commit, None, vec![need(&findings)])),

@@ -5,7 +5,7 @@ use test_syntax::{State, Verdict};
 
 use crate::verify::checks::Found;
 use crate::verify::novelty::Renames;
-use crate::verify::placeholders::{Seen, TestFile};
+use crate::verify::placeholders::{IdentifiedTest, TestFile};
 use crate::verify::{Check, Finding, Severity};
 
 /// The files that have a focus or a test that is off with no reason, and so must be compared with their
@@ -38,18 +38,19 @@ pub fn introduced(now: &Found, before: &Found, renames: &Renames) -> Vec<Finding
     findings
 }
 
-fn is_silently_off(test: &Seen) -> bool {
+fn is_silently_off(test: &IdentifiedTest) -> bool {
     test.hides_failure || matches!(test.verdict, Verdict::Skipped { reason: None } | Verdict::Todo)
 }
 
-fn is_real(test: &Seen) -> bool {
+fn is_real(test: &IdentifiedTest) -> bool {
     test.verdict == Verdict::Real && !test.hides_failure
 }
 
 /// Whether `test` could fail in `old`, under its title or, if it was renamed, with its body.
-fn was_real(test: &Seen, file: &TestFile, old: &TestFile) -> bool {
+fn was_real(test: &IdentifiedTest, file: &TestFile, old: &TestFile) -> bool {
     let real = |file: &TestFile| file.titled(&test.id.title).filter(|it| is_real(it)).count();
-    let is_renamed = |earlier: &Seen| earlier.id.body == test.id.body && !file.has(&earlier.id.title);
+    let is_renamed =
+        |earlier: &IdentifiedTest| earlier.id.body == test.id.body && !file.has(&earlier.id.title);
     real(old) > real(file)
         || (!old.has(&test.id.title)
             && old.tests.iter().any(|earlier| is_real(earlier) && is_renamed(earlier)))
@@ -59,11 +60,11 @@ fn was_real(test: &Seen, file: &TestFile, old: &TestFile) -> bool {
 fn new_focus(file: &TestFile, old: Option<&TestFile>) -> Option<u32> {
     let first = file.focus?;
     let Some(old) = old.filter(|old| old.focus.is_some()) else { return Some(first) };
-    let is_focused = |test: &&Seen| test.state == State::Focused;
+    let is_focused = |test: &&IdentifiedTest| test.state == State::Focused;
     if file.tests.iter().filter(is_focused).count() <= old.tests.iter().filter(is_focused).count() {
         return None;
     }
-    let is_new = |test: &&Seen| match old.titled(&test.id.title).next() {
+    let is_new = |test: &&IdentifiedTest| match old.titled(&test.id.title).next() {
         Some(earlier) => !is_focused(&earlier),
         None => {
             test.has_own_focus

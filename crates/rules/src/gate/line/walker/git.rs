@@ -1,17 +1,19 @@
 //! Follows a git command up to its verb (the subcommand): where it runs, with which settings, and through
 //! which aliases. `git_verbs` interprets the rest. Each commit or push adds a route. Start at `Walker::git`.
 
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::rc::Rc;
 
 use base::path::Root;
 
-use super::expand::{HOLE, is_known, variable};
-use super::flags::{Flags, Spec};
-use super::flow::{Flow, Shell, State, resolve};
-use super::git_verbs::{self, Effect};
-use super::walk::{Call, Walker};
-use super::{Act, Commit, Place, Step, Verb};
+use super::Walker;
+use crate::gate::git_output;
+use crate::gate::line::call::Call;
+use crate::gate::line::flags::{Flags, Spec};
+use crate::gate::line::flow::{Flow, Shell, State, resolve};
+use crate::gate::line::git_verbs::{self, Effect};
+use crate::gate::line::holes::{HOLE, is_known};
+use crate::gate::line::{Act, Commit, Place, Step, Verb};
 
 const GLOBAL_FLAGS: Spec = Spec(
     "C= c= git-dir= work-tree= namespace= config-env= attr-source= exec-path? p,paginate P,no-pager bare \
@@ -160,9 +162,7 @@ fn changed_files(words: &[String], place: &Place) -> Option<String> {
     let folder =
         place.folder.as_ref().filter(|_| lists.contains(&&*words.join(" ")) && place.git_dir.is_none())?;
     let mut git = Command::new("git");
-    let output =
-        git.arg("--no-optional-locks").args(words).current_dir(folder).stdin(Stdio::null()).output().ok()?;
-    String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
+    String::from_utf8(git_output::bytes(git.arg("--no-optional-locks").args(words).current_dir(folder))?).ok()
 }
 
 /// Looks up the alias `name` with `git config`, which reads every config file that applies at `place` and
@@ -173,7 +173,7 @@ fn alias(name: &str, flags: &Flags, place: &Place, shell: &Shell) -> Option<Stri
     git.envs(shell.environment().filter(|(name, _)| name.starts_with("GIT_CONFIG_") || *name == "HOME"));
     git.envs(place.git_dir.iter().map(|folder| ("GIT_DIR", folder)));
     let from_variable =
-        |setting: &str| setting.split_once('=').map(|(key, name)| format!("{key}={}", variable(name, shell)));
+        |setting: &str| setting.split_once('=').map(|(key, name)| format!("{key}={}", shell.variable(name)));
     let given =
         flags.values("c").map(String::from).chain(flags.values("config-env").filter_map(from_variable));
     for setting in shell.git_settings.iter().cloned().chain(given) {
@@ -182,7 +182,5 @@ fn alias(name: &str, flags: &Flags, place: &Place, shell: &Shell) -> Option<Stri
             git.args(["-c", &setting]);
         }
     }
-    let output =
-        git.args(["config", "--get", &format!("alias.{name}")]).stdin(Stdio::null()).output().ok()?;
-    output.status.success().then(|| base::disk::decode(&output.stdout).trim_end().to_owned())
+    git_output::text(git.args(["config", "--get", &format!("alias.{name}")]))
 }

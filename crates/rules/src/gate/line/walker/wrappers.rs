@@ -1,14 +1,16 @@
 //! Follows programs that run another command, such as `env`, `sudo`, `xargs`, `npx` and `sh -c`. Start at
-//! `Walker::unwrap`. The fallbacks that look for a commit in text that cannot be followed are here too.
+//! `Walker::wrapped_command`. The fallbacks that look for a commit in text that cannot be followed are here
+//! too.
 
 use base::shell::start_of;
+use select::scan::is_among;
 
-use super::Act;
-use super::builtins::program_name;
-use super::expand::{HOLE, HOLES, is_known};
-use super::flags::{Flags, Spec};
-use super::flow::{Flow, Options, State};
-use super::walk::{Call, Walker};
+use super::Walker;
+use crate::gate::line::call::{Call, SHELLS, program_name};
+use crate::gate::line::flags::{Flags, Spec};
+use crate::gate::line::flow::{Flow, Options, State};
+use crate::gate::line::holes::{HOLE, HOLES, is_known};
+use crate::gate::line::{Act, Place};
 
 /// Wrappers that pass on the exit status of their command. Each row has the names, their options, and the
 /// number of operands that come before the command.
@@ -28,8 +30,6 @@ const WRAPPERS: [(&str, Spec, usize); 10] = [
     ("npx pnpx bunx uvx", Spec("y,yes no no-install offline prefer-offline q,quiet s,silent bun"), 0),
     ("c8 nyc", Spec("r,reporter= all check-coverage 100"), 0),
 ];
-/// The shells whose scripts are followed as Bash.
-pub const SHELLS: [&str; 6] = ["bash", "sh", "zsh", "dash", "ksh", "ash"];
 const SHELL_FLAGS: Spec = Spec("c n l,login i s e u x v f o= O= noprofile norc posix");
 /// These take a command as one string, in ways that are not followed.
 const STRING_RUNNERS: [&str; 14] = [
@@ -52,15 +52,14 @@ const STRING_RUNNERS: [&str; 14] = [
 impl Walker {
     /// Follows the command that the program `name` is given. `None` if `name` is not a known wrapper, or its
     /// arguments cannot be interpreted.
-    pub(super) fn unwrap(&mut self, name: &str, call: Call, state: &State) -> Option<Flow> {
+    pub(super) fn wrapped_command(&mut self, name: &str, call: Call, state: &State) -> Option<Flow> {
         if SHELLS.contains(&name) {
             return self.shell(call, state.clone());
         }
         if let Some(words) = through_package_manager(name, call.words) {
             return Some(self.call_program(Call { words, ..call }, state.clone()));
         }
-        let &(_, spec, skipped) =
-            WRAPPERS.iter().find(|(names, ..)| names.split(' ').any(|known| known == name))?;
+        let &(_, spec, skipped) = WRAPPERS.iter().find(|(names, ..)| is_among(name, names))?;
         let (flags, rest) = spec.parse_leading(call.words)?;
         if name == "command" && flags.has_any("v V") {
             return Some(Flow::either(state.clone()));
@@ -148,7 +147,7 @@ impl Walker {
     }
 
     /// Looks for a commit among the arguments of a program that may run them.
-    pub(super) fn suspect(&mut self, name: &str, call: Call, state: &State) {
+    pub(super) fn search_arguments(&mut self, name: &str, call: Call, state: &State) {
         let state = state.clone().after(call.text, Act::Unclear);
         for (position, word) in call.words.iter().enumerate().skip(1) {
             let inner = program_name(word);
@@ -189,7 +188,7 @@ impl Walker {
             let is_indirect = matches!(words[..], ["commit", ..])
                 || matches!(words[..], [it, "commit", ..] if it.starts_with('$'));
             if is_indirect && self.line.routes.len() == known && source.to_lowercase().contains("git") {
-                self.unclear_commit(super::Place::default(), &text, state.clone());
+                self.unclear_commit(Place::default(), &text, state.clone());
             }
         }
         Flow::either(state)

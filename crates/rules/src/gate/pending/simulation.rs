@@ -1,5 +1,5 @@
 //! Simulates HEAD, the index and the working tree as the steps of a line change them. Staging commands run
-//! against a copy of the index, so the real one is unchanged. Start at [`Stage`] and its `apply`.
+//! against a copy of the index, so the real one is unchanged. Start at [`Simulation`] and its `apply`.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use super::{Event, Obstacle, Pending, Proved, between, cannot_foresee};
 use crate::gate::line::{Place, Prove, Run, Staging};
 
 /// The simulated state of a repository, part of the way through a line.
-pub struct Stage<'a> {
+pub struct Simulation<'a> {
     /// The project that the line acts on.
     pub project: &'a Rc<Project>,
     /// The project's repository.
@@ -68,7 +68,7 @@ impl Head {
     }
 }
 
-impl<'a> Stage<'a> {
+impl<'a> Simulation<'a> {
     /// Starts from the repository's real state.
     pub fn new(project: &'a Rc<Project>) -> Result<Self> {
         let repo = project.repo()?;

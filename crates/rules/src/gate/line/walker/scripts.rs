@@ -1,51 +1,31 @@
 //! Follows commands that run text which we can read: scripts of `package.json`, script files, recipes of
-//! `make` and `just`, and inline code. Start at `Walker::visible`.
+//! `make` and `just`, and inline code. Start at `Walker::readable_script`.
 //!
 //! `js/rules/scripts.js` finds the same texts, to decide whether the addon has to be loaded at all.
 
 use std::path::Path;
 use std::sync::LazyLock;
 
-use base::{disk, shell};
+use base::shell;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use regex::Regex;
 use serde_json::Value;
 
-use super::builtins::program_name;
-use super::flags::Spec;
-use super::flow::{Flow, Options, State};
-use super::walk::{Call, Walker};
-use super::wrappers::SHELLS;
-use super::{Act, Place, tools};
+use super::Walker;
+use crate::gate::line::call::{Call, SHELLS, program_name};
+use crate::gate::line::flags::Spec;
+use crate::gate::line::flow::{Flow, Options, State};
+use crate::gate::line::{Act, Place, Route, tools};
 
-/// Larger files are not read, since they are generated or are compiled programs.
-const MAX_SCRIPT_BYTES: u64 = 1 << 17;
 const INTERPRETERS: [&str; 10] =
     ["node", "tsx", "zx", "bun", "deno", "python", "python3", "ruby", "perl", "php"];
 const MANAGER_FLAGS: Spec = Spec(
     "s,silent q,quiet if-present loglevel= prefix= C,dir= cwd= r,recursive F,filter= w,workspace= workspaces parallel",
 );
 
-/// Returns the text of the file that `word` names, including known writes earlier in the line. `None` if the
-/// file is missing, binary or too large.
-pub fn text_of(word: &str, state: &State) -> Option<String> {
-    let path = state.shell.path(word)?;
-    state.files.get(&path).cloned().or_else(|| {
-        path.metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_SCRIPT_BYTES)?;
-        let bytes = std::fs::read(path).ok().filter(|bytes| !bytes.contains(&0))?;
-        Some(disk::decode(&bytes).replace("\r\n", "\n"))
-    })
-}
-
-/// Like [`text_of`], but returns `None` once the line has written any file with unknown content.
-pub fn text_if_unmodified(word: &str, state: &State) -> Option<String> {
-    let is_unknown = |act: &Act| matches!(act, Act::Write { content: None, .. } | Act::Edits);
-    text_of(word, state).filter(|_| !state.steps.iter().any(|step| is_unknown(&step.act)))
-}
-
 impl Walker {
     /// Follows the script that the program `name` would run. `None` if there is no script that we can read.
-    pub(super) fn visible(&mut self, name: &str, call: Call, state: &State) -> Option<Flow> {
+    pub(super) fn readable_script(&mut self, name: &str, call: Call, state: &State) -> Option<Flow> {
         let (program, arguments) = call.words.split_first()?;
         match name {
             "npm" | "pnpm" | "yarn" | "bun" => {
@@ -67,7 +47,7 @@ impl Walker {
             "make" | "just" => self.recipes(name, arguments, state),
             "pwsh" | "powershell" => self.powershell_program(call, state),
             "source" | "." => {
-                let text = text_of(arguments.first()?, state)?;
+                let text = state.text_of(arguments.first()?)?;
                 Some(self.on_disk(call, state, |walker, state| walker.source(&text, state, None)))
             }
             // These start an installed tool, which is known by its name.
@@ -82,7 +62,7 @@ impl Walker {
     /// shell script.
     pub(super) fn script_file(&mut self, call: Call, state: &State, shell: Option<Options>) -> Option<Flow> {
         let (file, arguments) = call.words.split_first()?;
-        let text = text_of(file, state).filter(|_| !file.contains("node_modules/"))?;
+        let text = state.text_of(file).filter(|_| !file.contains("node_modules/"))?;
         let interpreter = text.strip_prefix("#!").and_then(|text| text.lines().next());
         let is_shell = |line: &str| line.split(' ').any(|word| SHELLS.contains(&program_name(word).as_str()));
         if Path::new(file).extension().is_some_and(|it| it.eq_ignore_ascii_case("ps1")) {
@@ -106,10 +86,10 @@ impl Walker {
     fn on_disk(&mut self, call: Call, state: &State, follow: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
         let known = self.line.routes.len();
         let flow = follow(self, state.clone());
-        let is_lost = |route: &mut super::Route| {
+        let is_elsewhere = |route: &mut Route| {
             route.last().is_some_and(|step| matches!(step.act, Act::Git(Place { folder: None, .. }, _)))
         };
-        if self.line.routes.extract_if(known.., is_lost).count() > 0 {
+        if self.line.routes.extract_if(known.., is_elsewhere).count() > 0 {
             self.assume_commit(call, state);
         }
         flow
@@ -144,7 +124,7 @@ impl Walker {
     }
 
     fn code_file(&mut self, file: &str, call: Call, state: &State) {
-        if !tools::is_test(file) && text_of(file, state).is_some_and(|text| commits(&text)) {
+        if !tools::is_test(file) && state.text_of(file).is_some_and(|text| commits(&text)) {
             self.assume_commit(call, state);
         }
     }
@@ -183,7 +163,7 @@ impl Walker {
 
         let start = ["prefix", "dir", "cwd"].iter().find_map(|flag| flags.value(flag).or(late.value(flag)));
         let start = state.shell.path(start.unwrap_or("."))?;
-        let manifest_in = |folder: &Path| text_of(folder.join("package.json").to_str()?, state);
+        let manifest_in = |folder: &Path| state.text_of(folder.join("package.json").to_str()?);
         let (folder, manifest) = start.ancestors().find_map(|folder| Some((folder, manifest_in(folder)?)))?;
         let manifest: Value = serde_json::from_str(&manifest).ok()?;
         let script = |prefix: &str| manifest["scripts"][format!("{prefix}{name}")].as_str();
@@ -223,7 +203,7 @@ impl Walker {
             ["justfile", "Justfile", ".justfile"]
         };
         let text =
-            names.iter().find_map(|name| text_of(folder.join(name).to_str()?, state))?.replace("\\\n", " ");
+            names.iter().find_map(|name| state.text_of(folder.join(name).to_str()?))?.replace("\\\n", " ");
         let (mut lines, mut seen) = (Vec::new(), Vec::new());
         // Further operands of `just` are the recipe's arguments.
         let targets = flags.operands.iter().filter(|word| !word.contains('=')).take(if program == "make" {

@@ -6,13 +6,15 @@ use std::rc::Rc;
 
 use base::disk::STATE_FOLDER;
 use base::path::Root;
+use select::scan::is_among;
 
-use super::builtins::program_name;
-use super::expand::{HOLE, is_known};
-use super::flags::{Flags, Spec};
-use super::flow::{Flow, Shell, State};
-use super::walk::{Call, Walker};
-use super::{Act, Prove, Run, scripts, tools};
+use super::Walker;
+use crate::gate::line::call::Call;
+use crate::gate::line::flags::{Flags, Spec};
+use crate::gate::line::flow::{Flow, Shell, State};
+use crate::gate::line::holes::{HOLE, is_known};
+use crate::gate::line::printed::output;
+use crate::gate::line::{Act, Prove, Run, tools};
 
 /// These programs never change a file that git tracks, whatever their arguments.
 const HARMLESS: &str = "[ basename cat cksum clear cmp column comm cut date df diff dirname du echo egrep expr \
@@ -24,17 +26,11 @@ const WRITERS: &str = "chmod chown mv rm rmdir shred tee touch truncate unlink";
 /// These programs may change any file that their arguments or their input mention.
 const EDITORS: &str = "bun dd deno ed find install ln node perl php python python3 rsync ruby sort sqlite3 \
     add-content clear-content copy-item move-item new-item out-file remove-item set-content";
-/// A placeholder for the file name that `mktemp` picks.
-pub const MADE_BY_MKTEMP: &str = "made-by-mktemp";
 const PROVE_FLAGS: Spec = Spec("strict hunks json md verbose keep staged timeout= link= base= root=");
 const CURL_FLAGS: Spec = Spec(
     "s,silent S,show-error f,fail L,location I,head i,include X,request= H,header= d,data= m,max-time= o,output=",
 );
 const RUN_FLAGS: Spec = Spec("all force bail json verbose staged timeout= junit= base= root=");
-
-fn is_in(names: &str, name: &str) -> bool {
-    names.split(' ').any(|known| known == name)
-}
 
 impl Walker {
     /// Follows a call of the program `name`, and records what it may write.
@@ -44,10 +40,10 @@ impl Walker {
             return own_command(Call { words: arguments, ..call }, state);
         }
         let asks_about_it =
-            matches!(arguments, [flag] if is_in("--version --help", flag)) && !call.words[0].contains('/');
-        if is_in(HARMLESS, name) || only_reads(name, arguments) || asks_about_it {
+            matches!(arguments, [flag] if is_among(flag, "--version --help")) && !call.words[0].contains('/');
+        if is_among(name, HARMLESS) || only_reads(name, arguments) || asks_about_it {
             let output = match arguments {
-                [file] if name == "cat" && file != "-" => scripts::text_if_unmodified(file, &state),
+                [file] if name == "cat" && file != "-" => state.text_if_unmodified(file),
                 _ => output(call, &state.shell),
             };
             return Flow { output, ..Flow::either(state) };
@@ -59,7 +55,7 @@ impl Walker {
         }
         let mut operands = arguments.iter().filter(|word| !word.starts_with('-'));
         let has_target_flag = arguments.iter().any(|word| word.starts_with("-t") || word.starts_with("--t"));
-        if is_in(WRITERS, name) || name == "cp" {
+        if is_among(name, WRITERS) || name == "cp" {
             let written: Vec<_> = if name == "cp" && !has_target_flag {
                 operands.next_back().into_iter().collect()
             } else {
@@ -67,7 +63,7 @@ impl Walker {
             };
             // The first operand of these is a mode or an owner.
             for file in written.into_iter().skip(usize::from(
-                is_in("chmod chown", name) && arguments.len() > 1 && !arguments[0].starts_with('-'),
+                is_among(name, "chmod chown") && arguments.len() > 1 && !arguments[0].starts_with('-'),
             )) {
                 state =
                     self.write(state, call.text, file, call.input.filter(|_| name == "tee").map(Into::into));
@@ -77,7 +73,7 @@ impl Walker {
         let is_inside = state.shell.folder.as_deref().is_some_and(is_in_state_folder);
         let mut texts = arguments.iter().map(String::as_str).chain(call.input);
         let is_in_place = |word: &String| word.starts_with("--in") || has_letter(word, 'i');
-        let edits = is_in(EDITORS, name) || name == "sed" && arguments.iter().any(is_in_place);
+        let edits = is_among(name, EDITORS) || name == "sed" && arguments.iter().any(is_in_place);
         if edits && (is_inside || texts.any(mentions_state_file)) {
             self.line.tampering.get_or_insert(call.text.clone());
         }
@@ -87,7 +83,7 @@ impl Walker {
         }
         // What `ssh` runs is on another machine.
         if name != "ssh" {
-            self.suspect(name, call, &state);
+            self.search_arguments(name, call, &state);
         }
         Flow::either(state.after(call.text, Act::MayWrite))
     }
@@ -102,13 +98,13 @@ impl Walker {
         };
         let config = match arguments {
             [] => Some("tsconfig.json"),
-            [flag, file] if is_in("-p --project", flag) => {
+            [flag, file] if is_among(flag, "-p --project") => {
                 Some(if file == "." { "tsconfig.json" } else { file })
             }
             _ => None,
         };
         let config = config.filter(|_| name == "tsc");
-        let output = config.and_then(|file| tools::compiler_output(scripts::text_of(file, state)?));
+        let output = config.and_then(|file| tools::compiler_output(state.text_of(file)?));
         Some(match (output, tools::effect(name, arguments)) {
             (Some(Some(folder)), _) => {
                 let folder = Path::new(config?).with_file_name("").join(folder);
@@ -177,7 +173,7 @@ fn only_reads(name: &str, arguments: &[String]) -> bool {
         "uniq" => arguments.iter().filter(|word| !word.starts_with('-')).count() > 1,
         // A sed script can write too. Only printing lines and one plain substitution are known to be safe.
         "sed" => {
-            let mut words = arguments.iter().skip_while(|word| is_in("-n -E -r", word));
+            let mut words = arguments.iter().skip_while(|word| is_among(word, "-n -E -r"));
             !words.next().is_some_and(|script| is_plain_sed(script))
                 || words.any(|file| file.starts_with('-'))
         }
@@ -185,11 +181,11 @@ fn only_reads(name: &str, arguments: &[String]) -> bool {
             has(&["-i", "-f", "--"])
                 || arguments.iter().any(|word| word.contains(['>', '|']) || word.contains("system"))
         }
-        "gh" => !matches!(arguments, [_, verb, ..] if is_in("view list status diff checks", verb)),
-        "docker" => !matches!(arguments, [verb, ..] if is_in("ps images logs inspect version info", verb)),
-        "nvm" | "fnm" => !matches!(arguments, [verb, ..] if is_in("use ls list current", verb)),
+        "gh" => !matches!(arguments, [_, verb, ..] if is_among(verb, "view list status diff checks")),
+        "docker" => !matches!(arguments, [verb, ..] if is_among(verb, "ps images logs inspect version info")),
+        "nvm" | "fnm" => !matches!(arguments, [verb, ..] if is_among(verb, "use ls list current")),
         "node" => {
-            !matches!(arguments, [flag, code] if is_in("-p --print -e", flag) && only_prints_json(code))
+            !matches!(arguments, [flag, code] if is_among(flag, "-p --print -e") && only_prints_json(code))
         }
         // PowerShell's cmdlets with this verb only read.
         _ => !name.starts_with("get-"),
@@ -221,53 +217,12 @@ fn files_written(name: &str, arguments: &[String]) -> Option<Vec<String>> {
         ("sed", [flag, script, files @ ..]) if flag == "-i" && is_plain_sed(script) => {
             files.iter().all(|file| !file.starts_with('-')).then(|| files.to_vec())
         }
-        ("tar", [mode, archive, rest @ ..]) if is_in("cf czf cvf czvf", mode.trim_start_matches('-')) => {
+        ("tar", [mode, archive, rest @ ..]) if is_among(mode.trim_start_matches('-'), "cf czf cvf czvf") => {
             rest.iter().all(|word| !word.starts_with('-')).then(|| vec![archive.clone()])
         }
         ("curl", _) => Some(CURL_FLAGS.parse(arguments)?.values("output").map(String::from).collect()),
         _ => None,
     }
-}
-
-/// Predicts what a command prints, for the few that are used to build messages, scripts and paths. `None` for
-/// any other.
-pub fn output(call: Call, shell: &Shell) -> Option<String> {
-    let (first, arguments) = call.words.split_first()?;
-    match (program_name(first).as_str(), arguments) {
-        ("cat", []) => call.input.map(Into::into),
-        ("dirname", [file]) if is_known(file) => {
-            Some(file.rsplit_once('/').map_or(".", |(folder, _)| folder).into())
-        }
-        // The name is unknown, but the path is known to be in the temp folder.
-        ("mktemp", _) if arguments.iter().all(|word| word == "-d") => {
-            Some(std::env::temp_dir().join(MADE_BY_MKTEMP).to_str()?.into())
-        }
-        ("pwd", []) => Some(shell.folder.as_ref()?.to_str()?.into()),
-        ("echo", [flag, rest @ ..]) if flag == "-e" => Some(rest.join(" ").replace("\\n", "\n") + "\n"),
-        ("echo", _) if arguments.first().is_none_or(|word| !word.starts_with('-')) => {
-            Some(arguments.join(" ") + "\n")
-        }
-        ("printf", [format, values @ ..]) => printf(format, values),
-        _ => None,
-    }
-}
-
-/// Simulates `printf` for formats with only `%s` and `\n`. The format repeats until the values run out.
-fn printf(format: &str, values: &[String]) -> Option<String> {
-    let format = format.replace("\\n", "\n");
-    let pieces: Vec<_> = format.split("%s").collect();
-    if format.starts_with('-') || pieces.iter().any(|piece| piece.contains(['%', '\\'])) {
-        return None;
-    }
-    let round = |values: &[String]| {
-        let filled = values.iter().map(String::as_str).chain(std::iter::repeat(""));
-        pieces[1..].iter().zip(filled).fold(pieces[0].to_owned(), |text, (piece, value)| text + value + piece)
-    };
-    Some(if pieces.len() == 1 || values.is_empty() {
-        round(&[])
-    } else {
-        values.chunks(pieces.len() - 1).map(round).collect()
-    })
 }
 
 /// The arguments of this package's own command, if that is what runs.

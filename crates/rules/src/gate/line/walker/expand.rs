@@ -7,25 +7,12 @@ use std::path::Path;
 use base::shell::{Part, Piece, Script};
 use globset::GlobBuilder;
 
-use super::Act;
-use super::flow::{Shell, State};
-use super::walk::Walker;
+use super::Walker;
+use crate::gate::line::Act;
+use crate::gate::line::flow::{Shell, State};
+use crate::gate::line::holes::{HOLE, HOLES};
 
-/// The placeholder for unknown text within one argument.
-pub const HOLE: char = '\u{fdd0}';
-/// The placeholder for any number of unknown arguments.
-pub const HOLES: char = '\u{fdd1}';
 const MAX_BRACE_WORDS: usize = 256;
-
-/// True if `text` contains no placeholder for unknown text.
-pub fn is_known(text: &str) -> bool {
-    !text.contains([HOLE, HOLES])
-}
-
-/// Returns `text` with an ellipsis for each unknown part.
-pub fn readable(text: &str) -> String {
-    text.replace([HOLE, HOLES], "…")
-}
 
 /// An argument during expansion: each character, and whether it is quoted.
 type Field = Vec<(char, bool)>;
@@ -77,13 +64,11 @@ impl Walker {
     fn value(&mut self, part: &Part, is_first: bool, state: &mut State) -> String {
         match &part.piece {
             Piece::Text(text) => match text.strip_prefix('~').filter(|_| is_first && !part.is_quoted) {
-                Some(rest) if rest.is_empty() || rest.starts_with('/') => {
-                    variable("HOME", &state.shell) + rest
-                }
+                Some(rest) if rest.is_empty() || rest.starts_with('/') => state.shell.variable("HOME") + rest,
                 Some(_) => HOLE.into(),
                 None => text.clone(),
             },
-            Piece::Variable(name) => variable(name, &state.shell),
+            Piece::Variable(name) => state.shell.variable(name),
             Piece::Output(script) => self
                 .substitute(script, state)
                 .map_or(HOLE.into(), |output| output.trim_end_matches('\n').into()),
@@ -107,24 +92,6 @@ impl Walker {
         };
         output
     }
-}
-
-/// Returns the value of a shell variable, or a hole if it is unknown. The agent's shell is assumed to have
-/// the same environment as this process.
-pub fn variable(name: &str, shell: &Shell) -> String {
-    let spelled = |folder: Option<&Path>| Some(folder?.to_str()?.to_owned());
-    let value = match (name, name.parse::<usize>()) {
-        ("PWD", _) => spelled(shell.folder.as_deref()),
-        ("OLDPWD", _) => spelled(shell.previous_folder.as_deref()),
-        ("@" | "*", _) => Some(shell.arguments.as_ref().map_or(HOLES.into(), |given| given.join(" "))),
-        ("_", _) => None,
-        ("0" | "BASH_SOURCE", _) => shell.script.clone(),
-        (_, Ok(number @ 1..)) => {
-            shell.arguments.as_ref().map(|given| given.get(number - 1).cloned().unwrap_or_default())
-        }
-        _ => shell.variables.get(name).cloned().or_else(|| std::env::var(name).ok()),
-    };
-    value.unwrap_or(HOLE.into())
 }
 
 fn field(text: &str, is_quoted: bool) -> Field {

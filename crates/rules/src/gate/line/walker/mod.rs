@@ -1,13 +1,24 @@
 //! Simulates the shell's control flow: lists, pipelines, conditions, loops and subshells. It records every
-//! route to a commit or a push, within limits on nesting and total work. Start at `Walker::follow`.
+//! route to a commit or a push, within limits on nesting and total work. Start at [`Walker::follow`].
+//!
+//! `expand` turns words into arguments. `builtins` dispatches each command to `git`, `wrappers` (such as
+//! `env`), `scripts` (such as `npm run`) or `programs`. They call each other only through [`Walker`].
+
+mod builtins;
+mod expand;
+mod git;
+mod programs;
+mod scripts;
+mod wrappers;
 
 use std::rc::Rc;
 
 use base::shell::{self, Command, Join, Kind, Redirect, Script, Statement, Word};
 
-use super::expand::{HOLE, is_known};
+use super::call::Call;
 use super::flow::{Flow, State};
-use super::{Act, Line};
+use super::holes::{HOLE, bounded, is_known};
+use super::{Act, Line, printed};
 
 /// The deepest nesting of blocks, functions, wrappers and aliases, counted together.
 const MAX_NESTING: usize = 100;
@@ -15,37 +26,24 @@ const MAX_NESTING: usize = 100;
 const MAX_COMMANDS: usize = 20_000;
 const BYTES_PER_COMMAND: usize = 128;
 const MAX_UNROLLED: usize = 64;
-/// The longest value that a variable keeps. Without a limit, it could double in size with each command.
-const MAX_VALUE_BYTES: usize = 1 << 16;
 
-/// The interpreter that follows one shell line. The other files of this folder add its methods.
+/// The interpreter that follows one shell line. The child modules add methods to it.
 #[derive(Default)]
 pub struct Walker {
     /// The result so far.
-    pub line: Line,
+    line: Line,
     /// The states in which the current shell has exited.
-    pub exits: Flow,
+    exits: Flow,
     /// How many commands around the current one test its status, which suspends `set -e`.
-    pub condition_depth: usize,
+    condition_depth: usize,
     nesting: usize,
     commands: usize,
     is_past_limit: bool,
 }
 
-/// A simple command, expanded.
-#[derive(Clone, Copy)]
-pub struct Call<'a> {
-    /// The command's name and its arguments.
-    pub words: &'a [String],
-    /// The command's standard input, if that is known.
-    pub input: Option<&'a str>,
-    /// The start of the command's text, for messages.
-    pub text: &'a Rc<str>,
-}
-
 impl Walker {
     /// Analyses a whole line. If the line exceeds a limit, its commits are guessed from its words.
-    pub(super) fn follow(source: &str, state: State) -> Line {
+    pub fn follow(source: &str, state: State) -> Line {
         let mut walker = Self::default();
         // Agents do not say which shell they use, so a line is judged if it commits as PowerShell or as Bash.
         if shell::powershell::read(source).is_clearly_powershell {
@@ -62,7 +60,7 @@ impl Walker {
     }
 
     /// Parses and follows shell source. If it does not parse, its commits are guessed from its words.
-    pub(super) fn source(&mut self, source: &str, state: State, input: Option<&str>) -> Flow {
+    fn source(&mut self, source: &str, state: State, input: Option<&str>) -> Flow {
         self.spend(source.len() / BYTES_PER_COMMAND);
         match shell::parse(source) {
             Some(script) => self.script(&script, state, input),
@@ -71,12 +69,12 @@ impl Walker {
     }
 
     /// Charges the budget for work that takes as long as following this many commands.
-    pub(super) fn spend(&mut self, commands: usize) {
+    fn spend(&mut self, commands: usize) {
         self.commands += commands;
     }
 
     /// Runs `inner` one nesting level deeper. Past a limit, it notes that and returns an empty flow.
-    pub(super) fn nested(&mut self, inner: impl FnOnce(&mut Self) -> Flow) -> Flow {
+    fn nested(&mut self, inner: impl FnOnce(&mut Self) -> Flow) -> Flow {
         self.commands += 1;
         if self.nesting == MAX_NESTING || self.commands > MAX_COMMANDS {
             self.is_past_limit = true;
@@ -89,7 +87,7 @@ impl Walker {
     }
 
     /// Runs `inner` in a subshell. Its changes to the shell are then undone, except for git's settings.
-    pub(super) fn subshell(&mut self, state: State, inner: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
+    fn subshell(&mut self, state: State, inner: impl FnOnce(&mut Self, State) -> Flow) -> Flow {
         let (shell, outer_exits) = (state.shell.clone(), std::mem::take(&mut self.exits));
         let mut flow = inner(self, state);
         flow.add(std::mem::replace(&mut self.exits, outer_exits));
@@ -101,11 +99,7 @@ impl Walker {
     }
 
     /// Runs `next` from each of `states`, and merges the results.
-    pub(super) fn each(
-        &mut self,
-        states: Vec<State>,
-        mut next: impl FnMut(&mut Self, State) -> Flow,
-    ) -> Flow {
+    fn each(&mut self, states: Vec<State>, mut next: impl FnMut(&mut Self, State) -> Flow) -> Flow {
         let (mut flow, is_single) = (Flow::default(), states.len() == 1);
         for state in states {
             let mut more = next(self, state);
@@ -116,7 +110,7 @@ impl Walker {
     }
 
     /// Follows the statements of a parsed script in order. `input` is its standard input, if that is known.
-    pub(super) fn script(&mut self, script: &Script, state: State, input: Option<&str>) -> Flow {
+    fn script(&mut self, script: &Script, state: State, input: Option<&str>) -> Flow {
         let mut flow = Flow::ok(state);
         for statement in script {
             flow = self.each(flow.states(), |walker, state| walker.statement(statement, state, input));
@@ -187,7 +181,7 @@ impl Walker {
                 Redirect::Text(text) => input = Some(self.text(text, &mut state)),
                 Redirect::Read(file) => {
                     let file = self.text(file, &mut state);
-                    input = super::scripts::text_if_unmodified(&file, &state);
+                    input = state.text_if_unmodified(&file);
                 }
                 Redirect::Write { target, appends } => {
                     targets.push((self.text(target, &mut state), *appends));
@@ -199,8 +193,7 @@ impl Walker {
         // too.
         let content = self.plain_output(command, &state, input);
         for (target, appends) in targets {
-            let earlier =
-                if appends { super::scripts::text_of(&target, &state) } else { Some(String::new()) };
+            let earlier = if appends { state.text_of(&target) } else { Some(String::new()) };
             let is_new = || state.shell.path(&target).is_some_and(|path| !path.exists());
             let earlier = earlier.or_else(|| is_new().then(String::new));
             state =
@@ -236,7 +229,7 @@ impl Walker {
             return None;
         }
         let words = self.all_arguments(words, &mut state.clone());
-        super::programs::output(Call { words: &words, input, text: &command.text }, &state.shell)
+        printed::output(Call { words: &words, input, text: &command.text }, &state.shell)
     }
 
     fn all_arguments(&mut self, words: &[Word], state: &mut State) -> Vec<String> {
@@ -267,7 +260,7 @@ impl Walker {
     }
 
     /// Exports `values` while `inner` runs, and then restores the variables.
-    pub(super) fn with_variables(
+    fn with_variables(
         &mut self,
         values: &[(String, String)],
         mut state: State,
@@ -321,9 +314,4 @@ impl Walker {
         }
         Flow::either(state)
     }
-}
-
-/// Returns `value` for storing in a variable, or a hole if it is too long.
-pub fn bounded(value: &str) -> String {
-    if value.len() > MAX_VALUE_BYTES { HOLE.into() } else { value.into() }
 }

@@ -3,17 +3,12 @@
 
 use std::path::Path;
 
-use super::Act;
-use super::expand::{HOLE, is_known, variable};
-use super::flow::{Flow, Shell, State};
-use super::walk::{Call, Walker, bounded};
-
-/// Returns a program's name without its folder, `.exe` or `.cmd`. The name is in lower case, since macOS and
-/// Windows ignore case when they look for a program.
-pub fn program_name(word: &str) -> String {
-    let name = word.rsplit(['/', '\\']).next().unwrap_or(word).to_ascii_lowercase();
-    name.trim_end_matches(".exe").trim_end_matches(".cmd").into()
-}
+use super::Walker;
+use crate::gate::line::Act;
+use crate::gate::line::call::{Call, program_name};
+use crate::gate::line::flow::{Flow, Shell, State};
+use crate::gate::line::holes::{HOLE, bounded, is_known};
+use crate::gate::line::printed::MADE_BY_MKTEMP;
 
 impl Walker {
     /// Follows one command, which may be a shell function, a builtin or a program.
@@ -60,15 +55,15 @@ impl Walker {
             name if !is_known(name) && arguments.iter().any(|word| word == "commit") => {
                 walker.git(Call { words: arguments, ..call }, state.after(call.text, Act::Unclear))
             }
-            name => (walker.unwrap(name, Call { words: arguments, ..call }, &state))
-                .or_else(|| walker.visible(name, call, &state))
+            name => (walker.wrapped_command(name, Call { words: arguments, ..call }, &state))
+                .or_else(|| walker.readable_script(name, call, &state))
                 .unwrap_or_else(|| walker.program(name, call, state)),
         })
     }
 }
 
 /// Applies the options `-e` and `-o pipefail` among `words` to `shell`.
-pub fn set_options(words: &[String], shell: &mut Shell) {
+fn set_options(words: &[String], shell: &mut Shell) {
     let mut is_on = true;
     for word in words.iter().take_while(|word| *word != "--") {
         let letters = word.strip_prefix(['-', '+']).filter(|letters| !letters.starts_with('-'));
@@ -93,7 +88,7 @@ fn change_folder(name: &str, arguments: &[String], state: State) -> Flow {
     let operand = arguments.iter().map(String::as_str).find(|word| !matches!(*word, "--" | "-L" | "-P"));
     let target = match (name, operand) {
         ("popd", None) => shell.pushed_folders.pop().flatten(),
-        ("cd", None) => shell.path(&variable("HOME", shell)),
+        ("cd", None) => shell.path(&shell.variable("HOME")),
         ("cd", Some("-")) => shell.previous_folder.clone(),
         ("cd" | "pushd", Some(folder)) if !folder.starts_with(['-', '+']) => {
             // If a relative path does not exist, the agent may not be in the folder that we assume.
@@ -104,9 +99,7 @@ fn change_folder(name: &str, arguments: &[String], state: State) -> Flow {
     if name == "pushd" {
         shell.pushed_folders.push(shell.folder.clone());
     }
-    let exists = target
-        .as_deref()
-        .is_some_and(|path| path.is_dir() || path.ends_with(super::programs::MADE_BY_MKTEMP));
+    let exists = target.as_deref().is_some_and(|path| path.is_dir() || path.ends_with(MADE_BY_MKTEMP));
     shell.previous_folder = std::mem::replace(&mut shell.folder, target);
     Flow::of(moved, State { is_unlikely: state.is_unlikely || exists, ..state })
 }
