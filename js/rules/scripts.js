@@ -1,5 +1,5 @@
 // A cheap look into the scripts that a shell line runs, so that the addon is only loaded if one may commit.
-// crates/rules/src/gate/line/scripts.rs follows the same texts exactly.
+// crates/rules/src/action/line/walker/scripts.rs follows the same texts exactly.
 import fs from 'node:fs'
 import path from 'node:path'
 

@@ -2,7 +2,6 @@
 //! `UPDATE_GENERATED=1` rewrites those files.
 
 use base::{config, error};
-use rules::gate;
 use ts_rs::TS;
 
 fn assert_current(file: &str, expected: &str) {
@@ -19,6 +18,12 @@ fn assert_current(file: &str, expected: &str) {
 
 fn declare<T: TS>() -> String {
     format!("{}export {}\n", T::docs().unwrap_or_default(), T::decl())
+}
+
+fn declare_write_rules() -> String {
+    let names: Vec<_> = rules::write_rule_names().map(|name| format!("{name:?}")).collect();
+    let docs = "/**\n * The name of a rule that checks writes and commits.\n */";
+    format!("{docs}\nexport type WriteRule = {};\n", names.join(" | "))
 }
 
 fn assert_declared(file: &str, declarations: &[String]) {
@@ -65,12 +70,12 @@ fn the_other_typescript_types_match() {
         declare::<select::SelectedTest>(),
         declare::<select::Widening>(),
         declare::<select::Hop>(),
-        declare::<gate::Clock>(),
-        declare::<gate::Event>(),
-        declare::<gate::ImpactedTestsOptions>(),
-        declare::<gate::FailFirstOptions>(),
-        declare::<gate::ImpactOptions>(),
-        declare::<rules::verify::WriteRule>(),
+        declare::<rules::Clock>(),
+        declare::<rules::Event>(),
+        declare::<rules::ImpactedTestsOptions>(),
+        declare::<rules::FailFirstOptions>(),
+        declare::<rules::ImpactOptions>(),
+        declare_write_rules(),
     ];
     assert_declared("js/types.d.ts", &declarations);
 }

@@ -1,36 +1,23 @@
 //! The addon functions that the Probity rules in `js/rules/` call. Each converts its arguments, asks the
-//! `rules` crate under a deadline, and returns a message or a boolean. Start at [`judge_command`].
+//! `rules` crate, and returns a message or a boolean. Start at [`judge_command`].
 
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
-use base::config;
-use base::error::{Code, Error, Result};
+use base::error::{Error, Result};
 use napi::{Env, Unknown};
 use napi_derive::napi;
-use rules::gate::{
-    self, Block, Clock, Deadline, FailFirstOptions, Host, ImpactOptions, ImpactedTestsOptions,
-};
-use rules::verify::{Action, WriteRule};
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
+use rules::{Action, ConfiguredRule};
+use serde_json::{Map, Value};
 
 use super::boundary::{argument, call};
 
-/// The name and the options of one of our rules, as given in a Probity config.
-#[derive(Deserialize)]
-struct Rule {
-    name: String,
-    #[serde(default)]
-    options: Value,
-}
+/// What an error calls the options of `whenImpacting`.
+const WATCHED: &str = "the first argument of whenImpacting";
 
 /// Why the rule `name` blocks a shell line, or null if it does not. A block also lists what `others` need.
 #[napi(
     ts_args_type = "name: string, command: string, options: object | undefined, others: { name: string, options?: object }[], clock: import('./types.js').Clock"
 )]
-#[allow(clippy::needless_pass_by_value, reason = "napi gives an owned string")]
 pub fn judge_command(
     env: Env,
     name: String,
@@ -40,47 +27,12 @@ pub fn judge_command(
     clock: Option<Unknown>,
 ) -> napi::Result<Option<String>> {
     call(env, || {
-        let (started, clock) = (Instant::now(), argument::<Clock>(clock, "clock")?);
-        let ask = |rule: Rule| {
-            rule.judge(&command, Clock { spent: clock.spent + started.elapsed().as_secs_f64(), ..clock })
-        };
-        let options = argument(options, &format!("the options of {name}"))?;
-        let Some(mut block) = ask(Rule { name, options })? else { return Ok(None) };
+        let clock = argument(clock, "clock")?;
+        let rule = ConfiguredRule { options: argument(options, &format!("the options of {name}"))?, name };
         // An error in another rule's options is ignored here. That rule reports it when it runs.
-        let others =
-            argument::<Vec<Rule>>(others, "rules").ok().filter(|_| block.has_needs()).unwrap_or_default();
-        others.into_iter().filter_map(|rule| ask(rule).ok()?).for_each(|other| block.add(other));
-        Ok(Some(block.text()))
+        let others: Vec<_> = argument(others, "rules").unwrap_or_default();
+        rule.judge(&Action::Command(command), &others, &current_folder()?, clock)
     })
-}
-
-impl Rule {
-    fn judge(self, command: &str, clock: Clock) -> Result<Option<Block>> {
-        let (command, current) = (command.to_owned(), current_folder()?);
-        Ok(match self.name.as_str() {
-            "requireImpactedTests" => {
-                let options: ImpactedTestsOptions = self.options()?;
-                let options =
-                    ImpactedTestsOptions { deadline: options.deadline.with_clock(clock), ..options };
-                gate::require_impacted_tests(command, options, current)
-            }
-            "requireFailFirst" => {
-                let options: FailFirstOptions = self.options()?;
-                let options = FailFirstOptions { deadline: options.deadline.with_clock(clock), ..options };
-                gate::require_fail_first(command, options, current)
-            }
-            name => {
-                let rule: WriteRule = config::parse(name.into(), "rule", Code::InvalidArgument)?;
-                rule.judge(Action::Command(command), self.options()?, current, clock)
-            }
-        })
-    }
-
-    fn options<T: DeserializeOwned + Default>(&self) -> Result<T> {
-        let input = format!("the options of {}", self.name);
-        Ok(config::parse::<Option<T>>(self.options.clone(), &input, Code::InvalidArgument)?
-            .unwrap_or_default())
-    }
 }
 
 /// Why a rule for writes blocks this write, or null if it does not.
@@ -96,12 +48,11 @@ pub fn judge_write(
     clock: Option<Unknown>,
 ) -> napi::Result<Option<String>> {
     call(env, || {
-        let (rule, options) =
-            (argument::<WriteRule>(rule, "rule")?, argument::<Option<_>>(options, "options")?);
-        let write = Action::Write { path: file, content };
-        let block =
-            rule.judge(write, options.unwrap_or_default(), current_folder()?, argument(clock, "clock")?);
-        Ok(block.map(|block| block.text()))
+        let name = argument(rule, "rule")?;
+        let options: Option<Map<String, Value>> = argument(options, "options")?;
+        let (rule, write) =
+            (ConfiguredRule { name, options: options.into() }, Action::Write { path: file, content });
+        rule.judge(&write, &[], &current_folder()?, argument(clock, "clock")?)
     })
 }
 
@@ -115,7 +66,9 @@ pub fn write_reaches(
     options: Option<Unknown>,
     clock: Option<Unknown>,
 ) -> napi::Result<bool> {
-    call(env, || watching(options, clock, move |host, options| gate::write_reaches(host, &file, options)))
+    call(env, || {
+        rules::write_reaches(file, argument(options, WATCHED)?, current_folder()?, argument(clock, "clock")?)
+    })
 }
 
 /// Whether the change that is pending for a shell line reaches a watched file.
@@ -129,7 +82,12 @@ pub fn command_reaches(
     clock: Option<Unknown>,
 ) -> napi::Result<bool> {
     call(env, || {
-        watching(options, clock, move |host, options| gate::command_reaches(host, &command, options))
+        rules::command_reaches(
+            command,
+            argument(options, WATCHED)?,
+            current_folder()?,
+            argument(clock, "clock")?,
+        )
     })
 }
 
@@ -141,25 +99,7 @@ pub fn briefing(
     root: Option<Unknown>,
     clock: Option<Unknown>,
 ) -> napi::Result<String> {
-    call(env, || hosted(argument(root, "root")?, clock, move |host| gate::briefing(host, &file)))
-}
-
-fn watching(
-    options: Option<Unknown>,
-    clock: Option<Unknown>,
-    ask: impl FnOnce(&Host, &ImpactOptions) -> Result<bool> + Send + 'static,
-) -> Result<bool> {
-    let options: ImpactOptions = argument(options, "the first argument of whenImpacting")?;
-    hosted(options.root.clone(), clock, move |host| ask(host, &options))
-}
-
-fn hosted<T: Send + 'static>(
-    root: Option<String>,
-    clock: Option<Unknown>,
-    ask: impl FnOnce(&Host) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let deadline = Deadline::default().with_clock(argument(clock, "clock")?);
-    gate::guard(deadline, move || ask(&Host::new(root.as_deref(), &current_folder()?)?))
+    call(env, || rules::briefing(file, argument(root, "root")?, current_folder()?, argument(clock, "clock")?))
 }
 
 fn current_folder() -> Result<PathBuf> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use base::disk;
 use base::error::{Error, Result};
 use clap::Args;
-use rules::gate::{self, CheckOptions, Verdict};
+use rules::{CheckOptions, Verdict};
 
 use super::shared::{ChangeFlags, ProjectFlags};
 use super::{Exit, print};
@@ -40,7 +40,7 @@ impl Check {
             Some(file) => {
                 Some(disk::decode(&std::fs::read(file).map_err(|cause| Error::io(file, &cause))?).into())
             }
-            None => gate::message_of_running_commit(),
+            None => rules::message_of_running_commit(),
         };
         let terms = CheckOptions { message, allows_weakened_tests: self.allow_weakened_tests };
         let verdict = Verdict::of_query(&project, &self.change.query(&project), &terms, Path::new("."))?;

@@ -8,7 +8,7 @@ use base::error::Result;
 use base::git::Remote;
 use base::path::Root;
 use clap::Args;
-use rules::verify::{self, Request, Verification};
+use rules::checks::{self, Request, Verification};
 use select::Project;
 use serde_json::json;
 
@@ -53,7 +53,7 @@ impl Verify {
     pub fn run(&self) -> Result<Exit> {
         let result = match self.target.as_deref() {
             Some(url) if Remote::is_url(url) && !Path::new(url).exists() => {
-                verify::verify_url(url, self.revision.as_deref(), self.base.as_deref(), self.preset)?
+                checks::verify_url(url, self.revision.as_deref(), self.base.as_deref(), self.preset)?
             }
             _ => self.verify_here()?,
         };
@@ -75,7 +75,7 @@ impl Verify {
             (None, None) => (Root::above(Path::new("."))?, String::new()),
             (Some(root), None) => (Root::at(Path::new(root))?, String::new()),
             (root, Some(target)) => {
-                verify::locate(Path::new(target), root.as_deref().map(Path::new), self.preset)?
+                checks::locate(Path::new(target), root.as_deref().map(Path::new), self.preset)?
             }
         };
         let options = json!({ "root": root.path().to_string_lossy(), "scan": true });
@@ -87,6 +87,6 @@ impl Verify {
             None => repo.merge_base(base),
         };
         let base = self.base.as_ref().map(merge_base).transpose()?;
-        verify::verify(&project, &Request { commit, base, preset: self.preset, within })
+        checks::verify(&project, &Request { commit, base, preset: self.preset, within })
     }
 }

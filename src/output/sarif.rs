@@ -1,7 +1,7 @@
 //! Formats the result of `verify` as SARIF 2.1.0, which code scanning services read.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use rules::verify::{Checked, Finding, Severity, Verification};
+use rules::checks::{Checked, Finding, Severity, Verification};
 use serde_json::{Value, json};
 
 /// The characters to percent-encode: all but a URI's unreserved characters and the slash.

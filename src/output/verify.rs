@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use base::text::{count, printable};
-use rules::verify::{Checked, Finding, Severity, SkippedTest, Verification};
+use rules::checks::{Checked, Finding, Severity, SkippedTest, Verification};
 
 use super::markdown::{escape, table};
 use super::style::{BAD, GOOD, NOTABLE, paint};

@@ -6,8 +6,6 @@ use std::path::PathBuf;
 use base::path::Root;
 use serde_json::{Value, json};
 
-use super::hook_line;
-
 const COPILOT_HOOKS: &str = ".github/hooks";
 
 /// A coding agent, by Probity's name for it.
@@ -112,24 +110,6 @@ impl Agent {
             Self::GithubCopilotChat => {
                 "patches and edits of several places are not judged, and any commit is allowed in a work tree \
                  with nothing installed"
-            }
-        }
-    }
-
-    /// The entry to add to this agent's pre-tool hooks. See [`hook_line::posix`] for the meaning of `folder`.
-    pub(super) fn hook_entry(self, folder: &str) -> Value {
-        let (posix, powershell) = (hook_line::posix(self, folder), hook_line::powershell(self, folder));
-        match self {
-            Self::ClaudeCode => json!({
-                "matcher": "Bash|PowerShell|Write|Edit|MultiEdit",
-                "hooks": [{ "type": "command", "command": posix, "onFailure": "block" }],
-            }),
-            Self::Codex => json!({
-                "matcher": "^(Bash|apply_patch|Edit|Write)$",
-                "hooks": [{ "type": "command", "command": posix, "commandWindows": powershell }],
-            }),
-            Self::GithubCopilot | Self::GithubCopilotChat => {
-                json!({ "type": "command", "bash": posix, "powershell": powershell })
             }
         }
     }

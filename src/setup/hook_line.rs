@@ -4,7 +4,7 @@
 //! commits by itself and allows the rest, so that an agent can install the dependencies of a fresh clone. A
 //! copy that crashed has consumed the standard input, and an empty input blocks too.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Agent;
 
@@ -13,9 +13,27 @@ const MAY_COMMIT: &str = r#""command[\\": ]+([^"]|\\")*([^-]commit[^a-z]|--conti
 const NOT_INSTALLED: &str = "probity-impact is not installed here, or did not start, so nothing can be committed. \
     Install the dependencies first, in a separate command.";
 
+/// The entry to add to an agent's pre-tool hooks. See [`posix`] for the meaning of `folder`.
+pub fn hook_entry(agent: Agent, folder: &str) -> Value {
+    let (posix, powershell) = (posix(agent, folder), powershell(agent, folder));
+    match agent {
+        Agent::ClaudeCode => json!({
+            "matcher": "Bash|PowerShell|Write|Edit|MultiEdit",
+            "hooks": [{ "type": "command", "command": posix, "onFailure": "block" }],
+        }),
+        Agent::Codex => json!({
+            "matcher": "^(Bash|apply_patch|Edit|Write)$",
+            "hooks": [{ "type": "command", "command": posix, "commandWindows": powershell }],
+        }),
+        Agent::GithubCopilot | Agent::GithubCopilotChat => {
+            json!({ "type": "command", "bash": posix, "powershell": powershell })
+        }
+    }
+}
+
 /// The hook command for `sh`, Bash and Zsh. `folder` is the path from the top of a work tree to the folder
 /// that holds `node_modules`, and is either empty or ends in `/`.
-pub fn posix(agent: Agent, folder: &str) -> String {
+fn posix(agent: Agent, folder: &str) -> String {
     let below = shlex::try_quote(folder).ok().filter(|_| !folder.is_empty()).unwrap_or_default();
     // Claude Code runs a hook wherever the agent has gone, which may be outside the project.
     let (own, git) = match agent {
@@ -37,7 +55,7 @@ pub fn posix(agent: Agent, folder: &str) -> String {
 
 /// Like [`posix`], for PowerShell. It starts Node directly, since Windows may refuse to run npm's wrapper
 /// script.
-pub fn powershell(agent: Agent, folder: &str) -> String {
+fn powershell(agent: Agent, folder: &str) -> String {
     let below = folder.replace('\'', "''");
     let places = format!(
         "'./', ([string](git rev-parse --show-toplevel) + '/{below}'), \

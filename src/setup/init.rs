@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use super::doctor::{self, Finding, Status};
 use super::git_hook::GitHook;
-use super::{Agent, Survey, hooks, probity, upgrade};
+use super::{Agent, Survey, hook_line, hooks, probity, upgrade};
 
 const SKILL: &str = include_str!("../../skills/probity-impact/SKILL.md");
 
@@ -119,7 +119,7 @@ fn agent_hook(agent: Agent, project: &Project) -> Result<Step> {
     if let Some(hook) = found.iter().find(|hook| hook.is_ours()) {
         return Ok(Step::keep(root, &root.join(&hook.file), None));
     }
-    let entry = agent.hook_entry(&folder);
+    let entry = hook_line::hook_entry(agent, &folder);
     let settings = format!("{:#}\n", agent.hook_settings(&entry));
     let Some(direct) = found.first() else {
         let step = Step::create(root, &root.join(agent.hook_file()), &settings, false)?;

@@ -5,7 +5,7 @@ use base::error::{Result, Warning};
 use base::text::count;
 use engine::evidence::{self, Assessment, Check, Ledger, State, TestStatus, Wanted};
 use indexmap::IndexMap;
-use rules::gate::Weakening;
+use rules::Weakening;
 use select::{Hop, Project, Query, Reach, Selection, Widening};
 use serde::Serialize;
 
@@ -160,7 +160,7 @@ fn judge(pending: Pending, query: &Query) -> Section<Pending> {
     }
     if !tests_changed.is_empty() {
         let reasons: Vec<_> =
-            tests_changed.iter().map(|reason| rules::gate::clipped(reason, MAX_REASON_BYTES)).collect();
+            tests_changed.iter().map(|reason| rules::clipped(reason, MAX_REASON_BYTES)).collect();
         detail = format!("{detail} Tests-Changed: {}.", base::text::some_of(&reasons));
     }
     let headline = if tally.is_empty() { "No test is reached".into() } else { in_words(&tally) };

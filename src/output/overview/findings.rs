@@ -3,7 +3,7 @@
 use base::error::Result;
 use base::git::CommitId;
 use base::text::count;
-use rules::verify::{self, Request, Severity, Verification};
+use rules::checks::{self, Request, Severity, Verification};
 use select::Project;
 
 use super::section::{Mark, Section, Tone};
@@ -17,7 +17,7 @@ impl Mark {
 
 /// Builds the section. With a `base`, it has only the findings that are new since that commit.
 pub(super) fn gather(project: &Project, base: Option<CommitId>) -> Result<Section<Verification>> {
-    let result = verify::verify(project, &Request { base, ..Request::default() })?;
+    let result = checks::verify(project, &Request { base, ..Request::default() })?;
     let tally = Mark::tally(result.findings.iter().map(|finding| Mark::of_severity(finding.severity)));
     let counts: Vec<_> = tally.iter().map(|(mark, number)| count(*number, mark.word)).collect();
     let tone = match result.checks.iter().any(|checked| checked.files > 0) {

@@ -20,7 +20,7 @@ pub use summary::{Markdown, Text};
 use base::error::Result;
 use base::git::{CommitId, Repo};
 use engine::replay;
-use rules::verify::Verification;
+use rules::checks::Verification;
 use select::{Project, Query};
 
 /// The result of `report`.

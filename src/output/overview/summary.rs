@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use anstyle::Style;
 use base::text::{gist, printable, some_of};
-use rules::gate::{Loss, Weakening};
-use rules::verify::Severity;
+use rules::checks::Severity;
+use rules::{Loss, Weakening};
 
 use super::{Mark, Overview, Part, Tone, discrepancies_by_test, history};
 use crate::output::markdown::{escape, table};

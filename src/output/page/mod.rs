@@ -16,7 +16,7 @@ use sha2::{Digest, Sha256};
 pub use self::byproduct::record_as_byproduct;
 use base::text;
 use engine::evidence::State;
-use rules::verify::Check;
+use rules::checks::Check;
 
 use self::grid::Grid;
 use self::picture::Picture;

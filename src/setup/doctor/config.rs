@@ -6,14 +6,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use base::config::{self, Settings};
-use base::error::{Code, Result};
+use base::error::Result;
 use base::path::Root;
 use engine::builds::quoted;
 use engine::runner::{self, Site};
-use rules::gate::{FailFirstOptions, ImpactedTestsOptions};
+use rules::ConfiguredRule;
 use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::Finding;
 use crate::setup::probity::Config;
@@ -127,17 +126,7 @@ impl Rule {
     /// Validates the rule's options now. The rule itself only reads them when it has an action to check, and
     /// then blocks the action if they are wrong.
     fn check_options(&self, file: &str) -> Result<()> {
-        let (input, code) = (format!("The options of {} in {file}", self.name), Code::InvalidArgument);
-        let options = self.options.clone();
-        match self.name.as_str() {
-            GATE => config::parse::<Option<ImpactedTestsOptions>>(options, &input, code).map(drop),
-            "requireFailFirst" => config::parse::<Option<FailFirstOptions>>(options, &input, code).map(drop),
-            _ => {
-                let mut settings =
-                    config::parse::<Option<Map<_, _>>>(options, &input, code)?.unwrap_or_default();
-                settings.remove("root");
-                config::parse::<Settings>(settings.into(), &input, code).map(drop)
-            }
-        }
+        let rule = ConfiguredRule { name: self.name.clone(), options: self.options.clone() };
+        rule.check_options(&format!("The options of {} in {file}", self.name))
     }
 }

@@ -1,0 +1,124 @@
+//! Tests of the rules on real git repositories, and their shared setup. `forecasts` covers the predicted
+//! content of commits, `pushes` covers pushes, and `verdicts` covers decisions and messages.
+
+mod forecasts;
+mod pushes;
+mod verdicts;
+
+use base::error::Result;
+use base::git::sandbox::Sandbox;
+use engine::evidence::{self, Ledger, Observation, Wanted};
+use engine::runner::Outcome;
+use select::{Depth, Query};
+use serde_json::Value;
+
+use crate::action::{Action, Event, Host, Pending};
+use crate::{Clock, ConfiguredRule};
+
+const RUN: &str = "npx probity-impact run";
+/// `cart` uses `fee`, and `tax` stands alone. Each has a test.
+const SHOP: &str = r#"git init -q
+    git config user.name Test; git config user.email test@example.com; git config commit.gpgSign false
+    put package.json '{ "type": "module", "scripts": { "test": "node --test" } }'
+    put src/fee.js 'export {}'; put src/tax.js 'export {}'; put src/cart.js 'import "./fee.js"'
+    for name in fee tax cart; do put "test/$name.test.js" "import 'node:test'; import '../src/$name.js'"; done
+    put README.md; put docs/guide.md; commit first
+"#;
+/// Gives scripts `edit FILE…`.
+const EDIT: &str = r#"edit() { for file; do echo "// $$" >> "$file"; done; }; "#;
+
+struct Shop(Sandbox);
+
+impl Shop {
+    fn new(script: &str) -> Self {
+        Self(Sandbox::new(&format!("{SHOP}{EDIT}{script}")))
+    }
+
+    fn sh(&self, script: &str) -> &Self {
+        self.0.sh(&format!("{EDIT}{script}"));
+        self
+    }
+
+    fn host(&self) -> Host {
+        Host::new(None, &self.0.root).unwrap()
+    }
+
+    fn pending(&self, line: &str) -> Result<Vec<Pending>> {
+        let host = self.host();
+        Pending::of(&host.read(line), &host, &[Event::Commit, Event::Push])
+    }
+
+    /// Records `outcome` for the tests that the command would run, without running them.
+    fn record(&self, command: &str, outcome: Outcome) -> &Self {
+        let words = shlex::split(command.strip_prefix(RUN).unwrap()).unwrap();
+        let has = |flag: &str| words.iter().any(|word| word == flag);
+        let value = |flag: &str| words.iter().skip_while(|word| *word != flag).nth(1).cloned();
+        let project = self.host().open(value("--root").map_or(self.0.root.clone(), Into::into)).unwrap();
+        let change = project
+            .change(&Query { base: value("--base"), staged: has("--staged"), ..Query::default() })
+            .unwrap();
+        let wanted = if has("--all") { Wanted::All } else { Wanted::Impacted(Depth::default()) };
+        let ledger = Ledger::read(&project.config.root).unwrap();
+        let observe = |test: evidence::TestStatus| Observation {
+            test: test.path,
+            key: test.inputs.key,
+            outcome,
+            ms: 0,
+            message: (outcome == Outcome::Failed).then(|| "1 is not 2".into()),
+            failed: Vec::new(),
+            skipped: Vec::new(),
+        };
+        let tests = evidence::assess(&project, &ledger, &change, wanted).unwrap().tests;
+        ledger.record(&change, tests.into_iter().map(observe).collect()).unwrap();
+        self
+    }
+
+    fn pass(&self) -> &Self {
+        self.record(RUN, Outcome::Passed)
+    }
+
+    fn ask_with(&self, line: &str, options: Value) -> Option<String> {
+        self.ask_rule("requireImpactedTests", line, options, ".")
+    }
+
+    /// Asks the rule `name` about `line`, from a process that runs in the folder `current`.
+    fn ask_rule(&self, name: &str, line: &str, options: Value, current: &str) -> Option<String> {
+        let (rule, clock) =
+            (ConfiguredRule { name: name.into(), options }, Clock { spent: 0.0, limit: Some(600.0) });
+        let message =
+            rule.judge(&Action::Command(line.into()), &[], &self.0.root.join(current), clock).unwrap();
+        assert!(
+            message
+                .as_ref()
+                .is_none_or(|message| message.len() < 2000 && message.contains("Nothing was executed"))
+        );
+        message
+    }
+
+    fn ask(&self, line: &str) -> Option<String> {
+        self.ask_with(line, serde_json::json!({ "before": ["commit", "push"] }))
+    }
+
+    #[track_caller]
+    fn allows(&self, line: &str) -> &Self {
+        assert_eq!(self.ask(line), None, "{line}");
+        self
+    }
+
+    #[track_caller]
+    fn blocks(&self, line: &str, words: &str) -> &Self {
+        let message = self.ask(line);
+        assert!(message.as_ref().is_some_and(|message| message.contains(words)), "{line}: {message:?}");
+        self
+    }
+
+    /// The line is blocked with `flags` on its one command, and allowed once that has passed.
+    #[track_caller]
+    fn needs(&self, line: &str, flags: &str) -> &Self {
+        let message = self.ask(line).unwrap_or_default();
+        let command = format!("{RUN} {flags}");
+        assert_eq!(message.lines().last(), Some(command.trim_end()), "{line}: {message}");
+        assert_eq!(message.matches("probity-impact ").count(), 1, "{message}");
+        self.record(&command, Outcome::Passed).allows(line)
+    }
+}
