@@ -1,14 +1,11 @@
-//! Reads git's index: what is staged, and the metadata that git last saw for each file on disk. Start at
-//! [`Repo::index_tree`].
+//! Git's [`Index`] as plain data: what is staged, and the metadata that git last saw for each file on disk.
 
 use std::fs::Metadata;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Repo, Tree, memo};
-use crate::disk::Stamp;
-use crate::error::{Error, Result};
+use super::{Entry, Tree};
 
 const STAGE: u32 = 0x3000;
 const OUR_STAGE: u32 = 0x2000;
@@ -93,7 +90,8 @@ impl Record {
 pub(super) struct Index(pub Vec<Record>);
 
 impl Index {
-    fn new(mut records: Vec<Record>, file: &Metadata) -> Self {
+    /// Sorts the `records` of the index file that has the metadata `file`.
+    pub fn new(mut records: Vec<Record>, file: &Metadata) -> Self {
         // For a path with a merge conflict, keep the record of our side.
         records.sort_by(|a, b| {
             let is_theirs = |record: &Record| record.flags & STAGE != OUR_STAGE;
@@ -120,30 +118,5 @@ impl Index {
     /// The record for `path`, if the path is tracked.
     pub fn get(&self, path: &str) -> Option<&Record> {
         self.0.binary_search_by(|record| record.entry.path.as_str().cmp(path)).ok().map(|at| &self.0[at])
-    }
-}
-
-impl Repo {
-    /// The files that a commit would hold now. A conflicted path has our side's content, and a path added
-    /// with `--intent-to-add` is left out.
-    pub fn index_tree(&self) -> Result<Tree> {
-        Ok(self.index()?.tree())
-    }
-
-    /// Reads the index, from the cache if its file is unchanged. A missing file gives an empty index.
-    pub(super) fn index(&self) -> Result<Index> {
-        let git = self.git()?;
-        let (file, now) = (&git.location.index_file, SystemTime::now());
-        let metadata = match file.metadata() {
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Index::default()),
-            found => found.map_err(|cause| Error::io(file, &cause))?,
-        };
-        let read = || Ok(Index::new(git.backend.index(file)?, &metadata));
-        let stamp = Stamp::of(&metadata);
-        if stamp.is_settled_at(now) {
-            self.store.latest("index", memo::key((file, stamp, &git.location.prefix)), read)
-        } else {
-            read()
-        }
     }
 }

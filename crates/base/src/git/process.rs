@@ -6,7 +6,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
-use super::{Location, location, names};
+use tempfile::TempDir;
+
+use super::{Entry, Location, location, names};
 use crate::error::{Code, Error, Result};
 
 /// Variables to remove: a git command that started this process may have set them for another repository.
@@ -58,6 +60,24 @@ impl Location {
         // Git before version 2.45 only knows the second variable.
         git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
         git
+    }
+
+    /// One line of input for `git update-index -z --index-info`. A `mode` of 0 removes the entry.
+    pub(super) fn index_info(&self, mode: u32, entry: &Entry) -> Vec<u8> {
+        [format!("{mode:o} {}\t", entry.id).into_bytes(), self.outside(&entry.path), vec![0]].concat()
+    }
+
+    /// Creates a folder for `GIT_OBJECT_DIRECTORY`. Git then still reads the repository's objects, but writes
+    /// new ones to the folder, which is deleted on drop.
+    pub(super) fn temporary_objects(&self) -> Result<TempDir> {
+        let create = || {
+            let folder = tempfile::tempdir()?;
+            let info = folder.path().join("info");
+            std::fs::create_dir(&info)?;
+            std::fs::write(info.join("alternates"), names::slashed(&self.common_dir.join("objects")))?;
+            Ok(folder)
+        };
+        create().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::batch::Batch;
 use super::{Backend, Blob};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::index::{Record, Stat};
 use crate::git::process::{self, cut, fields, unexpected_output};
 use crate::git::settings::Config;
@@ -31,11 +31,7 @@ impl GitCommand {
     /// Runs git and returns its output, letting a partial clone fetch missing objects into a temporary
     /// folder.
     fn run_fetching(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let failed = |cause| Error::io(&std::env::temp_dir(), &cause);
-        let scratch = tempfile::tempdir().map_err(failed)?;
-        let (info, objects) = (scratch.path().join("info"), self.location.common_dir.join("objects"));
-        std::fs::create_dir(&info).map_err(failed)?;
-        std::fs::write(info.join("alternates"), names::slashed(&objects)).map_err(failed)?;
+        let scratch = self.location.temporary_objects()?;
         process::run(self.location.git().env("GIT_OBJECT_DIRECTORY", scratch.path()).args(arguments), b"")
     }
 

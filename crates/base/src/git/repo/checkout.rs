@@ -6,11 +6,11 @@ use std::process::Command;
 
 use rayon::prelude::*;
 
-use super::backend::Blob;
-use super::id::Format;
-use super::{CommitId, Entry, Location, Mode, Repo, names, native_path, process};
 use crate::disk::{self, Cache};
 use crate::error::{Code, Error, Result};
+use crate::git::backend::Blob;
+use crate::git::id::Format;
+use crate::git::{CommitId, Entry, Location, Mode, Repo, names, native_path, process};
 use crate::path::{self, Root};
 
 /// With these, git writes only the index that it is given, and runs no hook of the user's.
@@ -95,14 +95,7 @@ impl Repo {
             process::configure(&mut git, &ISOLATED).env("GIT_INDEX_FILE", holder.path().join("index"));
             git
         };
-        let line = |entry: &&Entry| {
-            [
-                format!("{:o} {}\t", entry.mode.bits(), entry.id).into_bytes(),
-                location.outside(&entry.path),
-                vec![0],
-            ]
-            .concat()
-        };
+        let line = |entry: &&Entry| location.index_info(entry.mode.bits(), entry);
         process::run(
             git().args(["update-index", "-z", "--index-info"]),
             &entries.iter().flat_map(line).collect::<Vec<_>>(),

@@ -1,7 +1,7 @@
 //! Resolves revisions to commits, finds merge bases, and lists a commit's files as a [`Tree`].
 
-use super::{CommitId, Repo, Tree, memo};
 use crate::error::{Code, Error, Result};
+use crate::git::{CommitId, Repo, Tree, memo};
 
 const UNSHALLOW: &str = "Fetch the history with `git fetch --unshallow origin \
     \"+refs/heads/*:refs/remotes/origin/*\"`, or set `fetch-depth: 0` on GitHub's checkout action";

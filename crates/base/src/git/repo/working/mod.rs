@@ -17,9 +17,9 @@ use std::time::SystemTime;
 
 pub(super) use ignores::is_root_ignored;
 
-use super::index::Index;
-use super::{Repo, Tree, native_path};
 use crate::error::{Error, Result};
+use crate::git::index::Index;
+use crate::git::{Repo, Tree, native_path};
 
 /// The result of reading the working tree once.
 pub(super) struct Survey {

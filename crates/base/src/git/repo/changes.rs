@@ -1,18 +1,9 @@
 //! Compares two versions of the project. [`Repo::changes`] takes a [`Scope`] and returns the changed paths
 //! with the newer tree.
 
-use super::index::Record;
-use super::{Entry, Repo, Tree};
 use crate::error::Result;
-
-/// Which two versions to compare. The default is HEAD and the working tree.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Scope {
-    /// Compare from the merge base of this revision and HEAD, instead of from HEAD.
-    pub base: Option<String>,
-    /// Compare with the index instead of the working tree.
-    pub staged: bool,
-}
+use crate::git::index::Record;
+use crate::git::{Entry, Repo, Scope, Tree};
 
 /// What differs in a [`Scope`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

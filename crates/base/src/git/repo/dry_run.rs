@@ -6,8 +6,8 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use super::{Entry, Location, Repo, Tree, names, process};
 use crate::error::{Error, Result};
+use crate::git::{Entry, Location, Repo, Tree, names, process};
 
 /// With these settings no hook runs, and no shared index is written beside the real index.
 const CONFINED: [&str; 3] = ["core.hooksPath=/dev/null", "core.splitIndex=false", "core.safecrlf=false"];
@@ -23,19 +23,16 @@ impl Repo {
     /// Starts a dry run from a copy of the current index.
     pub fn start_dry_run(&self) -> Result<DryRun<'_>> {
         let location = self.location()?;
-        let prepare = || {
-            let scratch = tempfile::tempdir()?;
-            let (info, copy) = (scratch.path().join("info"), scratch.path().join("index"));
-            std::fs::create_dir(&info)?;
-            std::fs::write(info.join("alternates"), names::slashed(&location.common_dir.join("objects")))?;
-            if let Ok(metadata) = location.index_file.metadata() {
+        let scratch = location.temporary_objects()?;
+        if let Ok(metadata) = location.index_file.metadata() {
+            let copy = scratch.path().join("index");
+            let write_copy = || {
                 std::fs::copy(&location.index_file, &copy)?;
                 // Keep the index's time, because git rereads the files that are no older than the index.
-                std::fs::File::options().write(true).open(copy)?.set_modified(metadata.modified()?)?;
-            }
-            Ok(scratch)
-        };
-        let scratch = prepare().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
+                std::fs::File::options().write(true).open(&copy)?.set_modified(metadata.modified()?)
+            };
+            write_copy().map_err(|cause| Error::io(&std::env::temp_dir(), &cause))?;
+        }
         Ok(DryRun { repo: self, location, scratch })
     }
 }
@@ -90,10 +87,7 @@ impl DryRun<'_> {
             .iter()
             .map(|entry| (0, entry))
             .chain(added.iter().map(|entry| (entry.mode.bits(), entry)));
-        let lines = modes.flat_map(|(mode, entry)| {
-            [format!("{mode:o} {}\t", entry.id).into_bytes(), self.location.outside(&entry.path), vec![0]]
-                .concat()
-        });
+        let lines = modes.flat_map(|(mode, entry)| self.location.index_info(mode, entry));
         let mut git = self.git();
         git.env("GIT_INDEX_FILE", file).args(["update-index", "-z", "--index-info"]);
         process::run(&mut git, &lines.collect::<Vec<_>>()).map(drop)

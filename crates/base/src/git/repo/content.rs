@@ -5,31 +5,14 @@ use std::fs::File;
 use std::io::Read;
 use std::sync::PoisonError;
 
-use super::backend::Blob;
-use super::memo::{self, Key};
-use super::{BlobId, Entry, Mode, Repo, names, native_path};
 use crate::disk::Stamp;
 use crate::error::{Code, Error, Result};
+use crate::git::backend::Blob;
+use crate::git::witness::Witness;
+use crate::git::{BlobId, Entry, Mode, Repo, names, native_path};
 
 /// GitHub refuses larger files.
 const DEFAULT_LIMIT: u64 = 100 << 20;
-
-/// Proof that a file on disk has a given blob id, even though its bytes may hash to another id because git
-/// applies filters.
-#[derive(Hash)]
-pub(super) enum Witness {
-    /// The file had this settled stamp when its id was determined.
-    Stamp(Stamp),
-    /// The file's bytes had this id before git's filters were applied.
-    Unfiltered(BlobId),
-}
-
-impl Witness {
-    /// The hash under which this witness is recorded for `entry`.
-    pub fn of(self, entry: &Entry) -> Key {
-        memo::key((&entry.path, entry.id, self))
-    }
-}
 
 impl Repo {
     /// Registers `content` in memory, so that entries with this `id` can be read even though neither git nor

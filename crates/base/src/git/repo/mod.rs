@@ -1,30 +1,47 @@
 //! Defines [`Repo`] and opens a project's repository. The other files of this folder add its methods.
+//!
+//! `working`, `staged` and `history` produce trees, `changes` compares them, and `content` reads their files.
+//! `log` lists commits, `checkout` writes a tree to a folder, and `dry_run` predicts what a command would
+//! stage.
+
+mod changes;
+mod checkout;
+mod content;
+mod dry_run;
+mod history;
+mod log;
+mod staged;
+mod working;
 
 use std::sync::RwLock;
 
-use super::backend::{self, Backend};
-use super::location::Environment;
-use super::memo::{Key, Store};
-use super::settings::Settings;
-use super::{Location, working};
+pub use changes::Changes;
+pub use dry_run::DryRun;
+pub use log::Commit;
+
 use crate::disk::Cache;
 use crate::error::{Code, Error, Result};
+use crate::git::backend::{self, Backend};
+use crate::git::location::Environment;
+use crate::git::memo::{Key, Store};
+use crate::git::settings::Settings;
+use crate::git::{BlobId, Location};
 use crate::path::Root;
 
 /// The project as git sees it, limited to the files beneath the root. It never writes to `.git`.
 ///
 /// Git's configuration is read once on opening; everything else is read again by each call.
 pub struct Repo {
-    pub(super) root: Root,
-    pub(super) git: Option<Git>,
-    pub(super) settings: Settings,
-    pub(super) store: Store,
-    /// The [`super::content::Witness`] of each file in the latest working tree.
-    pub(super) witnesses: RwLock<foldhash::HashSet<Key>>,
+    root: Root,
+    git: Option<Git>,
+    settings: Settings,
+    store: Store,
+    /// The [`super::witness::Witness`] of each file in the latest working tree.
+    witnesses: RwLock<foldhash::HashSet<Key>>,
     /// The content that was registered with [`Self::supply`].
-    pub(super) supplied: RwLock<foldhash::HashMap<super::BlobId, Vec<u8>>>,
+    supplied: RwLock<foldhash::HashMap<BlobId, Vec<u8>>>,
     /// How deeply this repository is nested in the project's: 0 for the project's own.
-    pub(super) nesting: usize,
+    nesting: usize,
 }
 
 /// The parts of a [`Repo`] that only exist when the root is in a repository.

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlobId, CommitId, Repo, process};
 use crate::disk;
 use crate::error::{Code, Error, Result};
+use crate::git::{BlobId, CommitId, Repo, process};
 
 /// A commit's id, time and subject.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

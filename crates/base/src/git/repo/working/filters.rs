@@ -95,13 +95,9 @@ impl<'a> Filters<'a> {
         let terminated = |path: &str| git.location.outside(path).into_iter().chain([0]);
 
         let known = paths.iter().filter_map(|path| index.get(path)).chain(self.only_in_index.iter().copied());
-        let lines = known.map(|record| &record.entry).flat_map(|entry| {
-            format!("{:o} {}\t", entry.mode.bits(), entry.id)
-                .into_bytes()
-                .into_iter()
-                .chain(terminated(&entry.path))
-        });
-        let lines: Vec<u8> = lines.collect();
+        let lines: Vec<u8> = known
+            .flat_map(|record| git.location.index_info(record.entry.mode.bits(), &record.entry))
+            .collect();
         if !lines.is_empty() {
             update(&["--index-info"], lines)?;
         }

@@ -14,10 +14,10 @@ use super::walk::Found;
 use super::{Survey, if_present, nested};
 use crate::disk::Stamp;
 use crate::error::{Code, Error, Result};
-use crate::git::content::Witness;
 use crate::git::id::Format;
 use crate::git::index::{Index, Record};
 use crate::git::memo::{self, Key, Memo, SharedList};
+use crate::git::witness::Witness;
 use crate::git::{BlobId, Entry, Mode, Repo, Tree, names};
 
 /// Hashing this much takes about as long as opening a file.
