@@ -172,13 +172,18 @@ impl Project {
     /// Calls `attempt` with the graph files, and retries if it returns `None` or their snapshot was damaged
     /// meanwhile. A damaged snapshot fails its checksum on the retry and is rebuilt.
     fn with_graph_files<T>(&self, attempt: impl Fn(&GraphFiles) -> Result<Option<T>>) -> Result<T> {
-        loop {
+        const MAX_ATTEMPTS: usize = 5;
+        for _ in 0..MAX_ATTEMPTS {
             let graph_files = self.load_graph_files()?;
             if let Some(answer) = attempt(&graph_files)?.filter(|_| graph_files.is_undamaged()) {
                 self.graph_files.set(Some(graph_files));
                 return Ok(answer);
             }
         }
+        let problem =
+            format!("its cached graph was damaged while it was read, {MAX_ATTEMPTS} times in a row");
+        let remedy = "Stop whatever else writes to the cache, and try again";
+        Err(Error::new(Code::FileChanging, self.config.root.path().display(), problem, remedy))
     }
 
     fn load_graph_files(&self) -> Result<GraphFiles> {
