@@ -1,9 +1,10 @@
 //! Reads JSON of any size in pieces that fit the CPU's cache. Start at [`Reader`].
 //!
 //! `text` uses `serde_json` to find where a value ends and what is wrong with it. `tape` parses the pieces
-//! with `simd_json`, after `replace_unsupported` has fixed what that would reject, and `value` gives access to the result.
-//! `runs` parses a large array in parallel, and `fault` explains errors.
+//! with `simd_json`, after `unsupported` has replaced what that would reject, and `value` gives access to the
+//! result. `runs` parses a large array in parallel. `fault` lists what can go wrong, and `explain` words it.
 
+mod explain;
 mod fault;
 mod runs;
 mod tape;

@@ -5,11 +5,9 @@ use std::ops::Range;
 
 use simd_json::{Buffers, ErrorType, INPUT_PADDING, Tape};
 
+use super::Items;
+use super::fault::{Fault, MAX_DEPTH};
 use super::unsupported::replace_unsupported;
-use super::{Fault, Items};
-
-/// The deepest nesting of arrays and objects that one record may have.
-pub const MAX_DEPTH: usize = 1000;
 
 /// Parses runs: JSON values with commas between them.
 pub struct Parser {

@@ -5,10 +5,8 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
-use super::Fault;
+use super::fault::{Fault, MAX_VALUE_MIB};
 
-/// The size limit for one record, or for one top-level value other than an array.
-pub const MAX_VALUE_MIB: usize = 256;
 /// At this size a run, its copy and its tape fit in the CPU's L2 cache together.
 const RUN_BYTES: usize = 64 << 10;
 
