@@ -10,8 +10,7 @@ use base::disk::Cache;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{FileId, Links, Sources, Via};
-use crate::conventions::{self, Language};
+use crate::conventions::Language;
 
 const FILE: &str = "runners.answers";
 
@@ -77,25 +76,5 @@ impl Answers {
         let listing = self.listings().iter().find(|listing| listing.question == question)?;
         let is_listed = listing.tests.contains_key(test);
         (is_listed || listing.refused.contains(test)).then_some(is_listed)
-    }
-}
-
-/// If a runner listed `file`, marks it as a test and adds the links that follow from the listing.
-pub(super) fn link(sources: &Sources, file: FileId, links: &mut Links) {
-    let path = sources.path(file);
-    for listing in sources.answers().listings() {
-        let Some(&setup) = listing.tests.get(path) else { continue };
-        for loaded in listing.setups[setup].iter().filter_map(|loaded| sources.find(loaded)) {
-            links.to(loaded, Via::Setup, 0);
-        }
-        if links.language != Some(listing.language) {
-            // A plugin makes tests of this file, and only the plugin knows which code they use.
-            let is_code = |&file: &FileId| {
-                let path = sources.path(file);
-                Language::of(path) == Some(listing.language) && !conventions::is_test_name(path)
-            };
-            links.to_all(sources.beneath(&listing.folder).filter(is_code), Via::Package, 0);
-        }
-        links.set_is_test(true);
     }
 }

@@ -2,7 +2,7 @@
 
 use base::path;
 
-use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, facts, linked};
+use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, WrittenImport, facts, linked};
 use crate::conventions;
 use crate::graph::Kind;
 
@@ -13,7 +13,7 @@ pub struct FileScanner<'a> {
 }
 
 impl<'a> FileScanner<'a> {
-    /// Creates a scout for one version of the project.
+    /// Creates a scanner for one version of the project.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         Self { sources, scanners: super::scanners(sources) }
     }
@@ -42,6 +42,12 @@ impl<'a> FileScanner<'a> {
             files.extend(members.into_iter().map(|member| (member, via, line)));
         }
         unknowns.iter().all(|(unknown, _)| *unknown != Unknown::Unparsed).then_some(files)
+    }
+
+    /// Returns the source that `import` names, or nothing if it is third-party or does not resolve. Configs
+    /// are only read if the import's own path does not lead to a file.
+    pub fn resolve(&self, import: WrittenImport) -> Vec<FileId> {
+        self.scanner_of(import.path).map(|scanner| scanner.resolve(import)).unwrap_or_default()
     }
 
     fn scanner_of(&self, path: &str) -> Option<&dyn AnyScanner> {

@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::facts::{self, Facts, Known};
-use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, answers, guard};
-use crate::conventions::Language;
+use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, guard};
+use crate::conventions::{self, Language};
 
 const LINKS: &str = "scan.links";
 const FACTS: &str = "scan.facts";
@@ -126,6 +126,26 @@ pub fn link_in_full(
             scanner.adopt(file, &mut links);
         }
     }
-    answers::link(sources, file, &mut links);
+    link_as_listed(sources, file, &mut links);
     links
+}
+
+/// If a runner listed `file`, marks it as a test and adds the links that follow from the listing.
+fn link_as_listed(sources: &Sources, file: FileId, links: &mut Links) {
+    let path = sources.path(file);
+    for listing in sources.answers().listings() {
+        let Some(&setup) = listing.tests.get(path) else { continue };
+        for loaded in listing.setups[setup].iter().filter_map(|loaded| sources.find(loaded)) {
+            links.to(loaded, Via::Setup, 0);
+        }
+        if links.language != Some(listing.language) {
+            // A plugin makes tests of this file, and only the plugin knows which code they use.
+            let is_code = |&file: &FileId| {
+                let path = sources.path(file);
+                Language::of(path) == Some(listing.language) && !conventions::is_test_name(path)
+            };
+            links.to_all(sources.beneath(&listing.folder).filter(is_code), Via::Package, 0);
+        }
+        links.set_is_test(true);
+    }
 }

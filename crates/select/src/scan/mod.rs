@@ -5,8 +5,8 @@
 //! joins the links and adds what no single file shows: configs, settings and doubts.
 //!
 //! `js`, `python`, `go`, `rust` and `mentions` are the scanners, and `sources` is their view of the project.
-//! `facts` and `linked` run them and manage the caches, `file_scanner` runs them on a single file, and `answers`
-//! adds the tests that the runners listed. The other files are helpers that the scanners share.
+//! `facts` and `linked` run them and manage the caches, `file_scanner` runs them on a single file, and
+//! `answers` holds the tests that the runners listed. The other files are helpers that the scanners share.
 
 mod answers;
 mod assemble;
@@ -46,7 +46,7 @@ pub use links::{Links, Unknown, Via};
 pub use literals::{Base, PathLiteral};
 pub use output::{Output, PRISMA_CLIENT, is_generator, is_schema, mentions_generating};
 use scanner::AnyScanner;
-pub use scanner::Scanner;
+pub use scanner::{Scanner, WrittenImport};
 pub use sources::{FileId, Read, Sources};
 pub use steps::{Step, is_among, pieces_of, steps_of};
 use words::Words;

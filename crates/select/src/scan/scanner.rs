@@ -5,6 +5,19 @@ use serde::de::DeserializeOwned;
 
 use super::{FileId, Links, Sources};
 
+/// One import to resolve, in a file that may be newer than the project's version or not exist there at all.
+#[derive(Clone, Copy)]
+pub struct WrittenImport<'i> {
+    /// The path of the importing file.
+    pub path: &'i str,
+    /// The text of the importing file, which may change where modules are searched for.
+    pub text: &'i str,
+    /// The module, as it is written.
+    pub module: &'i str,
+    /// The name that is taken from the module. In Python it may itself be a module.
+    pub member: Option<&'i str>,
+}
+
 /// Finds the dependencies of the files in one language. A scanner is created for each scan, so creating it
 /// must be cheap: configs are read lazily.
 pub trait Scanner<'a>: Send + Sync {
@@ -27,6 +40,12 @@ pub trait Scanner<'a>: Send + Sync {
     /// Links a file that is not code if this language's runner treats it as a test, like a README with
     /// doctests.
     fn adopt(&self, _file: FileId, _links: &mut Links) {}
+
+    /// Returns the source that `import` names: one file, or in Go the files of one package. Unlike
+    /// [`Self::link`], it leaves out guesses and whatever else the import causes to be loaded.
+    fn resolve(&self, _import: WrittenImport) -> Vec<FileId> {
+        Vec::new()
+    }
 }
 
 /// A [`Scanner`] whose facts are bytes, so that all languages fit in one list and one cache.
@@ -35,6 +54,7 @@ pub(super) trait AnyScanner: Send + Sync {
     fn extract(&self, name: &str, text: &str) -> Option<Vec<u8>>;
     fn link(&self, file: FileId, facts: Option<&[u8]>, links: &mut Links);
     fn adopt(&self, file: FileId, links: &mut Links);
+    fn resolve(&self, import: WrittenImport) -> Vec<FileId>;
 }
 
 impl<'a, S: Scanner<'a>> AnyScanner for S {
@@ -54,5 +74,9 @@ impl<'a, S: Scanner<'a>> AnyScanner for S {
 
     fn adopt(&self, file: FileId, links: &mut Links) {
         Scanner::adopt(self, file, links);
+    }
+
+    fn resolve(&self, import: WrittenImport) -> Vec<FileId> {
+        Scanner::resolve(self, import)
     }
 }

@@ -8,10 +8,10 @@ use foldhash::HashMap;
 use regex::Regex;
 use select::conventions;
 use select::graph::Kind;
-use select::scan::{FileId, FileScanner, Sources, Via};
+use select::scan::{FileId, FileScanner, Sources};
 
-use crate::dialect::{self, Lookup};
-use crate::syntax::File;
+use crate::dialect;
+use crate::syntax::{File, Lookup};
 
 /// The files that declare each name.
 type Index = hashbrown::HashMap<Box<str>, Vec<FileId>>;
@@ -23,7 +23,8 @@ type Area = (String, String, bool);
 pub struct Files<'a> {
     /// The version of the project that is being read.
     pub sources: &'a Sources<'a>,
-    file_scanner: FileScanner<'a>,
+    /// Resolves imports, and tells tests from other files, as the dependency scan does.
+    pub file_scanner: FileScanner<'a>,
     known: Vec<Known>,
     indexes: Mutex<HashMap<Area, Arc<OnceLock<Index>>>>,
 }
@@ -32,8 +33,6 @@ pub struct Files<'a> {
 #[derive(Default)]
 struct Known {
     kind: OnceLock<Kind>,
-    links: OnceLock<Vec<(FileId, Via, u32)>>,
-    text: OnceLock<Option<String>>,
     parsed: OnceLock<Option<Box<File>>>,
 }
 
@@ -51,16 +50,6 @@ impl<'a> Files<'a> {
         conventions::kind_of(path, None, &self.sources.settings.tests) != Kind::Source
             || dialect::is_named_for_tests(path)
             || self.sources.find(path).is_some_and(|file| to_runner(file) != Kind::Source)
-    }
-
-    /// The dependencies of `file`, each as the target file, the kind of link and the line.
-    pub fn links(&self, file: FileId) -> &[(FileId, Via, u32)] {
-        self.known[file as usize].links.get_or_init(|| self.file_scanner.links(file).unwrap_or_default())
-    }
-
-    /// The contents of `file`, or `None` if it cannot be read.
-    pub fn text(&self, file: FileId) -> Option<&str> {
-        self.known[file as usize].text.get_or_init(|| self.sources.text(file)).as_deref()
     }
 
     /// The syntax tree of `file`. `None` if it is unreadable, in an unsupported language or past the parser's

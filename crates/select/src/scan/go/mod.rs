@@ -14,7 +14,7 @@ use globset::GlobBuilder;
 use self::facts::Facts;
 use self::modules::Modules;
 use super::memo::Memo;
-use super::{FileId, Links, Scanner, Sources, Unknown, Via};
+use super::{FileId, Links, Scanner, Sources, Unknown, Via, WrittenImport};
 use crate::conventions::Language;
 
 /// What `go build` takes from a package's folder besides Go and C.
@@ -75,6 +75,18 @@ impl<'a> Scanner<'a> for Go<'a> {
             );
         }
         links.set_is_test(is_test_file && !facts.declares_no_tests && self.is_listed(path));
+    }
+
+    fn resolve(&self, WrittenImport { path, module, .. }: WrittenImport) -> Vec<FileId> {
+        let is_vendored = |folder: &str| folder.split('/').any(|name| name == "vendor");
+        // Outside a module, every import may also be a folder above the file, which is only a guess.
+        let is_certain =
+            |folder: &str| self.modules.is_in_module(path) || module.ends_with(&format!("/{folder}"));
+        let folders = self.modules.resolve(path, module).unwrap_or_default();
+        let folder = folders.iter().find(|folder| !is_vendored(folder) && is_certain(folder));
+        let mut files = folder.map(|folder| self.package(folder).built.clone()).unwrap_or_default();
+        files.retain(|&file| path::extension(self.sources.path(file)) == "go");
+        files
     }
 }
 

@@ -40,6 +40,11 @@ impl<'a> Modules<'a> {
         path::ancestors(path).find_map(|folder| self.sources.find(&path::join(folder, "go.mod")?))
     }
 
+    /// Whether a `go.mod` gives the module path of the file at `path`.
+    pub fn is_in_module(&self, path: &str) -> bool {
+        self.manifest_of(path).is_some_and(|file| self.manifest(file).own.is_some())
+    }
+
     /// Whether an `ignore` directive of its module covers the file at `path`.
     pub fn ignores(&self, path: &str) -> bool {
         self.manifest_of(path).is_some_and(|file| {

@@ -22,7 +22,7 @@ pub use callers::{Caller, Callers, compiled_name};
 pub use resolve::{Manifest, Packages, is_output_name};
 pub use runners::{Wrapper, detect, steps};
 
-use super::{FileId, Links, Scanner, Sources};
+use super::{FileId, Links, Scanner, Sources, WrittenImport};
 
 /// Returns the packages that a file loads at run time. `name` is the file's name without its folder.
 pub fn loaded_packages(name: &str, text: &str) -> Vec<String> {
@@ -60,6 +60,16 @@ impl<'a> Scanner<'a> for JavaScript<'a> {
     }
 
     fn link(&self, file: FileId, facts: &Self::Facts, links: &mut Links) {
-        self.linker.get_or_init(|| link::Linker::new(self.sources)).link(file, facts, links);
+        self.linker().link(file, facts, links);
+    }
+
+    fn resolve(&self, import: WrittenImport) -> Vec<FileId> {
+        self.linker().file_of(import.path, import.module).into_iter().collect()
+    }
+}
+
+impl<'a> JavaScript<'a> {
+    fn linker(&self) -> &link::Linker<'a> {
+        self.linker.get_or_init(|| link::Linker::new(self.sources))
     }
 }

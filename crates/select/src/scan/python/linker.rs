@@ -82,36 +82,20 @@ impl Linker<'_, '_> {
             Runs::Normally | Runs::InDoctests => Via::Import,
         };
         let modules = self.resolver.modules;
-        let inside = |found: &Found, name: &str| modules.get(&path::join(&found.place, name)?);
-        // A namespace package may continue in another folder, so it is only enough if it has all the names.
-        let has_names = |found: &Found, all: bool| {
-            let mut held = names.iter().map(|name| name == "*" || inside(found, name).is_some());
-            found.left == 0 && if all { !names.is_empty() && held.all(|it| it) } else { held.any(|it| it) }
-        };
-        let mut all = self.resolver.nearby(module);
-        if !all.iter().any(|found| found.is_code() || has_names(found, true)) {
-            let nearby = all.len();
-            let is_new = |found: &Found| all[..nearby].iter().all(|near| near.place != found.place);
-            let is_enough = |found: &Found| is_new(found) && (found.is_code() || has_names(found, false));
-            all = self.resolver.anywhere(module, is_enough);
-            if all.is_empty() && !is_standard(top_of(module)) {
-                all = self.resolver.renamed_elsewhere(module);
-            }
-        }
-
+        let all = self.resolver.import(module, names);
         for found in &all {
             found.files.iter().for_each(|&file| self.links.to(file, via, *line));
             for name in names.iter().filter(|_| found.left == 0 && found.last.is_package) {
                 if name == "*" {
                     self.exports(found, via, *line);
-                } else if let Some(inner) = inside(found, name) {
+                } else if let Some(inner) = modules.inside(found, name) {
                     self.links.to_all(inner.file, via, *line);
                 } else {
                     self.extension(&found.place, name, *line);
                 }
             }
         }
-        if *runs == Runs::Normally && !all.iter().any(|found| found.is_code() || has_names(found, true)) {
+        if *runs == Runs::Normally && !all.iter().any(|found| modules.satisfies(found, names)) {
             self.unresolved(import, &all);
         }
     }

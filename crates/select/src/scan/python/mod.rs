@@ -33,13 +33,16 @@ use base::path;
 
 use self::facts::Facts;
 use self::linker::Linker;
-use self::modules::Modules;
+use self::modules::{Found, Modules};
 use self::project::EntryPoint;
 use self::pytest::Patterns;
 use self::resolve::Resolver;
 use super::memo::Memo;
-use super::{FileId, Links, Scanner, Sources, Unknown, guarded};
+use super::{FileId, Links, Scanner, Sources, Unknown, WrittenImport, guarded};
 use crate::conventions::Language;
+
+/// A file that contains none of these does not change where modules are searched for.
+const SEARCH_PATH_SIGNS: [&str; 4] = ["sys.path", "syspath", "addsitedir", "PYTHONPATH"];
 
 /// Returns the dotted names that a file imports at run time. `name` is the file's name without its folder.
 pub fn imported_names(name: &str, text: &str) -> Vec<String> {
@@ -57,6 +60,8 @@ pub struct Python<'a> {
     modules: OnceLock<Modules<'a>>,
     projects: OnceLock<Projects<'a>>,
     others: Memo<Facts>,
+    /// The facts of importing files that change the search path, by their text.
+    importers: Memo<Facts>,
     entry_points: OnceLock<Vec<EntryPoint>>,
     renamed: OnceLock<Vec<(String, String)>>,
     native_sources: OnceLock<Vec<FileId>>,
@@ -71,6 +76,7 @@ impl<'a> Scanner<'a> for Python<'a> {
             modules: OnceLock::new(),
             projects: OnceLock::new(),
             others: Memo::default(),
+            importers: Memo::default(),
             entry_points: OnceLock::new(),
             renamed: OnceLock::new(),
             native_sources: OnceLock::new(),
@@ -90,7 +96,7 @@ impl<'a> Scanner<'a> for Python<'a> {
         let is_test = (self.projects().collects(path, facts) && !self.is_left_out_by_conftest(path))
             || self.sources.answers().listing_of(path).is_some();
         links.set_is_test(is_test);
-        let mut linker = Linker { python: self, resolver: Resolver::new(self, file, facts), links };
+        let mut linker = Linker { python: self, resolver: Resolver::new(self, path, facts), links };
         let is_run = is_test || self.sources.settings.tests.include.matches(path);
         linker.link(file, facts, is_run);
         if is_run {
@@ -111,9 +117,30 @@ impl<'a> Scanner<'a> for Python<'a> {
         });
         links.set_is_test(true);
         links.language = Some(Language::Python);
-        let mut linker = Linker { python: self, resolver: Resolver::new(self, file, &facts), links };
+        let mut linker = Linker { python: self, resolver: Resolver::new(self, path, &facts), links };
         linker.link(file, &facts, true);
         linker.set_up_test();
+    }
+
+    fn resolve(&self, WrittenImport { path, text, module, member }: WrittenImport) -> Vec<FileId> {
+        let named = |found: &Found| {
+            let submodule = member.and_then(|member| self.modules().inside(found, member)?.file);
+            submodule.or(found.last.file).filter(|_| found.left == 0)
+        };
+        if let Some(file) = Resolver::of_own_folders(self, path).nearby(module).iter().find_map(named) {
+            return vec![file];
+        }
+        let facts = if SEARCH_PATH_SIGNS.iter().any(|sign| text.contains(sign)) {
+            self.importers.get(text, || facts_of(path::name(path), text).unwrap_or_default())
+        } else {
+            Arc::default()
+        };
+        let all = Resolver::new(self, path, &facts).import(module, member.map(String::from).as_slice());
+        // A module that is not written yet belongs to the innermost package that exists.
+        let files = all.iter().filter_map(|found| named(found).or_else(|| found.files.last().copied()));
+        let innermost =
+            files.max_by_key(|&file| self.sources.path(file).trim_end_matches("__init__.py").len());
+        innermost.into_iter().collect()
     }
 }
 
@@ -128,11 +155,13 @@ impl<'a> Python<'a> {
 
     /// Returns the facts of a module such as a conftest, or empty facts if nothing in it affects other files.
     fn facts_of_other(&self, file: FileId) -> Arc<Facts> {
-        const SIGNS: &[&str] =
-            &["__all__", "collect_ignore", "sys.path", "syspath", "addsitedir", "PYTHONPATH", ".load()"];
+        const SIGNS: [&str; 3] = ["__all__", "collect_ignore", ".load()"];
         let path = self.sources.path(file);
         self.others.get(path, || {
-            let text = self.sources.text(file).filter(|text| SIGNS.iter().any(|sign| text.contains(sign)));
+            let text = self
+                .sources
+                .text(file)
+                .filter(|text| SIGNS.iter().chain(&SEARCH_PATH_SIGNS).any(|sign| text.contains(sign)));
             text.and_then(|text| facts_of(path::name(path), &text)).unwrap_or_default()
         })
     }

@@ -115,6 +115,22 @@ impl<'a> Modules<'a> {
         found
     }
 
+    /// Returns the module or package called `name` directly inside `found`.
+    pub fn inside(&self, found: &Found, name: &str) -> Option<Module> {
+        self.get(&path::join(&found.place, name)?)
+    }
+
+    /// Whether `found` is the whole dotted name, and has a module called `name`. Any package has `*`.
+    pub fn holds(&self, found: &Found, name: &str) -> bool {
+        found.left == 0 && (name == "*" || self.inside(found, name).is_some())
+    }
+
+    /// Whether an import of `names` need look no further than `found`. A namespace package may continue in
+    /// another folder, so it is only enough if it has all the names.
+    pub fn satisfies(&self, found: &Found, names: &[String]) -> bool {
+        found.is_code() || (!names.is_empty() && names.iter().all(|name| self.holds(found, name)))
+    }
+
     /// Returns the Python files at any depth in the package at `place`.
     pub fn beneath(&self, place: &str) -> impl Iterator<Item = FileId> + use<'a> {
         let sources = self.sources;

@@ -8,7 +8,7 @@ use super::Python;
 use super::facts::Facts;
 use super::modules::{Found, Modules};
 use super::project::Project;
-use crate::scan::{Base, FileId, PathLiteral};
+use crate::scan::{Base, PathLiteral};
 
 /// A module only counts as standard if it is in both of these versions of Python 3. One that was added or
 /// removed between them may also exist as a backport.
@@ -19,7 +19,7 @@ pub struct Resolver<'r, 'a> {
     /// The index of all modules in the repository.
     pub modules: &'r Modules<'a>,
     /// The path of the file whose imports are resolved.
-    pub path: &'a str,
+    pub path: &'r str,
     /// The projects around the file, nearest first.
     pub projects: Vec<&'r Project>,
     python: &'r Python<'a>,
@@ -28,13 +28,26 @@ pub struct Resolver<'r, 'a> {
 }
 
 impl<'r, 'a> Resolver<'r, 'a> {
-    /// Works out the search path of `file` from its folders, its projects, its conftests and its own `facts`.
-    pub fn new(python: &'r Python<'a>, file: FileId, facts: &Facts) -> Self {
-        let (modules, path) = (python.modules(), python.sources.path(file));
-        let projects: Vec<_> = python.projects().above(path).collect();
+    /// The part of the search path that is known without reading any file: the folders above `path` that are
+    /// not packages, nearest first.
+    pub fn of_own_folders(python: &'r Python<'a>, path: &'r str) -> Self {
+        let modules = python.modules();
         // Scripts, pytest's rootdir and conftest insertion and `python -m` each add one of these.
         let outside_packages = path::ancestors(path).filter(|folder| modules.init(folder).is_none());
-        let mut roots: Vec<_> = outside_packages.map(String::from).collect();
+        Self {
+            modules,
+            path,
+            projects: Vec::new(),
+            python,
+            roots: outside_packages.map(String::from).collect(),
+        }
+    }
+
+    /// Works out the search path of the file at `path` from its folders, its projects, its conftests and its
+    /// own `facts`.
+    pub fn new(python: &'r Python<'a>, path: &'r str, facts: &Facts) -> Self {
+        let Self { modules, mut roots, .. } = Self::of_own_folders(python, path);
+        let projects: Vec<_> = python.projects().above(path).collect();
         roots.extend(projects.iter().flat_map(|project| project.roots.iter().cloned()));
         roots.extend(folders(&facts.search_paths, path));
         for conftest in python.projects().conftests(path) {
@@ -98,6 +111,18 @@ impl<'r, 'a> Resolver<'r, 'a> {
         }
         found.extend(further.into_iter().filter(is_enough));
         found
+    }
+
+    /// Returns what `from module import names` may refer to, searching no further than necessary.
+    pub fn import(&self, module: &str, names: &[String]) -> Vec<Found> {
+        let nearby = self.nearby(module);
+        if nearby.iter().any(|found| self.modules.satisfies(found, names)) {
+            return nearby;
+        }
+        let is_new = |found: &Found| nearby.iter().all(|near| near.place != found.place);
+        let has_a_name = |found: &Found| names.iter().any(|name| self.modules.holds(found, name));
+        let all = self.anywhere(module, |found| is_new(found) && (found.is_code() || has_a_name(found)));
+        if all.is_empty() && !is_standard(top_of(module)) { self.renamed_elsewhere(module) } else { all }
     }
 
     /// Follows `name` in any project that keeps the package in a folder with a different name.

@@ -81,6 +81,40 @@ class TestA(Base):
 }
 
 #[test]
+fn follows_aliases_and_search_paths_in_a_file_that_is_not_saved_yet() {
+    let sample = Sample::new(&[
+        ("package.json", r##"{ "imports": { "#support": "./test/priced.js" } }"##),
+        ("test/priced.js", "export const priced = (n) => expect(f(n)).toBe(1)"),
+        ("tests/shared/__init__.py", ""),
+        ("tests/shared/sums.py", "def priced(n):\n    assert f(n)"),
+    ]);
+    let text = "import { priced } from '#support'\nit('real', () => priced(1))";
+    assert_named_verdicts(&sample, "test/new.test.js", text);
+    let text = "import sys
+sys.path.insert(0, 'tests/shared')
+from sums import priced
+def test_real(): priced(1)";
+    assert_named_verdicts(&sample, "tests/test_new.py", text);
+}
+
+#[test]
+fn follows_go_imports_but_not_into_other_modules() {
+    let text = r#"package a
+        import ("x.org/shop/testutil"; "y.org/lib/check")
+        func TestIdle(t *testing.T) { testutil.AssertNothing(t) }
+        func TestThirdPartyReal(t *testing.T) { check.AssertPriced(F()) }
+"#;
+    let files = [
+        ("testutil/a.go", "package testutil\nfunc AssertNothing(t *testing.T) { t.Log(1) }\n"),
+        ("a.go", "package a\n"),
+        ("vendor/y.org/lib/check/a.go", "package check\n"),
+        ("go.mod", "module x.org/shop\n"),
+    ];
+    assert_named_verdicts(&Sample::new(&files), "a_test.go", text);
+    assert_named_verdicts(&Sample::new(&files[..2]), "a_test.go", text);
+}
+
+#[test]
 fn finds_helpers_that_need_no_import() {
     let cases: [(&[(&str, &str)], &str); 5] = [
         (

@@ -53,11 +53,11 @@ impl Linker<'_> {
         let name = path::name(test);
         let from_package = path::beneath(test, folder.package).unwrap_or(test);
         let places = [
-            (folder.path, format!("__snapshots__/{name}.snap")),
-            (folder.path, format!("snapshots/{name}.snap")),
-            (folder.path, format!("snapshots/{name}.md")),
-            (folder.path, format!("{name}.snap")),
-            (folder.path, format!("{name}.snapshot")),
+            (folder.path.as_str(), format!("__snapshots__/{name}.snap")),
+            (&folder.path, format!("snapshots/{name}.snap")),
+            (&folder.path, format!("snapshots/{name}.md")),
+            (&folder.path, format!("{name}.snap")),
+            (&folder.path, format!("{name}.snapshot")),
             (folder.package, format!("tap-snapshots/{from_package}.test.cjs")),
         ];
         let files = places.iter().filter_map(|(start, place)| self.sources.find(&path::join(start, place)?));

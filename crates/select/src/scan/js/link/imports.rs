@@ -4,25 +4,13 @@
 use base::config::RunnerName;
 use base::path;
 
+use super::resolution::Resolution;
 use super::{Folder, Linker};
 use crate::scan::js::data::upward;
-use crate::scan::js::resolve::{Found, is_relative};
+use crate::scan::js::resolve::{Found, is_builtin, is_relative};
 use crate::scan::js::runners::Types;
 use crate::scan::js::syntax::{ANCHOR, GAP, Import, Load, SCRIPTS, STYLES};
-use crate::scan::{FileId, Links, Output, Unknown, Via};
-
-/// What one specifier resolves to from one folder.
-#[derive(Default)]
-pub struct Resolution {
-    /// The files that the specifier may load, each with the cause of the link.
-    pub files: Vec<(FileId, Via)>,
-    /// What to assume because the specifier does not fully resolve.
-    pub doubts: Vec<Unknown>,
-    /// The build outputs that the specifier loads.
-    pub outputs: Vec<Output>,
-    /// True if it is only a guess that this module is in the project.
-    pub is_guess: bool,
-}
+use crate::scan::{FileId, Links, Output, Via};
 
 impl Linker<'_> {
     /// Adds the links for one import in `file`.
@@ -83,6 +71,23 @@ impl Linker<'_> {
         }
     }
 
+    /// Returns the file that `written` names in the file at `importer`, which need not exist.
+    pub fn file_of(&self, importer: &str, written: &str) -> Option<FileId> {
+        let (folder, specifier) = (path::parent(importer), &without_query(written));
+        // A script goes before any other kind of file, and before a declaration file, which has no code.
+        let rank = |&file: &FileId| {
+            let path = self.sources.path(file);
+            (!SCRIPTS.contains(&path::extension(path)), path::extension(path::stem(path)) == "d")
+        };
+        let best = |found: &Found| found.ids().min_by_key(rank);
+        // Most imports are relative, and resolve without reading the runners' configs.
+        let nearby = is_relative(specifier).then(|| self.resolver.resolve(folder, specifier));
+        nearby.as_ref().and_then(best).or_else(|| {
+            let found = self.find(&self.folder(folder), specifier);
+            best(&found).or_else(|| found.absent.iter().find_map(|path| self.in_other_case(path)))
+        })
+    }
+
     fn resolution(&self, folder: &Folder, written: &str) -> Resolution {
         let specifier = &without_query(written);
         let mut found = self.find(folder, specifier);
@@ -102,9 +107,7 @@ impl Linker<'_> {
             resolution.files.extend(files.into_iter().flatten().map(|file| (file, Via::Pattern)));
         }
         // Jest gives a package its mock without being asked, except for Node's own modules.
-        if folder.resolving_suites().any(|suite| suite.runner == RunnerName::Jest)
-            && !super::unresolved::is_builtin(specifier)
-        {
+        if folder.resolving_suites().any(|suite| suite.runner == RunnerName::Jest) && !is_builtin(specifier) {
             let mocks: Vec<_> = self.root_mocks(folder, specifier).map(|mock| (mock, Via::Mock)).collect();
             if !mocks.is_empty() && resolution.is_guess {
                 resolution = Resolution::default();
@@ -127,9 +130,9 @@ impl Linker<'_> {
 
     /// Resolves `specifier` both as it is written and through each alias.
     pub(super) fn find(&self, folder: &Folder, specifier: &str) -> Found {
-        let mut found = self.resolver.resolve(folder.path, specifier);
+        let mut found = self.resolver.resolve(&folder.path, specifier);
         for rewritten in Self::rewrite(folder, specifier) {
-            let more = self.resolver.resolve(folder.path, &rewritten);
+            let more = self.resolver.resolve(&folder.path, &rewritten);
             self.resolver.add_mapped(specifier, more, &mut found);
         }
         found
@@ -197,7 +200,7 @@ impl Linker<'_> {
             );
         }
         let beside: Vec<_> =
-            names.iter().filter_map(|name| self.sources.find(&path::join(folder.path, name)?)).collect();
+            names.iter().filter_map(|name| self.sources.find(&path::join(&folder.path, name)?)).collect();
         if !beside.is_empty() {
             return links.to_all(beside, Via::Import, line);
         }

@@ -10,6 +10,7 @@ mod imports;
 mod named;
 mod outputs;
 mod patterns;
+mod resolution;
 mod unresolved;
 
 use std::sync::Arc;
@@ -48,16 +49,16 @@ enum Role {
 
 /// What holds for every file in one folder.
 struct Folder<'a> {
-    path: &'a str,
+    path: String,
     /// The folder of the package that this folder belongs to.
     package: &'a str,
     /// The runner plans in and above this folder, each with its own folder, nearest first.
-    plans: Vec<(&'a str, Arc<Plan>)>,
+    plans: Vec<(String, Arc<Plan>)>,
     /// The nearest tsconfigs.
     tsconfigs: Arc<Tsconfigs>,
     /// True if a plugin such as Nuxt adds imports that are not written in any file.
     has_auto_imports: bool,
-    imports: Memo<imports::Resolution>,
+    imports: Memo<resolution::Resolution>,
 }
 
 impl Folder<'_> {
@@ -69,7 +70,7 @@ impl Folder<'_> {
     fn resolving_suites(&self) -> impl Iterator<Item = &Suite> {
         let is_in = |inner: &str, outer: &str| inner == outer || path::beneath(inner, outer).is_some();
         self.plans.iter().flat_map(move |(home, plan)| {
-            plan.suites.iter().filter(move |suite| *home == self.package || is_in(self.path, &suite.root))
+            plan.suites.iter().filter(move |suite| *home == self.package || is_in(&self.path, &suite.root))
         })
     }
 }
@@ -106,7 +107,7 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn folder(&self, path: &'a str) -> Arc<Folder<'a>> {
+    fn folder(&self, path: &str) -> Arc<Folder<'a>> {
         self.folders.get(path, || {
             let plans =
                 upward(path).map(|home| (home, self.plans.get(home, || Plan::read(&self.resolver, home))));
@@ -121,9 +122,9 @@ impl<'a> Linker<'a> {
             let has_auto_imports =
                 owner.is_some_and(|owner| AUTO_IMPORTERS.iter().any(|name| owner.dependency(name).is_some()));
             Folder {
-                path,
+                path: path.to_owned(),
                 package,
-                plans,
+                plans: plans.into_iter().map(|(home, plan)| (home.to_owned(), plan)).collect(),
                 tsconfigs: tsconfigs.unwrap_or_default(),
                 has_auto_imports,
                 imports: Memo::default(),

@@ -73,8 +73,11 @@ impl Linker<'_> {
         if !is_likely || pattern.contains('*') || matches!(path::name(pattern), "" | "." | "..") {
             return;
         }
-        let starts =
-            if literal.base == Base::Here { vec![folder.path] } else { vec![folder.path, folder.package] };
+        let starts = if literal.base == Base::Here {
+            vec![folder.path.as_str()]
+        } else {
+            vec![&folder.path, folder.package]
+        };
         for path in starts.into_iter().filter_map(|start| path::join(start, pattern)) {
             if self.sources.find(&path).is_none() && !self.sources.is_folder(&path) {
                 // Only a string that is certainly a path may refer to a whole bundle.
@@ -151,7 +154,7 @@ impl Linker<'_> {
         let (rest, reach) =
             word.strip_prefix(ANCHOR).map_or((word.trim_start_matches(CWD), usize::MAX), |rest| (rest, 1));
         let mut is_found = false;
-        for path in upward(folder.path).take(reach).filter_map(|start| path::join(start, rest)) {
+        for path in upward(&folder.path).take(reach).filter_map(|start| path::join(start, rest)) {
             if is_script || !self.sources.is_folder(&path) {
                 is_found |= self.link_module(&path, is_script, Via::Process, line, links);
             }

@@ -27,7 +27,7 @@ impl Linker<'_> {
         // Most runners ignore the `paths` of a tsconfig, which then only serve the editor.
         let mut mapped = Found::default();
         if !is_relative(specifier) {
-            self.resolver.add_by_tsconfig(folder.path, specifier, &mut mapped);
+            self.resolver.add_by_tsconfig(&folder.path, specifier, &mut mapped);
         }
         let is_mapped_to_source = mapped.outputs.is_empty() && !mapped.files.is_empty();
         if is_mapped_to_source && self.follows_paths(folder) {

@@ -24,7 +24,7 @@ impl Linker<'_> {
                 starts.extend(upward(folder.package).map(|start| (start.to_owned(), rest.to_owned())));
             } else {
                 let tsconfigs: Vec<_> =
-                    upward(folder.path).map(|above| self.resolver.tsconfigs(above)).collect();
+                    upward(&folder.path).map(|above| self.resolver.tsconfigs(above)).collect();
                 let places = tsconfigs.iter().flat_map(|tsconfigs| tsconfigs.places(&pattern).flatten());
                 starts.extend(places.map(|place| (String::new(), place)));
             }

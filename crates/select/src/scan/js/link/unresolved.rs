@@ -3,9 +3,9 @@
 
 use base::path;
 
-use super::imports::Resolution;
+use super::resolution::Resolution;
 use super::{Folder, Linker};
-use crate::scan::js::resolve::{Found, is_relative, split_name};
+use crate::scan::js::resolve::{Found, is_builtin, is_relative, split_name};
 use crate::scan::js::runners::is_among;
 use crate::scan::js::syntax::{CWD, SCRIPTS};
 use crate::scan::{FileId, Unknown, Via};
@@ -13,12 +13,6 @@ use crate::scan::{FileId, Unknown, Via};
 /// Often installed for a whole workspace, or provided by the host, and so declared nowhere.
 const PROVIDED: &str = "vite vitest jest @jest/globals mocha ava tap tape chai sinon should expect typescript bun vscode k6 \
     $app $env $service-worker";
-
-/// Whether `specifier` names a module that the runtime provides or fetches, such as `node:fs` or a URL.
-pub fn is_builtin(specifier: &str) -> bool {
-    nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
-        || (specifier.contains(':') && !specifier.starts_with("virtual:"))
-}
 
 impl Linker<'_> {
     /// Returns the guessed files and the doubts for `specifier`, for which `found` has no file.
@@ -31,10 +25,7 @@ impl Linker<'_> {
         let is_local = is_relative(specifier) || specifier.starts_with([CWD, '/']);
         for path in found.absent.iter().filter(|path| !path.contains("node_modules/")) {
             let package = self.resolver.package_folder(&format!("{path}/_")).to_owned();
-            let alike = std::iter::once(path.clone()).chain(
-                SCRIPTS.iter().flat_map(|end| [format!("{path}.{end}"), format!("{path}/index.{end}")]),
-            );
-            if let Some(file) = alike.into_iter().find_map(|path| self.sources.find_case_insensitive(&path)) {
+            if let Some(file) = self.in_other_case(path) {
                 resolution.files.push((file, Via::Import));
             } else if package != folder.package
                 || self.resolver.is_output(path)
@@ -55,13 +46,13 @@ impl Linker<'_> {
         }
         let (packages, (name, _)) = (self.resolver.packages(), split_name(specifier));
         let is_mapped = specifier.starts_with('#')
-            && packages.above(folder.path).any(|package| package.json["imports"].get(specifier).is_some());
+            && packages.above(&folder.path).any(|package| package.json["imports"].get(specifier).is_some());
         if is_local
             || is_mapped
             || !found.absent.is_empty()
             || is_builtin(specifier)
             || is_among(name, PROVIDED)
-            || packages.is_declared(folder.path, name)
+            || packages.is_declared(&folder.path, name)
         {
             return resolution;
         }
@@ -78,7 +69,7 @@ impl Linker<'_> {
                 && !name.contains(':');
         if let Some(files) = namesakes {
             resolution.files.extend(files.into_iter().map(|file| (file, Via::SameName)));
-        } else if could_be_published && packages.is_locked(folder.path, name) {
+        } else if could_be_published && packages.is_locked(&folder.path, name) {
             return Resolution::default();
         } else if could_be_published && !self.may_have_aliases(folder) {
             resolution.doubts.push(Unknown::Missing(specifier.to_owned()));
@@ -86,6 +77,15 @@ impl Linker<'_> {
             resolution.doubts.push(anything_in(folder.package));
         }
         resolution
+    }
+
+    /// Returns the module that macOS or Windows would find at `path`.
+    pub(super) fn in_other_case(&self, path: &str) -> Option<FileId> {
+        let completed =
+            SCRIPTS.iter().flat_map(|end| [format!("{path}.{end}"), format!("{path}/index.{end}")]);
+        std::iter::once(path.to_owned())
+            .chain(completed)
+            .find_map(|path| self.sources.find_case_insensitive(&path))
     }
 
     /// An alias needs a config, a setup file or a tool to define it.
@@ -96,7 +96,7 @@ impl Linker<'_> {
                 .any(|key| package.json.get(key).is_some())
         };
         folder.suites().any(|suite| !suite.needs.is_empty())
-            || self.resolver.packages().above(folder.path).any(has_tools)
+            || self.resolver.packages().above(&folder.path).any(has_tools)
     }
 
     /// Returns the files whose path ends in `ending`, also with an extension or an index file added.

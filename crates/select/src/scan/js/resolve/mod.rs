@@ -275,3 +275,9 @@ impl<'a> Resolver<'a> {
 pub fn is_relative(specifier: &str) -> bool {
     matches!(specifier.split(['/', '\\']).next(), Some("." | ".."))
 }
+
+/// Whether `specifier` names a module that the runtime provides or fetches, such as `node:fs` or a URL.
+pub fn is_builtin(specifier: &str) -> bool {
+    nodejs_built_in_modules::is_nodejs_builtin_module(specifier)
+        || (specifier.contains(':') && !specifier.starts_with("virtual:"))
+}
