@@ -5,6 +5,7 @@
 //! the tests in it. `judge` looks for a way in which each can fail, following the helpers that a `context`
 //! finds in other files. `outline` summarises a file, so that two versions can be compared.
 
+mod claim;
 mod context;
 mod dialect;
 mod discover;
@@ -13,10 +14,11 @@ mod names;
 mod outline;
 mod syntax;
 
+pub use claim::{Claim, Code, Strength};
 pub use context::{Alone, Context, Project};
 pub use discover::{Declared, Replaced, State, Test};
 pub use judge::{Judged, JudgedTest, Placeholder, Reason, SUPPRESSION, Verdict};
-pub use outline::{Claim, Code, Outline, Routine, SourceOutline, Strength, TestOutline};
+pub use outline::{Outline, Routine, SourceOutline, TestOutline};
 use syntax::File;
 
 /// Whether the file at `path` is in a language that this crate supports.

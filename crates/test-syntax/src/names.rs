@@ -56,3 +56,9 @@ pub fn words(name: &str) -> impl Iterator<Item = String> {
         })
     })
 }
+
+/// Whether a string is a name that users type: a route or a flag.
+pub fn is_public_text(text: &str) -> bool {
+    let name = text.strip_prefix("--").or_else(|| text.strip_prefix('/'));
+    name.is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains(' '))
+}

@@ -3,8 +3,7 @@
 
 use crate::Context;
 use crate::context::Origin;
-use crate::dialect::Lookup;
-use crate::syntax::{Chain, Node, Role, Slot};
+use crate::syntax::{Chain, Lookup, Node, Role, Slot};
 
 /// The names in `chain`, with a leading alias expanded, as after `maybe = isSlow ? it.skip : it` or
 /// `needs_db = pytest.mark.skipif(…)`. For a conditional alias, the names of both branches are included.

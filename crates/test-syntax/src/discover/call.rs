@@ -2,8 +2,7 @@
 //! syntax node goes in, and a [`Declaration`] comes out.
 
 use super::{State, Title};
-use crate::dialect::Tests;
-use crate::syntax::{Chain, Link, Node, Role, Slot};
+use crate::syntax::{Chain, Link, Node, Role, Slot, Tests};
 
 /// A test or suite, without what it inherits from the suites around it.
 pub struct Declaration<'a> {

@@ -5,7 +5,6 @@
 //! Frameworks name their matchers in the same few English words, so one vocabulary serves them all. A matcher
 //! with any other word is assumed to check more than its operands.
 
-use super::calls::is_taken_from_handle;
 use super::{Reason, Search};
 use crate::names::{Names, words};
 use crate::syntax::{Chain, Import, Link, Node, Role, Slot};
@@ -305,4 +304,12 @@ fn unfinished(last: Link) -> Option<Reason> {
             && (is_jest_matcher || NEEDS_CALL.has(last.name)))
         .then_some(Reason::MatcherNotCalled)
     }
+}
+
+/// Whether `link` is an assertion destructured from the handle, like `equal` in tap's
+/// `({ equal }) => equal(a, b)`.
+pub fn is_taken_from_handle(link: Link) -> bool {
+    let is_taken = |own: &Node| own.is(Role::Name) && own.parent().is_some_and(Node::is_pattern);
+    link.node.meanings().iter().any(is_taken)
+        && (is_plain_name(link.name) || link.node.file.dialect.asserts.handle_checks.has(link.name))
 }

@@ -1,9 +1,9 @@
 //! Decides whether a call is an assertion that a framework or the settings define. Any other call is passed
 //! on to `helpers`. Start at `Search::chain`.
 
-use super::assertion::{Assertion, is_plain_name};
-use super::flow::Way;
-use super::helpers::{Use, is_named_as_assertion};
+use super::assertion::{Assertion, is_plain_name, is_taken_from_handle};
+use super::helpers::{Use, is_named_as_assertion, is_used};
+use super::way::Way;
 use super::{Reason, Search};
 use crate::names::{Names, fits_path};
 use crate::syntax::{Chain, Import, Link, Node, Role, Slot};
@@ -162,22 +162,6 @@ impl<'a> Search<'a> {
             && names.len() > 1
             && (last.name.starts_with("assert") || asserts.namespaces.has(names[names.len() - 2]))
     }
-}
-
-/// Whether `link` is an assertion destructured from the handle, like `equal` in tap's
-/// `({ equal }) => equal(a, b)`.
-pub fn is_taken_from_handle(link: Link) -> bool {
-    let is_taken = |own: &Node| own.is(Role::Name) && own.parent().is_some_and(Node::is_pattern);
-    link.node.meanings().iter().any(is_taken)
-        && (is_plain_name(link.name) || link.node.file.dialect.asserts.handle_checks.has(link.name))
-}
-
-/// Whether the link at index `at` is called, or ends a chain that is an argument or a statement of its own,
-/// as in `.catch(t.fail)`.
-pub fn is_used(chain: &Chain, at: usize, node: Node) -> bool {
-    let is_handed_on =
-        || node.parent().is_some_and(|parent| matches!(parent.role(), Role::Arguments | Role::Block));
-    chain.links[at].call.is_some() || (at + 1 == chain.links.len() && is_handed_on())
 }
 
 /// Whether an assertion is surely a framework's own, so that no other file needs to be read.

@@ -2,13 +2,13 @@
 //! compared between versions. Start at [`claims`].
 
 use super::assertion::Assertion;
-use super::flow::Way;
 use super::helpers::is_named_as_assertion;
 use super::strength::{origin, pattern, places};
+use super::way::Way;
 use super::{Reason, Search};
 use crate::Context;
+use crate::claim::{Claim, Code};
 use crate::names::Names;
-use crate::outline::{Claim, Code};
 use crate::syntax::{Chain, Node, Role, Slot};
 
 /// Calls that only pass on an unexpected error. They come and go with the signature of what is called.

@@ -2,7 +2,7 @@
 //! fixtures in its declaration. Each method returns true if it finds such a way.
 
 use super::Search;
-use super::flow::Way;
+use super::way::Way;
 use crate::syntax::{Chain, Node, Role, Slot};
 
 impl<'a> Search<'a> {

@@ -4,9 +4,8 @@
 //! available is judged by its name.
 
 use super::assertion::Assertion;
-use super::calls::is_used;
-use super::flow::Way;
 use super::meaning::Meaning;
+use super::way::Way;
 use super::{Search, is_empty};
 use crate::names::{Names, words};
 use crate::syntax::{Chain, Import, Link, Node, Role, Slot};
@@ -186,4 +185,12 @@ fn paired<'a>(function: Node<'a>, call: Link<'a>) -> Option<Vec<(Node<'a>, Node<
         && !function.child(Slot::Parameters)?.children().any(is_spread)
         && !call.arguments().any(|argument| is_spread(argument) || is_named(argument));
     is_plain.then(|| parameters.into_iter().zip(call.arguments()).collect())
+}
+
+/// Whether the link at index `at` is called, or ends a chain that is an argument or a statement of its own,
+/// as in `.catch(t.fail)`.
+pub fn is_used(chain: &Chain, at: usize, node: Node) -> bool {
+    let is_handed_on =
+        || node.parent().is_some_and(|parent| matches!(parent.role(), Role::Arguments | Role::Block));
+    chain.links[at].call.is_some() || (at + 1 == chain.links.len() && is_handed_on())
 }

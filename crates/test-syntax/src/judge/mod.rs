@@ -20,6 +20,7 @@ mod strength;
 mod tests;
 mod value;
 mod verdict;
+mod way;
 mod weigh;
 
 use std::cell::Cell;
@@ -130,7 +131,7 @@ struct Search<'a> {
     /// notice.
     has_checkpoint: bool,
     /// If this is set, the search lists every way to fail here, and does not stop at the first.
-    listed: Option<Vec<(Node<'a>, flow::Way)>>,
+    listed: Option<Vec<(Node<'a>, way::Way)>>,
 }
 
 impl<'a> Search<'a> {

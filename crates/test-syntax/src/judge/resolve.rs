@@ -4,8 +4,7 @@
 use super::Search;
 use super::meaning::Meaning;
 use crate::context::Origin;
-use crate::dialect::Lookup;
-use crate::syntax::{Chain, File, Import, Link, Node, Role, Slot};
+use crate::syntax::{Chain, File, Import, Link, Lookup, Node, Role, Slot};
 
 /// Bounds cycles among aliases, imports and base classes.
 const MAX_HOPS: usize = 24;

@@ -2,7 +2,7 @@
 //! itself or is always true. Start at `Search::weigh`.
 
 use super::assertion::{Assertion, NOUNS, TWO_OPERANDS};
-use super::flow::Way;
+use super::way::Way;
 use super::{Reason, Search, is_empty};
 use crate::names::Names;
 use crate::syntax::{Node, Role};

@@ -1,7 +1,7 @@
 //! Finds the rows of the tables that parameterise a test, such as those of `test.each`, `parametrize` or a
 //! loop. Each row comes out as a [`Code`], so that a removed case can be noticed.
 
-use super::Code;
+use crate::claim::Code;
 use crate::discover::Site;
 use crate::names::Names;
 use crate::syntax::{Chain, Node, Role, Slot};

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use select::scan::rust::attributes::is_test_only;
 
+use crate::names::is_public_text;
 use crate::syntax::{Chain, File, Node, Role, Slot};
 
 /// What a source file defines, leaving out any tests within it.
@@ -34,12 +35,6 @@ pub struct Routine {
     pub tokens: Range<usize>,
     /// How many arguments a call has to give.
     pub required: usize,
-}
-
-/// Whether a string is a name that users type: a route or a flag.
-pub fn is_public_text(text: &str) -> bool {
-    let name = text.strip_prefix("--").or_else(|| text.strip_prefix('/'));
-    name.is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains(' '))
 }
 
 impl SourceOutline {

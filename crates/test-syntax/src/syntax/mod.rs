@@ -2,8 +2,12 @@
 //!
 //! Start at [`File::read`], which parses a text. `lower` builds the tree from tree-sitter's, `node` navigates
 //! it, `chain` flattens calls and member accesses, and `scope` resolves names within a file.
+//! `dialect`, `asserts` and `grammar` define how a language is described.
 
+mod asserts;
 mod chain;
+mod dialect;
+mod grammar;
 mod lower;
 mod node;
 mod scope;
@@ -11,14 +15,15 @@ mod scope;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+pub use asserts::Asserts;
 pub use chain::{Chain, Link};
+pub use dialect::{Dialect, Lookup, Tests};
+pub use grammar::Grammar;
 pub use node::Node;
 pub use scope::Import;
 
 use base::path;
 use select::scan::{self, Lines};
-
-use super::dialect::Dialect;
 
 /// Larger test files are generated, and would take seconds to parse.
 const MAX_BYTES: usize = 4 << 20;
@@ -131,7 +136,7 @@ pub struct File {
     /// Whether any of the file failed to parse.
     pub has_syntax_error: bool,
     text: String,
-    grammar: &'static lower::Grammar,
+    grammar: &'static Grammar,
     nodes: Vec<Stored>,
     /// Every token that is neither a comment nor punctuation that formatters add and remove.
     tokens: Vec<Range<u32>>,
@@ -139,8 +144,6 @@ pub struct File {
     lines: Lines,
     scope: OnceLock<scope::Scope>,
 }
-
-pub use lower::Grammar;
 
 impl File {
     /// Parses `text` and passes the file to `inspect`, on a stack that is large enough for it. `None` past
