@@ -17,7 +17,7 @@ pub fn findings(survey: &Survey) -> Vec<Finding> {
     let of_reply = |(harness, reply): &Reply| {
         let place = if harness.folder.is_empty() { "the root" } else { &harness.folder };
         let runner = format!("{} in {place}", harness.label());
-        let mut suites = survey.suites.iter().filter(|suite| suite.harness.question == harness.question);
+        let mut suites = survey.suites.iter().filter(|suite| suite.harness.call_id == harness.call_id);
         let ours: Vec<_> = suites.by_ref().flat_map(|suite| &suite.tests).collect();
         match reply {
             Ok(listing) => {

@@ -31,7 +31,7 @@ pub type Reply = (Arc<Harness>, std::result::Result<Listing, String>);
 struct Asked {
     /// The key of those answers, and the settings that they were given under.
     belongs_to: (u128, String),
-    by_question: HashMap<String, Basis>,
+    by_call_id: HashMap<String, Basis>,
     /// Set once every runner has answered. While it matches the tree, no runner needs to be asked.
     complete: Option<Basis>,
 }
@@ -73,27 +73,27 @@ fn ask(
     project.with_sources(tree, |sources| {
         let harnesses = Harnesses::new(sources);
         let manifests = sources.files().map(|file| sources.path(file)).filter(|file| is_manifest(file));
-        let every = questions(&harnesses, tests.iter().map(String::as_str).chain(manifests));
+        let every = calls_by_id(&harnesses, tests.iter().map(String::as_str).chain(manifests));
         let due = reached
-            .map_or_else(|| every.clone(), |files| questions(&harnesses, files.iter().map(String::as_str)));
+            .map_or_else(|| every.clone(), |files| calls_by_id(&harnesses, files.iter().map(String::as_str)));
         let read = basis::files_read(sources, &tests);
 
         let stored =
-            sources.answers().listings().iter().map(|listing| (listing.question.clone(), listing.clone()));
+            sources.answers().listings().iter().map(|listing| (listing.call_id.clone(), listing.clone()));
         let mut listings: IndexMap<_, _> =
-            stored.filter(|(question, _)| every.contains_key(question)).collect();
-        asked.by_question.retain(|question, basis| listings.contains_key(question) && basis.holds(tree));
+            stored.filter(|(call_id, _)| every.contains_key(call_id)).collect();
+        asked.by_call_id.retain(|call_id, basis| listings.contains_key(call_id) && basis.holds(tree));
         let mut replies = Vec::new();
-        for (question, harness) in due.into_iter().filter(|(question, _)| every.contains_key(question)) {
-            let is_idle = asked.by_question.contains_key(&question) || harness.is_unused_example(site);
+        for (call_id, harness) in due.into_iter().filter(|(call_id, _)| every.contains_key(call_id)) {
+            let is_idle = asked.by_call_id.contains_key(&call_id) || harness.is_unused_example(site);
             if is_idle || interrupt::is_requested() {
                 continue;
             }
             let reply = harness.list(site).map(|listing| completed(listing, sources, &tests));
             // After a failure the old answer stays, since it can only add tests.
             if let Ok(listing) = &reply {
-                asked.by_question.insert(question.clone(), Basis::new(tree, &harness.folder, &read));
-                listings.insert(question, listing.clone());
+                asked.by_call_id.insert(call_id.clone(), Basis::new(tree, &harness.folder, &read));
+                listings.insert(call_id, listing.clone());
             }
             replies.push((harness, reply));
         }
@@ -104,7 +104,7 @@ fn ask(
             answers.store(&cache);
         }
         asked.belongs_to = (answers.key(), settings_of(project));
-        asked.complete = (asked.by_question.len() == every.len()).then(|| Basis::new(tree, "", &read));
+        asked.complete = (asked.by_call_id.len() == every.len()).then(|| Basis::new(tree, "", &read));
         cache.store(FILE, &asked);
         replies
     })
@@ -129,19 +129,19 @@ fn reached_by(view: &View, files: &[String]) -> Vec<String> {
     tests.chain(files.iter().cloned()).chain(reach.dependents()).collect()
 }
 
-/// The calls that may run any of `files`, by question.
-fn questions<'f>(
+/// The calls that may run any of `files`, by their ids.
+fn calls_by_id<'f>(
     harnesses: &Harnesses,
     files: impl Iterator<Item = &'f str>,
 ) -> IndexMap<String, Arc<Harness>> {
     let mut seen = HashSet::default();
     let samples =
         files.filter(|file| seen.insert((path::parent(file), Language::of(file), is_manifest(file))));
-    let mut questions = IndexMap::new();
-    for harness in samples.flat_map(|file| harnesses.questions(file)) {
-        questions.entry(harness.question.clone().unwrap_or_default()).or_insert(harness);
+    let mut calls = IndexMap::new();
+    for harness in samples.flat_map(|file| harnesses.listable_calls(file)) {
+        calls.entry(harness.call_id.clone().unwrap_or_default()).or_insert(harness);
     }
-    questions
+    calls
 }
 
 /// `listing` without files that git ignores, such as compiled tests, and with those of `tests` that it lacks.

@@ -47,7 +47,7 @@ pub struct Harness {
     /// The id of the project's call of the runner among the stored [answers](select::scan::Answers), if it
     /// has one.
     #[serde(skip)]
-    pub question: Option<String>,
+    pub call_id: Option<String>,
 }
 
 /// How we know that a test belongs to its harness.
@@ -74,21 +74,9 @@ impl Harness {
     /// Creates a harness that runs `runner` in `folder` with its defaults.
     pub fn new(runner: RunnerName, folder: &str) -> Self {
         let (launcher, args, env, build, script) = Default::default();
-        let (also, membership, has_added_args, question) = Default::default();
+        let (also, membership, has_added_args, call_id) = Default::default();
         let folder = folder.to_owned();
-        Self {
-            runner,
-            folder,
-            launcher,
-            args,
-            env,
-            build,
-            script,
-            also,
-            membership,
-            has_added_args,
-            question,
-        }
+        Self { runner, folder, launcher, args, env, build, script, also, membership, has_added_args, call_id }
     }
 
     /// Creates a harness that runs a shell command in the root. The command may hold `{file}` and `{dir}`.
@@ -174,7 +162,7 @@ impl Harness {
             self.has_added_args = true;
         }
         if self.script.is_some() && (rule.runner.is_some() || rule.cwd.is_some()) {
-            (self.membership, self.question) = (Membership::Forced, None);
+            (self.membership, self.call_id) = (Membership::Forced, None);
         }
         if let Some(script) = self.script.as_mut().filter(|_| rule.files.is_some()) {
             script.example = None;
@@ -236,7 +224,7 @@ impl<'a> Harnesses<'a> {
 
     /// The harnesses that might run `file` and whose runners can list their tests. The file's own harness
     /// comes first.
-    pub fn questions(&self, file: &str) -> Vec<Arc<Harness>> {
+    pub fn listable_calls(&self, file: &str) -> Vec<Arc<Harness>> {
         let rule = self.rule_for(file);
         let language =
             if path::name(file) == "package.json" { Some(Language::JavaScript) } else { Language::of(file) };
@@ -260,15 +248,14 @@ impl<'a> Harnesses<'a> {
 
     /// Sets the membership of `harness` from what is known about `test`.
     fn with_membership(&self, test: &str, mut harness: Harness) -> Harness {
-        let is_listed = |question: &String| self.sources.answers().runs(question, test) == Some(true);
+        let is_listed = |call_id: &String| self.sources.answers().runs(call_id, test) == Some(true);
         // If a runner lists no test at all, the project must call it differently than we do.
         let mut listings = self.sources.answers().listings().iter();
         let finds_none =
-            listings.any(|it| harness.question.as_ref() == Some(&it.question) && it.tests.is_empty());
+            listings.any(|it| harness.call_id.as_ref() == Some(&it.call_id) && it.tests.is_empty());
         if harness.script.is_some() && (finds_none || self.sources.settings.tests.include.matches(test)) {
             harness.membership = Membership::Forced;
-        } else if harness.membership == Membership::Guessed
-            && harness.question.as_ref().is_some_and(is_listed)
+        } else if harness.membership == Membership::Guessed && harness.call_id.as_ref().is_some_and(is_listed)
         {
             harness.membership = Membership::Listed;
         }

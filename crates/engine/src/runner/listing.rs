@@ -17,12 +17,12 @@ use super::{Harness, Membership, Site, Unstartable, runner};
 impl Harness {
     /// The language of this harness's tests, or `None` if its runner cannot list them.
     pub fn listed_language(&self) -> Option<Language> {
-        self.question.as_ref().and(runner(self.runner)?.lists(self))
+        self.call_id.as_ref().and(runner(self.runner)?.lists(self))
     }
 
     /// Asks the runner for its tests. The error says why it did not answer.
     pub fn list(&self, site: &Site) -> Result<Listing, String> {
-        let (question, language) = (self.question.clone())
+        let (call_id, language) = (self.call_id.clone())
             .zip(self.listed_language())
             .ok_or_else(|| format!("{} cannot list its tests.", self.label()))?;
         let root = Root::at(&site.root).map_err(|error| error.to_string())?;
@@ -49,7 +49,7 @@ impl Harness {
         let tests = by_test.into_iter().map(|(test, setup)| (test, setups.insert_full(setup).0)).collect();
         let setups = setups.into_iter().map(Vec::from_iter).collect();
         Ok(Listing {
-            question,
+            call_id,
             language,
             folder: self.folder.clone(),
             tests,

@@ -18,7 +18,7 @@ const FILE: &str = "runners.answers";
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Listing {
     /// Identifies the invocation among all those in the project.
-    pub question: String,
+    pub call_id: String,
     /// The runner's language, which a test such as a YAML file need not be written in.
     pub language: Language,
     /// The folder that the runner is started in.
@@ -70,10 +70,10 @@ impl Answers {
         self.listings().iter().find(|listing| listing.tests.contains_key(test))
     }
 
-    /// Whether the invocation identified by `question` runs `test`. Returns `None` if the invocation has not
+    /// Whether the invocation identified by `call_id` runs `test`. Returns `None` if the invocation has not
     /// answered, or has neither listed nor refused the test.
-    pub fn runs(&self, question: &str, test: &str) -> Option<bool> {
-        let listing = self.listings().iter().find(|listing| listing.question == question)?;
+    pub fn runs(&self, call_id: &str, test: &str) -> Option<bool> {
+        let listing = self.listings().iter().find(|listing| listing.call_id == call_id)?;
         let is_listed = listing.tests.contains_key(test);
         (is_listed || listing.refused.contains(test)).then_some(is_listed)
     }

@@ -89,7 +89,7 @@ impl<'a> Detector<'a> {
         let mut callers = self.callers.of(test);
         let answer = |caller: &Caller| {
             let is_asked = caller.compiled.is_empty() && !self.sources.answers().listings().is_empty();
-            is_asked.then(|| self.sources.answers().runs(&question(caller), test))?.or(caller.takes)
+            is_asked.then(|| self.sources.answers().runs(&call_id(caller), test))?.or(caller.takes)
         };
         // A test that no call takes stays with the likeliest, whose runner then leaves it out.
         if callers.iter().any(|caller| answer(caller) == Some(true)) {
@@ -186,17 +186,17 @@ impl<'a> Detector<'a> {
             harness.launcher.extend(wrappers.into_iter().chain(program));
             harness.args = flags;
             harness.args.extend(compiler_reads_other_files.then(|| "--no-cache".to_owned()));
-            harness.question = Some(question(caller));
+            harness.call_id = Some(call_id(caller));
         }
         // No script calls this runner, and its defaults look in few places, so it is given the files by name.
         if call.script.is_none() && matches!(name, RunnerName::Mocha | RunnerName::Ava) {
-            (harness.membership, harness.question) = (Membership::Forced, None);
+            (harness.membership, harness.call_id) = (Membership::Forced, None);
         }
         Some(Harness { env: npm_variables(json), build, script: Some(script), ..harness })
     }
 }
 
-fn question(Caller { home, call, .. }: &Caller) -> String {
+fn call_id(Caller { home, call, .. }: &Caller) -> String {
     let Step { folder, env, words, .. } = &call.step;
     format!("{home}/{folder}: {env:?} {words:?}")
 }

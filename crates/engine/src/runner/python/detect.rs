@@ -68,7 +68,7 @@ fn harness(Call { runner, folder, program, interpreter, flags, paths, env }: Cal
     };
     let rest = [&program, &flags, &paths].into_iter().flatten().map(String::as_str);
     let line = shlex::try_join(start.iter().copied().chain(rest)).unwrap_or_default();
-    let question = Some(format!("{folder}: {line}"));
+    let call_id = Some(format!("{folder}: {line}"));
     let script = Script { package: folder.clone(), env, paths, interpreter, ..Script::default() };
     if runner == RunnerName::Command {
         return Harness { folder, script: Some(script), ..Harness::custom(&line) };
@@ -77,5 +77,5 @@ fn harness(Call { runner, folder, program, interpreter, flags, paths, env }: Cal
     // finds no test at all.
     let line = (runner == RunnerName::Pytest || !program.is_empty()).then_some(line);
     let script = Some(Script { line, ..script });
-    Harness { launcher: program, args: flags, script, question, ..Harness::new(runner, &folder) }
+    Harness { launcher: program, args: flags, script, call_id, ..Harness::new(runner, &folder) }
 }

@@ -19,7 +19,7 @@ impl Linker<'_> {
             if let Some(rest) = pattern.strip_prefix(ANCHOR) {
                 starts.push((String::new(), rest.to_owned()));
             } else if is_relative(&pattern) {
-                starts.push((folder.path.to_owned(), pattern));
+                starts.push((folder.path.clone(), pattern));
             } else if let Some(rest) = pattern.strip_prefix([CWD, '/']) {
                 starts.extend(upward(folder.package).map(|start| (start.to_owned(), rest.to_owned())));
             } else {
