@@ -1,20 +1,27 @@
 //! Tests of the rules on real git repositories, and their shared setup. `forecasts` covers the predicted
-//! content of commits, `pushes` covers pushes, and `verdicts` covers decisions and messages.
+//! content of commits, and `pushes` covers pushes. `verdicts` and `weakening` cover the decisions and messages
+//! of `requireImpactedTests` and `check`, and `fail_first` those of `requireFailFirst`.
 
+mod fail_first;
 mod forecasts;
 mod pushes;
 mod verdicts;
+mod weakening;
+
+use std::rc::Rc;
 
 use base::error::Result;
 use base::git::sandbox::Sandbox;
 use engine::evidence::{self, Ledger, Observation, Wanted};
 use engine::runner::Outcome;
-use select::{Depth, Query};
+use select::{Depth, Project, Query};
 use serde_json::Value;
 
 use crate::action::{Action, Event, Host, Pending};
-use crate::{Clock, ConfiguredRule};
+use crate::{CheckOptions, Clock, ConfiguredRule, Verdict};
 
+/// A script that removes one of the tests of [`Shop::with_fee`].
+const DROP_TEST: &str = "grep -v low test/fee.test.js > ../kept; mv ../kept test/fee.test.js";
 const RUN: &str = "npx probity-impact run";
 /// `cart` uses `fee`, and `tax` stands alone. Each has a test.
 const SHOP: &str = r#"git init -q
@@ -27,15 +34,32 @@ const SHOP: &str = r#"git init -q
 /// Gives scripts `edit FILE…`.
 const EDIT: &str = r#"edit() { for file; do echo "// $$" >> "$file"; done; }; "#;
 
+/// Gives scripts `fee N`, which sets the fee, and `fee_test NAME CONDITION`, which adds a test of it.
+const FEES: &str = r#"fee() { put src/fee.js "export const fee = $1"; }
+    fee_test() { echo "test('$1', () => { assert.ok($2) })" >> test/fee.test.js; }
+"#;
+
 struct Shop(Sandbox);
 
 impl Shop {
     fn new(script: &str) -> Self {
-        Self(Sandbox::new(&format!("{SHOP}{EDIT}{script}")))
+        Self(Sandbox::new(&format!("{SHOP}{EDIT}{FEES}{script}")))
+    }
+
+    /// A shop whose last commit has a fee of 1 and two real tests of it.
+    fn with_fee(script: &str) -> Self {
+        let imports = "import test from 'node:test'; import assert from 'node:assert'; import { fee } from '../src/fee.js'";
+        Self::new(&format!(
+            "fee 1; put test/fee.test.js \"{imports}\"; fee_test positive 'fee > 0'; fee_test low 'fee < 5'; commit; {script}"
+        ))
+    }
+
+    fn project(&self) -> Rc<Project> {
+        self.host().open(self.0.root.clone()).unwrap()
     }
 
     fn sh(&self, script: &str) -> &Self {
-        self.0.sh(&format!("{EDIT}{script}"));
+        self.0.sh(&format!("{EDIT}{FEES}{script}"));
         self
     }
 
@@ -93,6 +117,12 @@ impl Shop {
                 .is_none_or(|message| message.len() < 2000 && message.contains("Nothing was executed"))
         );
         message
+    }
+
+    /// The verdict of `check` on the index.
+    fn check(&self, options: &CheckOptions) -> Verdict {
+        let query = Query { staged: true, ..Query::default() };
+        Verdict::of_query(&self.project(), &query, options, &self.0.root).unwrap()
     }
 
     fn ask(&self, line: &str) -> Option<String> {

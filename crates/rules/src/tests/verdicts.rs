@@ -1,9 +1,12 @@
 //! Tests of which commits are allowed, and of what the message says when one is blocked.
 
+use base::git::BlobId;
+use engine::evidence::Ledger;
 use engine::runner::Outcome;
 use serde_json::json;
 
 use super::{RUN, Shop};
+use crate::CheckOptions;
 
 const COMMIT: &str = "git commit -m x";
 const ALL: &str = "git commit -am x";
@@ -112,6 +115,8 @@ fn each_commit_of_a_line_is_judged() {
     let shop = Shop::new("edit src/fee.js src/tax.js src/cart.js");
     shop.pass().allows("git commit -m x src/tax.js && git commit -am y");
     shop.blocks("git commit -m x src/fee.js && git commit -am y", "src/cart.js (changed)");
+    shop.sh("edit src/fee.js")
+        .blocks("git commit -m x src/tax.js && git commit -am y", "stale through src/fee.js");
 }
 
 #[test]
@@ -216,4 +221,24 @@ fn a_pass_on_a_hidden_edit_is_no_pass_on_the_commit() {
         .blocks("git commit -am x", "test/fee.test.js (changed)")
         .sh("git add src")
         .needs("git commit -m x", "--staged");
+}
+
+#[test]
+fn check_ignores_settings_that_are_not_staged() {
+    let shop = Shop::new(
+        r#"edit src/fee.js; git add .; put probity-impact.json '{ "quarantine": [{ "files": "test" }] }'"#,
+    );
+    let verdict = shop.check(&CheckOptions::default());
+    assert!(!verdict.ok && verdict.text().contains("on disk is not the commit's"), "{}", verdict.text());
+}
+
+#[test]
+fn a_file_that_appeared_during_a_run_is_untested() {
+    let shop = Shop::new(r#"put src/fee.js 'import "./rates.json"'; commit; printf 1 > src/rates.json"#);
+    let mut ledger = Ledger::read(&shop.project().config.root).unwrap();
+    ledger.set_byproducts([("src/rates.json".into(), BlobId::of(b"1"))].into()).unwrap();
+    shop.blocks(
+        "git add . && git commit -m x",
+        "appeared during a run, so no test has seen them: src/rates.json",
+    );
 }
