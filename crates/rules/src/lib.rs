@@ -1,8 +1,8 @@
 //! Decides whether a coding agent may do what it is about to do: write a file, commit or push.
 //!
 //! This crate may use all the other library crates, but not napi. It reads the recorded evidence, and never
-//! runs a test or the agent's command. Start at [`ConfiguredRule::judge`]: an [`Action`] goes in, and a message
-//! comes out if the action is blocked.
+//! runs a test or the agent's command. Start at [`ConfiguredRule::judge`]: an [`Action`] goes in, and a
+//! message comes out if the action is blocked.
 //!
 //! - `rules` has one file for each rule, and the table of their names.
 //! - `action` works out what an action would write, commit or push.

@@ -1,6 +1,6 @@
 //! Tests of the rules on real git repositories, and their shared setup. `forecasts` covers the predicted
-//! content of commits, and `pushes` covers pushes. `verdicts` and `weakening` cover the decisions and messages
-//! of `requireImpactedTests` and `check`, and `fail_first` those of `requireFailFirst`.
+//! content of commits, and `pushes` covers pushes. `verdicts` and `weakening` cover the decisions and
+//! messages of `requireImpactedTests` and `check`, and `fail_first` those of `requireFailFirst`.
 
 mod fail_first;
 mod forecasts;

@@ -122,7 +122,7 @@ impl Pending {
                     all.push(simulation.commit(commit, place).map_err(|error| blame_step(last, error))?);
                 }
                 Verb::Push(push) => {
-                    all.extend(simulation.push(push).map_err(|error| blame_step(last, error))?)
+                    all.extend(simulation.push(push).map_err(|error| blame_step(last, error))?);
                 }
                 Verb::Stage(_) | Verb::Branch { .. } => {}
             }
@@ -181,7 +181,7 @@ fn follow(step: &Step, simulation: &mut Simulation, host: &Host) -> Result<()> {
                 simulation.apply(staging, place, &step.text).map_err(|error| blame_step(step, error))?;
             }
             (_, Verb::Commit(commit)) => {
-                drop(simulation.commit(commit, place).map_err(|error| blame_step(step, error))?)
+                drop(simulation.commit(commit, place).map_err(|error| blame_step(step, error))?);
             }
         },
         Act::MayWrite | Act::Unclear | Act::FailedRun | Act::NarrowRun => {}
