@@ -12,7 +12,7 @@ fn assert_current(file: &str, expected: &str) {
     let committed = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
     assert!(
         committed == expected,
-        "{file} is out of date: run UPDATE_GENERATED=1 cargo test --lib generated"
+        "{file} is out of date: run UPDATE_GENERATED=1 cargo test -p probity-impact generated"
     );
 }
 
