@@ -46,9 +46,9 @@ impl Harness {
     ) -> Result<T, Unstartable> {
         let runner =
             runner(self.runner).ok_or_else(|| Unstartable(format!("{} is not supported.", self.label())))?;
-        let scratch = TemporaryFolder::new("run")?;
-        let job = Job { site, harness: self, files, only, scratch: scratch.path() };
-        let log = scratch.path().join(events::FILE_NAME);
+        let temp_dir = TemporaryFolder::new("run")?;
+        let job = Job { site, harness: self, files, only, temp_dir: temp_dir.path() };
+        let log = temp_dir.path().join(events::FILE_NAME);
         let mut command = runner.command(&job)?;
         command.env(events::VARIABLE, &log);
         let mut listener = Listener {
@@ -59,7 +59,7 @@ impl Harness {
             on_file,
             is_enough: false,
         };
-        let finished = process::supervise(command, site, Leftovers::End, &mut listener)?;
+        let finished = process::supervise(command, site.process_options(), Leftovers::End, &mut listener)?;
         if let Some(reader) = &mut listener.reader {
             reader.finish(finished.ending, &mut listener.events);
         }

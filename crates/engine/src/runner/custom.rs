@@ -13,7 +13,7 @@ use regex::Regex;
 use super::coarse::Coarse;
 use super::events::{Event, Reader};
 use super::process::Ending;
-use super::{Harness, Job, Runner, Unstartable, js, python, script};
+use super::{Harness, Job, Runner, Unstartable, js, python};
 
 const FILE: (&str, &str) = ("{file}", "PROBITY_IMPACT_FILE");
 const DIR: (&str, &str) = ("{dir}", "PROBITY_IMPACT_DIR");
@@ -29,7 +29,7 @@ impl Runner for Custom {
         }
     }
 
-    fn find(&self, _job: &Job) -> Result<(), Unstartable> {
+    fn check_installed(&self, _job: &Job) -> Result<(), Unstartable> {
         Ok(())
     }
 
@@ -38,7 +38,7 @@ impl Runner for Custom {
         let line = with_references(&harness.label(), cfg!(windows));
         let line = if harness.is_coarse() { js::build_line(job.site, &harness.folder, &line) } else { line };
         let mut shell = job.site.shell(&line, &harness.folder, &harness.env);
-        script::set_variables(&mut shell, harness, job.site);
+        harness.set_variables(&mut shell, job.site);
         python::prepare_shell(job, &mut shell);
         shell.env(FILE.1, job.relative(file)).env(DIR.1, job.relative(path::parent(file)));
         Ok(shell)

@@ -1,19 +1,13 @@
-//! Decides how each test is run. A harness is a runner with the folder, flags and variables that one package
-//! uses it with.
-//!
-//! Start at [`Harnesses::of`], which takes a test's path, detects its [`Harness`] and applies the `runners`
-//! setting.
+//! A [`Harness`] is a runner with the folder, flags and variables that one package uses it with. `detection`
+//! finds the harness of each test.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::process::Command;
 
 use base::config::{OrFalse, RunnerName, RunnerRule};
-use base::path;
-use foldhash::{HashMap, HashSet};
-use select::conventions::Language;
-use select::scan::Sources;
 use serde::Serialize;
 
-use super::{Failure, Job, RUNNERS, Script, Site, Unstartable, js, python, runner};
+use super::script::expand;
+use super::{Script, Site, site};
 
 /// A runner as one package uses it. A harness is hashed into evidence keys, so it holds no absolute path and
 /// nothing that exists only on the disk.
@@ -100,34 +94,6 @@ impl Harness {
         self.script.iter().flat_map(|script| &script.example).any(|example| example.is_unused(site))
     }
 
-    /// Runs `pretest` or the configured build, if any. A failure holds the end of its output, and is of
-    /// the kind `Load` if the build ran and failed.
-    pub fn build(&self, site: &Site) -> Result<(), Failure> {
-        if self.is_unused_example(site) {
-            return Ok(());
-        }
-        self.build.iter().try_for_each(|line| match &self.script {
-            Some(script) if !matches!(self.runner, RunnerName::Pytest | RunnerName::Unittest) => {
-                site.prepare(&js::build_line(site, &script.package, line), &script.package, &self.env)
-            }
-            _ => site.prepare(line, &self.folder, &self.env),
-        })
-    }
-
-    /// Checks that the runner of `tests` is installed. The error tells the user what to do.
-    pub fn find_runner(&self, site: &Site, tests: &[String]) -> Result<(), String> {
-        let scratch = tempfile::tempdir().map_err(|cause| Unstartable::from(cause).0)?;
-        let job = Job { site, harness: self, files: tests, only: None, scratch: scratch.path() };
-        runner(self.runner).map_or(Ok(()), |runner| runner.find(&job)).map_err(|Unstartable(why)| why)
-    }
-
-    /// The Python that would run `test`, if there is one.
-    pub fn python(&self, site: &Site, test: &str) -> Option<std::path::PathBuf> {
-        let scratch = tempfile::tempdir().ok()?;
-        let job = Job { site, harness: self, files: &[test.to_owned()], only: None, scratch: scratch.path() };
-        super::python::program(&job)
-    }
-
     /// A harness for the project's unchanged call of the runner, which runs all of its tests. It is `None` if
     /// that call is unknown, or if the settings add flags.
     pub(super) fn whole_command(&self) -> Option<Self> {
@@ -147,7 +113,22 @@ impl Harness {
         self
     }
 
-    fn under(mut self, rule: &RunnerRule) -> Self {
+    /// Gives `command` the variables of the harness's script, except those that the settings name.
+    pub(super) fn set_variables(&self, command: &mut Command, site: &Site) {
+        let is_overridden = |name| self.env.iter().any(|(set, _)| set == name);
+        for (name, value) in self.script.iter().flat_map(|script| &script.env) {
+            if !is_overridden(name) {
+                command.env(name, expand(command, value));
+            }
+            // In a checkout, the checkout's own folders must come first on `PYTHONPATH`.
+            if let Some((_, first)) = site.env.iter().find(|(set, _)| set == name && name == "PYTHONPATH") {
+                site::prepend(command, name, std::env::split_paths(first));
+            }
+        }
+    }
+
+    /// Applies an entry of the `runners` setting.
+    pub(super) fn under(mut self, rule: &RunnerRule) -> Self {
         let also = std::mem::take(&mut self.also).into_iter().filter(|_| rule.runner.is_none());
         self.also = also.map(|other| other.under(rule)).collect();
         if let Some(args) = &rule.args {
@@ -175,145 +156,4 @@ impl Harness {
         }
         Self { folder: rule.folder().unwrap_or(self.folder), ..self }
     }
-}
-
-/// Finds each test's harness, and looks at each package only once.
-pub struct Harnesses<'a> {
-    sources: &'a Sources<'a>,
-    js: js::Detector<'a>,
-    python: python::Detector<'a>,
-    known: Mutex<Known>,
-}
-
-#[derive(Default)]
-struct Known {
-    by_home: HashMap<(RunnerName, String), Option<Arc<Harness>>>,
-    distinct: HashSet<Arc<Harness>>,
-}
-
-impl<'a> Harnesses<'a> {
-    /// Creates the lookup. No file is read until a harness is asked for.
-    pub fn new(sources: &'a Sources<'a>) -> Self {
-        Self {
-            sources,
-            js: js::Detector::new(sources),
-            python: python::Detector::new(sources),
-            known: Mutex::default(),
-        }
-    }
-
-    /// The harness of `test`, or `None` if no runner is known for it. Equal harnesses are the same `Arc`.
-    pub fn of(&self, test: &str) -> Option<Arc<Harness>> {
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(rule) = self.rule_for(test) else {
-            return self.detect(&mut known, test, None);
-        };
-        let harness = match (&rule.command, rule.runner) {
-            (Some(command), _) => Harness::custom(command),
-            (None, None) => Arc::unwrap_or_clone(self.detect(&mut known, test, None)?),
-            (None, Some(name)) => self.detect(&mut known, test, Some(name)).map_or_else(
-                || {
-                    let home = runner(name).and_then(|runner| runner.home(self.sources, test));
-                    Harness::new(name, home.unwrap_or_else(|| self.sources.package_of(test)))
-                },
-                Arc::unwrap_or_clone,
-            ),
-        };
-        Some(share(&mut known.distinct, harness.under(rule)))
-    }
-
-    /// The harnesses that might run `file` and whose runners can list their tests. The file's own harness
-    /// comes first.
-    pub fn listable_calls(&self, file: &str) -> Vec<Arc<Harness>> {
-        let rule = self.rule_for(file);
-        let language =
-            if path::name(file) == "package.json" { Some(Language::JavaScript) } else { Language::of(file) };
-        let is_asked = matches!(Language::of(file), Some(Language::JavaScript | Language::Python));
-        let mut harnesses: Vec<_> = is_asked.then(|| self.of(file)).flatten().into_iter().collect();
-        if language == Some(Language::JavaScript) && rule.is_none_or(|rule| rule.command.is_none()) {
-            let calls = self.js.calls_around(file).into_iter();
-            harnesses.extend(calls.map(|call| Arc::new(rule.into_iter().fold(call, Harness::under))));
-        }
-        harnesses.retain(|harness| harness.listed_language().is_some());
-        harnesses
-    }
-
-    fn rule_for(&self, test: &str) -> Option<&'a RunnerRule> {
-        self.sources
-            .settings
-            .runners
-            .iter()
-            .find(|rule| rule.files.as_ref().is_none_or(|files| files.matches(test)))
-    }
-
-    /// Sets the membership of `harness` from what is known about `test`.
-    fn with_membership(&self, test: &str, mut harness: Harness) -> Harness {
-        let is_listed = |call_id: &String| self.sources.answers().runs(call_id, test) == Some(true);
-        // If a runner lists no test at all, the project must call it differently than we do.
-        let mut listings = self.sources.answers().listings().iter();
-        let finds_none =
-            listings.any(|it| harness.call_id.as_ref() == Some(&it.call_id) && it.tests.is_empty());
-        if harness.script.is_some() && (finds_none || self.sources.settings.tests.include.matches(test)) {
-            harness.membership = Membership::Forced;
-        } else if harness.membership == Membership::Guessed && harness.call_id.as_ref().is_some_and(is_listed)
-        {
-            harness.membership = Membership::Listed;
-        }
-        harness
-    }
-
-    fn detect(&self, known: &mut Known, test: &str, wanted: Option<RunnerName>) -> Option<Arc<Harness>> {
-        let listed = self.sources.answers().listing_of(test).map(|listing| listing.language);
-        let may_be_python =
-            wanted.is_none_or(|name| matches!(name, RunnerName::Pytest | RunnerName::Unittest));
-        let mut shared = |harness| share(&mut known.distinct, self.with_membership(test, harness));
-        match listed.or(Language::of(test)) {
-            Some(Language::JavaScript) => return self.js.harness(test, wanted).map(shared),
-            Some(Language::Python) | None
-                if may_be_python && let Some(found) = self.python.harness(test, wanted) =>
-            {
-                return Some(shared(found));
-            }
-            _ => {}
-        }
-        let mut runners = RUNNERS.iter().filter(|(name, _)| wanted.is_none_or(|wanted| wanted == *name));
-        runners.find_map(|&(name, runner)| {
-            let home = runner.home(self.sources, test)?;
-            let detect = || Some(share(&mut known.distinct, runner.detect(self.sources, home)?));
-            known.by_home.entry((name, home.to_owned())).or_insert_with(detect).clone()
-        })
-    }
-}
-
-fn share(distinct: &mut HashSet<Arc<Harness>>, harness: Harness) -> Arc<Harness> {
-    distinct.get(&harness).cloned().unwrap_or_else(|| {
-        let shared = Arc::new(harness);
-        distinct.insert(Arc::clone(&shared));
-        shared
-    })
-}
-
-/// The setting to add for a test with no harness, as one line of JSON.
-pub fn setting_for(test: &str) -> String {
-    let (files, program) = match path::extension(test) {
-        "" => (globset::escape(test), "<program>"),
-        extension => {
-            let program = match extension {
-                "sh" | "bash" => "bash",
-                "zsh" | "bats" | "lua" => extension,
-                "js" | "mjs" | "cjs" => "node",
-                "ts" | "mts" | "cts" => "tsx",
-                "php" => "vendor/bin/phpunit",
-                "exs" => "mix test",
-                "dart" => "dart test",
-                "zig" => "zig test",
-                "t" => "prove -l",
-                _ => "<program>",
-            };
-            let folder = globset::escape(&test[..test.len() - path::name(test).len()]);
-            (format!("{folder}**/*.{}", globset::escape(extension)), program)
-        }
-    };
-    serde_json::json!({ "runners": [{ "files": files, "command": format!("{program} {{file}}") }] })
-        .to_string()
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use base::{disk, path};
 
-use super::{Harness, Membership, Site, script, site};
+use super::{Harness, Membership, Site, site};
 
 /// The files for one process.
 pub struct Job<'a> {
@@ -18,7 +18,7 @@ pub struct Job<'a> {
     /// The only tests that are wanted. A runner that cannot filter for them runs all.
     pub only: Option<&'a [test_syntax::Test]>,
     /// An empty folder that lasts as long as the job.
-    pub scratch: &'a Path,
+    pub temp_dir: &'a Path,
 }
 
 /// The error for a job whose process cannot start. The message includes the remedy.
@@ -65,8 +65,8 @@ impl Job<'_> {
     }
 
     /// Writes a file for the process to read, such as a reporter, and gives its path.
-    pub fn ship(&self, name: &str, text: &str) -> std::io::Result<PathBuf> {
-        let file = self.scratch.join(name);
+    pub fn write_file(&self, name: &str, text: &str) -> std::io::Result<PathBuf> {
+        let file = self.temp_dir.join(name);
         std::fs::write(&file, text).map(|()| file)
     }
 
@@ -81,7 +81,7 @@ impl Job<'_> {
             Unstartable(format!("{} was not found. {remedy}.", program.display()))
         })?;
         let mut command = self.site.command(found, folder, env);
-        script::set_variables(&mut command, self.harness, self.site);
+        self.harness.set_variables(&mut command, self.site);
         Ok(command)
     }
 }

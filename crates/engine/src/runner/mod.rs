@@ -1,8 +1,8 @@
 //! Runs test files with the project's own runner, and returns a [`FileResult`] for each.
 //!
 //! Start at [`Harnesses::of`] and [`Harness::run`]. A [`Harness`] is a runner as one package uses it, and a
-//! [`Site`] is the folder where tests run. `batch` splits the files into jobs, and `attempt` runs each job
-//! under the supervision of `process`.
+//! [`Site`] is the folder where tests run. `detection` finds each test's harness, and `preparation` runs its
+//! build. `batch` splits the files into jobs, and `attempt` runs each job under the supervision of `process`.
 //!
 //! Each runner (`js`, `python`, `go`, `cargo`, `ruby`, `custom`) turns a [`job::Job`] into a command, and
 //! what that command reports into [`events::Event`]s. One [`judge`] reads those for every runner.
@@ -12,11 +12,13 @@ mod batch;
 mod cargo;
 mod coarse;
 mod custom;
+mod detection;
 #[cfg(test)]
 mod detection_tests;
 mod events;
 mod go;
 mod harness;
+mod helpers;
 pub mod interrupt;
 mod job;
 mod js;
@@ -24,7 +26,7 @@ mod judge;
 mod junit;
 mod listing;
 mod name_filter;
-mod order;
+mod preparation;
 mod process;
 mod python;
 mod result;
@@ -34,8 +36,9 @@ mod site;
 
 use std::process::Command;
 
+pub use detection::{Harnesses, setting_for};
 use events::Reader;
-pub use harness::{Harness, Harnesses, Membership, setting_for};
+pub use harness::{Harness, Membership};
 use job::{Job, Unstartable};
 pub use js::build_line;
 pub use result::{Case, Failure, FailureKind, FileResult, Outcome, Status};
@@ -46,23 +49,34 @@ use base::config::RunnerName;
 use select::conventions::Language;
 use select::scan::Sources;
 
-/// Every runner. A test goes to the first runner that is detected in the test's package folder, except that
-/// [`js::Detector`] and [`python::Detector`] go by the project's own test command.
-const RUNNERS: &[(RunnerName, &dyn Runner)] = &[
-    (RunnerName::Vitest, &js::Vitest),
-    (RunnerName::Jest, &js::Jest),
-    (RunnerName::Mocha, &js::Mocha),
-    (RunnerName::Ava, &js::Ava),
-    (RunnerName::Node, &js::Node),
-    (RunnerName::Bun, &js::Bun),
-    (RunnerName::Pytest, &python::Pytest),
-    (RunnerName::Unittest, &python::Unittest),
-    (RunnerName::Go, &go::Go),
-    (RunnerName::Cargo, &cargo::Cargo),
-    (RunnerName::Rspec, &ruby::Rspec),
-    (RunnerName::Minitest, &ruby::Minitest),
-    (RunnerName::Command, &custom::Custom),
+/// Every runner. To add one, write a file that implements [`Runner`], name it in [`RunnerName`], and add a line
+/// here. A test goes to the first standalone runner that detects it.
+const RUNNERS: &[(RunnerName, Family, &dyn Runner)] = &[
+    (RunnerName::Vitest, Family::JavaScript, &js::Vitest),
+    (RunnerName::Jest, Family::JavaScript, &js::Jest),
+    (RunnerName::Mocha, Family::JavaScript, &js::Mocha),
+    (RunnerName::Ava, Family::JavaScript, &js::Ava),
+    (RunnerName::Node, Family::JavaScript, &js::Node),
+    (RunnerName::Bun, Family::JavaScript, &js::Bun),
+    (RunnerName::Pytest, Family::Python, &python::Pytest),
+    (RunnerName::Unittest, Family::Python, &python::Unittest),
+    (RunnerName::Go, Family::Standalone, &go::Go),
+    (RunnerName::Cargo, Family::Standalone, &cargo::Cargo),
+    (RunnerName::Rspec, Family::Standalone, &ruby::Rspec),
+    (RunnerName::Minitest, Family::Standalone, &ruby::Minitest),
+    (RunnerName::Command, Family::Standalone, &custom::Custom),
 ];
+
+/// How a runner is detected and started.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Family {
+    /// [`js::Detector`] finds it in the package's test script, and it is started as that script starts it.
+    JavaScript,
+    /// [`python::Detector`] finds it in the project's test command.
+    Python,
+    /// It detects itself, with [`Runner::home`] and [`Runner::detect`].
+    Standalone,
+}
 
 /// The interface that each supported test runner implements.
 trait Runner: Sync {
@@ -95,8 +109,12 @@ trait Runner: Sync {
     }
 
     /// Checks that the runner is installed, without running a test.
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
-        job.command(job.harness.label()).map(drop)
+    fn check_installed(&self, job: &Job) -> Result<(), Unstartable> {
+        let program = job.harness.label();
+        match family(job.harness.runner) {
+            Family::JavaScript => js::command(job, &program).map(drop),
+            Family::Python | Family::Standalone => job.command(program).map(drop),
+        }
     }
 
     /// The process that runs exactly the job's files.
@@ -109,5 +127,9 @@ trait Runner: Sync {
 }
 
 fn runner(name: RunnerName) -> Option<&'static dyn Runner> {
-    RUNNERS.iter().find(|(known, _)| *known == name).map(|&(_, runner)| runner)
+    RUNNERS.iter().find(|(known, ..)| *known == name).map(|&(.., runner)| runner)
+}
+
+fn family(name: RunnerName) -> Family {
+    RUNNERS.iter().find(|(known, ..)| *known == name).map_or(Family::Standalone, |&(_, family, _)| family)
 }

@@ -7,7 +7,7 @@ use base::config::RunnerName;
 use base::path;
 use select::scan::Sources;
 
-use super::order::{nearest, text_in};
+use super::helpers::{nearest, text_in};
 use super::{Harness, Job, Runner, Unstartable};
 
 const MARKERS: [&str; 4] = ["Gemfile", "gems.rb", ".rspec", "Rakefile"];
@@ -28,8 +28,8 @@ impl Runner for Rspec {
         (!is_minitest).then(|| harness(RunnerName::Rspec, sources, home))
     }
 
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
-        find_gem(job, "rspec/core")
+    fn check_installed(&self, job: &Job) -> Result<(), Unstartable> {
+        check_gem(job, "rspec/core")
     }
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
@@ -47,8 +47,8 @@ impl Runner for Minitest {
         (!is_test_unit).then(|| harness(RunnerName::Minitest, sources, home))
     }
 
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
-        find_gem(job, "minitest")
+    fn check_installed(&self, job: &Job) -> Result<(), Unstartable> {
+        check_gem(job, "minitest")
     }
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
@@ -83,17 +83,17 @@ fn interpreter(job: &Job) -> Result<Command, Unstartable> {
     Ok(command)
 }
 
-fn find_gem(job: &Job, library: &str) -> Result<(), Unstartable> {
+fn check_gem(job: &Job, library: &str) -> Result<(), Unstartable> {
     let mut ruby = interpreter(job)?;
     ruby.args(["-r", library, "-e", ""]);
     job.require(ruby, &job.harness.label())
 }
 
 fn ruby(job: &Job, flags: &[&str], main: &str) -> Result<Command, Unstartable> {
-    job.ship_order()?;
-    job.ship("events.rb", include_str!("reporters/events.rb"))?;
+    job.write_order()?;
+    job.write_file("events.rb", include_str!("reporters/events.rb"))?;
     let mut command = interpreter(job)?;
-    command.args(flags).arg(job.ship("main.rb", main)?).args(&job.harness.args);
+    command.args(flags).arg(job.write_file("main.rb", main)?).args(&job.harness.args);
     // Bootsnap trusts a compiled file whose source has the same size and second.
     command.env("DISABLE_BOOTSNAP_COMPILE_CACHE", "1");
     Ok(command)

@@ -1,5 +1,5 @@
 //! [`Script`] holds what the project's own test command adds to a harness: variables, paths and where
-//! compiled tests are. The functions here apply its variables to a command.
+//! compiled tests are. [`expand`] fills in the variables that it refers to.
 
 use std::process::Command;
 
@@ -7,7 +7,7 @@ use base::path;
 use select::scan::js::compiled_name;
 use serde::Serialize;
 
-use super::{Harness, Site, site};
+use super::{Site, site};
 
 /// The part of a harness that comes from a `package.json` script, a tox environment or the like.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
@@ -63,20 +63,6 @@ impl Script {
         let forms =
             self.compiled.iter().filter_map(|(from, to)| path::join(to, path::beneath(&script, from)?));
         forms.into_iter().find(|form| site.path(form).is_file())
-    }
-}
-
-/// Gives `command` the variables of the harness's script, except those that the settings name.
-pub(super) fn set_variables(command: &mut Command, harness: &Harness, site: &Site) {
-    let is_overridden = |name| harness.env.iter().any(|(set, _)| set == name);
-    for (name, value) in harness.script.iter().flat_map(|script| &script.env) {
-        if !is_overridden(name) {
-            command.env(name, expand(command, value));
-        }
-        // In a checkout, the checkout's own folders must come first on `PYTHONPATH`.
-        if let Some((_, first)) = site.env.iter().find(|(set, _)| set == name && name == "PYTHONPATH") {
-            site::prepend(command, name, std::env::split_paths(first));
-        }
     }
 }
 

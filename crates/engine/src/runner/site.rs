@@ -95,10 +95,20 @@ impl Site {
         shell
     }
 
+    /// The options for each process that runs here.
+    pub(super) fn process_options(&self) -> process::Options {
+        process::Options { timeout: self.timeout, verbose: self.verbose }
+    }
+
     /// Runs a step that prepares for tests, such as a build.
     pub(super) fn prepare(&self, line: &str, folder: &str, env: &[(String, String)]) -> Result<(), Failure> {
-        let finished = process::supervise(self.shell(line, folder, env), self, Leftovers::Keep, &mut ())
-            .map_err(|cause| Failure::new(FailureKind::Error, &format!("`{line}` did not start: {cause}")))?;
+        let finished = process::supervise(
+            self.shell(line, folder, env),
+            self.process_options(),
+            Leftovers::Keep,
+            &mut (),
+        )
+        .map_err(|cause| Failure::new(FailureKind::Error, &format!("`{line}` did not start: {cause}")))?;
         let kind = match finished.ending {
             ending if ending.is_clean() => return Ok(()),
             Ending::TimedOut(_) => FailureKind::Timeout,

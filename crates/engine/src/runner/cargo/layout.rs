@@ -1,7 +1,7 @@
 //! Maps Rust test files to the Cargo targets that compile them, and to their module paths there. [`Plan::of`]
 //! reads `cargo metadata` and the `mod` lines of the source, and returns what to run.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use base::disk::STATE_FOLDER;
@@ -10,6 +10,7 @@ use regex::Regex;
 use select::scan::rust::{Module, modules};
 use serde::{Deserialize, Serialize};
 
+use crate::runner::helpers::real_path;
 use crate::runner::{Job, Unstartable};
 
 /// The kind of a target that is a program, or `None` for any of the many kinds of library.
@@ -74,9 +75,9 @@ impl Plan {
     /// Plans `job`. If Cargo cannot read the manifest, the plan has no targets, and `cargo test` will say
     /// why.
     pub fn of(job: &Job) -> Result<Self, Unstartable> {
-        let mut question = job.command("cargo")?;
-        question.args(["metadata", "--no-deps", "--format-version=1"]);
-        let (_, lines) = job.ask(question)?;
+        let mut command = job.command("cargo")?;
+        command.args(["metadata", "--no-deps", "--format-version=1"]);
+        let (_, lines) = job.run_tool(command)?;
         let metadata = lines.iter().find_map(|line| serde_json::from_str::<Metadata>(line).ok());
         let is_known = metadata.is_some();
         // A crate that its workspace neither lists nor excludes cannot be built at all.
@@ -92,15 +93,16 @@ impl Plan {
             .unwrap_or_default();
 
         // Two checkouts that share a target folder mistake each other's builds for their own.
-        let is_own =
-            [&workspace_root, &job.site.root].iter().any(|own| real(&built_in).starts_with(real(own)));
+        let is_own = [&workspace_root, &job.site.root]
+            .iter()
+            .any(|own| real_path(&built_in).starts_with(real_path(own)));
         let is_redirected = !is_own && !job.site.env.iter().any(|(name, _)| name == "CARGO_TARGET_DIR");
         let target_folder =
             if is_redirected { job.site.root.join(STATE_FOLDER).join("cargo") } else { built_in };
 
-        let home = real(&job.site.path(&job.files[0]));
+        let home = real_path(&job.site.path(&job.files[0]));
         let is_around = |package: &Package| {
-            package.manifest_path.parent().is_some_and(|it| home.starts_with(real(it.as_ref())))
+            package.manifest_path.parent().is_some_and(|it| home.starts_with(real_path(it.as_ref())))
         };
         let package =
             packages.into_iter().filter(is_around).max_by_key(|it| it.manifest_path.as_os_str().len());
@@ -111,11 +113,6 @@ impl Plan {
         let target_folder = is_known.then_some(target_folder);
         Ok(Self { package, workspace: workspace_root, targets, files, target_folder, is_redirected, is_idle })
     }
-}
-
-/// Resolves the symlinks in `path`, or returns it unchanged if that fails.
-pub fn real(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 impl TestFile {
@@ -164,9 +161,10 @@ fn prefix_of(module: &Module) -> String {
 
 /// Follows plain `mod` lines down from each target's root. A file that they do not reach may be anywhere.
 fn places_of(job: &Job, file: &str, targets: &[Target]) -> Vec<Place> {
-    let root = real(&job.site.root);
+    let root = real_path(&job.site.root);
     let prefix_in = |target: &Target| {
-        let start = real(target.src_path.as_ref()).strip_prefix(&root).ok()?.to_str()?.replace('\\', "/");
+        let start =
+            real_path(target.src_path.as_ref()).strip_prefix(&root).ok()?.to_str()?.replace('\\', "/");
         let read = |file: &str| job.site.path(file).is_file().then(|| job.text(file));
         Some(modules::path_to(&start, file, read)?.iter().map(prefix_of).collect())
     };

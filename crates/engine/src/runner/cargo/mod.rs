@@ -20,7 +20,7 @@ use layout::Plan;
 use select::scan::Sources;
 
 use super::events::Reader;
-use super::order::nearest;
+use super::helpers::nearest;
 use super::{Harness, Job, Runner, Unstartable};
 
 const PLAN: &str = "plan.json";
@@ -29,7 +29,7 @@ pub struct Cargo;
 
 impl Runner for Cargo {
     fn home<'t>(&self, sources: &Sources, test: &'t str) -> Option<&'t str> {
-        nearest(sources, test, ["Cargo.toml"]).filter(|_| path::extension(test) == "rs")
+        (path::extension(test) == "rs").then(|| nearest(sources, test, ["Cargo.toml"]))?
     }
 
     fn detect(&self, _sources: &Sources, home: &str) -> Option<Harness> {
@@ -44,7 +44,7 @@ impl Runner for Cargo {
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let plan = Plan::of(job)?;
-        job.ship(PLAN, &serde_json::to_string(&plan).map_err(std::io::Error::from)?)?;
+        job.write_file(PLAN, &serde_json::to_string(&plan).map_err(std::io::Error::from)?)?;
         if let Some(folder) = &plan.target_folder {
             stale::prepare(folder, &plan.workspace);
         }
@@ -65,7 +65,7 @@ impl Runner for Cargo {
     }
 
     fn reader<'j>(&self, job: &'j Job) -> Option<Box<dyn Reader + 'j>> {
-        let plan = serde_json::from_slice(&std::fs::read(job.scratch.join(PLAN)).ok()?).ok()?;
+        let plan = serde_json::from_slice(&std::fs::read(job.temp_dir.join(PLAN)).ok()?).ok()?;
         Some(Box::new(reader::Results::new(job, plan)))
     }
 }

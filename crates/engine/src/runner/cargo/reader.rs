@@ -5,10 +5,11 @@ use base::path;
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, CompilerMessage, Message, Target};
 
-use super::layout::{Place, Plan, TestFile, real};
+use super::layout::{Place, Plan, TestFile};
 use super::libtest::Report;
 use super::{cargo_test, flags_of};
 use crate::runner::events::{Event, Reader};
+use crate::runner::helpers::real_path;
 use crate::runner::judge::line_in;
 use crate::runner::process::Ending;
 use crate::runner::{Case, Failure, FailureKind, Job, Status};
@@ -98,7 +99,7 @@ impl<'j> Results<'j> {
         let filters = files.iter().map(|file| can_filter(file).then(|| path::name(&file.path).to_owned()));
         let filters: Vec<_> = filters.collect::<Option<_>>().unwrap_or_default();
         let (finished, lines) =
-            self.job.ask(cargo_test(self.job, &self.plan, ["--doc".into()], &filters).ok()?).ok()?;
+            self.job.run_tool(cargo_test(self.job, &self.plan, ["--doc".into()], &filters).ok()?).ok()?;
         let mut report = Report::default();
         for line in &lines {
             report.line(line);
@@ -111,10 +112,10 @@ impl<'j> Results<'j> {
     }
 
     fn doctests_of(&self, file: &TestFile, report: &Report) -> Vec<Case> {
-        let own = real(&self.job.site.path(&file.path));
+        let own = real_path(&self.job.site.path(&file.path));
         let cases = report.tests.iter().filter_map(|(name, (status, output))| {
             let (source, item) = name.split_once(" - ")?;
-            let is_here = real(&self.plan.workspace.join(source)) == own;
+            let is_here = real_path(&self.plan.workspace.join(source)) == own;
             let line = item.rsplit_once("(line ")?.1.trim_end_matches(')').parse().ok().filter(|_| is_here);
             let failure = (*status == Status::Failed).then(|| Failure { line, ..self.failure(file, output) });
             let is_own = is_here || (path::extension(source) != "rs" && self.includes_docs(file));

@@ -11,7 +11,7 @@ use select::scan::Sources;
 use serde::{Deserialize, Serialize};
 
 use super::events::Reader;
-use super::order::nearest;
+use super::helpers::nearest;
 use super::{Harness, Job, Runner, Unstartable, site};
 
 /// If the `-run` pattern would be longer than this, whole packages are run instead.
@@ -46,7 +46,7 @@ impl Runner for Go {
         let workspace = workspace_override(job)?;
         let listed = list(job, workspace)?;
         let files: Vec<_> = job.files.iter().map(|file| TestFile::read(job, file, &listed)).collect();
-        job.ship(PLAN, &serde_json::to_string(&files).map_err(std::io::Error::from)?)?;
+        job.write_file(PLAN, &serde_json::to_string(&files).map_err(std::io::Error::from)?)?;
         let built = || files.iter().zip(job.files).filter(|(file, _)| file.package.is_some());
         let mut command = job.command("go")?;
         command.envs(workspace);
@@ -67,7 +67,7 @@ impl Runner for Go {
     }
 
     fn reader<'j>(&self, job: &'j Job) -> Option<Box<dyn Reader + 'j>> {
-        let files = serde_json::from_slice(&std::fs::read(job.scratch.join(PLAN)).ok()?).ok()?;
+        let files = serde_json::from_slice(&std::fs::read(job.temp_dir.join(PLAN)).ok()?).ok()?;
         Some(Box::new(reader::Results::new(files, name_filter(job))))
     }
 }
@@ -113,9 +113,9 @@ fn workspace_override(job: &Job) -> Result<Option<(&'static str, &'static str)>,
     if !folder.ancestors().any(|folder| folder.join("go.work").is_file()) {
         return Ok(None);
     }
-    let mut question = job.command("go")?;
-    question.args(["list", "-m", "-f={{.Dir}}"]);
-    let (finished, modules) = job.ask(question)?;
+    let mut command = job.command("go")?;
+    command.args(["list", "-m", "-f={{.Dir}}"]);
+    let (finished, modules) = job.run_tool(command)?;
     let is_used =
         modules.iter().any(|module| dunce::canonicalize(module).ok() == dunce::canonicalize(&folder).ok());
     Ok((finished.ending.is_clean() && !is_used).then_some(("GOWORK", "off")))
@@ -124,17 +124,17 @@ fn workspace_override(job: &Job) -> Result<Option<(&'static str, &'static str)>,
 /// Asks Go about the packages of all the job's files.
 fn list<'j>(job: &'j Job, workspace: Option<(&str, &str)>) -> Result<Vec<Listed<'j>>, Unstartable> {
     const FORMAT: &str = "-f={{range .Match}}{{.}}\t{{end}}{{.ImportPath}}\t{{join .IgnoredGoFiles \"/\"}}";
-    let mut question = job.command("go")?;
-    question.args(["list", "-e", "-find", FORMAT]).envs(workspace);
+    let mut command = job.command("go")?;
+    command.args(["list", "-e", "-find", FORMAT]).envs(workspace);
     let mut args = job.harness.args.iter();
     while let Some(arg) = args.next() {
         if matches!(flag_name(arg), Some("tags" | "race" | "msan" | "asan" | "mod" | "modfile" | "overlay")) {
             let has_own_value = arg.contains('=') || matches!(flag_name(arg), Some("race" | "msan" | "asan"));
-            question.arg(arg).args(if has_own_value { None } else { args.next() });
+            command.arg(arg).args(if has_own_value { None } else { args.next() });
         }
     }
-    question.args(packages(job, job.files.iter()));
-    let (_, lines) = job.ask(question)?;
+    command.args(packages(job, job.files.iter()));
+    let (_, lines) = job.run_tool(command)?;
     let folders: indexmap::IndexSet<_> = job.files.iter().map(|file| path::parent(file)).collect();
     let listed = folders.into_iter().map(|folder| {
         let spelled = path::join("", &job.relative(folder));

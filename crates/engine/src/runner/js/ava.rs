@@ -17,10 +17,6 @@ impl Runner for Ava {
         harness.script.as_ref().filter(|script| script.paths.is_empty()).map(|_| Language::JavaScript)
     }
 
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
-        launch::command(job, &job.harness.label()).map(drop)
-    }
-
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "ava.mjs", include_str!("../reporters/ava.mjs"))?;
         let mut command = launch::command(job, "ava")?;

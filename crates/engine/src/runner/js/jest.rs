@@ -24,14 +24,11 @@ impl Runner for Jest {
         Some(Language::JavaScript)
     }
 
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
-        launch::command(job, &job.harness.label()).map(drop)
-    }
-
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "jest.cjs", include_str!("../reporters/jest.cjs"))?;
         if job.files.is_empty() {
-            let sequencer = launch::ship(job, "jest-list.cjs", include_str!("../reporters/jest-list.cjs"))?;
+            let sequencer =
+                launch::write_module(job, "jest-list.cjs", include_str!("../reporters/jest-list.cjs"))?;
             let mut command = launch::command(job, "jest")?;
             command.args(launch::literal_paths(job));
             launch::add_flags(&mut command, flags::without(job, &format!("{REPLACED} --testSequencer")));

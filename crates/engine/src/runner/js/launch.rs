@@ -6,6 +6,7 @@ use std::process::Command;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use crate::runner::helpers::real_path;
 use crate::runner::script::expand;
 use crate::runner::{Harness, Job, Site, Unstartable};
 
@@ -36,7 +37,7 @@ pub fn add_flags<'f>(command: &mut Command, flags: impl IntoIterator<Item = &'f 
 /// The absolute paths of the files to run.
 pub fn targets(job: &Job) -> Vec<PathBuf> {
     // Runners compare these with paths that start at their real working folder.
-    let root = dunce::canonicalize(&job.site.root).unwrap_or_else(|_| job.site.root.clone());
+    let root = real_path(&job.site.root);
     let site = Site { root, ..Site::default() };
     job.files.iter().map(|file| site.path(&job.target(file))).collect()
 }
@@ -46,15 +47,15 @@ pub fn reporter(job: &Job, name: &str, text: &str) -> std::io::Result<PathBuf> {
     let targets: Vec<_> = targets(job).iter().map(|target| target.to_string_lossy().into_owned()).collect();
     let is_forced = job.is_forced() || has_computed_paths(job.harness);
     let order = serde_json::json!({ "files": targets, "isForced": is_forced, "hasPaths": !job.own_paths().is_empty() });
-    std::fs::create_dir_all(job.scratch.join(FOLDER))?;
-    ship(job, "order.json", &order.to_string())?;
-    ship(job, "events.cjs", include_str!("../reporters/events.cjs"))?;
-    ship(job, name, text)
+    std::fs::create_dir_all(job.temp_dir.join(FOLDER))?;
+    write_module(job, "order.json", &order.to_string())?;
+    write_module(job, "events.cjs", include_str!("../reporters/events.cjs"))?;
+    write_module(job, name, text)
 }
 
 /// Writes one more module beside the reporter.
-pub fn ship(job: &Job, name: &str, text: &str) -> std::io::Result<PathBuf> {
-    job.ship(&format!("{FOLDER}/{name}"), text)
+pub fn write_module(job: &Job, name: &str, text: &str) -> std::io::Result<PathBuf> {
+    job.write_file(&format!("{FOLDER}/{name}"), text)
 }
 
 /// Whether only a shell could tell which paths the script gives its runner, as in `$(find test)`.

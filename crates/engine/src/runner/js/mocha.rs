@@ -23,10 +23,6 @@ impl Runner for Mocha {
         (!launch::has_computed_paths(harness)).then_some(Language::JavaScript)
     }
 
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
-        launch::command(job, &job.harness.label()).map(drop)
-    }
-
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "mocha.cjs", include_str!("../reporters/mocha.cjs"))?;
         let pattern = flags::name_pattern(job);

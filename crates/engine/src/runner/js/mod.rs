@@ -20,7 +20,7 @@ pub use ava::Ava;
 pub use bun::Bun;
 pub use detect::Detector;
 pub use jest::Jest;
-pub use launch::build_line;
+pub use launch::{build_line, command};
 pub use mocha::Mocha;
 pub use node::Node;
 pub use vitest::Vitest;

@@ -24,13 +24,10 @@ const FIRST_TO_GLOB: u32 = 21;
 pub struct Node;
 
 impl Runner for Node {
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
-        launch::command(job, &job.harness.label()).map(drop)
-    }
-
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "node.cjs", include_str!("../reporters/node.cjs"))?;
-        let watcher = launch::ship(job, "node-child.cjs", include_str!("../reporters/node-child.cjs"))?;
+        let watcher =
+            launch::write_module(job, "node-child.cjs", include_str!("../reporters/node-child.cjs"))?;
         // A subtest only runs if its parent test does, and in the source a parent looks like a suite.
         let has_subtests = || job.files.iter().any(|file| job.text(file).contains(".test("));
         let pattern = flags::name_pattern(job).filter(|_| !has_subtests());

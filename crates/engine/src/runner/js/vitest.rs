@@ -20,10 +20,6 @@ impl Runner for Vitest {
         Some(Language::JavaScript)
     }
 
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
-        launch::command(job, &job.harness.label()).map(drop)
-    }
-
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let reporter = launch::reporter(job, "vitest.mjs", include_str!("../reporters/vitest.mjs"))?;
         let pattern = flags::name_pattern(job);

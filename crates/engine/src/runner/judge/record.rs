@@ -8,6 +8,7 @@ use base::path;
 use foldhash::HashMap;
 
 use crate::runner::events::Event;
+use crate::runner::helpers::real_path;
 use crate::runner::{Case, Failure, Job, Membership, Status, name_filter};
 
 /// All that was reported about one file.
@@ -73,7 +74,7 @@ impl<'j> Record<'j> {
             by_real_path: job
                 .files
                 .iter()
-                .map(|file| real(job.site.path(&job.target(file))))
+                .map(|file| real_path(&job.site.path(&job.target(file))))
                 .zip(0..)
                 .collect(),
             by_spelling: job.files.iter().map(|file| job.relative(file)).zip((0..).map(Some)).collect(),
@@ -153,13 +154,10 @@ impl<'j> Record<'j> {
     }
 
     fn place(&mut self, spelled: String) -> Option<usize> {
-        let find = |spelled: &String| self.by_real_path.get(&real(self.job.folder().join(spelled))).copied();
+        let find =
+            |spelled: &String| self.by_real_path.get(&real_path(&self.job.folder().join(spelled))).copied();
         *self.by_spelling.entry(spelled).or_insert_with_key(find)
     }
-}
-
-fn real(path: PathBuf) -> PathBuf {
-    dunce::canonicalize(&path).unwrap_or(path)
 }
 
 /// Cleans up `failure` for display, and adds the first line of `file` that its stack or message names.

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use output::Output;
 use tree::Tree;
 
-use super::{Site, interrupt};
+use super::interrupt;
 
 /// How often the timeout, Ctrl-C and the observer are checked.
 const TICK: Duration = Duration::from_millis(10);
@@ -84,17 +84,26 @@ pub struct Finished {
     pub elapsed: Duration,
 }
 
-/// Runs `command` without stdin, until it exits, the site's time is up or the user interrupts.
+/// How to supervise a process.
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// The time limit, or `None` for no limit.
+    pub timeout: Option<Duration>,
+    /// Copy the process's output to stderr.
+    pub verbose: bool,
+}
+
+/// Runs `command` without stdin, until it exits, its time is up or the user interrupts.
 pub fn supervise(
     mut command: Command,
-    site: &Site,
+    options: Options,
     leftovers: Leftovers,
     observer: &mut dyn Observer,
 ) -> std::io::Result<Finished> {
     let _timer = base::log::timed(|| base::log::started(&command));
     let (reader, writer) = std::io::pipe()?;
     command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
-    let mut output = Output::of(reader, site.verbose)?;
+    let mut output = Output::of(reader, options.verbose)?;
     let started = Instant::now();
     let mut tree = Tree::spawn(command)?;
     let ending = loop {
@@ -107,7 +116,7 @@ pub fn supervise(
             break Ending::Exited(status);
         } else if has_seen_enough {
             break Ending::Stopped;
-        } else if let Some(limit) = site.timeout.filter(|&limit| started.elapsed() >= limit) {
+        } else if let Some(limit) = options.timeout.filter(|&limit| started.elapsed() >= limit) {
             break Ending::TimedOut(limit);
         }
     };

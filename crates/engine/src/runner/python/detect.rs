@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use select::scan::Sources;
 use select::scan::python::{Call, Projects};
 
-use crate::runner::order::nearest;
+use crate::runner::helpers::nearest;
 use crate::runner::{Harness, Script};
 
 /// Chooses the runner of each Python test.

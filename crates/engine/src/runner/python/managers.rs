@@ -54,7 +54,7 @@ fn answer(job: &Job, question: Question) -> Option<Vec<String>> {
     }
     let (mut command, folder) = (job.command(question.program).ok()?, question.file.parent()?);
     command.args(&question.args).current_dir(folder).env("PWD", folder);
-    let (_, lines) = job.ask(command).ok().filter(|(finished, _)| finished.ending.is_clean())?;
+    let (_, lines) = job.run_tool(command).ok().filter(|(finished, _)| finished.ending.is_clean())?;
     Some(answers.entry(question).or_insert(lines).clone())
 }
 

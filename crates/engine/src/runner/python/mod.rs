@@ -30,7 +30,7 @@ impl Runner for Pytest {
         Some(Language::Python)
     }
 
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+    fn check_installed(&self, job: &Job) -> Result<(), Unstartable> {
         let virtualenv = interpreter::virtualenv(job);
         if virtualenv.is_none() && job.command("pytest").is_ok() {
             return Ok(());
@@ -42,8 +42,11 @@ impl Runner for Pytest {
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         const PLUGIN: &str = "probity_impact_pytest";
-        job.ship(&format!("{PLUGIN}.py"), include_str!("../reporters/probity_impact_pytest.py"))?;
-        job.ship(&format!("{PLUGIN}_files.py"), include_str!("../reporters/probity_impact_pytest_files.py"))?;
+        job.write_file(&format!("{PLUGIN}.py"), include_str!("../reporters/probity_impact_pytest.py"))?;
+        job.write_file(
+            &format!("{PLUGIN}_files.py"),
+            include_str!("../reporters/probity_impact_pytest_files.py"),
+        )?;
         let virtualenv = interpreter::virtualenv(job);
         // Outside a virtualenv, pytest may have a Python of its own, as it does under pipx.
         let mut command =
@@ -56,7 +59,7 @@ impl Runner for Pytest {
                 python
             };
         // An empty cache also leaves `--last-failed` nothing to filter by.
-        let cache = format!("cache_dir={}", job.scratch.join("cache").display());
+        let cache = format!("cache_dir={}", job.temp_dir.join("cache").display());
         command.args(job.own_paths().iter().filter(|_| !job.is_forced()));
         command.args(["-p", PLUGIN, "--continue-on-collection-errors", "-o", &cache]).args(&job.harness.args);
         if job.files.is_empty() {
@@ -77,14 +80,17 @@ impl Runner for Unittest {
         (harness.launcher.len() != 1).then_some(Language::Python)
     }
 
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
+    fn check_installed(&self, job: &Job) -> Result<(), Unstartable> {
         interpreter::python(job, interpreter::virtualenv(job).as_deref()).map(drop)
     }
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         const MAIN: &str = "probity_impact_unittest";
-        job.ship(&format!("{MAIN}.py"), include_str!("../reporters/probity_impact_unittest.py"))?;
-        job.ship(&format!("{MAIN}_files.py"), include_str!("../reporters/probity_impact_unittest_files.py"))?;
+        job.write_file(&format!("{MAIN}.py"), include_str!("../reporters/probity_impact_unittest.py"))?;
+        job.write_file(
+            &format!("{MAIN}_files.py"),
+            include_str!("../reporters/probity_impact_unittest_files.py"),
+        )?;
         let mut command = interpreter::python(job, interpreter::virtualenv(job).as_deref())?;
         command.args(interpreter_flags(job)).args(["-m", MAIN]);
         command.args(&job.harness.launcher).args(&job.harness.args);
@@ -107,10 +113,10 @@ fn interpreter_flags<'j>(job: &'j Job) -> impl Iterator<Item = &'j String> {
 }
 
 fn prepared(job: &Job, mut command: Command) -> Result<Command, Unstartable> {
-    job.ship_order()?;
-    job.ship("probity_impact_events.py", include_str!("../reporters/probity_impact_events.py"))?;
-    job.ship("probity_impact_copies.py", include_str!("../reporters/probity_impact_copies.py"))?;
-    site::prepend(&mut command, "PYTHONPATH", [job.scratch]);
+    job.write_order()?;
+    job.write_file("probity_impact_events.py", include_str!("../reporters/probity_impact_events.py"))?;
+    job.write_file("probity_impact_copies.py", include_str!("../reporters/probity_impact_copies.py"))?;
+    site::prepend(&mut command, "PYTHONPATH", [job.temp_dir]);
     // It would strip every `assert`.
     command.env_remove("PYTHONOPTIMIZE");
     bytecode::keep_fresh(job, &mut command);

@@ -24,10 +24,6 @@ const REPORT: &str = "junit.xml";
 pub struct Bun;
 
 impl Runner for Bun {
-    fn find(&self, job: &Job) -> Result<(), Unstartable> {
-        launch::command(job, &job.harness.label()).map(drop)
-    }
-
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         let pattern = flags::name_pattern(job);
         let filters = if pattern.is_some() { FILTERS } else { "" };
@@ -37,10 +33,10 @@ impl Runner for Bun {
         }
         command.args(["test", "--no-install"]);
         if let Some(config) = config_without_coverage(job) {
-            command.arg(format!("--config={}", job.ship("bunfig.toml", &config)?.display()));
+            command.arg(format!("--config={}", job.write_file("bunfig.toml", &config)?.display()));
         }
         launch::add_flags(&mut command, flags::without(job, &format!("{REPLACED} {filters}")));
-        command.arg("--reporter=junit").arg("--reporter-outfile").arg(job.scratch.join(REPORT));
+        command.arg("--reporter=junit").arg("--reporter-outfile").arg(job.temp_dir.join(REPORT));
         command.args(pattern.map(|pattern| format!("--test-name-pattern={pattern}")));
         // The paths are absolute, since Bun would match a relative one against any part of a path.
         command.args(launch::targets(job));
@@ -50,7 +46,7 @@ impl Runner for Bun {
     fn reader<'j>(&self, job: &'j Job) -> Option<Box<dyn Reader + 'j>> {
         let only_excludes = job.harness.args.iter().any(|word| word.contains("(?!"));
         let is_filtered = flags::has(job.harness.args.iter().map(String::as_str), FILTERS) && !only_excludes;
-        Some(Box::new(report::Report::new(job, job.scratch.join(REPORT), is_filtered)))
+        Some(Box::new(report::Report::new(job, job.temp_dir.join(REPORT), is_filtered)))
     }
 }
 

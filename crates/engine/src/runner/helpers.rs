@@ -1,7 +1,7 @@
-//! Helpers that the Python, Ruby, Go and Cargo runners share: finding a test's package, writing the
-//! `order.json` that tells a reporter what to run, and running a tool to read its output.
+//! Helpers that several runners share: finding a test's package, resolving symlinks, writing the `order.json`
+//! that tells a reporter what to run, and running a tool to read its output.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use base::path;
@@ -30,7 +30,7 @@ pub fn text_in(sources: &Sources, folder: &str, name: &str) -> Option<String> {
 
 impl Job<'_> {
     /// Writes `order.json`, from which a reporter learns what to run. No path in it is read as syntax.
-    pub(super) fn ship_order(&self) -> std::io::Result<PathBuf> {
+    pub(super) fn write_order(&self) -> std::io::Result<PathBuf> {
         let files = self.files.iter().map(|file| self.site.path(file).to_string_lossy().into_owned());
         let only = self.only.map(|tests| {
             let wanted = tests.iter().map(|test| (&test.name, test.lines.start(), test.lines.end()));
@@ -38,7 +38,7 @@ impl Job<'_> {
         });
         let order = json!({
             "root": self.site.root.to_string_lossy(),
-            "events": self.scratch.join(events::FILE_NAME).to_string_lossy(),
+            "events": self.temp_dir.join(events::FILE_NAME).to_string_lossy(),
             "files": files.collect::<Vec<_>>(),
             "paths": self.own_paths(),
             "is_forced": self.is_forced(),
@@ -46,13 +46,13 @@ impl Job<'_> {
             "has_added_args": self.harness.has_added_args,
             "only": only.map(serde_json::Value::Array),
         });
-        self.ship("order.json", &order.to_string())
+        self.write_file("order.json", &order.to_string())
     }
 
     /// Runs `import`, a command that loads `library` in an interpreter, and fails if the command does.
     pub(super) fn require(&self, import: Command, library: &str) -> Result<(), Unstartable> {
         let interpreter = import.get_program().display().to_string();
-        if self.ask(import)?.0.ending.is_clean() {
+        if self.run_tool(import)?.0.ending.is_clean() {
             return Ok(());
         }
         Err(Unstartable(format!(
@@ -62,7 +62,7 @@ impl Job<'_> {
 
     /// Runs a helper command for the job, such as `cargo metadata`, and returns how it ended and the lines
     /// that it printed.
-    pub(super) fn ask(&self, command: Command) -> std::io::Result<(Finished, Vec<String>)> {
+    pub(super) fn run_tool(&self, command: Command) -> std::io::Result<(Finished, Vec<String>)> {
         struct Lines(Vec<String>);
         impl Observer for Lines {
             fn line(&mut self, line: &str) {
@@ -70,7 +70,12 @@ impl Job<'_> {
             }
         }
         let mut lines = Lines(Vec::new());
-        let quiet = super::Site { verbose: false, ..self.site.clone() };
-        Ok((process::supervise(command, &quiet, Leftovers::End, &mut lines)?, lines.0))
+        let quiet = process::Options { verbose: false, ..self.site.process_options() };
+        Ok((process::supervise(command, quiet, Leftovers::End, &mut lines)?, lines.0))
     }
+}
+
+/// Resolves the symlinks in `path`, or returns it unchanged if that fails.
+pub fn real_path(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
