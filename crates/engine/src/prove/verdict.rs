@@ -190,8 +190,9 @@ impl<'a> Judge<'a> {
             .filter(|_| self.before.is_some())
             .map(|bytes| base::disk::decode(bytes));
         let text = patched.as_deref().unwrap_or(&self.file.text);
-        let Some(code) = text.lines().nth((line as usize).saturating_sub(1)) else { return message };
-        let earlier = text.lines().take(line as usize - 1).filter(|other| *other == code).count();
+        let index = (line as usize).saturating_sub(1);
+        let Some(code) = text.lines().nth(index) else { return message };
+        let earlier = text.lines().take(index).filter(|other| *other == code).count();
         let own = self
             .file
             .text

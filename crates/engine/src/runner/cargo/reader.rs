@@ -163,8 +163,9 @@ impl<'j> Results<'j> {
             .map_or(output, |at| &output[at..]);
         let line = line_in(panic, &file.path);
         // An `assert!` with a message of its own prints only that.
-        let source =
-            line.and_then(|line| self.job.text(&file.path).lines().nth(line as usize - 1).map(String::from));
+        let source = line.and_then(|line| {
+            self.job.text(&file.path).lines().nth((line as usize).checked_sub(1)?).map(String::from)
+        });
         let signs = ["assertion", "did not panic", "panic did not contain"];
         let is_assertion = signs.iter().any(|sign| panic.contains(sign))
             || (source.is_some_and(|source| source.contains("assert")) && !panic.contains("unwrap()"));
