@@ -13,6 +13,7 @@ pub struct Caveats {
     pub order_dependent: Vec<String>,
     coarse: Vec<String>,
     left_out: Vec<String>,
+    failed_retries: Vec<Warning>,
 }
 
 impl Caveats {
@@ -23,6 +24,13 @@ impl Caveats {
         } else if result.outcome == Outcome::Skipped && result.cases.is_empty() {
             self.left_out.push(result.path.clone());
         }
+    }
+
+    /// Remembers that the failed `files` could not be retried with their suite, and `why`.
+    pub fn note_failed_retry(&mut self, files: &[String], why: &str) {
+        let message =
+            format!("Could not be retried with the rest of the suite: {}. {why}", text::some_of(files));
+        self.failed_retries.push(Warning::new("RETRY_FAILED", message));
     }
 
     /// One warning for each kind that has any files.
@@ -45,6 +53,8 @@ impl Caveats {
             ),
         ];
         let given = all.into_iter().filter(|(_, files, _)| !files.is_empty());
-        given.map(|(code, files, what)| Warning::new(code, format!("{what}: {}.", text::some_of(&files))))
+        given
+            .map(|(code, files, what)| Warning::new(code, format!("{what}: {}.", text::some_of(&files))))
+            .chain(self.failed_retries)
     }
 }

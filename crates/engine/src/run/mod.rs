@@ -109,14 +109,15 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
                 progress.step(&group.harness.label());
                 let mut results =
                     group.harness.run(site, &files, None, &mut |file, outcome| progress.file(file, outcome));
-                caveats.order_dependent.extend(order::retry_with_suite(
+                order::retry_with_suite(
                     project,
                     &plan.change,
                     group,
                     &mut results,
                     site,
                     progress,
-                )?);
+                    &mut caveats,
+                )?;
                 if let Some(watch) = &watch {
                     disturbed = watch.disturbed_tests(&mut ledger)?;
                 }

@@ -7,12 +7,13 @@ use base::error::Result;
 use select::{Change, Project, View};
 
 use super::Progress;
+use super::caveats::Caveats;
 use super::plan::Group;
 use crate::evidence::{self, Observation};
 use crate::runner::{FileResult, Harness, Harnesses, Outcome, Site, interrupt};
 
 /// Runs the whole suite of `group` if any of its `results` would block. Replaces the results of the files
-/// that pass there, and returns their paths.
+/// that pass there, and notes them in `caveats`.
 pub fn retry_with_suite(
     project: &Project,
     change: &Change,
@@ -20,7 +21,8 @@ pub fn retry_with_suite(
     results: &mut [FileResult],
     site: &Site,
     progress: &mut dyn Progress,
-) -> Result<Vec<String>> {
+    caveats: &mut Caveats,
+) -> Result<()> {
     let blocks = |result: &&FileResult| {
         let failed = Observation::of(result, group.keys[&result.path]).failed;
         result.outcome == Outcome::Failed
@@ -28,21 +30,25 @@ pub fn retry_with_suite(
     };
     let suspects: Vec<_> = results.iter().filter(blocks).map(|result| result.path.clone()).collect();
     if suspects.is_empty() || !group.harness.shares_state() || interrupt::is_requested() {
-        return Ok(Vec::new());
+        return Ok(());
     }
     let suite = suite_of(project, change, &group.harness)?;
     let has_run = |test: &String| results.iter().any(|it| it.path == *test && it.outcome != Outcome::NotRun);
     if suite.iter().all(has_run) {
-        return Ok(Vec::new());
+        return Ok(());
     }
     progress.step(&format!("{} with the rest of the suite", group.harness.label()));
-    let passes = group.harness.run_among(site, &suite, &suspects);
+    let passes = group.harness.run_among(site, &suite, &suspects).unwrap_or_else(|why| {
+        caveats.note_failed_retry(&suspects, &why);
+        Vec::new()
+    });
     for result in results {
         if let Some(pass) = passes.iter().find(|pass| pass.path == result.path) {
             result.clone_from(pass);
         }
     }
-    Ok(passes.into_iter().map(|pass| pass.path).collect())
+    caveats.order_dependent.extend(passes.into_iter().map(|pass| pass.path));
+    Ok(())
 }
 
 fn suite_of(project: &Project, change: &Change, harness: &Harness) -> Result<Vec<String>> {

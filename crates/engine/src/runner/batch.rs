@@ -138,25 +138,56 @@ impl Harness {
     }
 
     /// Runs the whole `suite` in the runner's own order, and gives the results of those `suspects` that pass
-    /// there. It stops as soon as all of them have failed again.
-    pub fn run_among(&self, site: &Site, suite: &[String], suspects: &[String]) -> Vec<FileResult> {
+    /// there. It stops as soon as all of them have failed again. The error says why the runner did not start.
+    pub fn run_among(
+        &self,
+        site: &Site,
+        suite: &[String],
+        suspects: &[String],
+    ) -> Result<Vec<FileResult>, String> {
         let site = Site { bail: false, ..site.clone() };
-        let mut unfailed: Vec<_> = suspects.iter().collect();
+        let mut results = if self.also.is_empty() {
+            // One process is what the project's own command uses, and most runners get their files from a
+            // file. The suite is only split if it may have been too long for a command line.
+            let (whole, batches) = (self.attempt_among(&site, suite, suspects), self.batches(suite));
+            if matches!(whole, Ok(Some(_))) || batches.len() == 1 {
+                whole?.unwrap_or_default()
+            } else {
+                let mut results = Vec::new();
+                for batch in batches.iter().take_while(|_| !interrupt::is_requested()) {
+                    results.extend(self.attempt_among(&site, batch, suspects)?.unwrap_or_default());
+                }
+                results
+            }
+        } else {
+            self.run(&site, suite, None, &mut |_, _| {})
+        };
+        results.retain(|result| result.outcome == Outcome::Passed && suspects.contains(&result.path));
+        Ok(results)
+    }
+
+    /// Runs `files` in one process until the `suspects` among them have all failed, and returns the reliable
+    /// results. `None` if no suspect is among them, or the process ended without finishing any file.
+    fn attempt_among(
+        &self,
+        site: &Site,
+        files: &[String],
+        suspects: &[String],
+    ) -> Result<Option<Vec<FileResult>>, String> {
+        let mut unfailed: Vec<_> = suspects.iter().filter(|suspect| files.contains(suspect)).collect();
+        if unfailed.is_empty() {
+            return Ok(None);
+        }
+        let mut has_finished_any = false;
         let mut on_file = |file: &str, outcome: Outcome| {
+            has_finished_any = true;
             unfailed.retain(|suspect| *suspect != file || outcome.is_ok());
             unfailed.is_empty()
         };
-        if !self.also.is_empty() {
-            let mut results = self.run(&site, suite, None, &mut |_, _| {});
-            results.retain(|result| result.outcome == Outcome::Passed && suspects.contains(&result.path));
-            return results;
-        }
-        let results = self.attempt(&site, suite, None, &mut on_file).unwrap_or_default().into_iter();
-        let settled =
-            results.filter_map(|(result, certainty)| (certainty == Certainty::Settled).then_some(result));
-        settled
-            .filter(|result| result.outcome == Outcome::Passed && suspects.contains(&result.path))
-            .collect()
+        let results = self.attempt(site, files, None, &mut on_file).map_err(|Unstartable(why)| why)?;
+        let settled = results.into_iter().filter(|(_, certainty)| *certainty == Certainty::Settled);
+        let settled: Vec<_> = settled.map(|(result, _)| result).collect();
+        Ok((has_finished_any || settled.iter().any(|result| result.outcome.is_ok())).then_some(settled))
     }
 }
 
