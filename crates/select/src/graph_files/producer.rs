@@ -36,7 +36,7 @@ impl Producer {
     }
 
     /// The command that writes `file` afresh, to be shown to the user.
-    pub fn refresh_command(&self, file: &str) -> String {
+    pub fn refresh_command(self, file: &str) -> String {
         let file = shlex::try_quote(file).unwrap_or_default();
         match self {
             Self::Graphify => "graphify update .".to_owned(),

@@ -123,11 +123,15 @@ impl<'a> Scanner<'a> for Python<'a> {
     }
 
     fn resolve(&self, WrittenImport { path, text, module, member }: WrittenImport) -> Vec<FileId> {
+        // Most imports lead to a file from the importer's own folders, and need no index or config.
+        let modules = Modules::unindexed(self.sources);
         let named = |found: &Found| {
-            let submodule = member.and_then(|member| self.modules().inside(found, member)?.file);
+            let submodule = member.and_then(|member| modules.inside(found, member)?.file);
             submodule.or(found.last.file).filter(|_| found.left == 0)
         };
-        if let Some(file) = Resolver::of_own_folders(self, path).nearby(module).iter().find_map(named) {
+        if let Some(file) =
+            Resolver::of_own_folders(self, &modules, path).nearby(module).iter().find_map(named)
+        {
             return vec![file];
         }
         let facts = if SEARCH_PATH_SIGNS.iter().any(|sign| text.contains(sign)) {

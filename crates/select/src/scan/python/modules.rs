@@ -45,15 +45,22 @@ impl Found {
 /// All modules, indexed by place. A module's place is its path without `.py` or `/__init__.py`.
 pub struct Modules<'a> {
     sources: &'a Sources<'a>,
+    /// If false, the two maps are empty, and each module is looked up in `sources`.
+    is_indexed: bool,
     by_place: HashMap<&'a str, Module>,
     /// The folders that hold a module or package of each name.
     holders: HashMap<&'a str, Vec<&'a str>>,
 }
 
 impl<'a> Modules<'a> {
+    /// Skips the index, which is faster for following only a few names. [`Self::holders`] finds nothing.
+    pub fn unindexed(sources: &'a Sources<'a>) -> Self {
+        Self { sources, is_indexed: false, by_place: HashMap::default(), holders: HashMap::default() }
+    }
+
     /// Indexes the Python files in `sources` by their paths, without reading them.
     pub fn new(sources: &'a Sources<'a>) -> Self {
-        let mut modules = Self { sources, by_place: HashMap::default(), holders: HashMap::default() };
+        let mut modules = Self { is_indexed: true, ..Self::unindexed(sources) };
         let mut last_folder = None;
         for file in sources.files() {
             let path = sources.path(file);
@@ -80,11 +87,28 @@ impl<'a> Modules<'a> {
 
     /// Returns the module or package at `place`, if there is one, following symlinks.
     pub fn get(&self, place: &str) -> Option<Module> {
+        if !self.is_indexed {
+            return self.look_up(place);
+        }
         let through_symlink = || self.by_place.get(&*self.sources.real_path(place)?);
         self.by_place
             .get(place)
             .or_else(|| self.sources.has_symlinks_or_submodules().then(through_symlink)?)
             .copied()
+    }
+
+    fn look_up(&self, place: &str) -> Option<Module> {
+        let find = |path: String| {
+            self.sources.find(&path).filter(|&file| path::extension(self.sources.path(file)) == "py")
+        };
+        let file = path::join(place, "__init__.py").and_then(find).or_else(|| find(format!("{place}.py")));
+        let is_package = self.beneath(place).next().is_some();
+        (file.is_some() || is_package).then_some(Module { file, is_package })
+    }
+
+    /// False if the index shows that `folder` is not among `holders`, the holders of some name.
+    pub fn may_be_among(&self, holders: &[&str], folder: &str) -> bool {
+        !self.is_indexed || self.sources.has_symlinks_or_submodules() || holders.contains(&folder)
     }
 
     /// Returns the `__init__.py` of `folder`, if it has one.

@@ -30,8 +30,7 @@ pub struct Resolver<'r, 'a> {
 impl<'r, 'a> Resolver<'r, 'a> {
     /// The part of the search path that is known without reading any file: the folders above `path` that are
     /// not packages, nearest first.
-    pub fn of_own_folders(python: &'r Python<'a>, path: &'r str) -> Self {
-        let modules = python.modules();
+    pub fn of_own_folders(python: &'r Python<'a>, modules: &'r Modules<'a>, path: &'r str) -> Self {
         // Scripts, pytest's rootdir and conftest insertion and `python -m` each add one of these.
         let outside_packages = path::ancestors(path).filter(|folder| modules.init(folder).is_none());
         Self {
@@ -46,7 +45,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
     /// Works out the search path of the file at `path` from its folders, its projects, its conftests and its
     /// own `facts`.
     pub fn new(python: &'r Python<'a>, path: &'r str, facts: &Facts) -> Self {
-        let Self { modules, mut roots, .. } = Self::of_own_folders(python, path);
+        let Self { modules, mut roots, .. } = Self::of_own_folders(python, python.modules(), path);
         let projects: Vec<_> = python.projects().above(path).collect();
         roots.extend(projects.iter().flat_map(|project| project.roots.iter().cloned()));
         roots.extend(folders(&facts.search_paths, path));
@@ -78,9 +77,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
             return vec![found];
         }
         let holders = self.modules.holders(top_of(name));
-        let may_hold = |root: &&String| {
-            self.python.sources.has_symlinks_or_submodules() || holders.contains(&root.as_str())
-        };
+        let may_hold = |root: &&String| self.modules.may_be_among(holders, root);
         let found = self.roots.iter().filter(may_hold).map(|root| self.modules.follow(root, name));
         let mut found: Vec<_> = found.filter(|found| found.depth > 0).collect();
         let renamed = self.projects.iter().flat_map(|project| &project.renamed);
