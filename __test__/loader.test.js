@@ -180,7 +180,9 @@ test('build explains itself and refuses unknown flags without a binary', () => {
 test('the tarball holds the binary and all that a build needs, and runs nothing on install', () => {
   const unpacked = folder()
   unpacked.exec('tar', 'xzf', packedTarball(), '--strip-components=1')
-  const sources = ['src', 'crates'].flatMap((folder) => fs.readdirSync(inCheckout(folder), { recursive: true, withFileTypes: true }))
+  const sources = ['src', 'crates'].flatMap((top) =>
+    fs.readdirSync(inCheckout(top), { recursive: true, withFileTypes: true }),
+  )
   const needed = sources
     .filter((entry) => entry.isFile())
     .map((entry) => path.relative(inCheckout(), path.join(entry.parentPath, entry.name)))

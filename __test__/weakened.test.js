@@ -112,13 +112,14 @@ test('after a failure, a test may follow a new signature', () => {
   }
 })
 
+const testWithBody = (start) =>
+  feeTest(
+    "import { needsDatabase } from './helpers/needs.js'",
+    `test('is positive', (t) => { ${start}; assert.ok(fee() > 0) })`,
+  )
+
 test('a skip that only a run shows is a loss, unless it was there before', () => {
   const helper = { 'test/helpers/needs.js': 'export const needsDatabase = (it) => it.skip()\n' }
-  const testWithBody = (start) =>
-    feeTest(
-      "import { needsDatabase } from './helpers/needs.js'",
-      `test('is positive', (t) => { ${start}; assert.ok(fee() > 0) })`,
-    )
   for (const [start, expected] of [
     ['', /"is positive" is now skipped when it is run/],
     ['needsDatabase(t)', /^$/],

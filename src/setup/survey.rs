@@ -12,7 +12,7 @@ use select::{Change, Project, View};
 use serde::Serialize;
 
 /// How long a runner may take to list its tests.
-const PATIENCE: Duration = Duration::from_mins(2);
+const TIMEOUT: Duration = Duration::from_mins(2);
 
 /// The working tree's tests and graph files.
 #[derive(Debug, Serialize)]
@@ -60,7 +60,7 @@ impl Survey {
     pub(super) fn of(project: &Project) -> Result<Self> {
         let change = Change::from(project.repo()?.working_tree()?);
         let site =
-            Site { root: project.config.root.path().into(), timeout: Some(PATIENCE), ..Site::default() };
+            Site { root: project.config.root.path().into(), timeout: Some(TIMEOUT), ..Site::default() };
         ask::forget(project);
         let scanned = project.with_view(&change, View::tests)?;
         let replies = ask::refresh(project, &change.tree, None, &site)?;

@@ -22,7 +22,7 @@ pub use outline::{Outline, Routine, SourceOutline, TestOutline};
 use syntax::File;
 
 /// Whether the file at `path` is in a language that this crate supports.
-pub fn is_described(path: &str) -> bool {
+pub fn is_supported(path: &str) -> bool {
     dialect::of(path).is_some()
 }
 

@@ -20,7 +20,7 @@ use crate::setup::probity::Config;
 const GATE: &str = "requireImpactedTests";
 const ADD_RULES: &str = "Run `npx probity-impact init`, and add the lines that it prints.";
 /// How long a config may take to load. No agent waits longer for its hook.
-const PATIENCE: Duration = Duration::from_mins(1);
+const TIMEOUT: Duration = Duration::from_mins(1);
 
 /// What `load_config.mjs` writes.
 #[derive(Deserialize)]
@@ -77,7 +77,7 @@ fn load(loader: &Path, config: &Config) -> Loaded {
         let (script, answer) = (folder.path().join("load_config.mjs"), folder.path().join("answer.json"));
         std::fs::write(&script, include_str!("load_config.mjs"))?;
         let args = [&script, loader, &config.file, &answer].map(|file| quoted(&file.to_string_lossy()));
-        let site = Site { root: config.folder().into(), timeout: Some(PATIENCE), ..Site::default() };
+        let site = Site { root: config.folder().into(), timeout: Some(TIMEOUT), ..Site::default() };
         runner::run_shell(&site, "", &format!("node {}", args.join(" ")))
             .map_err(|failure| failure.message)?;
         let answer = std::fs::read(answer).map_err(|_| "It ended the process.")?;

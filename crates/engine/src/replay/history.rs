@@ -76,7 +76,7 @@ impl History {
         let (trials, suites, last_suite, visits) = Default::default();
         let mut history = Self { journal, trials, suites, last_suite, visits };
         for record in records {
-            history.promote_byproducts(record);
+            history.index(record);
         }
         Ok(history)
     }
@@ -145,12 +145,12 @@ impl History {
     }
 
     fn add(&mut self, record: Record) -> Result<()> {
-        self.journal.append(&record).map(|()| self.promote_byproducts(record))
+        self.journal.append(&record).map(|()| self.index(record))
     }
 
     /// Adds `record` to the maps in memory. A record that refers to a lost one is skipped, so that its commit
     /// is replayed again.
-    fn promote_byproducts(&mut self, record: Record) {
+    fn index(&mut self, record: Record) {
         match record {
             Record::Batch(Batch { origin, results }) => {
                 for attempt in results {

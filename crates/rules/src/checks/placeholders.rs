@@ -13,7 +13,7 @@ use super::{Check, Finding, Severity};
 
 /// Finds the placeholder tests in `path`. `None` if it is not a test file in a supported language.
 pub fn check(version: &Version, path: &str, severity: Severity) -> Option<Found> {
-    if !test_syntax::is_described(path) || !may_be_test_file(version, path) {
+    if !test_syntax::is_supported(path) || !may_be_test_file(version, path) {
         return None;
     }
     let Some(text) = version.text(path) else { return Some(Found::unreadable(path)) };

@@ -23,7 +23,7 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     for Pair { path, old, new } in pairs.all().filter(|pair| runs(pair.old)) {
         let lost = match new {
             Some(new) => switched_off(old, new).or_else(|| comparison.of_test(old, new)),
-            None if comparison.lives_on(old) || went_with_its_source(survey, path)? => None,
+            None if comparison.is_safely_removed(old) || went_with_its_source(survey, path)? => None,
             None => Some("is gone".into()),
         };
         let loss = lost.map(|lost| Loss::of_file(path, pairs.changed_for(path), lost));
@@ -50,7 +50,7 @@ pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
         }
     }
     // For a file that cannot be parsed, the only thing to check is whether it still exists.
-    let is_unread = |file: &&&str| !test_syntax::is_described(file) || pairs.unread.contains(**file);
+    let is_unread = |file: &&&str| !test_syntax::is_supported(file) || pairs.unread.contains(**file);
     for &file in survey.test_side.iter().filter(is_unread).filter(|file| survey.is_deleted(file)) {
         if !survey.has_moved(file) && !went_with_its_source(survey, file)? {
             found.push(Loss::of_file(file, file, "is gone".into()));
@@ -136,7 +136,7 @@ impl<'a> Comparison<'a> {
 
     /// Whether a test with no successor can go without loss, because its checks moved or what it tested is
     /// gone.
-    fn lives_on(&self, old: &TestOutline) -> bool {
+    fn is_safely_removed(&self, old: &TestOutline) -> bool {
         let claims = old.claims.as_deref().unwrap_or_default();
         let mut others =
             self.pairs.new.iter().flat_map(|(_, outline)| &outline.tests).filter(|test| runs(test));

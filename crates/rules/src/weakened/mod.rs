@@ -4,12 +4,13 @@
 //! Start at [`find`]. `survey` classifies the changed files and tells which tests they reach, and `removed`
 //! lists what the source no longer has. `pairs` matches old tests with new ones, and `losses` compares them,
 //! helped by `looser`. `failures`, `skips` and `earlier` add what the recorded results show, and `signatures`
-//! recognises harmless edits. `snapshots`, `stored`, `in_source`, `stand_ins`, `narrowing` and `settings`
+//! recognises harmless edits. `snapshots`, `data_cases`, `in_source`, `stand_ins`, `narrowing` and `settings`
 //! check the files around the tests, whose filters `filters` and `conftest` parse into the type in `filter`.
 //! `file_kinds` recognises such files by name. `excuses` reads the trailers that allow a loss, and `report`
 //! applies them.
 
 mod conftest;
+mod data_cases;
 mod earlier;
 mod excuses;
 mod failures;
@@ -28,7 +29,6 @@ mod signatures;
 mod skips;
 mod snapshots;
 mod stand_ins;
-mod stored;
 mod survey;
 
 use pairs::Pairs;
@@ -75,7 +75,7 @@ fn find(project: &Project, ledger: &Ledger, before: &Tree, change: &Change) -> R
     let pairs = Pairs::of(&survey)?;
     let mut found = losses::find(&survey, &pairs)?;
     found.extend(snapshots::find(&survey)?);
-    found.extend(stored::find(&survey)?);
+    found.extend(data_cases::find(&survey)?);
     found.extend(in_source::find(&survey)?);
     found.extend(failures::find(&survey, &pairs, ledger)?);
     found.extend(narrowing::find(&survey, &pairs)?);

@@ -124,7 +124,7 @@ fn outlines(
     unread: &mut HashSet<String>,
 ) -> Result<Vec<(String, Outline)>> {
     let mut texts = Vec::new();
-    for &file in files.iter().filter(|file| test_syntax::is_described(file)) {
+    for &file in files.iter().filter(|file| test_syntax::is_supported(file)) {
         texts.extend(survey.text(tree, file)?.map(|text| (file, text)));
     }
     survey.project.with_sources(tree, |sources| {

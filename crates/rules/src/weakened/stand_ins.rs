@@ -12,7 +12,7 @@ use super::{Loss, Pairs, Survey};
 pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     let mut found = imported_copies(survey, pairs)?;
     for &file in survey.test_side.iter().chain(&survey.source) {
-        if !survey.new.tests.contains(file) && test_syntax::is_described(file) {
+        if !survey.new.tests.contains(file) && test_syntax::is_supported(file) {
             found.extend(replaced_by(survey, file)?);
         }
     }

@@ -257,7 +257,7 @@ impl<'a> Survey<'a> {
     pub fn helped(&self) -> HashMap<&str, &'a str> {
         let is_helper = |file: &&&str| {
             self.new.kind(file) == Some(Kind::Support)
-                && test_syntax::is_described(file)
+                && test_syntax::is_supported(file)
                 && self.before.get(file).is_some()
         };
         let is_helped = |test: &&String| {

@@ -46,7 +46,7 @@ pub fn key(
 
 /// Reads and parses `file`.
 pub fn extract(sources: &Sources, scanners: &[Box<dyn AnyScanner + '_>], file: FileId) -> Facts {
-    let text = sources.own_text(file);
+    let text = sources.read_source(file);
     let name = path::name(sources.path(file));
     let name = text.as_deref().filter(|_| !name.contains('.')).and_then(script_name).unwrap_or(name);
     let scanner = scanners.iter().position(|scanner| scanner.reads(name));

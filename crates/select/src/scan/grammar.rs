@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
 /// The time limit for one parse, since recovering from errors can take quadratic time.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Parses `text` into a syntax tree, which may contain errors. Returns `None` if parsing takes too long.
 pub fn parse(language: impl Into<Language>, text: &str) -> Option<Tree> {
@@ -15,7 +15,7 @@ pub fn parse(language: impl Into<Language>, text: &str) -> Option<Tree> {
     parser.set_language(&language.into()).ok()?;
     let start = Instant::now();
     let mut progress = |_: &ParseState| {
-        if start.elapsed() < PATIENCE { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        if start.elapsed() < TIMEOUT { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
     parser.parse_with_options(&mut |at, _| text.as_bytes().get(at..).unwrap_or_default(), None, Some(options))

@@ -212,11 +212,11 @@ impl<'a> Sources<'a> {
     /// The text is not cached.
     pub fn text(&self, file: FileId) -> Option<String> {
         self.consulted.lock().unwrap_or_else(PoisonError::into_inner).insert(file);
-        self.own_text(file)
+        self.read_source(file)
     }
 
     /// Reads a file to extract its own facts. Unlike [`Self::text`], this does not mark it as consulted.
-    pub(super) fn own_text(&self, file: FileId) -> Option<String> {
+    pub(super) fn read_source(&self, file: FileId) -> Option<String> {
         let read = (self.read)(self.entry(file))
             .inspect_err(|_| self.has_failed_read.store(true, Ordering::Relaxed));
         read.ok()?.map(|bytes| disk::decode(&bytes).into_owned())

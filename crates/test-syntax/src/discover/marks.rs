@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use select::conventions::Language;
 
 use super::stubs::{mocked_module, stubbed_function};
-use super::{Declaration, borrowed};
+use super::{Declaration, indirect};
 use crate::Context;
 use crate::names::Names;
 use crate::syntax::{Chain, Node, Role, Slot};
@@ -86,7 +86,7 @@ impl<'a> Marks<'a> {
 
     /// Collects the marks on the declaration `test` and on everything that encloses it.
     pub fn of(&mut self, test: Node<'a>) -> Marked {
-        let fixtures = borrowed::fixtures(test, self.context);
+        let fixtures = indirect::fixtures(test, self.context);
         let code = || fixtures.iter().copied().chain([test]).flat_map(Node::subtree);
         let (mut heading, mut marks) = (heading_names(test, self.context), skips_in(code()));
         let mut stubs: Vec<_> = code().chain(test.attributes()).filter_map(stubbed_function).collect();
@@ -147,7 +147,7 @@ impl<'a> Level<'a> {
             statements().filter(|it| it.is(Role::Bind) && it.value().is_some_and(|it| !it.is(Role::Call)));
         let definitions = statements().filter(|it| matches!(it.role(), Role::Function | Role::Class));
         let bound = || statements().filter(|it| it.is(Role::Bind)).map(Node::name);
-        let mut marks = skips_in(statements().filter(|it| is_preparation(*it)).flat_map(Node::subtree));
+        let mut marks = skips_in(statements().filter(|it| is_setup(*it)).flat_map(Node::subtree));
         marks.extend(those_that_hold([
             (matches!(node.role(), Role::If | Role::Unless), "if"),
             (bound().any(|name| name == "__test__"), "__test__"),
@@ -181,7 +181,7 @@ impl<'a> Level<'a> {
 /// The functions that a block replaces for all the tests in it.
 fn stubs_before_tests(block: Node<'_>) -> Vec<&str> {
     let statements = block.children().filter(|_| block.is(Role::Block));
-    let parts = statements.flat_map(|it| it.subtree().take(if is_preparation(it) { usize::MAX } else { 1 }));
+    let parts = statements.flat_map(|it| it.subtree().take(if is_setup(it) { usize::MAX } else { 1 }));
     // A decorator belongs to the one function below it.
     parts.filter(|part| !part.is(Role::Attribute)).filter_map(stubbed_function).collect()
 }
@@ -289,7 +289,7 @@ fn attributes(node: Node) -> Vec<Node> {
 fn heading_names<'a>(node: Node<'a>, context: &'a dyn Context) -> Vec<&'a str> {
     let mut names = Vec::new();
     for attribute in attributes(node).into_iter().filter(|it| it.text() != "#[cfg(test)]") {
-        names.extend(borrowed::spelled_names(&Chain::of(attribute), context));
+        names.extend(indirect::spelled_names(&Chain::of(attribute), context));
         // C# takes a skip as a named argument.
         let options = attribute.subtree().filter(|part| matches!(part.role(), Role::Pair | Role::Bind));
         for option in options.filter(|option| option.name() == "Skip") {
@@ -298,7 +298,7 @@ fn heading_names<'a>(node: Node<'a>, context: &'a dyn Context) -> Vec<&'a str> {
     }
     if is_declaration(node) {
         let chain = Chain::of(node);
-        names.extend(borrowed::spelled_names(&chain, context));
+        names.extend(indirect::spelled_names(&chain, context));
         names.extend(options(&chain));
     }
     names
@@ -313,7 +313,7 @@ fn options<'a>(call: &Chain<'a>) -> impl Iterator<Item = &'a str> {
 }
 
 /// Whether a statement runs before the tests beside it: code at the top of a file or suite, or its set-up.
-fn is_preparation(node: Node) -> bool {
+fn is_setup(node: Node) -> bool {
     match node.role() {
         Role::Function => {
             Names("setUp* setup* TestMain pytest_*").has(node.name())

@@ -2,10 +2,10 @@
 //!
 //! `call` reads one declaration, `title` matches it with the names that runners report, and `state` says
 //! whether it runs. `marks` finds whatever may keep it from running or failing, helped by `stubs` for mocks
-//! and by `borrowed` for marks and fixtures that are defined elsewhere.
+//! and by `indirect` for marks and fixtures that are defined elsewhere.
 
-mod borrowed;
 mod call;
+mod indirect;
 mod marks;
 mod state;
 mod stubs;

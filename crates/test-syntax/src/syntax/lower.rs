@@ -16,7 +16,7 @@ const MAX_DEPTH: usize = 400;
 /// Each macro within a macro parses the same text again.
 const MAX_MACRO_DEPTH: usize = 6;
 /// The time limit for parsing one file, since recovering from errors can take quadratic time.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Parses `text`. `None` if that takes too long.
 pub fn parse(path: &str, text: &str, dialect: &'static Dialect) -> Option<File> {
@@ -36,7 +36,7 @@ pub fn parse(path: &str, text: &str, dialect: &'static Dialect) -> Option<File> 
         scope: OnceLock::new(),
     };
     let mut lowering =
-        Lowering { file, tables: grammar.tables(dialect.roles), parser, deadline: Instant::now() + PATIENCE };
+        Lowering { file, tables: grammar.tables(dialect.roles), parser, deadline: Instant::now() + TIMEOUT };
     let tree = lowering.parse(text)?;
     let root = lowering.open(Role::Block, 0, 0..offset(text.len()), Place::default());
     lowering.children(&mut tree.walk(), Place::default(), Role::Block, &mut 0);

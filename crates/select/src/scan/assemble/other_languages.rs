@@ -81,7 +81,7 @@ fn widen_uncovered(assembly: &mut Assembly, language: Language, files: &[FileId]
 fn manifest_text(sources: &Sources, project: &str) -> String {
     let manifests =
         sources.children(project).filter(|&file| conventions::is_manifest(path::name(sources.path(file))));
-    manifests.filter_map(|file| sources.own_text(file)).collect()
+    manifests.filter_map(|file| sources.read_source(file)).collect()
 }
 
 fn mentions(text: &str, name: &str) -> bool {

@@ -106,7 +106,7 @@ impl<'a> Scanner<'a> for Python<'a> {
 
     fn adopt(&self, file: FileId, links: &mut Links) {
         let path = self.sources.path(file);
-        let text = self.projects().collects_as_text(path).then(|| self.sources.own_text(file)).flatten();
+        let text = self.projects().collects_as_text(path).then(|| self.sources.read_source(file)).flatten();
         let code = examples_in(&text.unwrap_or_default());
         if code.trim().is_empty() {
             return;
