@@ -74,8 +74,8 @@ pub static DIALECT: Dialect = Dialect {
 fn imports(node: Node, found: &mut Vec<Import>) {
     let Some(path) = node.children().last().filter(|_| node.is(Role::Import)) else { return };
     if let Some(alias) = node.child(Slot::Name).filter(|&alias| alias != path) {
-        found.push(import_path(node, path.text(), ".", Some(alias.text())));
+        found.push(import_path(path.text(), ".", Some(alias.text())));
     } else if node.text().contains("static ") {
-        found.push(Import::new(node, "*", path.text(), None));
+        found.push(Import::new("*", path.text(), None));
     }
 }

@@ -90,5 +90,5 @@ fn imports(node: Node, found: &mut Vec<Import>) {
         "." => "*",
         alias => alias,
     };
-    found.push(Import::new(node, local, module, None));
+    found.push(Import::new(local, module, None));
 }

@@ -73,6 +73,6 @@ fn is_test(method: Node) -> bool {
 fn imports(node: Node, found: &mut Vec<Import>) {
     if let Some(path) = node.first().filter(|_| node.is(Role::Import)) {
         let star = if node.children().count() > 1 { ".*" } else { "" };
-        found.push(import_path(node, &format!("{}{star}", path.text()), ".", None));
+        found.push(import_path(&format!("{}{star}", path.text()), ".", None));
     }
 }

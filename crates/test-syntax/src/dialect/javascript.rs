@@ -122,17 +122,17 @@ fn imports(node: Node, found: &mut Vec<Import>) {
     }
     let Some(module) = node.child(Slot::Source).map(Node::unquoted) else { return };
     if node.children().count() == 1 && node.kind() == "export_statement" {
-        found.push(Import::new(node, "*", module, None));
+        found.push(Import::new("*", module, None));
     }
     for part in node.subtree() {
         match part.kind() {
             "import_specifier" | "export_specifier" => {
                 let local = part.child(Slot::Alias).map_or(part.name(), Node::text);
                 let member = Some(part.name()).filter(|&name| name != "default");
-                found.push(Import::new(node, local, module, member));
+                found.push(Import::new(local, module, member));
             }
             "import_clause" | "namespace_import" | "namespace_export" => {
-                found.extend(part.all(Role::Name).map(|name| Import::new(node, name.text(), module, None)));
+                found.extend(part.all(Role::Name).map(|name| Import::new(name.text(), module, None)));
             }
             _ => {}
         }
@@ -149,12 +149,12 @@ fn requires(binding: Node, found: &mut Vec<Import>) -> Option<()> {
     let target = binding.child(Slot::Name)?;
     if target.is(Role::Name) {
         let member = chain.links.get(1).map(|link| link.name).filter(|name| !matches!(*name, "" | "default"));
-        found.push(Import::new(binding, target.text(), module, member));
+        found.push(Import::new(target.text(), module, member));
     }
     for part in target.children() {
         let (member, local) =
             (part.child(Slot::Name).unwrap_or(part), part.child(Slot::Value).unwrap_or(part));
-        found.push(Import::new(binding, local.text(), module, Some(member.text())));
+        found.push(Import::new(local.text(), module, Some(member.text())));
     }
     Some(())
 }

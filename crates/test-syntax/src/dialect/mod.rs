@@ -55,10 +55,10 @@ fn has_attribute_that(node: Node, is_wanted: impl Fn(&str) -> bool) -> bool {
 }
 
 /// Builds the import of a path whose last segment is the member: `a.b.C`, `a::b::c`, `A\B\C`.
-fn import_path(at: Node, path: &str, separator: &str, alias: Option<&str>) -> Import {
+fn import_path(path: &str, separator: &str, alias: Option<&str>) -> Import {
     match path.rsplit_once(separator) {
-        Some((module, "*")) => Import::new(at, "*", module, None),
-        Some((module, member)) => Import::new(at, alias.unwrap_or(member), module, Some(member)),
-        None => Import::new(at, alias.unwrap_or(path), path, None),
+        Some((module, "*")) => Import::new("*", module, None),
+        Some((module, member)) => Import::new(alias.unwrap_or(member), module, Some(member)),
+        None => Import::new(alias.unwrap_or(path), path, None),
     }
 }

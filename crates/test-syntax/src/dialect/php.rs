@@ -87,6 +87,6 @@ fn is_test(method: Node) -> bool {
 
 fn imports(node: Node, found: &mut Vec<Import>) {
     if let Some(path) = node.first().filter(|_| node.is(Role::Import)) {
-        found.push(import_path(node, path.text(), "\\", node.child(Slot::Alias).map(Node::text)));
+        found.push(import_path(path.text(), "\\", node.child(Slot::Alias).map(Node::text)));
     }
 }

@@ -118,10 +118,10 @@ fn imports(node: Node, found: &mut Vec<Import>) {
         let alias = part.child(Slot::Alias).map(Node::text);
         found.push(match from {
             Some(module) => {
-                Import::new(node, alias.unwrap_or(name), module, Some(name).filter(|&name| name != "*"))
+                Import::new(alias.unwrap_or(name), module, Some(name).filter(|&name| name != "*"))
             }
-            None if alias.is_some() => Import::new(node, alias.unwrap_or(name), name, None),
-            None => Import::new(node, name.split('.').next().unwrap_or(name), name, None),
+            None if alias.is_some() => Import::new(alias.unwrap_or(name), name, None),
+            None => Import::new(name.split('.').next().unwrap_or(name), name, None),
         });
     }
 }

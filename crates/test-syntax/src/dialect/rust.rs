@@ -66,7 +66,6 @@ pub static DIALECT: Dialect = Dialect {
 };
 
 fn uses(tree: Node, prefix: &str, found: &mut Vec<Import>) {
-    let at = tree.enclosing(Role::Import).unwrap_or(tree);
     let path = format!(
         "{prefix}{}",
         tree.child(Slot::Source).filter(|_| !tree.is(Role::Member)).unwrap_or(tree).text()
@@ -77,7 +76,6 @@ fn uses(tree: Node, prefix: &str, found: &mut Vec<Import>) {
             tree.children().last().into_iter().for_each(|list| uses(list, &format!("{path}::"), found));
         }
         _ => found.push(import_path(
-            at,
             path.trim_end_matches("::self"),
             "::",
             tree.child(Slot::Alias).map(Node::text),

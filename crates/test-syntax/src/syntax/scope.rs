@@ -1,8 +1,6 @@
 //! Resolves names within one file, from an index of its definitions and imports that is built on first use.
 //! Start at `Node::meanings` and `Chain::unalias`.
 
-use std::ops::RangeInclusive;
-
 use super::{Chain, File, Link, Node, Role, Slot};
 
 /// `a = b; b = c` is followed this far.
@@ -16,15 +14,12 @@ pub struct Import {
     pub module: String,
     /// The name in the imported module. `None` if the module itself is imported.
     pub member: Option<String>,
-    /// The lines of the import statement.
-    pub lines: RangeInclusive<u32>,
 }
 
 impl Import {
-    /// Describes the statement `at`, which imports `member` of `module` under the name `local`.
-    pub fn new(at: Node, local: &str, module: &str, member: Option<&str>) -> Self {
-        let lines = at.line()..=at.file.line(at.bytes().end);
-        Self { local: local.into(), module: module.into(), member: member.map(Into::into), lines }
+    /// Describes the import of `member` of `module` under the name `local`.
+    pub fn new(local: &str, module: &str, member: Option<&str>) -> Self {
+        Self { local: local.into(), module: module.into(), member: member.map(Into::into) }
     }
 
     /// The last segment of the module's name.
