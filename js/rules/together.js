@@ -1,8 +1,9 @@
 // Probity asks one rule after another and stops at the first block. This lets our rules act as one: they share
 // a deadline for each action, and the first to block a commit also says what the others need.
+import { createRequire } from 'node:module'
+
 import { loadAddon } from '../load.js'
 import { blockedFor, mayCommit, named, PASS } from './actions.js'
-import { mayCommitInScript } from './scripts.js'
 
 /** @typedef {import('../../index.js').Action} Action */
 /** @typedef {import('../../index.js').Rule} Rule */
@@ -59,6 +60,9 @@ export function timed(asker, action, ask) {
   }
 }
 
+/** @returns {typeof import('./scripts.cjs')} */
+const scripts = () => createRequire(import.meta.url)('./scripts.cjs')
+
 /**
  * The verdict of `rule` on a shell line. The addon is only asked about one that may commit, or is `suspect`.
  *
@@ -68,7 +72,8 @@ export function timed(asker, action, ask) {
 export function judgeCommand(rule, action, suspect = false) {
   const options = optionsOf.get(rule)
   const scope = { pushes: Boolean(options?.before), root: options?.root }
-  if (!suspect && !mayCommit(action.command, scope) && !mayCommitInScript(action.command, scope)) return PASS
+  const isInScript = () => scripts().mayCommitInScript(action.command, scope, mayCommit)
+  if (!suspect && !mayCommit(action.command, scope) && !isInScript()) return PASS
   const addon = loadAddon()
   return blockedFor(
     timed(rule, action, (clock) => {

@@ -1,7 +1,7 @@
 //! Follows commands that run text which we can read: scripts of `package.json`, script files, recipes of
 //! `make` and `just`, and inline code. Start at `Walker::readable_script`.
 //!
-//! `js/rules/scripts.js` finds the same texts, to decide whether the addon has to be loaded at all.
+//! `js/rules/scripts.cjs` finds the same texts, to decide whether the addon has to be loaded at all.
 
 use std::path::Path;
 use std::sync::LazyLock;

@@ -1,9 +1,8 @@
 // A cheap look into the scripts that a shell line runs, so that the addon is only loaded if one may commit.
 // crates/rules/src/action/line/walker/scripts.rs follows the same texts exactly.
-import fs from 'node:fs'
-import path from 'node:path'
-
-import { mayCommit } from './actions.js'
+// It is CommonJS so that it can be loaded at the first shell line: writes and `impacted` never need it.
+const fs = require('node:fs')
+const path = require('node:path')
 
 const MAX_BYTES = 1 << 17
 const MAX_TEXTS = 32
@@ -61,8 +60,9 @@ function packageScripts(line, folder) {
  *
  * @param {string} command
  * @param {{ pushes?: boolean, root?: string }} scope
+ * @param {typeof import('./actions.js', { with: { 'resolution-mode': 'import' } }).mayCommit} mayCommit
  */
-export function mayCommitInScript(command, { pushes = false, root }) {
+function mayCommitInScript(command, { pushes = false, root }, mayCommit) {
   const verbs = pushes ? /\b(?:commit|push|continue)\b/ : /\bcommit\b|--continue/
   const starts = typeof root === 'string' ? ['.', root] : ['.']
   const folders = new Set(starts.map((start) => path.resolve(start)))
@@ -93,3 +93,5 @@ export function mayCommitInScript(command, { pushes = false, root }) {
   }
   return false
 }
+
+module.exports = { mayCommitInScript }
