@@ -22,11 +22,11 @@ pub fn find(survey: &Survey) -> Result<Vec<Loss>> {
         let (old, new) = survey.texts(file)?;
         let (lost, mention) = if survey.is_deleted(file) {
             let is_one_of_many = !survey.change.tree.beneath(path::parent(file)).is_empty();
-            let is_lost = is_one_of_many && !survey.has_moved(file) && !survey.removed.is_named_in(&old);
+            let is_lost = is_one_of_many && !survey.has_moved(file) && !survey.changes.is_named_in(&old);
             (is_lost.then(|| format!("lost the case {file}")), path::name(path::parent(file)))
         } else {
             let dropped =
-                dropped_rows(file, &old, &new).into_iter().find(|row| !survey.removed.is_named_in(row));
+                dropped_rows(file, &old, &new).into_iter().find(|row| !survey.changes.is_named_in(row));
             let lost = dropped.map(|row| format!("lost the row `{}` in {file}", clipped(&row, QUOTED_BYTES)));
             (lost, path::name(file))
         };

@@ -102,20 +102,20 @@ impl Failure<'_> {
         let is_file_edited = was_unedited
             && rest(&pairs.old)
                 .zip(rest(&pairs.new))
-                .is_some_and(|(old, new)| !only_awaits(&survey.removed, old, new, true));
+                .is_some_and(|(old, new)| !only_awaits(&survey.changes, old, new, true));
         let of_test = |pair: &&Pair| {
             let (old, name) = (pair.old, Some(pair.old.test.name.as_str()));
             let Some(new) = pair.new else { return Some(loss(name, path, "was removed".into())) };
             // If the file already had edits when it failed, the failure may have come from a new assertion,
             // which its author is free to change. So only the loss of an old one counts.
-            let is_changed = if only_follows(&survey.removed, old, new) {
+            let is_changed = if only_follows(&survey.changes, old, new) {
                 false
             } else if was_unedited {
                 true
             } else {
                 let lacks = |old: &Code, new: &TestOutline| {
                     let pieces = new.claims.iter().flatten().map(|claim| &claim.code).chain(&new.rows);
-                    !{ pieces }.any(|new| survey.removed.is_same(&old.tokens, &new.tokens))
+                    !{ pieces }.any(|new| survey.changes.is_same(&old.tokens, &new.tokens))
                 };
                 old.claims.iter().flatten().map(|claim| &claim.code).chain(&old.rows).any(|it| lacks(it, new))
             };
@@ -127,7 +127,7 @@ impl Failure<'_> {
         };
         named
             .into_iter()
-            .filter(|pair| !survey.removed.is_used_by(&pair.old.code))
+            .filter(|pair| !survey.changes.is_used_by(&pair.old.code))
             .filter_map(|it| of_test(&it))
             .collect()
     }
@@ -192,18 +192,18 @@ impl Failure<'_> {
         let Ok((old, new)) = self.survey.texts(file) else { return false };
         let [old, new] = [old, new].map(|text| test_syntax::source_outline(file, &text));
         old.zip(new)
-            .is_some_and(|(old, new)| only_awaits(&self.survey.removed, &old.tokens, &new.tokens, true))
+            .is_some_and(|(old, new)| only_awaits(&self.survey.changes, &old.tokens, &new.tokens, true))
     }
 
     /// A new assertion that checks the same value as a removed one, but expects a different result.
     fn new_expectation<'t>(&self, old: &[Claim], new: &'t [Claim]) -> Option<&'t Claim> {
-        let removed = &self.survey.removed;
-        let is_same = |old: &Claim, new: &Claim| removed.is_same(&old.code.tokens, &new.code.tokens);
+        let changes = &self.survey.changes;
+        let is_same = |old: &Claim, new: &Claim| changes.is_same(&old.code.tokens, &new.code.tokens);
         let lost: Vec<_> = old.iter().filter(|old| !new.iter().any(|new| is_same(old, new))).collect();
         new.iter().filter(|new| !old.iter().any(|old| is_same(old, new))).find(|new| {
             lost.iter().any(|old| {
                 !old.subject.is_empty()
-                    && removed.is_same(&old.subject, &new.subject)
+                    && changes.is_same(&old.subject, &new.subject)
                     && old.code.values != new.code.values
             })
         })

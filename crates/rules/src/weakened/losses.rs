@@ -11,14 +11,14 @@ use test_syntax::{Claim, Code, State, Strength, TestOutline};
 
 use super::looser::{is_weaker, masked_field, only_part};
 use super::pairs::Pair;
-use super::{Loss, Pairs, Removed, Survey};
+use super::{Loss, Pairs, SourceChanges, Survey};
 use crate::wording::clipped;
 
 const QUOTED_BYTES: usize = 70;
 
 /// The losses that show in the syntax of tests, test scripts and shared tables.
 pub fn find(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
-    let comparison = Comparison::new(&survey.removed, pairs);
+    let comparison = Comparison::new(&survey.changes, pairs);
     let mut found = Vec::new();
     for Pair { path, old, new } in pairs.all().filter(|pair| runs(pair.old)) {
         let lost = match new {
@@ -102,14 +102,14 @@ pub fn quoted(code: &Code) -> String {
 }
 
 struct Comparison<'a> {
-    removed: &'a Removed,
+    changes: &'a SourceChanges,
     pairs: &'a Pairs,
     /// For each assertion and row, how many more of it the old version has than the new.
     deficit: HashMap<Vec<&'a str>, isize>,
 }
 
 impl<'a> Comparison<'a> {
-    fn new(removed: &'a Removed, pairs: &'a Pairs) -> Self {
+    fn new(changes: &'a SourceChanges, pairs: &'a Pairs) -> Self {
         let mut deficit = HashMap::default();
         for (files, step) in [(&pairs.old, 1), (&pairs.new, -1)] {
             for (_, outline) in files {
@@ -120,18 +120,18 @@ impl<'a> Comparison<'a> {
                     tests.clone().flat_map(|test| test.claims.iter().flatten()).chain(&outline.script);
                 let claims = claims.filter(|claim| !claim.is_caught).map(|claim| &claim.code);
                 for code in claims.chain(tests.flat_map(|test| &test.rows)).chain(&outline.rows) {
-                    *deficit.entry(removed.respelled(&code.tokens)).or_default() += step;
+                    *deficit.entry(changes.respelled(&code.tokens)).or_default() += step;
                 }
             }
         }
-        Self { removed, pairs, deficit }
+        Self { changes, pairs, deficit }
     }
 
     /// Whether this old assertion or row still exists somewhere, or uses something that the source no longer
     /// has.
     fn is_accounted_for(&self, code: &Code) -> bool {
-        self.removed.is_used_by(code)
-            || self.deficit.get(&self.removed.respelled(&code.tokens)).is_none_or(|&it| it <= 0)
+        self.changes.is_used_by(code)
+            || self.deficit.get(&self.changes.respelled(&code.tokens)).is_none_or(|&it| it <= 0)
     }
 
     /// Whether a test with no successor can go without loss, because its checks moved or what it tested is
@@ -147,22 +147,22 @@ impl<'a> Comparison<'a> {
             let has_its_values = !old.code.values.is_empty() && old.code.values.is_subset(&new.code.values);
             let is_wider = new.rows.len() > old.rows.len().max(1)
                 && new.claims.as_ref().is_some_and(|new| new.len() >= claims.len());
-            self.removed.is_same(&old.code.tokens, &new.code.tokens)
+            self.changes.is_same(&old.code.tokens, &new.code.tokens)
                 || ((has_its_values || is_wider) && 3 * shared >= 2 * old.code.foreign.len() && is_new())
         };
         old.code.foreign.is_empty()
-            || self.removed.is_used_by(&old.code)
+            || self.changes.is_used_by(&old.code)
             || (!claims.is_empty()
                 && claims.iter().map(|it| &it.code).chain(&old.rows).all(|it| self.is_accounted_for(it)))
             || others.any(takes_it_in)
     }
 
     fn of_test(&self, old: &TestOutline, new: &TestOutline) -> Option<String> {
-        if let Some(name) = self.removed.stand_in(&old.code, &new.code) {
+        if let Some(name) = self.changes.stand_in(&old.code, &new.code) {
             return Some(format!("now calls a `{name}` of its own"));
         }
         let is_new_stub = |name: &&String| {
-            !old.stubs.contains(name) && old.code.foreign.contains(*name) && self.removed.still_has(name)
+            !old.stubs.contains(name) && old.code.foreign.contains(*name) && self.changes.still_has(name)
         };
         if let Some(name) = new.stubs.iter().find(is_new_stub) {
             return Some(format!("now calls a stub of `{name}`"));
@@ -191,7 +191,7 @@ impl<'a> Comparison<'a> {
         }
         // With the same values, the test may still reach the function through a file that did not change.
         let has_other_values = !claim.code.values.is_subset(&new.code.values);
-        let name = has_other_values.then(|| self.removed.avoided(&claim.code, &new.code))??;
+        let name = has_other_values.then(|| self.changes.avoided(&claim.code, &new.code))??;
         Some(format!("lost the assertion {}, and no longer calls `{name}`", quoted(&claim.code)))
     }
 
@@ -205,7 +205,7 @@ impl<'a> Comparison<'a> {
         let mut gained: Vec<_> = new.iter().collect();
         let is_lost = |old: &&T| {
             let same =
-                gained.iter().position(|new| self.removed.is_same(&code(old).tokens, &code(new).tokens));
+                gained.iter().position(|new| self.changes.is_same(&code(old).tokens, &code(new).tokens));
             same.map(|at| gained.remove(at)).is_none()
         };
         (old.iter().filter(is_lost).collect(), gained)
@@ -262,7 +262,7 @@ impl<'a> Comparison<'a> {
     /// Describes the loss if `claim` is unchanged, but is now caught or under a new condition. A new
     /// condition is allowed if the test has new rows, since those may need a branch.
     fn hindered(&self, claim: &Claim, old: &[Claim], new: &[Claim], has_new_rows: bool) -> Option<String> {
-        let same = new.iter().filter(|new| self.removed.is_same(&claim.code.tokens, &new.code.tokens));
+        let same = new.iter().filter(|new| self.changes.is_same(&claim.code.tokens, &new.code.tokens));
         let open = |it: &&Claim| !it.is_caught && it.guards <= claim.guards;
         let had = old.iter().filter(|old| old.code.tokens == claim.code.tokens).filter(open).count();
         let changed =
@@ -279,11 +279,11 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_about_same(&self, old: &Claim, new: &Claim) -> bool {
-        let subject = self.removed.respelled(&old.subject);
+        let subject = self.changes.respelled(&old.subject);
         // `order` in place of `order.total` is about the same value too.
         let is_part_of = |whole: &[String], part: &[String]| {
             !whole.is_empty()
-                && part.get(..whole.len()).is_some_and(|start| self.removed.is_same(start, whole))
+                && part.get(..whole.len()).is_some_and(|start| self.changes.is_same(start, whole))
                 && part.get(whole.len()).is_none_or(|next| matches!(&**next, "." | "[" | "?."))
         };
         !subject.is_empty() && new.code.tokens.windows(subject.len()).any(|window| window == subject)

@@ -1,13 +1,13 @@
 //! Finds the tests that a change to source removes or weakens, and reports each as a [`Loss`].
 //! `docs/weakened-tests.md` is the manual.
 //!
-//! Start at [`find`]. `survey` classifies the changed files and tells which tests they reach, and `removed`
-//! lists what the source no longer has. `pairs` matches old tests with new ones, and `losses` compares them,
-//! helped by `looser`. `failures`, `skips` and `earlier` add what the recorded results show, and `signatures`
-//! recognises harmless edits. `snapshots`, `data_cases`, `in_source`, `stand_ins`, `narrowing` and `settings`
-//! check the files around the tests, whose filters `filters` and `conftest` parse into the type in `filter`.
-//! `file_kinds` recognises such files by name. `excuses` reads the trailers that allow a loss, and `report`
-//! applies them.
+//! Start at [`find`]. `survey` classifies the changed files and tells which tests they reach, and
+//! `source_changes` lists what the source no longer has. `pairs` matches old tests with new ones, and `losses`
+//! compares them, helped by `looser`. `failures`, `skips` and `earlier` add what the recorded results show,
+//! and `signatures` recognises harmless edits. `snapshots`, `data_cases`, `in_source`, `stand_ins`, `narrowing`
+//! and `settings` check the files around the tests, whose filters `filters` and `conftest` parse into the type
+//! in `filter`. `file_kinds` recognises such files by name. `excuses` reads the trailers that allow a loss,
+//! and `report` applies them.
 
 mod conftest;
 mod data_cases;
@@ -22,19 +22,19 @@ mod looser;
 mod losses;
 mod narrowing;
 mod pairs;
-mod removed;
 mod report;
 mod settings;
 mod signatures;
 mod skips;
 mod snapshots;
+mod source_changes;
 mod stand_ins;
 mod survey;
 
 use pairs::Pairs;
-use removed::Removed;
 pub use report::Weakening;
 use serde::Serialize;
+use source_changes::SourceChanges;
 use survey::Survey;
 pub use survey::may_weaken;
 

@@ -91,14 +91,14 @@ impl Pairs {
                 let likeness = |&(_, new_path, new): &(Place, &str, &TestOutline)| {
                     let has_name = old.test.name == new.test.name;
                     let has_title = has_name && path == new_path && old.test.suites == new.test.suites;
-                    let has_code = || survey.removed.is_same(&old.code.tokens, &new.code.tokens);
+                    let has_code = || survey.changes.is_same(&old.code.tokens, &new.code.tokens);
                     match round {
                         0 => (has_title && has_code()).then_some(1.0),
                         1 => (has_name && has_code()).then_some(1.0),
                         2 => has_title.then(|| similarity(old, new)),
                         3 => has_code().then_some(1.0),
                         4 => has_name.then(|| similarity(old, new)),
-                        _ if survey.removed.is_used_by(&old.code) => None,
+                        _ if survey.changes.is_used_by(&old.code) => None,
                         _ => Some(similarity(old, new)).filter(|&share| share >= SIMILAR),
                     }
                 };

@@ -39,7 +39,7 @@ pub fn find(survey: &Survey, pairs: &Pairs, ledger: &Ledger) -> Result<Vec<Loss>
         let has_run = match is_skipped_in(survey.before) {
             Some(was_skipped) => !was_skipped,
             None => {
-                new.preamble.difference(&old.preamble).any(|name| !survey.removed.still_has(name))
+                new.preamble.difference(&old.preamble).any(|name| !survey.changes.still_has(name))
                     || mention_more_skips(survey, &around)?
             }
         };

@@ -23,7 +23,7 @@ pub fn find(survey: &Survey) -> Result<Vec<Loss>> {
         let has_newcomer = new.iter().any(|(name, lines)| !old.contains_key(name) && is_unique(lines, &old));
         let is_lost = |&(name, lines): &(&&str, &Vec<&str>)| match new.get(name) {
             Some(now) => now != lines,
-            None => has_newcomer && is_unique(lines, &new) && !survey.removed.is_named_in(name),
+            None => has_newcomer && is_unique(lines, &new) && !survey.changes.is_named_in(name),
         };
         let lost: Vec<_> = old.iter().filter(is_lost).map(|(name, _)| *name).collect();
         let is_dropped = survey.is_deleted(file) && !survey.has_moved(file);

@@ -25,7 +25,7 @@ fn imported_copies(survey: &Survey, pairs: &Pairs) -> Result<Vec<Loss>> {
     for (test, old) in &pairs.old {
         let Some((_, new)) = pairs.new.iter().find(|(new, _)| new == test) else { continue };
         let is_redirected = |&(name, module): &(&String, &String)| {
-            survey.removed.still_has(name) && new.imports.get(name).is_some_and(|new| new != module)
+            survey.changes.still_has(name) && new.imports.get(name).is_some_and(|new| new != module)
         };
         for (name, _) in old.imports.iter().filter(is_redirected) {
             let Some(copy) = copy_of(survey, name, test)? else { continue };
@@ -72,7 +72,7 @@ fn replaced_by(survey: &Survey, file: &str) -> Result<Vec<Loss>> {
         return Ok(Vec::new());
     }
     let [old, new] = [old, new].map(|text| test_syntax::replaced(file, &text).unwrap_or_default());
-    let is_new = |name: &&String| !old.functions.contains(name) && survey.removed.still_has(name);
+    let is_new = |name: &&String| !old.functions.contains(name) && survey.changes.still_has(name);
     let functions: Vec<_> = new.functions.iter().filter(is_new).collect();
     let is_mocked = |source: &&&str| {
         let names = |module: &String| path::stem(module) == path::stem(source);

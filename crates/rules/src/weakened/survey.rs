@@ -16,7 +16,7 @@ use select::graph::{Follow, Graph, Kind, Walk};
 use select::scan;
 use select::{Change, Project};
 
-use super::Removed;
+use super::SourceChanges;
 use super::file_kinds::{is_snapshot, is_task_file};
 
 /// Limits the number of graph walks, since each covers the whole graph. In a larger change, files of the same
@@ -66,7 +66,7 @@ pub struct Survey<'a> {
     /// The changed settings, manifests and runner configs.
     pub configs: Vec<&'a str>,
     /// What the change removed or renamed in the source.
-    pub removed: Removed,
+    pub changes: SourceChanges,
     /// What the graph says after the change.
     pub new: Version,
     old: OnceCell<Version>,
@@ -148,7 +148,7 @@ impl<'a> Survey<'a> {
             source: Vec::new(),
             test_side: Vec::new(),
             configs: Vec::new(),
-            removed: Removed::default(),
+            changes: SourceChanges::default(),
             new: Version::of(project, change, &change.files)?,
             old: OnceCell::new(),
             earlier: None,
@@ -175,7 +175,11 @@ impl<'a> Survey<'a> {
                 }
             }
         }
-        Ok((!source.is_empty()).then(|| Self { source, removed: Removed::between(&versions), ..survey }))
+        Ok((!source.is_empty()).then(|| Self {
+            source,
+            changes: SourceChanges::between(&versions),
+            ..survey
+        }))
     }
 
     fn sort(&mut self, files: &[&'a str]) -> Result<()> {

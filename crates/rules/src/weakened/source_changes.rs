@@ -1,5 +1,5 @@
 //! Works out which names a change removes from the source or renames, by comparing source outlines. Tests may
-//! follow such changes without a trailer. Start at [`Removed::between`].
+//! follow such changes without a trailer. Start at [`SourceChanges::between`].
 
 use foldhash::{HashMap, HashSet};
 use test_syntax::{Code, Routine, SourceOutline};
@@ -9,7 +9,7 @@ const CONTEXT: usize = 8;
 
 /// What a change removed, renamed, edited and added in the source.
 #[derive(Default)]
-pub struct Removed {
+pub struct SourceChanges {
     names: HashSet<String>,
     /// Parameters and properties. Their names are common words, so they only count where a test passes them.
     options: HashSet<String>,
@@ -28,7 +28,7 @@ pub struct Removed {
     callees: HashMap<String, HashSet<String>>,
 }
 
-impl Removed {
+impl SourceChanges {
     /// Compares the old and the new outline of each changed source file.
     pub fn between(versions: &[(SourceOutline, SourceOutline)]) -> Self {
         let (old, new): (Vec<_>, Vec<_>) = versions.iter().map(|(old, new)| (old, new)).unzip();
@@ -46,14 +46,14 @@ impl Removed {
         let is_gone = |name: &&String| !has.contains(name);
         let routines = surplus.into_iter().filter(|&(_, surplus)| surplus > 0).map(|(name, _)| name);
         let others = old.iter().flat_map(|file| &file.names).filter(is_gone);
-        let mut removed = Self {
+        let mut changes = Self {
             names: routines.chain(others).cloned().collect(),
             options: old.iter().flat_map(|file| &file.options).filter(is_gone).cloned().collect(),
             cases: lost_cases(&old, &new),
             kept: routines_in(&new).map(|(routine, _)| routine.name.clone()).collect(),
             ..Self::default()
         };
-        removed.compare_routines(&old, &new);
+        changes.compare_routines(&old, &new);
 
         let is_name = |token: &String| token.starts_with(|c: char| c.is_alphabetic() || "_$/-".contains(c));
         // Only a name that the new source defines can be a rename, so a switch to a library call is none.
@@ -65,12 +65,12 @@ impl Removed {
             .collect();
         for (name, after) in stretches(&old) {
             if let Some(&successor) = newcomers.get(after)
-                && (removed.names.remove(name) | removed.options.remove(name))
+                && (changes.names.remove(name) | changes.options.remove(name))
             {
-                removed.renamed.insert(name.clone(), successor.clone());
+                changes.renamed.insert(name.clone(), successor.clone());
             }
         }
-        removed
+        changes
     }
 
     fn compare_routines(&mut self, old: &[&SourceOutline], new: &[&SourceOutline]) {
