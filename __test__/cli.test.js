@@ -44,7 +44,8 @@ test('a change that reaches no test prints nothing and succeeds', () => {
 
 test('a closed pipe is not an error', () => {
   const command = [process.execPath, inCheckout('js/bin.js'), 'select', 'src/money.js']
-  succeeded(shop.run('bash', ['-o', 'pipefail', '-c', '"$@" | true', 'bash', ...command]))
+  const piped = shop.run('bash', ['-o', 'pipefail', '-c', '"$@" | true', 'bash', ...command])
+  assert.equal(succeeded(piped).stderr, '')
 })
 
 test('--help lists the commands', () => {

@@ -56,8 +56,13 @@ test('neither evidence nor a stray file on one machine moves a test', () => {
 
 test('a part records evidence for its own tests alone', () => {
   const project = machine()
-  part(project, '1/2')
-  assert.equal(project.cli(['check']).status, 1)
+  const first = part(project, '1/2')
+  const { status, stdout } = project.cli(['check'])
+  assert.equal(status, 1)
+  assert.deepEqual(
+    TESTS.filter((path) => !stdout.includes(path)),
+    first,
+  )
   part(project, '2/2')
   assert.equal(project.cli(['check']).status, 0)
 })
