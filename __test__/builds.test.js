@@ -65,6 +65,14 @@ test('output that was never built is built, though a tsconfig leads to its sourc
   assert.equal(run(project.write({ 'money/dist': null }), '--all').state, 'passed')
 })
 
+test('a build gets the `config` of its package, as under npm', () => {
+  const build = 'mkdir -p dist && cp "$npm_package_config_from"/*.js dist'
+  const project = workspace(money({ build }, { config: { from: 'src' } }))
+  assert.equal(run(project, '--all').state, 'passed')
+  const [broken] = run(project.write({ 'money/src/fee.js': fee(-1) })).cases
+  assert.equal(broken.failure.kind, 'assertion')
+})
+
 test('a failed build fails the tests that load it, and `build: false` switches it off', () => {
   const project = workspace(money({ build: 'echo no compiler && exit 3' }))
   assert.match(run(project, '--all').failure.message, /money\/dist could not be built[^]*no compiler/)
@@ -256,7 +264,9 @@ testWith(['pytest'], 'a checkout gets the version file that the install wrote', 
     'shop/_version.py': 'version = "1"\n',
     'shop/__init__.py': 'from ._version import version\nFEE = 5\n',
   }).write({ 'shop/__init__.py': 'from ._version import version\nFEE = 6\n', ...unitTest('shop.FEE == 6') })
-  assert.equal(json(project, ['prove']).status, 0)
+  const { status, stdout } = project.cli(['prove'])
+  assert.equal(status, 0)
+  assert.match(stdout, /PROVES test_shop/)
 })
 
 const defining = (macro) => ({ 'setup.cfg': `[build_ext]\ndefine = ${macro}\n` })

@@ -182,6 +182,16 @@ describe('JavaScript', () => {
       assert.ok(fs.readFileSync(project.path('starts'), 'utf8').length <= most, hook)
     }
   })
+
+  test('a retry with the suite that cannot start is a warning, and the failure stays', () => {
+    const project = withModules('mocha', {
+      'package.json': { scripts: { test: 'mocha' }, devDependencies: { mocha: '*' } },
+      'test/a.js': "it('a', () => {})",
+    })
+    const uninstalls = "it('b', () => { require('fs').unlinkSync('node_modules'); throw new Error('red') })"
+    const { states, warnings } = run(project.write({ 'test/b.js': uninstalls }))
+    assert.deepEqual([states, warnings], [{ 'test/b.js': 'failed' }, ['RETRY_FAILED']])
+  })
 })
 
 describe('Python', () => {

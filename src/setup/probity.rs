@@ -110,14 +110,13 @@ fn lines(rules: &[(&str, &str)], root: &Root) -> (String, Vec<String>) {
 
 /// Whether code in `folder` can import `package`.
 pub fn is_installed(package: &str, folder: &Path) -> bool {
-    let holds = |folder: &Path| folder.join("node_modules").join(package).is_dir();
     let is_named = |folder: &Path| {
         let manifest = std::fs::read(folder.join("package.json")).unwrap_or_default();
         serde_json::from_str::<serde_json::Value>(&disk::decode(&manifest))
             .is_ok_and(|it| it["name"] == package)
     };
     // A package can import itself.
-    folder.ancestors().any(holds) || is_named(folder)
+    disk::node_modules::find(folder, package).is_some() || is_named(folder)
 }
 
 /// The command that installs `package` as a development dependency with the project's package manager.

@@ -8,7 +8,7 @@ use base::text;
 use engine::ask::{self, Reply};
 use engine::runner::{Harness, Harnesses, Site};
 use indexmap::IndexMap;
-use select::{Change, Project, View};
+use select::{Change, GraphView, Project};
 use serde::Serialize;
 
 /// How long a runner may take to list its tests.
@@ -62,9 +62,9 @@ impl Survey {
         let site =
             Site { root: project.config.root.path().into(), timeout: Some(TIMEOUT), ..Site::default() };
         ask::forget(project);
-        let scanned = project.with_view(&change, View::tests)?;
+        let scanned = project.with_view(&change, GraphView::tests)?;
         let replies = ask::refresh(project, &change.tree, None, &site)?;
-        let tests = project.with_view(&change, View::tests)?;
+        let tests = project.with_view(&change, GraphView::tests)?;
         let (mut by_harness, mut without_runner) = (IndexMap::<_, Vec<_>>::new(), Vec::new());
         project.with_sources(&change.tree, |sources| {
             let harnesses = Harnesses::new(sources);

@@ -11,5 +11,5 @@ mod impact;
 pub mod scan;
 
 pub use impact::{
-    Change, Depth, Hop, Project, Query, Reach, SelectedTest, Selection, View, Widening, untested,
+    Change, Depth, GraphView, Hop, Project, Query, Reach, SelectedTest, Selection, Widening, untested,
 };

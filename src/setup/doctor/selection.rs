@@ -8,7 +8,7 @@ use base::error::{Result, Warning};
 use base::text;
 use select::conventions;
 use select::graph::{Follow, Kind, Walk};
-use select::{Change, Depth, Project, Query, Reach, View};
+use select::{Change, Depth, GraphView, Project, Query, Reach};
 
 use super::Finding;
 use crate::setup::{GraphSummary, Survey};
@@ -116,7 +116,10 @@ pub fn full_runs(project: &Project) -> Result<Vec<Finding>> {
 }
 
 /// Those of `files` that select every test only through a doubt, each with its reason.
-fn widening_to_all<'f>(view: &View, files: impl Iterator<Item = &'f String>) -> BTreeSet<(String, String)> {
+fn widening_to_all<'f>(
+    view: &GraphView,
+    files: impl Iterator<Item = &'f String>,
+) -> BTreeSet<(String, String)> {
     let graph = view.graph();
     let total = graph.tests().count();
     let widening = |file: &String| {

@@ -105,6 +105,13 @@ pub struct Edge {
     pub to: Globs,
 }
 
+impl Settings {
+    /// The entry of `runners` that applies to `test`, which is the first that matches it.
+    pub fn runner_rule(&self, test: &str) -> Option<&RunnerRule> {
+        self.runners.iter().find(|rule| rule.files.as_ref().is_none_or(|files| files.matches(test)))
+    }
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self {

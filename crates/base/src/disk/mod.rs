@@ -2,9 +2,11 @@
 //!
 //! `cache` stores checksummed files, `stamp` detects changes from metadata, and `mapping` with `sigbus`
 //! memory-maps files safely. `write` creates files and symlinks, and `temporary` creates temporary folders.
+//! [`node_modules`] finds installed packages.
 
 mod cache;
 mod mapping;
+pub mod node_modules;
 #[cfg(unix)]
 mod sigbus;
 mod stamp;

@@ -15,7 +15,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use select::conventions::Language;
 use select::scan::{Answers, Listing, Sources};
-use select::{Change, Depth, Project, Reach, View};
+use select::{Change, Depth, GraphView, Project, Reach};
 use serde::{Deserialize, Serialize};
 
 use crate::runner::{Harness, Harnesses, Site, interrupt};
@@ -122,7 +122,7 @@ fn is_manifest(file: &str) -> bool {
 
 /// The tests that `files` reach, followed by `files` and their dependents, which may hold a test that the
 /// scan does not know.
-fn reached_by(view: &View, files: &[String]) -> Vec<String> {
+fn reached_by(view: &GraphView, files: &[String]) -> Vec<String> {
     let graph = view.graph();
     let reach = Reach::new(&graph, files, Depth::default());
     let tests = reach.selection().tests.into_iter().map(|test| test.path);

@@ -20,7 +20,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use record::Records;
-pub use site_packages::distributions;
+pub use site_packages::{distributions, source_folder};
 pub use version_files::version_files;
 
 use base::error::Result;
@@ -57,11 +57,8 @@ pub fn prepare(
 ) -> Result<Unbuilt> {
     let _timer = base::log::timed(|| "prepared the builds".into());
     // A `build` setting replaces all that is found here, and `false` switches it off.
-    let is_left_to_us = |(test, _): &&Test| {
-        let mut rules = project.config.settings.runners.iter();
-        let rule = rules.find(|rule| rule.files.as_ref().is_none_or(|files| files.matches(test)));
-        rule.is_none_or(|rule| rule.build.is_none())
-    };
+    let is_left_to_us =
+        |(test, _): &&Test| project.config.settings.runner_rule(test).is_none_or(|rule| rule.build.is_none());
     let tests: Vec<_> = tests.iter().filter(is_left_to_us).copied().collect();
     if tests.is_empty() {
         return Ok(Unbuilt::new());

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use base::disk::node_modules;
 use base::git::{Tree, native_path};
 use base::path;
 
@@ -67,8 +68,7 @@ pub fn copy(file: &Path, target: &Path) -> std::io::Result<()> {
 /// Where `@prisma/client`, as installed for `package`, keeps the client that Prisma generates.
 pub fn of_prisma(root: &Path, package: &str) -> Option<String> {
     let folder = root.join(native_path(package));
-    let installed =
-        folder.ancestors().find_map(|it| dunce::canonicalize(it.join("node_modules/@prisma/client")).ok())?;
+    let installed = node_modules::find(&folder, "@prisma/client")?.real;
     let client = installed.parent()?.with_file_name(".prisma");
     Some(client.strip_prefix(root).ok()?.to_str()?.replace('\\', "/")).filter(|_| client.is_dir())
 }

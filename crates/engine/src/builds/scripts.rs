@@ -49,8 +49,7 @@ pub struct Step {
 
 impl Step {
     fn of_lines(package: &Manifest, event: &str, lines: Vec<String>) -> Self {
-        let about = |key| Some((format!("npm_package_{key}"), package.json[key].as_str()?.to_owned()));
-        let mut variables: Vec<_> = ["name", "version"].into_iter().filter_map(about).collect();
+        let mut variables = runner::npm_variables(&package.json);
         variables.push(("npm_lifecycle_event".into(), event.into()));
         Self { folder: package.folder.to_owned(), commands: commands_of(package, &lines), lines, variables }
     }

@@ -7,6 +7,7 @@ use std::process::Command;
 use base::path::Root;
 
 use super::wheel;
+use crate::runner;
 
 /// The `.dist-info` or `.egg-info` of each distribution that `python` can import, or `None` if that cannot be
 /// found out. If a name appears twice, Python uses the first.
@@ -21,9 +22,9 @@ pub fn distributions(python: &Path) -> Option<Vec<PathBuf>> {
             .map(|lib| lib.join("site-packages"))
             .collect()
     } else {
-        let answer =
-            Command::new(python).args(["-c", "import sys; print(*sys.path, sep='\\n')"]).output().ok()?;
-        String::from_utf8_lossy(&answer.stdout).lines().map(PathBuf::from).collect()
+        let mut question = Command::new(python);
+        question.args(["-c", "import sys; print(*sys.path, sep='\\n')"]);
+        runner::quick_answer(question)?.into_iter().map(PathBuf::from).collect()
     };
     let all = folders.iter().flat_map(|folder| entries(folder));
     Some(
@@ -32,14 +33,19 @@ pub fn distributions(python: &Path) -> Option<Vec<PathBuf>> {
     )
 }
 
-/// If `distribution` was installed from a folder of the project: that folder, and the absolute paths of its
-/// extension modules. `maturin develop` and scikit-build put these in the environment, even when editable.
-pub fn own_extensions(distribution: &Path, root: &Root) -> Option<(String, Vec<String>)> {
+/// The folder that `distribution` was installed from, unless it came from an index, an archive or a repository.
+pub fn source_folder(distribution: &Path) -> Option<PathBuf> {
     let origin: serde_json::Value =
         serde_json::from_slice(&std::fs::read(distribution.join("direct_url.json")).ok()?).ok()?;
     origin.get("dir_info")?;
     let url = origin["url"].as_str()?.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" })?;
-    let source = dunce::canonicalize(&*percent_encoding::percent_decode_str(url).decode_utf8_lossy()).ok()?;
+    dunce::canonicalize(&*percent_encoding::percent_decode_str(url).decode_utf8_lossy()).ok()
+}
+
+/// If `distribution` was installed from a folder of the project: that folder, and the absolute paths of its
+/// extension modules. `maturin develop` and scikit-build put these in the environment, even when editable.
+pub fn own_extensions(distribution: &Path, root: &Root) -> Option<(String, Vec<String>)> {
+    let source = source_folder(distribution)?;
     let folder = source.strip_prefix(root.path()).ok()?.to_str()?.replace('\\', "/");
     let record = std::fs::read_to_string(distribution.join("RECORD")).ok()?;
     let files =

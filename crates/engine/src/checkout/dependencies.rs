@@ -5,14 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use base::disk;
+use base::disk::node_modules::FOLDER as NODE_MODULES;
 use base::git::{Tree, native_path};
 use base::path::{self, Root};
 use select::conventions;
 
 use super::moves::Move;
 
-/// The name of the folder where Node's packages are installed.
-pub const NODE_MODULES: &str = "node_modules";
 /// Folders in `node_modules` that are recreated entry by entry. pnpm's shims find their packages through
 /// `.pnpm`.
 const MIRRORED: [&str; 2] = [".bin", ".pnpm"];

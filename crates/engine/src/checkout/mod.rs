@@ -1,7 +1,7 @@
 //! Makes a checkout: a temporary copy of any version of the project, with the user's dependencies symlinked
 //! in. Nothing here writes to the user's tree or `.git`.
 //!
-//! Start at [`Scratch::check_out`]. `sweep` cleans the folder between versions, `dependencies` and `moves`
+//! Start at [`Checkout::check_out`]. `sweep` cleans the folder between versions, `dependencies` and `moves`
 //! make the symlinks, and `environment` sets the variables. `suspects` lists ignored files that a failing
 //! test may need, and `work_tree` handles git's linked work trees.
 
@@ -37,7 +37,7 @@ pub const DEFAULT_LINKS: [&str; 3] = ["node_modules", ".venv", "venv"];
 pub type Patches = BTreeMap<String, Vec<u8>>;
 
 /// A temporary checkout that holds one version at a time. Its folder is removed when this is dropped.
-pub struct Scratch<'a> {
+pub struct Checkout<'a> {
     repo: &'a Repo,
     folder: TemporaryFolder,
     /// The folder that corresponds to the top of the user's work tree.
@@ -48,7 +48,7 @@ pub struct Scratch<'a> {
     head: Option<CommitId>,
 }
 
-impl<'a> Scratch<'a> {
+impl<'a> Checkout<'a> {
     /// Creates an empty checkout. `links` are ignored folders or files to symlink from the user's tree, in
     /// the root or in any package.
     pub fn new(repo: &'a Repo, links: Vec<String>) -> Result<Self> {

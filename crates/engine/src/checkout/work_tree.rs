@@ -5,20 +5,20 @@
 
 use std::path::Path;
 
+use base::disk::node_modules;
 use base::error::{Error, Result};
 use base::git::{Location, Repo};
 use foldhash::HashSet;
 use tempfile::TempDir;
 
-use super::dependencies::{self, NODE_MODULES};
-use super::{DEFAULT_LINKS, environment};
+use super::{DEFAULT_LINKS, dependencies, environment};
 use crate::runner::Site;
 
 /// Whether Node would take a workspace's package from the main work tree. Only a checkout can fix that.
 pub fn uses_main_tree_packages(repo: &Repo) -> bool {
     let Some((location, main)) = linked(repo) else { return false };
     let mut seen = HashSet::default();
-    let installs = repo.root().path().ancestors().map(|folder| folder.join(NODE_MODULES));
+    let installs = node_modules::searched_from(repo.root().path());
     let mut nearest =
         installs.flat_map(|install| packages_in(&install, "")).filter(|(name, _)| seen.insert(name.clone()));
     nearest.any(|(_, real)| {

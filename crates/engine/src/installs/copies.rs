@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use base::disk::node_modules::{self, FOLDER as NODE_MODULES, Installed};
 use base::error::{Error, Result};
 use base::git::native_path;
 use base::{disk, path};
@@ -23,7 +24,6 @@ use super::{Disk, importers, read};
 use crate::builds::{Test, Unbuilt};
 use crate::runner::{Failure, FailureKind, Site};
 
-const NODE_MODULES: &str = "node_modules";
 /// The text that pnpm puts in the folder name of a copy. Our copies in a checkout use it too, so that they
 /// are recognised again.
 const COPY_MARK: &str = "file+";
@@ -78,19 +78,13 @@ fn manifest_in(folder: &str) -> String {
     path::join(folder, "package.json").unwrap_or_default()
 }
 
-/// The `node_modules` entry that Node resolves `name` to from `folder`, and its real folder.
-fn resolve(folder: &Path, name: &str) -> Option<(PathBuf, PathBuf)> {
-    let mut places = folder.ancestors().map(|folder| folder.join(NODE_MODULES).join(name));
-    places.find_map(|place| dunce::canonicalize(&place).ok().map(|real| (place, real)))
-}
-
 fn find(sources: &Sources, disk: &Disk) -> Copies {
     let (packages, mut copies) = (Packages::new(sources), Copies::new());
     // The copies that `manifest` resolves to when its code is in `folder`.
     let copies_for = |manifest: &Manifest, folder: &Path| -> Vec<_> {
         let of_name = |name: &str| {
             let source = packages.at(packages.locate(manifest.folder, name).first()?)?;
-            let (place, real) = resolve(folder, name)?;
+            let Installed { place, real } = node_modules::find(folder, name)?;
             // A fixture may commit its `node_modules`, which is then source like any other.
             let inside = place.strip_prefix(disk.root).ok().and_then(Path::to_str);
             if inside.is_some_and(|inside| sources.is_folder(&inside.replace('\\', "/"))) {
@@ -227,13 +221,15 @@ fn renew(copies: &Copies, checkout: &Disk) -> io::Result<()> {
         }
         // The new copy keeps the dependencies that were installed for the old one.
         for name in &copy.dependencies {
-            let Some((_, installed)) = resolve(real, name) else { continue };
+            let Some(Installed { real: installed, .. }) = node_modules::find(real, name) else { continue };
             let link = fresh.join(NODE_MODULES).join(name);
             if copies.contains_key(&installed) {
                 relink(&new_place(&installed), &link)?;
             } else if installed.iter().any(|part| part == NODE_MODULES) {
                 relink(&installed, &link)?;
-            } else if let Some((_, own)) = resolve(&checkout.path(&copy.source), name) {
+            } else if let Some(Installed { real: own, .. }) =
+                node_modules::find(&checkout.path(&copy.source), name)
+            {
                 relink(&own, &link)?;
             }
         }

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use base::disk::node_modules;
 use base::path;
 use nodejs_semver::{Range, Version};
 use select::scan::Sources;
@@ -68,7 +69,7 @@ pub fn removed(sources: &Sources, before: &Sources, disk: &Disk) -> Vec<Mismatch
             install.time.is_some() && base::disk::modified(&disk.path(manifest)) <= install.time;
         let Some(old) = old_packages.at(folder).filter(|_| !is_installed_since) else { continue };
         for name in old.dependencies().filter(|name| !is_declared(folder, name)) {
-            if disk.path(folder).ancestors().any(|folder| folder.join("node_modules").join(name).exists()) {
+            if node_modules::find(&disk.path(folder), name).is_some() {
                 let mut files = importers::of_package(sources, folder, name);
                 files.retain(|file| !is_declared(path::parent(file), name));
                 let command = (install.command().to_owned(), install.folder.to_owned());
@@ -108,8 +109,7 @@ impl<'a> Requirements<'a> {
         let lists =
             ["dependencies", "devDependencies"].into_iter().filter_map(|list| manifest[list].as_object());
         let is_overridden = |name: &str| self.overridden.iter().any(|word| word == path::name(name));
-        let is_there =
-            |name: &str| folder.ancestors().any(|folder| folder.join("node_modules").join(name).exists());
+        let is_there = |name: &str| node_modules::find(&folder, name).is_some();
         let fault = |(name, written): (&String, &Value)| {
             let wanted = self.range(name, written.as_str()?)?;
             if is_managed && !is_there(name) && manifest["optionalDependencies"].get(name).is_none() {
@@ -142,10 +142,9 @@ fn json(sources: &Sources, file: &str) -> Option<Value> {
 }
 
 fn installed_version(folder: &Path, name: &str) -> Option<Version> {
-    let places = folder.ancestors().map(|folder| folder.join("node_modules").join(name));
-    let real = { places }.find_map(|place| dunce::canonicalize(place).ok())?;
+    let real = node_modules::find(folder, name)?.real;
     // A symlink to the project's own package always has the version that the change gives it.
-    real.iter().find(|&part| part == "node_modules")?;
+    real.iter().find(|&part| part == node_modules::FOLDER)?;
     let manifest: Value = serde_json::from_str(&read(&real.join(MANIFEST))?).ok()?;
     Version::parse(manifest["version"].as_str()?).ok()
 }

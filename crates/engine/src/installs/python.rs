@@ -91,13 +91,7 @@ impl Installed {
 
     /// Whether this distribution was installed from the project in `folder`.
     pub fn is_of(&self, folder: &Path) -> bool {
-        let source = || {
-            let origin: Value = serde_json::from_str(&read(&self.folder.join("direct_url.json"))?).ok()?;
-            let url =
-                origin["url"].as_str()?.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" })?;
-            dunce::canonicalize(&*percent_encoding::percent_decode_str(url).decode_utf8_lossy()).ok()
-        };
-        source().is_some_and(|source| source == folder)
+        builds::source_folder(&self.folder).is_some_and(|source| source == folder)
     }
 }
 

@@ -12,7 +12,7 @@ use test_syntax::Test;
 
 use super::touched::ChangedTest;
 use super::{Comparison, Request};
-use crate::checkout::{self, Patches, Scratch};
+use crate::checkout::{self, Checkout, Patches};
 use crate::run::{self, Built, Progress};
 use crate::runner::{Case, Failure, FailureKind, FileResult, Harness, Harnesses, Outcome, Site, interrupt};
 
@@ -29,7 +29,7 @@ const MAX_HANGS: usize = 2;
 pub struct VersionRunner<'a> {
     project: &'a Project,
     comparison: &'a Comparison,
-    scratch: Scratch<'a>,
+    scratch: Checkout<'a>,
     command: Option<Arc<Harness>>,
     site: &'a Site,
     progress: &'a mut dyn Progress,
@@ -44,7 +44,7 @@ impl<'a> VersionRunner<'a> {
         progress: &'a mut dyn Progress,
     ) -> Result<Self> {
         let scratch =
-            Scratch::new(project.repo()?, checkout::links(&project.config.settings, &request.links))?;
+            Checkout::new(project.repo()?, checkout::links(&project.config.settings, &request.links))?;
         let command = request.command.as_deref().map(Harness::custom).map(Arc::new);
         Ok(Self { project, comparison, scratch, command, site, progress })
     }

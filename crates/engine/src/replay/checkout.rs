@@ -1,5 +1,5 @@
 //! Prepares a clean checkout of a commit for every attempt, with its dependencies either symlinked or
-//! installed. [`Checkout::prepare`] returns the site where the tests run.
+//! installed. [`CommitCheckout::prepare`] returns the site where the tests run.
 
 use base::config::Settings;
 use base::error::Result;
@@ -7,21 +7,21 @@ use base::git::{CommitId, Repo};
 
 use super::Request;
 use super::plan::Plan;
-use crate::checkout::{self, Scratch};
+use crate::checkout::{self, Checkout};
 use crate::run::Progress;
 use crate::runner::{self, Site};
 
 /// The temporary folder of a replay, which is only created once something has to run.
-pub struct Checkout<'a> {
+pub struct CommitCheckout<'a> {
     repo: &'a Repo,
     site: &'a Site,
     install: Option<&'a str>,
     /// The ignored paths that are symlinked into the checkout.
     pub links: Vec<String>,
-    scratch: Option<Scratch<'a>>,
+    scratch: Option<Checkout<'a>>,
 }
 
-impl<'a> Checkout<'a> {
+impl<'a> CommitCheckout<'a> {
     pub fn new(repo: &'a Repo, settings: &Settings, request: &'a Request, site: &'a Site) -> Self {
         // An install would write through a symlink into the user's tree, so it only gets the paths that the
         // request names.
@@ -58,7 +58,7 @@ impl<'a> Checkout<'a> {
     /// one.
     fn check_out(&mut self, plan: &Plan, commit: &CommitId) -> Result<Site> {
         let mut scratch =
-            self.scratch.take().map_or_else(|| Scratch::new(self.repo, self.links.clone()), Ok)?;
+            self.scratch.take().map_or_else(|| Checkout::new(self.repo, self.links.clone()), Ok)?;
         let site = scratch.check_out(&plan.tree, Some(commit), plan.patches, self.site)?;
         self.scratch = Some(scratch);
         Ok(site)

@@ -87,8 +87,9 @@ impl History {
         let newest = all.last()?;
         // The commit's own failure is ignored if the newest trial ran in another environment, which may have
         // fixed it.
-        let stands = |own: &&Trial| own.is_green() || own.origin.environment == newest.origin.environment;
-        let own = all.iter().rfind(|trial| trial.origin.commit == commit).filter(stands);
+        let still_counts =
+            |own: &&Trial| own.is_green() || own.origin.environment == newest.origin.environment;
+        let own = all.iter().rfind(|trial| trial.origin.commit == commit).filter(still_counts);
         Some(Known { all, latest: own.unwrap_or(newest), is_inherited: own.is_none() })
     }
 

@@ -27,7 +27,7 @@ use select::{Project, Query};
 pub use shard::{Shard, Split};
 use watch::Watch;
 
-use crate::checkout::{self, Patches, Scratch};
+use crate::checkout::{self, Checkout, Patches};
 use crate::evidence::{self, Ledger, Observation};
 use crate::runner::{Failure, FileResult, Outcome, Site, interrupt};
 
@@ -71,7 +71,7 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     let mut scratch = None;
     let (repointed, _hook) = checkout::repoint_python(repo, site)?;
     let site = &if !is_in_place && !plan.groups.is_empty() {
-        let scratch = scratch.insert(Scratch::new(repo, checkout::links(&project.config.settings, &[]))?);
+        let scratch = scratch.insert(Checkout::new(repo, checkout::links(&project.config.settings, &[]))?);
         scratch.check_out(&plan.change.tree, repo.head()?.as_ref(), &Patches::new(), site)?
     } else {
         repointed

@@ -4,7 +4,7 @@
 //! run does, and must not block a commit for it.
 
 use base::error::Result;
-use select::{Change, Project, View};
+use select::{Change, GraphView, Project};
 
 use super::Progress;
 use super::caveats::Caveats;
@@ -52,7 +52,7 @@ pub fn retry_with_suite(
 }
 
 fn suite_of(project: &Project, change: &Change, harness: &Harness) -> Result<Vec<String>> {
-    let mut tests = project.with_view(change, View::tests)?;
+    let mut tests = project.with_view(change, GraphView::tests)?;
     project.with_sources(&change.tree, |sources| {
         let harnesses = Harnesses::new(sources);
         tests.retain(|test| harnesses.of(test).is_some_and(|own| *own == *harness));

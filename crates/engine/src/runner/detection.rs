@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use base::config::{RunnerName, RunnerRule};
+use base::config::RunnerName;
 use base::path;
 use foldhash::{HashMap, HashSet};
 use select::conventions::Language;
@@ -39,7 +39,7 @@ impl<'a> Harnesses<'a> {
     /// The harness of `test`, or `None` if no runner is known for it. Equal harnesses are the same `Arc`.
     pub fn of(&self, test: &str) -> Option<Arc<Harness>> {
         let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(rule) = self.rule_for(test) else {
+        let Some(rule) = self.sources.settings.runner_rule(test) else {
             return self.detect(&mut known, test, None);
         };
         let harness = match (&rule.command, rule.runner) {
@@ -59,7 +59,7 @@ impl<'a> Harnesses<'a> {
     /// The harnesses that might run `file` and whose runners can list their tests. The file's own harness
     /// comes first.
     pub fn listable_calls(&self, file: &str) -> Vec<Arc<Harness>> {
-        let rule = self.rule_for(file);
+        let rule = self.sources.settings.runner_rule(file);
         let language =
             if path::name(file) == "package.json" { Some(Language::JavaScript) } else { Language::of(file) };
         let is_asked = matches!(Language::of(file), Some(Language::JavaScript | Language::Python));
@@ -70,14 +70,6 @@ impl<'a> Harnesses<'a> {
         }
         harnesses.retain(|harness| harness.listed_language().is_some());
         harnesses
-    }
-
-    fn rule_for(&self, test: &str) -> Option<&'a RunnerRule> {
-        self.sources
-            .settings
-            .runners
-            .iter()
-            .find(|rule| rule.files.as_ref().is_none_or(|files| files.matches(test)))
     }
 
     /// Sets the membership of `harness` from what is known about `test`.

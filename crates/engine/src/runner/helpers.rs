@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use base::path;
 use select::scan::Sources;
@@ -10,6 +11,8 @@ use serde_json::json;
 
 use super::process::{self, Finished, Leftovers, Observer};
 use super::{Job, Unstartable, events};
+
+const QUICK_ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The nearest folder above `test` that holds a file with one of these names.
 pub fn nearest<'t, 'n>(
@@ -63,16 +66,27 @@ impl Job<'_> {
     /// Runs a helper command for the job, such as `cargo metadata`, and returns how it ended and the lines
     /// that it printed.
     pub(super) fn run_tool(&self, command: Command) -> std::io::Result<(Finished, Vec<String>)> {
-        struct Lines(Vec<String>);
-        impl Observer for Lines {
-            fn line(&mut self, line: &str) {
-                self.0.push(line.to_owned());
-            }
-        }
-        let mut lines = Lines(Vec::new());
-        let quiet = process::Options { verbose: false, ..self.site.process_options() };
-        Ok((process::supervise(command, quiet, Leftovers::End, &mut lines)?, lines.0))
+        run_quietly(command, self.site.timeout)
     }
+}
+
+/// The lines that `question` prints, for a command that should answer at once, such as `node --version`.
+/// `None` if it fails or hangs.
+pub fn quick_answer(question: Command) -> Option<Vec<String>> {
+    let (finished, lines) = run_quietly(question, Some(QUICK_ANSWER_TIMEOUT)).ok()?;
+    finished.ending.is_clean().then_some(lines)
+}
+
+fn run_quietly(command: Command, timeout: Option<Duration>) -> std::io::Result<(Finished, Vec<String>)> {
+    struct Lines(Vec<String>);
+    impl Observer for Lines {
+        fn line(&mut self, line: &str) {
+            self.0.push(line.to_owned());
+        }
+    }
+    let mut lines = Lines(Vec::new());
+    let quiet = process::Options { timeout, verbose: false };
+    Ok((process::supervise(command, quiet, Leftovers::End, &mut lines)?, lines.0))
 }
 
 /// Resolves the symlinks in `path`, or returns it unchanged if that fails.

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use base::disk::node_modules;
+
 use super::process::{self, Ending, Leftovers};
 use super::{Failure, FailureKind};
 
@@ -73,7 +75,7 @@ impl Site {
                 command.env(name, value);
             }
         }
-        let installed = folder.ancestors().map(|folder| folder.join("node_modules").join(".bin"));
+        let installed = node_modules::searched_from(&folder).map(|packages| packages.join(".bin"));
         prepend(&mut command, "PATH", installed.filter(|programs| programs.is_dir()));
         command
     }

@@ -21,4 +21,4 @@ pub use project::Project;
 pub use query::{Depth, Query};
 pub use reach::{Reach, untested};
 pub use selection::{Hop, SelectedTest, Selection, Widening};
-pub use view::View;
+pub use view::GraphView;

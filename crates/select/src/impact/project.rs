@@ -10,7 +10,7 @@ use base::text;
 
 use super::graph_only::GraphOnly;
 use super::merged_graph::{self, GraphFiles};
-use super::{Change, Depth, Hop, Query, Reach, Selection, View};
+use super::{Change, Depth, GraphView, Hop, Query, Reach, Selection};
 use crate::graph::Graph;
 use crate::graph_files::Producer;
 use crate::scan::{self, Answers, Sources};
@@ -137,9 +137,9 @@ impl Project {
 
     /// Calls `answer` with the scanned graph of the change's tree, even if the `scan` setting is off. It is
     /// called again if a snapshot was damaged meanwhile.
-    pub fn with_view<T>(&self, change: &Change, answer: impl Fn(&View) -> T) -> Result<T> {
+    pub fn with_view<T>(&self, change: &Change, answer: impl Fn(&GraphView) -> T) -> Result<T> {
         self.with_graph_files(|graph_files| {
-            let view = View::of(change, &self.config, self.repo()?, graph_files);
+            let view = GraphView::of(change, &self.config, self.repo()?, graph_files);
             Ok(Some(answer(&view)).filter(|_| view.is_undamaged()))
         })
     }
@@ -194,5 +194,18 @@ impl Project {
             return Err(Error::new(Code::GraphMissing, self.config.root.path().display(), problem, remedy));
         }
         Ok(graph_files)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gives_up_on_a_snapshot_that_is_damaged_every_time() {
+        let folder = tempfile::tempdir().unwrap();
+        let config = Config::load(serde_json::json!({ "root": folder.path() })).unwrap();
+        let outcome = Project::open(config).unwrap().with_graph_files(|_| Ok(None::<()>));
+        assert!(outcome.unwrap_err().to_string().contains("5 times in a row"));
     }
 }

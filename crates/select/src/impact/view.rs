@@ -1,5 +1,5 @@
-//! A [`View`] is the complete graph of one version of the project: the scanned links plus those of the graph
-//! files. It is cached as a snapshot. Start at `View::of`.
+//! A [`GraphView`] is the complete graph of one version of the project: the scanned links plus those of the graph
+//! files. It is cached as a snapshot. Start at `GraphView::of`.
 
 use std::borrow::Cow;
 
@@ -19,7 +19,7 @@ use crate::scan::{self, Answers, Gaps, Outside, Sources};
 const SNAPSHOT: &str = "project.snapshot";
 
 /// The graph in which the tests for a [`Change`] are selected.
-pub struct View(Snapshot<Notes>);
+pub struct GraphView(Snapshot<Notes>);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Notes {
@@ -31,7 +31,7 @@ struct Notes {
     warnings: Vec<Warning>,
 }
 
-impl View {
+impl GraphView {
     /// Loads the cached snapshot if it was built from the same tree and other inputs, and scans otherwise.
     pub(super) fn of(change: &Change, config: &Config, repo: &Repo, graph_files: &GraphFiles) -> Self {
         let cache = config.cache();

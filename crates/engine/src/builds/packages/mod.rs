@@ -4,6 +4,7 @@
 mod clean_build;
 mod survey;
 
+use base::disk::node_modules;
 use base::error::Result;
 use base::git::native_path;
 use base::path;
@@ -184,8 +185,7 @@ fn would_write_installed_client(preparation: &Preparation, build: &Build) -> Opt
     let root = &preparation.site.root;
     build.step.as_ref().filter(|step| step.runs_prisma())?;
     let folder = root.join(native_path(&build.package));
-    let client =
-        folder.ancestors().find_map(|it| dunce::canonicalize(it.join("node_modules/@prisma/client")).ok())?;
+    let client = node_modules::find(&folder, "@prisma/client")?.real;
     let schemas = || build.inputs.iter().filter(|input| path::extension(input) == "prisma");
     let text = |root: &std::path::Path, file| std::fs::read_to_string(root.join(native_path(file))).ok();
     let names_output = |text: String| text.lines().any(|line| line.trim_start().starts_with("output"));

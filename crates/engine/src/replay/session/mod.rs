@@ -12,7 +12,7 @@ use indexmap::IndexMap;
 use rounds::Rounds;
 use select::Project;
 
-use super::checkout::Checkout;
+use super::checkout::CommitCheckout;
 use super::discrepancy::Local;
 use super::history::History;
 use super::overlay::Overlay;
@@ -29,7 +29,7 @@ pub struct Session<'a> {
     request: &'a Request,
     overlay: Option<&'a Overlay>,
     history: History,
-    checkout: Checkout<'a>,
+    checkout: CommitCheckout<'a>,
     local: Local<'a>,
     /// A hash of the symlinked paths and the install command. Results are never shared between modes.
     mode: Key,
@@ -67,7 +67,7 @@ impl<'a> Session<'a> {
     ) -> Result<Self> {
         let repo = project.repo()?;
         let (working, checkout) =
-            (repo.working_tree()?, Checkout::new(repo, &project.config.settings, request, site));
+            (repo.working_tree()?, CommitCheckout::new(repo, &project.config.settings, request, site));
         let mode = Key::of(&(&request.install, &checkout.links));
         let version = env!("CARGO_PKG_VERSION");
         Ok(Self {

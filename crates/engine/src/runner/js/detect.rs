@@ -264,7 +264,7 @@ fn needed_wrappers(words: &[String]) -> Vec<String> {
 }
 
 /// What package managers tell a script about its package.
-fn npm_variables(manifest: &Json) -> Vec<(String, String)> {
+pub fn npm_variables(manifest: &Json) -> Vec<(String, String)> {
     let config = manifest["config"].as_object().into_iter().flatten();
     let fields = ["name", "version"].map(|key| (key.to_owned(), &manifest[key]));
     let fields = fields.into_iter().chain(config.map(|(key, value)| (format!("config_{key}"), value)));

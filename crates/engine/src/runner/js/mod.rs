@@ -18,7 +18,7 @@ mod vitest;
 
 pub use ava::Ava;
 pub use bun::Bun;
-pub use detect::Detector;
+pub use detect::{Detector, npm_variables};
 pub use jest::Jest;
 pub use launch::{build_line, command};
 pub use mocha::Mocha;

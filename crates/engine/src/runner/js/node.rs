@@ -8,7 +8,7 @@ use base::path;
 use super::{flags, launch};
 use crate::runner::events::{Event, Reader};
 use crate::runner::process::Ending;
-use crate::runner::{Job, Runner, Unstartable, site};
+use crate::runner::{Job, Runner, Unstartable, quick_answer, site};
 
 /// The script's flags to drop: those that report, watch, measure coverage, rewrite snapshots, choose files or
 /// merge their processes.
@@ -99,10 +99,12 @@ fn options(command: &Command) -> Option<String> {
 }
 
 fn reads_globs(job: &Job) -> bool {
-    let version = job.command("node").ok().and_then(|mut node| node.arg("--version").output().ok());
-    let major = version
-        .and_then(|version| String::from_utf8_lossy(&version.stdout).split(['v', '.']).nth(1)?.parse().ok());
-    major.is_none_or(|major: u32| major >= FIRST_TO_GLOB)
+    let major = || {
+        let mut node = job.command("node").ok()?;
+        node.arg("--version");
+        quick_answer(node)?.iter().find_map(|line| line.strip_prefix('v')?.split('.').next()?.parse().ok())
+    };
+    major().is_none_or(|major: u32| major >= FIRST_TO_GLOB)
 }
 
 /// A glob that matches `file`. Node expands braces even in brackets and reads a backslash as a separator, so
