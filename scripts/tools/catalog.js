@@ -5,6 +5,7 @@ export const CATALOG = {
   probity: npm('@nizos/probity@1.10.0'),
   pnpm: npm('pnpm@12.30.1'),
   pnpm10: npm('pnpm@10.34.10'),
+  pnpm8: npm('pnpm@8.15.9'),
   verdaccio: npm('verdaccio@6.8.0'),
   node20: npm('node@20.20.2'),
   node22: npm('node@22.23.3'),
@@ -45,6 +46,7 @@ export const CATALOG = {
   // PDM allows a newer hishel than it works with.
   pdm: pip('pdm==2.29.4', 'hishel==1.4.0'),
   hatch: pip('hatch==1.18.2'),
+  uv: pip('uv==0.14.0'),
   go: conda('go-nocgo=1.26.3'),
   ruby: conda('ruby=3.4.8'),
   rspec: debian(

@@ -40,10 +40,13 @@ impl Why {
             let lines = match hops.as_deref() {
                 None => vec![format!("The change does not reach {test}.")],
                 Some([]) => vec![format!("{test} changed")],
-                Some(hops) => [format!("{} changed", hops[0].dependency)]
-                    .into_iter()
-                    .chain(hops.iter().map(describe))
-                    .collect(),
+                Some(hops @ [Hop { dependency, changed, .. }, ..]) => {
+                    let what = changed.as_ref().map(|what| format!(": {what}")).unwrap_or_default();
+                    [format!("{dependency} changed{what}")]
+                        .into_iter()
+                        .chain(hops.iter().map(describe))
+                        .collect()
+                }
             };
             print::result(&lines.iter().map(|line| printable(line) + "\n").collect::<String>())?;
         }
@@ -51,7 +54,7 @@ impl Why {
     }
 }
 
-fn describe(Hop { file, line, relation, doubt, dependency }: &Hop) -> String {
+fn describe(Hop { file, line, relation, doubt, dependency, .. }: &Hop) -> String {
     let place = line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"));
     if *doubt {
         format!("  {place} may depend on {dependency}: {relation}")

@@ -11,5 +11,6 @@ mod impact;
 pub mod scan;
 
 pub use impact::{
-    Change, Depth, GraphView, Hop, Project, Query, Reach, SelectedTest, Selection, Widening, untested,
+    Change, Closure, Depth, GraphView, Hop, Project, Query, Reach, SelectedTest, Selection, Widening,
+    untested,
 };

@@ -6,7 +6,7 @@ use base::text::count;
 use engine::evidence::{self, Assessment, Check, Ledger, State, TestStatus, Wanted};
 use indexmap::IndexMap;
 use rules::Weakening;
-use select::{Hop, Project, Query, Reach, Selection, Widening};
+use select::{Hop, Project, Query, Selection, Widening};
 use serde::Serialize;
 
 use super::section::{Mark, Section, Tone, in_words};
@@ -122,13 +122,18 @@ pub(super) fn gather(project: &Project, query: &Query) -> Result<Section<Pending
         return Ok(Section::new(Tone::Neutral, "Nothing has changed", detail).suggesting(command));
     }
 
-    let ways = project.with_view(&change, |view| {
-        let graph = view.graph();
-        let reach = Reach::new(&graph, &changed, query.depth);
+    let ways = project.with_reach(&change, query.depth, |_, reach| {
         let way = |test: &TestStatus| match &test.via[..] {
             [file, check] if Check::is_check_path(check) => {
                 let (dependency, file) = (file.clone(), check.clone());
-                vec![Hop { file, line: None, relation: "checks".into(), doubt: false, dependency }]
+                vec![Hop {
+                    file,
+                    line: None,
+                    relation: "checks".into(),
+                    doubt: false,
+                    dependency,
+                    changed: None,
+                }]
             }
             _ => reach.hops(&test.path).unwrap_or_default(),
         };

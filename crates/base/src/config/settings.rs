@@ -207,6 +207,16 @@ pub enum OrFalse<T> {
     False(#[cfg_attr(feature = "types", schemars(extend("const" = false)))] bool),
 }
 
+impl<T> OrFalse<T> {
+    /// The value, unless the setting is `false`.
+    pub fn value(&self) -> Option<&T> {
+        match self {
+            Self::Value(value) => Some(value),
+            Self::False(_) => None,
+        }
+    }
+}
+
 impl<'de, T: serde::de::DeserializeOwned> Deserialize<'de> for OrFalse<T> {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match serde_json::Value::deserialize(deserializer)? {

@@ -65,10 +65,7 @@ impl<'a> Check<'a> {
         let files = self.tree.entries().iter().filter(|entry| self.reads(&entry.path));
         let files: Vec<_> = files.map(|entry| (&entry.path, entry.id, entry.mode)).collect();
         let command = &self.setting.command;
-        Inputs {
-            key: Key::of(&(&self.path, command, files)),
-            harness: Some(Arc::new(Harness::custom(command))),
-        }
+        Inputs::exactly(Key::of(&(&self.path, command, files)), Some(Arc::new(Harness::custom(command))))
     }
 }
 

@@ -6,36 +6,46 @@ use std::sync::Arc;
 use base::error::Result;
 use base::git::Tree;
 use foldhash::HashMap;
-use select::graph;
-use select::{Change, Project};
+use select::Project;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::runner::{Harness, Harnesses};
 
-/// A hash of content. A test's key is equal for two runs only if its runner's command and every file whose
-/// change would select it are equal.
+/// A hash of content. A test's key is equal for two runs only if its runner's command is equal, and no
+/// difference between the two versions would select it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key(#[serde(with = "hex")] [u8; 16]);
 
 impl Key {
     /// Hashes `value` by its JSON, which stays the same from one release to the next.
     pub fn of(value: &impl Serialize) -> Self {
-        Self(hash(value).to_be_bytes())
+        Self(xxh3_128(&serde_json::to_vec(value).expect("keys are made of plain data")).to_be_bytes())
     }
-}
-
-fn hash(value: &impl Serialize) -> u128 {
-    xxh3_128(&serde_json::to_vec(value).expect("keys are made of plain data"))
 }
 
 /// The key and the harness of one test.
 #[derive(Clone, Debug)]
 pub struct Inputs {
-    /// The hash of the test's harness and of all files that it depends on.
+    /// The hash of the test's harness and of all that it can see of the files that it depends on. Results are
+    /// recorded under it.
     pub key: Key,
+    /// The same for every byte of those files. Release 0.1.0 recorded its results under this one.
+    pub exact_key: Key,
     /// How the test is run, or `None` if no runner is known for it.
     pub harness: Option<Arc<Harness>>,
+}
+
+impl Inputs {
+    /// The inputs of something to which every byte matters.
+    pub fn exactly(key: Key, harness: Option<Arc<Harness>>) -> Self {
+        Self { key, exact_key: key, harness }
+    }
+
+    /// Both keys. A result under either is a result for these inputs.
+    pub fn keys(&self) -> [Key; 2] {
+        [self.key, self.exact_key]
+    }
 }
 
 /// The inputs of each test in `tree` that `is_wanted`, by path.
@@ -44,21 +54,15 @@ pub fn inputs(
     tree: &Tree,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<HashMap<String, Inputs>> {
-    let closures = project.with_view(&Change::from(tree.clone()), |view| {
-        let graph = view.graph();
-        let content =
-            |node| tree.get(graph.name(node)).map_or(0, |entry| hash(&(&entry.path, entry.id, entry.mode)));
-        let hashes = graph::closure_hashes(&graph, content);
-        let tests = graph.tests().filter(|&test| is_wanted(graph.name(test)));
-        tests.map(|test| (graph.name(test).to_owned(), hashes[test as usize])).collect::<Vec<_>>()
-    })?;
+    let closures = project.closures(tree, is_wanted)?;
     project.with_sources(tree, |sources| {
         let harnesses = Harnesses::new(sources);
         let inputs = closures.into_iter().map(|(test, closure)| {
             let harness = harnesses.of(&test);
             // Tests in one cycle share a closure, so the path tells them apart.
-            let key = Key::of(&(&test, closure, &harness));
-            (test, Inputs { key, harness })
+            let [key, exact_key] =
+                [closure.seen, closure.exact].map(|hash| Key::of(&(&test, hash, &harness)));
+            (test, Inputs { key, exact_key, harness })
         });
         inputs.collect()
     })

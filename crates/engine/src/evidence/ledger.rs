@@ -240,6 +240,7 @@ impl Ledger {
             ),
             files: files.cloned().collect(),
             deleted: change.deleted.clone(),
+            edited: change.edited.clone(),
             planned: change.planned.clone(),
         }
     }
@@ -305,10 +306,10 @@ mod tests {
             ledger.prune().unwrap();
         }
         let ledger = Ledger::read(&root).unwrap();
-        assert!(ledger.on("quiet", &Inputs { key: Key::of(&0), harness: None }).is_some());
+        assert!(ledger.on("quiet", &Inputs::exactly(Key::of(&0), None)).is_some());
         assert!(
             (4 * KEPT_PER_TEST..5 * KEPT_PER_TEST)
-                .all(|run| ledger.on("busy", &Inputs { key: Key::of(&run), harness: None }).is_some())
+                .all(|run| ledger.on("busy", &Inputs::exactly(Key::of(&run), None)).is_some())
         );
     }
 }

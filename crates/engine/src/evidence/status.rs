@@ -100,7 +100,7 @@ pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wante
         base::log::timed(|| format!("looked up the evidence for {} changed files", change.files.len()));
     let change = &ledger.as_tested(project.repo()?, change)?;
     let depth = if let Wanted::Impacted(depth) = wanted { depth } else { Depth::default() };
-    let mut selection = project.with_view(change, |view| view.select(change, depth))?;
+    let mut selection = project.select_scanned(change, depth)?;
     let selected = std::mem::take(&mut selection.tests);
     let mut checks = assess_checks(&project.config.settings, ledger, change, wanted);
     if selected.is_empty() && matches!(wanted, Wanted::Impacted(_)) {

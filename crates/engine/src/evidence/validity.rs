@@ -7,5 +7,5 @@ use super::keys::{Inputs, Key};
 
 /// Whether a result that a test gave under the key `tested` also holds for the test's inputs `now`.
 pub fn holds(tested: Key, now: &Inputs) -> bool {
-    tested == now.key
+    now.keys().contains(&tested)
 }

@@ -10,6 +10,7 @@ use base::{disk, path};
 use pep440_rs::{Version, VersionSpecifiers};
 use regex::Regex;
 use select::scan::Sources;
+use select::scan::packages::names::normalized;
 use serde_json::Value;
 
 use super::{Disk, Mismatch, read, text_in};
@@ -268,11 +269,6 @@ fn required(line: &str, is_optional: bool) -> Option<Requirement> {
     });
     let (_, [name, versions]) = REQUIREMENT.captures(line.trim())?.extract();
     Some(Requirement { name: normalized(name), versions: versions.replace(' ', ""), is_optional })
-}
-
-/// A distribution's name in the form used for comparing: lower case, with `-` for `_` and `.`.
-pub fn normalized(name: &str) -> String {
-    name.to_lowercase().replace(['_', '.'], "-")
 }
 
 #[cfg(test)]

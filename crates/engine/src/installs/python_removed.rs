@@ -10,7 +10,9 @@ use select::conventions;
 use select::scan::{self, Sources};
 use serde_json::Value;
 
-use super::python::{Environment, Installed, normalized};
+use select::scan::packages::names::normalized;
+
+use super::python::{Environment, Installed};
 use super::{Disk, Mismatch, importers, read};
 
 /// Files that name dependencies in a form that is not parsed here. Any word in them may be one.

@@ -46,15 +46,13 @@ impl Comparison {
     /// Sorts the changed files by the graph of the new version.
     pub fn new(project: &Project, versions: Versions) -> Result<Self> {
         let (repo, Versions { before, after, .. }) = (project.repo()?, &versions);
-        let files = before.diff(after);
-        let deleted = files
-            .iter()
-            .filter(|file| after.get(file).is_none())
-            .filter_map(|file| before.get(file).cloned())
-            .collect();
-        let change = Change { tree: after.clone(), files, deleted, planned: Vec::new() };
+        let change = Change::between(before, after.clone());
+        let idle = project.idle_edits(&change)?;
         let roles = project.with_view(&change, |view| {
-            change.files.iter().map(|file| role(project, &view.graph(), after, file)).collect::<Vec<_>>()
+            let graph = view.graph();
+            let role =
+                |file| if idle.contains(file) { Role::Inert } else { role(project, &graph, after, file) };
+            change.files.iter().map(role).collect::<Vec<_>>()
         })?;
 
         let (mut tests, mut support, mut source) = (Vec::new(), Vec::new(), Vec::new());

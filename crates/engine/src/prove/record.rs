@@ -35,10 +35,12 @@ impl Proofs {
 
     /// For each changed test file, its newest verdict on exactly this comparison, or `None` if it has none.
     pub fn on(&self, project: &Project, comparison: &Comparison) -> Result<Vec<Option<&FileProof>>> {
-        let newest = |key: Option<Key>| {
+        let newest = |keys: Option<[Key; 2]>| {
             let mut verdicts =
                 self.0.iter().rev().flat_map(|record| record.keys.iter().zip(&record.proof.files));
-            verdicts.find(|(recorded, _)| key.is_some() && **recorded == key).map(|(_, file)| file)
+            verdicts
+                .find(|(recorded, _)| keys.zip(**recorded).is_some_and(|(keys, it)| keys.contains(&it)))
+                .map(|(_, file)| file)
         };
         Ok(keys(project, comparison)?.into_iter().map(newest).collect())
     }
@@ -54,6 +56,7 @@ impl Proofs {
             return Ok(());
         }
         let keys = if counts { keys(project, comparison)? } else { Vec::new() };
+        let keys = keys.into_iter().map(|keys| Some(keys?[0])).collect();
         let journal = journal(&project.config.root);
         journal.append(&Record { keys, proof: Proof { kept: None, ..proof.clone() } })?;
         if journal.read()?.len() > 2 * KEPT {
@@ -67,11 +70,15 @@ fn journal(root: &Root) -> Journal<Record> {
     Journal::new(root, FILE, VERSION)
 }
 
-/// The key of each changed test's proof. It covers the test's inputs in the new version, and the whole old
-/// version.
-fn keys(project: &Project, comparison: &Comparison) -> Result<Vec<Option<Key>>> {
+/// The keys of each changed test's proof, one for each key of the test. They cover the test's inputs in the new
+/// version, and the whole old version.
+fn keys(project: &Project, comparison: &Comparison) -> Result<Vec<Option<[Key; 2]>>> {
     let is_changed = |path: &str| comparison.tests.iter().any(|test| test.path == path);
     let inputs = evidence::inputs(project, &comparison.versions.after, is_changed)?;
     let before = Key::of(&comparison.versions.before);
-    Ok(comparison.tests.iter().map(|test| Some(Key::of(&(inputs.get(&test.path)?.key, before)))).collect())
+    Ok(comparison
+        .tests
+        .iter()
+        .map(|test| Some(inputs.get(&test.path)?.keys().map(|key| Key::of(&(key, before)))))
+        .collect())
 }

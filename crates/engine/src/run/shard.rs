@@ -61,12 +61,12 @@ impl Split {
         durations: &Durations,
     ) -> Result<Self> {
         let change = &tracked_part(project, change)?;
-        let tests = project.with_view(change, |view| match wanted {
+        let tests = match wanted {
             Wanted::Impacted(depth) => {
-                view.select(change, depth).tests.into_iter().map(|test| test.path).collect()
+                project.select_scanned(change, depth)?.tests.into_iter().map(|test| test.path).collect()
             }
-            Wanted::All => view.tests(),
-        })?;
+            Wanted::All => project.with_view(change, select::GraphView::tests)?,
+        };
         Ok(Self::balancing(tests, count, durations))
     }
 

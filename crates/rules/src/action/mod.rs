@@ -17,7 +17,7 @@ pub use git_output::read_git;
 pub use host::Host;
 pub use line::Line;
 pub use message::{TESTS_CHANGED, message_of_running_commit, trailer};
-pub use pending::{Event, Obstacle, Pending, between, project_with_settings_of, settings_in};
+pub use pending::{Event, Obstacle, Pending, project_with_settings_of, settings_in};
 
 /// What an agent is about to do.
 #[derive(Clone)]

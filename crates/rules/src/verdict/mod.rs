@@ -181,10 +181,20 @@ impl Case<'_> {
         (verdict.unstaged, verdict.untracked) =
             differing.into_iter().partition(|file| change.tree.get(file).is_some());
 
-        let is_missed = |file: &String| {
-            change.files.binary_search(file).is_ok() && tested.files.binary_search(file).is_err()
-        };
-        let needs_more = verdict.blocking().filter_map(|test| test.via.first()).any(is_missed);
+        // The run may see a smaller edit than the change has, such as only a comment since the last commit.
+        let is_edit =
+            |file: &String| tested.edited.iter().any(|old| old.path == *file && !change.edited.contains(old));
+        let starts = || verdict.blocking().filter_map(|test| Some((test, test.via.first()?)));
+        let has_other_edit = starts().any(|(_, file)| is_edit(file));
+        let selected =
+            if has_other_edit { project.select_scanned(&tested, self.depth)?.tests } else { Vec::new() };
+        let needs_more = starts().any(|(test, file)| {
+            let is_missed =
+                change.files.binary_search(file).is_ok() && tested.files.binary_search(file).is_err();
+            let is_selected =
+                || Check::is_check_path(&test.path) || selected.iter().any(|it| it.path == test.path);
+            is_missed || (is_edit(file) && !is_selected())
+        });
         let mut words = vec!["run"];
         words.extend(verdict.is_staged.then_some("--staged"));
         match self.base {
@@ -200,7 +210,7 @@ impl Case<'_> {
     fn differing_inputs(&self, ledger: &Ledger, working: &Change, verdict: &Verdict) -> Result<Vec<String>> {
         let tested =
             |change| Ok::<_, base::error::Error>(ledger.as_tested(self.project.repo()?, change)?.tree);
-        let difference = action::between(&tested(self.change)?, tested(working)?);
+        let difference = Change::between(&tested(self.change)?, tested(working)?);
         if difference.files.is_empty() {
             return Ok(Vec::new());
         }

@@ -13,7 +13,6 @@ use select::{Change, Project};
 
 use super::Loss;
 use super::excuses::Excuse;
-use crate::action::between;
 
 const MAX_COMMITS: usize = 5;
 
@@ -58,10 +57,13 @@ pub fn find(
             let then =
                 Tree::new(kept.chain(changed.keys().filter_map(|it| change.tree.get(it))).cloned().collect());
             let inputs = evidence::inputs(project, &then, |test| test == result.test)?;
-            failed.extend(inputs.get(&result.test).filter(|it| it.key == result.key).map(|_| &result.test));
+            failed.extend(
+                inputs.get(&result.test).filter(|it| evidence::holds(result.key, it)).map(|_| &result.test),
+            );
         }
         if !failed.is_empty() {
-            let mut losses = super::find(project, ledger, &before, &between(&before, change.tree.clone()))?;
+            let mut losses =
+                super::find(project, ledger, &before, &Change::between(&before, change.tree.clone()))?;
             // A commit that only quarantines a test is the way to record a known failure.
             losses.retain(|loss| failed.contains(&&loss.path) && loss.through != SETTINGS_FILE);
             return Ok((losses, Excuse::since(project, &commit.id.to_string(), head)?));

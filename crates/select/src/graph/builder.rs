@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Graph, Kind, Link, NodeId, Relation, RelationId, Strength, csr};
+use super::{Graph, Kind, Link, NodeId, Reads, Relation, RelationId, Strength, csr};
 
 type Hasher = foldhash::fast::RandomState;
 
@@ -10,7 +10,7 @@ type Hasher = foldhash::fast::RandomState;
 #[derive(Debug, Default)]
 pub struct Builder {
     nodes: IndexMap<Box<str>, Kind, Hasher>,
-    relations: IndexSet<(Box<str>, Strength), Hasher>,
+    relations: IndexSet<(Box<str>, Strength, Reads), Hasher>,
     links: Vec<Link>,
 }
 
@@ -22,21 +22,23 @@ impl Builder {
         NodeId::try_from(index).expect("memory runs out before node ids do")
     }
 
-    /// Returns the id of a certain relation, such as `imports`, adding it if it is new.
+    /// Returns the id of a certain relation to which every byte matters, adding it if it is new.
     pub fn relation(&mut self, verb: &str) -> RelationId {
-        self.intern(Relation { text: verb, strength: Strength::Certain })
+        self.intern(Relation { text: verb, strength: Strength::Certain, reads: Reads::Text })
     }
 
     /// Returns the id of a relation of any strength, adding it if it is new.
     pub fn intern(&mut self, relation: Relation) -> RelationId {
-        let (index, _) = self.relations.insert_full((relation.text.into(), relation.strength));
+        let (index, _) =
+            self.relations.insert_full((relation.text.into(), relation.strength, relation.reads));
         // When ids run out, the first relation is used. That one is certain, so only explanations are
         // affected.
         index.try_into().unwrap_or(0)
     }
 
     /// Adds a link, unless it is from a node to itself. Of several links between the same two nodes, packing
-    /// keeps the most certain, and the earliest on a tie.
+    /// keeps the most certain, and the earliest on a tie. If that one only reads the meaning, it also keeps
+    /// one that reads the text.
     pub fn link(&mut self, link: Link) {
         if link.from != link.to {
             self.links.push(link);
@@ -61,10 +63,14 @@ impl Builder {
     }
 
     /// Copies the links of `graph` into this builder. `place` maps each node of `graph` to a node here, or to
-    /// `None` to drop its links.
+    /// `None` to drop its links. They are taken for links between code, which reads the meaning.
     pub fn merge(&mut self, graph: &Graph, mut place: impl FnMut(&mut Self, NodeId) -> Option<NodeId>) {
         let nodes: Vec<_> = graph.nodes().map(|node| place(self, node)).collect();
-        let relations: Vec<_> = graph.relations().iter().map(|&relation| self.intern(relation)).collect();
+        let relations: Vec<_> = graph
+            .relations()
+            .iter()
+            .map(|&relation| self.intern(Relation { reads: Reads::Meaning, ..relation }))
+            .collect();
         for link in graph.nodes().flat_map(|node| graph.users(node)) {
             if let (Some(from), Some(to)) = (nodes[link.from as usize], nodes[link.to as usize]) {
                 self.link(Link {
@@ -86,8 +92,11 @@ impl Builder {
         for (&(.., id), sorted) in nodes.iter().zip(0..) {
             sorted_id[id] = sorted;
         }
-        let relations: Vec<_> =
-            self.relations.iter().map(|(text, strength)| Relation { text, strength: *strength }).collect();
+        let relations: Vec<_> = self
+            .relations
+            .iter()
+            .map(|&(ref text, strength, reads)| Relation { text, strength, reads })
+            .collect();
         let links = self.links.iter().map(|&link| Link {
             from: sorted_id[link.from as usize],
             to: sorted_id[link.to as usize],

@@ -1,48 +1,92 @@
 //! Computes for each node one hash of everything that it depends on, directly or not. Tests' keys are built
 //! from these hashes. One pass over the strongly connected components handles any number of cycles.
 
-use xxhash_rust::xxh3::xxh3_128;
+use std::hash::Hash;
 
-use super::{Graph, NodeId, Strength};
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
-/// For each node, a hash of every file from which a [`super::Walk`] would reach it, itself included.
-///
-/// `content` hashes one file, and is 0 for a group. Parts are summed, so neither the numbering of
-/// nodes nor the grouping of links matters.
-pub fn closure_hashes(graph: &Graph, content: impl Fn(NodeId) -> u128) -> Vec<u128> {
-    let contents: Vec<u128> = graph.nodes().map(content).collect();
-    let (mut inherited, mut users) = (vec![0_u128; contents.len()], Vec::with_capacity(contents.len()));
-    for node in graph.nodes() {
-        let mut row = Vec::new();
-        for link in graph.users(node) {
-            if graph.relation(link).strength == Strength::ContentOnly {
-                inherited[link.from as usize] =
-                    inherited[link.from as usize].wrapping_add(contents[node as usize]);
+use super::{Graph, Reads, Strength};
+
+/// Hashes any value to the size that [`Closures::hashes`] takes.
+pub fn digest(value: &impl Hash) -> u128 {
+    let mut hasher = Xxh3Default::new();
+    value.hash(&mut hasher);
+    hasher.digest128()
+}
+
+/// A graph that is ready to be hashed, with any number of contents for its nodes.
+pub struct Closures {
+    /// For each node, the nodes that depend on it and on all that it depends on.
+    users: Vec<Vec<usize>>,
+    components: Vec<Vec<usize>>,
+    /// The user and the file of each link that is [`Strength::ContentOnly`].
+    content_links: Vec<(usize, usize)>,
+    /// The user and the file of each link that is [`Reads::Text`].
+    text_links: Vec<(usize, usize)>,
+}
+
+impl Closures {
+    /// Prepares `graph`.
+    pub fn new(graph: &Graph) -> Self {
+        let (mut users, mut content_links, mut text_links) = (Vec::new(), Vec::new(), Vec::new());
+        for node in graph.nodes() {
+            let (mut row, mut previous) = (Vec::new(), None);
+            for link in graph.users(node) {
+                let (relation, ends) = (graph.relation(link), (link.from as usize, node as usize));
+                if relation.reads == Reads::Text {
+                    text_links.push(ends);
+                }
+                if previous.replace(link.from) == Some(link.from) {
+                    continue;
+                }
+                match relation.strength {
+                    Strength::ContentOnly => content_links.push(ends),
+                    _ => row.push(ends.0),
+                }
+            }
+            users.push(row);
+        }
+        Self { content_links, text_links, ..Self::of_users(users) }
+    }
+
+    /// Prepares a graph that is given as the list of each node's users.
+    pub fn of_users(users: Vec<Vec<usize>>) -> Self {
+        Self { components: components(&users), users, content_links: Vec::new(), text_links: Vec::new() }
+    }
+
+    /// For each node, a hash of every file from which a [`super::Walk`] would reach it, itself included.
+    ///
+    /// `contents` has a hash for each node, which is 0 for a plain group. If those leave out some of a file's
+    /// bytes, `texts` has the hashes for the links that read the text. Parts are summed, so neither the
+    /// numbering of nodes nor the grouping of links matters.
+    pub fn hashes(&self, contents: &[u128], texts: Option<&[u128]>) -> Vec<u128> {
+        let mut inherited = vec![0_u128; contents.len()];
+        let of_texts = texts.map(|texts| (&self.text_links, texts));
+        for (links, values) in std::iter::once((&self.content_links, contents)).chain(of_texts) {
+            for &(user, file) in links {
+                inherited[user] = inherited[user].wrapping_add(values[file]);
+            }
+        }
+
+        let mut hashes = vec![0; contents.len()];
+        for component in self.components.iter().rev() {
+            let sum =
+                |values: &[u128]| component.iter().fold(0_u128, |sum, &node| sum.wrapping_add(values[node]));
+            let (own, inherited_sum) = (sum(contents), sum(&inherited));
+            let hash = if own == 0 {
+                inherited_sum
             } else {
-                row.push(link.from as usize);
+                xxh3_128([own, inherited_sum].map(u128::to_le_bytes).as_flattened())
+            };
+            for &node in component {
+                hashes[node] = hash;
+                for &user in &self.users[node] {
+                    inherited[user] = inherited[user].wrapping_add(hash);
+                }
             }
         }
-        users.push(row);
+        hashes
     }
-
-    let mut hashes = vec![0; contents.len()];
-    for component in components(&users).iter().rev() {
-        let sum =
-            |values: &[u128]| component.iter().fold(0_u128, |sum, &node| sum.wrapping_add(values[node]));
-        let (own, inherited_sum) = (sum(&contents), sum(&inherited));
-        let hash = if own == 0 {
-            inherited_sum
-        } else {
-            xxh3_128([own, inherited_sum].map(u128::to_le_bytes).as_flattened())
-        };
-        for &node in component {
-            hashes[node] = hash;
-            for &user in &users[node] {
-                inherited[user] = inherited[user].wrapping_add(hash);
-            }
-        }
-    }
-    hashes
 }
 
 /// Finds the strongly connected components with Tarjan's algorithm, each listed after all that it leads to.

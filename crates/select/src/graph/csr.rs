@@ -7,7 +7,7 @@
 use base::path;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Link, NodeId, Relation, RelationId, Strength};
+use super::{Kind, Link, NodeId, Reads, Relation, RelationId, Strength};
 
 /// A graph that is read directly from its packed bytes. Nodes are numbered in the order of their names.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -122,13 +122,15 @@ impl<'a> Graph<'a> {
 
     /// Why `link` exists.
     pub fn relation(&self, link: Link) -> Relation<'a> {
-        self.relations
-            .get(usize::from(link.relation))
-            .copied()
-            .unwrap_or(Relation { text: "", strength: Strength::Certain })
+        self.relations.get(usize::from(link.relation)).copied().unwrap_or(Relation {
+            text: "",
+            strength: Strength::Certain,
+            reads: Reads::Text,
+        })
     }
 
-    /// The links from the nodes that depend directly on `node`, in the order of those nodes' ids.
+    /// The links from the nodes that depend directly on `node`, in the order of those nodes' ids. A node
+    /// that reads both the meaning and the text has two.
     pub fn users(&self, node: NodeId) -> impl Iterator<Item = Link> + use<'a> {
         let (mut row, mut from, count) = (self.rows.get(node), 0, self.nodes().end);
         std::iter::from_fn(move || {
@@ -160,9 +162,13 @@ pub(super) fn pack<'a>(
         row.sort_by_key(|link| (link.from, relations[usize::from(link.relation)].strength));
         let mut previous = 0;
         for same_pair in row.chunk_by(|a, b| a.from == b.from) {
-            let Link { from, relation, line, .. } = same_pair[0];
-            let entry = (from - std::mem::replace(&mut previous, from), relation, line);
-            rows.bytes = postcard::to_extend(&entry, rows.bytes).expect("a vector can grow");
+            let reads_text = |link: &Link| relations[usize::from(link.relation)].reads == Reads::Text;
+            let for_text = same_pair.iter().position(reads_text).filter(|&at| at > 0);
+            for at in std::iter::once(0).chain(for_text) {
+                let Link { from, relation, line, .. } = same_pair[at];
+                let entry = (from - std::mem::replace(&mut previous, from), relation, line);
+                rows.bytes = postcard::to_extend(&entry, rows.bytes).expect("a vector can grow");
+            }
         }
         rows.end_entry();
     }

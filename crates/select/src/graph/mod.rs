@@ -4,7 +4,7 @@
 //! selecting more tests because of one is called widening.
 //!
 //! A [`Builder`] collects links and packs them into a [`Snapshot`]. A [`Graph`] (in `csr`) reads those bytes
-//! in place, and a [`Walk`] follows it from changed files to whatever depends on them. [`closure_hashes`]
+//! in place, and a [`Walk`] follows it from changed files to whatever depends on them. [`Closures`]
 //! hashes all that each file depends on.
 
 mod builder;
@@ -16,7 +16,7 @@ mod tests;
 mod walk;
 
 pub use builder::Builder;
-pub use closure::closure_hashes;
+pub use closure::{Closures, digest};
 pub use csr::Graph;
 use serde::{Deserialize, Serialize};
 pub use snapshot::Snapshot;
@@ -71,6 +71,17 @@ pub struct Relation<'a> {
     pub text: &'a str,
     /// How certain the dependency is.
     pub strength: Strength,
+    /// Which edits of the file that is depended on matter to its user.
+    pub reads: Reads,
+}
+
+/// What a link's user takes from the file that it depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Reads {
+    /// What the file means as code or as a config. Its comments and formatting do not matter.
+    Meaning,
+    /// Every byte. This is the safe choice for a link of which little is known.
+    Text,
 }
 
 impl Relation<'_> {

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::*;
 
-const UNSURE: Relation = Relation { text: "unsure", strength: Strength::Doubt };
+const UNSURE: Relation = Relation { text: "unsure", strength: Strength::Doubt, reads: Reads::Text };
 
 fn link(builder: &mut Builder, from: &str, to: &str, relation: RelationId, line: u32) {
     let [from, to] = [from, to].map(|name| builder.node(name, Kind::Source));
@@ -105,8 +105,11 @@ proptest! {
         let graph = Graph::new(&packed);
         let edited = graph.find(&edited.to_string()).unwrap();
         let content = |node| if graph.kind(node).is_file() { u128::from(node) + 1 } else { 0 };
-        let before = closure_hashes(&graph, content);
-        let after = closure_hashes(&graph, |node| content(node) << u32::from(node == edited));
+        let hashes = |shift: u32| {
+            let contents = graph.nodes().map(|node| content(node) << (shift * u32::from(node == edited)));
+            Closures::new(&graph).hashes(&contents.collect::<Vec<_>>(), None)
+        };
+        let (before, after) = (hashes(0), hashes(1));
         let walk = Walk::new(&graph, &[edited], Follow::All);
         for node in graph.nodes() {
             prop_assert_eq!(before[node as usize] != after[node as usize], walk.depth(node).is_some());

@@ -24,40 +24,66 @@ struct Step {
     depth: u32,
     /// The link that reached this node, or `None` for a start node.
     link: Option<Link>,
+    /// True if the chain begins here: at a start node, or with one of the first links.
+    is_first: bool,
 }
 
 impl Walk {
     /// Walks from `starts` with no depth limit, since a caller with a limit needs to know what it cuts off.
     pub fn new(graph: &Graph, starts: &[NodeId], follow: Follow) -> Self {
-        let mut steps = vec![None; graph.nodes().len()];
+        Self::with_first_links(graph, starts, &[], follow)
+    }
+
+    /// Like [`Self::new`], and also takes `first_links`. Each leads from a file whose change matters to that
+    /// link's user only.
+    pub fn with_first_links(graph: &Graph, starts: &[NodeId], first_links: &[Link], follow: Follow) -> Self {
+        let mut walk = Self { steps: vec![None; graph.nodes().len()] };
         let mut queue: VecDeque<_> = starts.iter().map(|&start| (start, 0)).collect();
         for &start in starts {
-            steps[start as usize] = Some(Step { depth: 0, link: None });
+            walk.steps[start as usize] = Some(Step { depth: 0, link: None, is_first: true });
         }
-        while let Some((node, depth)) = queue.pop_front() {
-            let is_start = steps[node as usize].is_some_and(|step: Step| step.link.is_none());
+        let may_take = |link: Link, leaves_a_change: bool| {
             let weakest = match follow {
                 Follow::Certain => Strength::Certain,
-                Follow::All if is_start => Strength::ContentOnly,
+                Follow::All if leaves_a_change => Strength::ContentOnly,
                 Follow::All => Strength::Doubt,
             };
-            for link in graph.users(node) {
-                let step = &mut steps[link.from as usize];
-                if step.is_some() || graph.relation(link).strength > weakest {
-                    continue;
-                }
-                // A group adds no depth, so it goes to the front to keep the queue in order of depth.
-                let is_hop = graph.kind(link.from).is_file();
-                let depth = depth + u32::from(is_hop);
-                *step = Some(Step { depth, link: Some(link) });
-                if is_hop {
-                    queue.push_back((link.from, depth));
-                } else {
-                    queue.push_front((link.from, depth));
-                }
+            graph.relation(link).strength <= weakest
+        };
+        for &link in first_links.iter().filter(|&&link| may_take(link, true)) {
+            walk.take(graph, link, 0, true, &mut queue);
+        }
+        while let Some((node, depth)) = queue.pop_front() {
+            let is_start = walk.steps[node as usize].is_some_and(|step: Step| step.link.is_none());
+            for link in graph.users(node).filter(|&link| may_take(link, is_start)) {
+                walk.take(graph, link, depth, false, &mut queue);
             }
         }
-        Self { steps }
+        walk
+    }
+
+    /// Reaches the user of `link` from a node at `depth`, unless it has been reached already.
+    fn take(
+        &mut self,
+        graph: &Graph,
+        link: Link,
+        depth: u32,
+        is_first: bool,
+        queue: &mut VecDeque<(NodeId, u32)>,
+    ) {
+        let step = &mut self.steps[link.from as usize];
+        if step.is_some() {
+            return;
+        }
+        // A group adds no depth, so it goes to the front to keep the queue in order of depth.
+        let is_hop = graph.kind(link.from).is_file();
+        let depth = depth + u32::from(is_hop);
+        *step = Some(Step { depth, link: Some(link), is_first });
+        if is_hop {
+            queue.push_back((link.from, depth));
+        } else {
+            queue.push_front((link.from, depth));
+        }
     }
 
     /// The number of hops between files from the nearest start, or `None` if the walk did not reach `node`.
@@ -72,8 +98,9 @@ impl Walk {
 
     /// The links from a start to `node`, in that order.
     pub fn chain(&self, node: NodeId) -> Vec<Link> {
-        let link_into = |node: NodeId| self.steps[node as usize]?.link;
-        let mut chain: Vec<_> = std::iter::successors(link_into(node), |link| link_into(link.to)).collect();
+        let before = |step: &Step| self.steps[step.link.filter(|_| !step.is_first)?.to as usize];
+        let steps = std::iter::successors(self.steps[node as usize], before);
+        let mut chain: Vec<_> = steps.filter_map(|step| step.link).collect();
         chain.reverse();
         chain
     }

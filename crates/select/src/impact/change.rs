@@ -14,13 +14,16 @@ pub struct Change {
     pub files: Vec<String>,
     /// The old entries of deleted files. They are scanned too, so that imports of them still resolve.
     pub deleted: Vec<Entry>,
+    /// The old entries of edited files, sorted by path. With them, only what differs inside a file counts. A
+    /// changed file that has none counts as a whole.
+    pub edited: Vec<Entry>,
     /// Changed files that git has never seen: ignored, or not written yet. They are scanned as empty.
     pub planned: Vec<Entry>,
 }
 
 impl From<Changes> for Change {
-    fn from(Changes { after, paths, deleted }: Changes) -> Self {
-        Self { tree: after, files: paths, deleted, planned: Vec::new() }
+    fn from(Changes { after, paths, deleted, edited }: Changes) -> Self {
+        Self { tree: after, files: paths, deleted, edited, planned: Vec::new() }
     }
 }
 
@@ -32,6 +35,14 @@ impl From<Tree> for Change {
 }
 
 impl Change {
+    /// The change from `before` to `after`.
+    pub fn between(before: &Tree, after: Tree) -> Self {
+        let files = before.diff(&after);
+        let old = files.iter().filter_map(|file| before.get(file)).cloned();
+        let (edited, deleted) = old.partition(|entry| after.get(&entry.path).is_some());
+        Self { tree: after, files, deleted, edited, planned: Vec::new() }
+    }
+
     /// Treats the `named` paths as changed in `tree`. A path missing from the tree counts as deleted if the
     /// index or HEAD has it, and otherwise as planned.
     pub fn of_files(repo: &Repo, tree: Tree, named: Vec<String>) -> Result<Self> {

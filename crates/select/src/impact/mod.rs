@@ -4,8 +4,14 @@
 //! `change` works out the changed files, `view` builds the graph from the scan and `graph_files`, and `reach`
 //! walks it. `graph_only` replaces `view` when the scan is off. `staleness` finds files that are newer than a
 //! graph file, and `nx_projects` links Nx projects to their files.
+//!
+//! `contents` reads files in parts. From those, `edits` finds where the walk starts for a diff, and `closures`
+//! hashes what each test depends on. The two follow one rule, so a test that is not selected keeps its key.
 
 mod change;
+mod closures;
+mod contents;
+mod edits;
 mod graph_only;
 mod merged_graph;
 mod nx_projects;
@@ -14,9 +20,12 @@ mod query;
 mod reach;
 mod selection;
 mod staleness;
+#[cfg(test)]
+mod tests;
 mod view;
 
 pub use change::Change;
+pub use closures::Closure;
 pub use project::Project;
 pub use query::{Depth, Query};
 pub use reach::{Reach, untested};

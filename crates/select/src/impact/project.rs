@@ -5,12 +5,14 @@ use std::cell::{Cell, OnceCell};
 
 use base::config::Config;
 use base::error::{Code, Error, Result, Warning};
-use base::git::{Repo, Scope, Tree};
+use base::git::{Entry, Repo, Scope, Tree};
 use base::text;
 
+use super::contents::Contents;
+use super::edits::Edits;
 use super::graph_only::GraphOnly;
 use super::merged_graph::{self, GraphFiles};
-use super::{Change, Depth, GraphView, Hop, Query, Reach, Selection};
+use super::{Change, Closure, Depth, GraphView, Hop, Query, Reach, Selection, closures};
 use crate::graph::Graph;
 use crate::graph_files::Producer;
 use crate::scan::{self, Answers, Sources};
@@ -59,14 +61,14 @@ impl Project {
     /// Every file that `files` reach, without `files` themselves.
     pub fn dependents(&self, files: Vec<String>, depth: Depth) -> Result<Vec<String>> {
         let change = self.change(&Query { files: Some(files), ..Query::default() })?;
-        self.with_graph(&change, |graph, _| Reach::new(graph, &change.files, depth).dependents())
+        self.with_graph(&change, |graph| Reach::new(graph, &change.files, depth).dependents())
     }
 
     /// The tests that a change reaches, with the reasons.
     pub fn select(&self, query: &Query) -> Result<Selection> {
         let change = self.change(query)?;
         let mut selection = if self.config.settings.scan {
-            self.with_view(&change, |view| view.select(&change, query.depth))?
+            self.select_scanned(&change, query.depth)?
         } else {
             self.with_graph_only(&change, |graph| graph.select(&change.files, query.depth))?
         };
@@ -74,6 +76,39 @@ impl Project {
         selection.warnings.extend(self.outside_warning(query));
         selection.warnings.extend(self.not_found_warning(&change));
         Ok(selection)
+    }
+
+    /// The tests that `change` reaches in the scanned graph, even if the `scan` setting is off.
+    pub fn select_scanned(&self, change: &Change, depth: Depth) -> Result<Selection> {
+        self.with_reach(change, depth, |view, reach| view.select(change, reach))
+    }
+
+    /// Calls `answer` with the scanned graph, and the walk from what `change` has changed inside its files.
+    pub fn with_reach<T>(
+        &self,
+        change: &Change,
+        depth: Depth,
+        answer: impl Fn(&GraphView, &Reach) -> T,
+    ) -> Result<T> {
+        let edits = Edits::of(change, &self.reader()?, &self.config.cache());
+        self.with_view(change, |view| {
+            let graph = view.graph();
+            answer(view, &Reach::from(&graph, edits.starts(&graph, &view.with_stale(&change.files)), depth))
+        })
+    }
+
+    /// The edited files of `change` whose edit no code and no test can see.
+    pub fn idle_edits(&self, change: &Change) -> Result<Vec<String>> {
+        let edits = Edits::of(change, &self.reader()?, &self.config.cache());
+        self.with_view(change, |view| edits.idle(&view.graph()))
+    }
+
+    /// The hashes of all that each wanted test of `tree` depends on, with the test's path.
+    pub fn closures(&self, tree: &Tree, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Closure)>> {
+        let contents = Contents::of(tree.entries(), &self.reader()?, &self.config.cache());
+        self.with_view(&Change::from(tree.clone()), |view| {
+            closures::of_tests(&view.graph(), tree, &contents, &is_wanted)
+        })
     }
 
     fn outside_warning(&self, query: &Query) -> Option<Warning> {
@@ -96,9 +131,12 @@ impl Project {
     /// The hops from a change to `test`, or `None` if the change does not reach it.
     pub fn why(&self, test: &str, query: &Query) -> Result<Option<Vec<Hop>>> {
         let Some(test) = self.config.root.relative(test) else { return Ok(None) };
-        self.with_graph(&self.change(query)?, |graph, changed| {
-            Reach::new(graph, changed, query.depth).hops(&test)
-        })
+        let change = self.change(query)?;
+        if self.config.settings.scan {
+            self.with_reach(&change, query.depth, |_, reach| reach.hops(&test))
+        } else {
+            self.with_graph(&change, |graph| Reach::new(graph, &change.files, query.depth).hops(&test))
+        }
     }
 
     /// The change that `query` names.
@@ -146,10 +184,14 @@ impl Project {
 
     /// Calls `answer` with the files of `tree`, as scanners see them.
     pub fn with_sources<T>(&self, tree: &Tree, answer: impl FnOnce(&Sources) -> T) -> Result<T> {
-        let repo = self.repo()?;
-        let read = |entry: &_| scan::read(repo, entry);
+        let read = self.reader()?;
         let sources = Sources::new(tree, &read, &self.config.settings);
         Ok(answer(&sources.with_answers(Answers::load(&self.config.cache()))))
+    }
+
+    fn reader(&self) -> Result<impl Fn(&Entry) -> Result<Option<Vec<u8>>> + Sync> {
+        let repo = self.repo()?;
+        Ok(move |entry: &Entry| scan::read(repo, entry))
     }
 
     fn with_graph_only<T>(&self, change: &Change, answer: impl Fn(&GraphOnly) -> T) -> Result<T> {
@@ -160,12 +202,12 @@ impl Project {
         })
     }
 
-    /// Calls `answer` with the graph that the settings ask for, and the files that count as changed in it.
-    fn with_graph<T>(&self, change: &Change, answer: impl Fn(&Graph, &[String]) -> T) -> Result<T> {
+    /// Calls `answer` with the graph that the settings ask for.
+    fn with_graph<T>(&self, change: &Change, answer: impl Fn(&Graph) -> T) -> Result<T> {
         if self.config.settings.scan {
-            self.with_view(change, |view| answer(&view.graph(), &view.with_stale(&change.files)))
+            self.with_view(change, |view| answer(&view.graph()))
         } else {
-            self.with_graph_only(change, |graph| answer(&graph.graph(), &change.files))
+            self.with_graph_only(change, |graph| answer(&graph.graph()))
         }
     }
 

@@ -7,6 +7,7 @@ use base::error::Warning;
 use base::text;
 use foldhash::HashSet;
 
+use super::edits::Starts;
 use super::{Depth, Hop, SelectedTest, Selection, Widening};
 use crate::conventions::{self, Language};
 use crate::graph::{Follow, Graph, Kind, Link, NodeId, Strength, Walk};
@@ -15,6 +16,7 @@ use crate::graph::{Follow, Graph, Kind, Link, NodeId, Strength, Walk};
 pub struct Reach<'a> {
     graph: &'a Graph<'a>,
     depth: Depth,
+    starts: Starts,
     certain: Walk,
     all: Walk,
 }
@@ -22,9 +24,13 @@ pub struct Reach<'a> {
 impl<'a> Reach<'a> {
     /// Walks from the `changed` files. Files that are not in the graph are skipped.
     pub fn new(graph: &'a Graph<'a>, changed: &[String], depth: Depth) -> Self {
-        let starts: Vec<_> = changed.iter().flat_map(|file| graph.find_files(file)).collect();
-        let [certain, all] = [Follow::Certain, Follow::All].map(|follow| Walk::new(graph, &starts, follow));
-        Self { graph, depth, certain, all }
+        Self::from(graph, Starts::of_whole_files(graph, changed), depth)
+    }
+
+    /// Walks from `starts`.
+    pub(super) fn from(graph: &'a Graph<'a>, starts: Starts, depth: Depth) -> Self {
+        let walk = |follow| Walk::with_first_links(graph, &starts.files, &starts.links, follow);
+        Self { graph, depth, certain: walk(Follow::Certain), all: walk(Follow::All), starts }
     }
 
     /// The walk that best explains `node`, and its depth. A certain path is preferred to a shorter one with
@@ -64,6 +70,7 @@ impl<'a> Reach<'a> {
                 relation: relation.text.into(),
                 doubt: relation.is_doubt(),
                 dependency: graph.name(first.to).into(),
+                changed: self.starts.what_changed(first).filter(|_| first == chain[0]).map(String::from),
             }
         };
         Some(chain.split_inclusive(|link| graph.kind(link.from).is_file()).map(hop).collect())
@@ -95,7 +102,7 @@ impl<'a> Reach<'a> {
         Selection {
             tests,
             widened: widened.collect(),
-            warnings: self.cut_off_warning().into_iter().collect(),
+            warnings: self.starts.warnings.iter().cloned().chain(self.cut_off_warning()).collect(),
             ..Selection::default()
         }
     }

@@ -56,4 +56,8 @@ pub struct Hop {
     pub doubt: bool,
     /// The file nearer to the change.
     pub dependency: String,
+    /// What changed in `dependency`, such as a key or a package. Only a first hop can have it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "types", ts(optional))]
+    pub changed: Option<String>,
 }

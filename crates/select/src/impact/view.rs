@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::merged_graph::GraphFiles;
-use super::{Change, Depth, Reach, Selection, nx_projects, reach, staleness};
+use super::{Change, Reach, Selection, nx_projects, reach, staleness};
 use crate::conventions::Language;
 use crate::graph::{Builder, Graph, Kind, NodeId, Snapshot};
 use crate::scan::{self, Answers, Gaps, Outside, Sources};
@@ -90,10 +90,10 @@ impl GraphView {
         changed
     }
 
-    /// The tests that `change` reaches.
-    pub fn select(&self, change: &Change, depth: Depth) -> Selection {
+    /// The tests that `change` reaches, which `reach` has walked to.
+    pub(super) fn select(&self, change: &Change, reach: &Reach) -> Selection {
         let (graph, changed) = (self.graph(), self.with_stale(&change.files));
-        let mut selection = Reach::new(&graph, &changed, depth).selection();
+        let mut selection = reach.selection();
         selection.untested = reach::untested(&graph, &change.files);
         selection.untested.retain(|file| change.deleted.iter().all(|deleted| deleted.path != *file));
         selection.warnings.extend(self.0.notes.warnings.iter().cloned());

@@ -6,7 +6,7 @@ use base::path;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{AnyScanner, FileId, Sources, guard};
+use super::{AnyScanner, FileId, Interest, Sources, guard, interests};
 use crate::conventions::Language;
 
 /// The result of parsing one file, in a form that is the same for all scanners.
@@ -19,6 +19,8 @@ pub struct Facts {
     /// The scanner's own facts, serialized. `None` if the file could not be read or parsed.
     #[serde(with = "serde_bytes")]
     pub bytes: Option<Vec<u8>>,
+    /// What the file's code looks at besides the meaning of what it loads.
+    pub interests: Vec<Interest>,
 }
 
 /// Cached facts, keyed by blob id and file name, which together determine them.
@@ -50,10 +52,12 @@ pub fn extract(sources: &Sources, scanners: &[Box<dyn AnyScanner + '_>], file: F
     let name = path::name(sources.path(file));
     let name = text.as_deref().filter(|_| !name.contains('.')).and_then(script_name).unwrap_or(name);
     let scanner = scanners.iter().position(|scanner| scanner.reads(name));
+    let language = Language::of(name);
+    let interests = language.zip(text.as_deref()).map(|(language, text)| interests::of(language, name, text));
     let bytes = scanner
         .zip(text)
         .and_then(|(scanner, text)| guard::guarded(&text, || scanners[scanner].extract(name, &text)));
-    Facts { scanner, language: Language::of(name), bytes }
+    Facts { scanner, language, bytes, interests: interests.unwrap_or_default() }
 }
 
 /// A file name for the language that the script's `#!` line runs.

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::facts::{self, Facts, Known};
-use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, guard};
+use super::{AnyScanner, FileId, Links, Sources, Unknown, Via, guard, packages};
 use crate::conventions::{self, Language};
 
 const LINKS: &str = "scan.links";
@@ -111,7 +111,8 @@ pub fn link_in_full(
         language: facts.map_or_else(|| Language::of(path), |facts| facts.language),
         ..Links::default()
     };
-    if let Some(Facts { scanner: Some(scanner), bytes, language }) = facts {
+    if let Some(Facts { scanner: Some(scanner), bytes, language, interests }) = facts {
+        links.interests.clone_from(interests);
         scanners[*scanner].link(file, bytes.as_deref(), &mut links);
         if bytes.is_none() && language.is_some() {
             links.to_unknown(Unknown::Unparsed, 0);
@@ -127,6 +128,7 @@ pub fn link_in_full(
         }
     }
     link_as_listed(sources, file, &mut links);
+    packages::link_as_setting(sources, file, &mut links);
     links
 }
 

@@ -5,8 +5,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileId, Output};
+use super::packages::Declared;
+use super::{FileId, Interest, Output};
 use crate::conventions::Language;
+use crate::graph::Reads;
 
 /// How one file depends on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -56,6 +58,34 @@ impl Via {
     pub fn is_doubt(self) -> bool {
         matches!(self, Self::Config | Self::SameName | Self::Spelled)
     }
+
+    /// Whether the file is loaded as code, or may be read byte by byte.
+    pub fn reads(self) -> Reads {
+        let is_loaded = matches!(
+            self,
+            Self::Import
+                | Self::ModuleName
+                | Self::Mock
+                | Self::Setup
+                | Self::Package
+                | Self::BuiltFrom
+                | Self::Config
+        );
+        if is_loaded { Reads::Meaning } else { Reads::Text }
+    }
+}
+
+/// How a file refers to a package by its name, from the surest way to the least sure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Mention {
+    /// The file imports it, and the project has no source for it.
+    Imported,
+    /// The file imports it, and it may be the project's own source.
+    Local,
+    /// A string or a command has the name. That only counts if a manifest declares such a package.
+    Named,
+    /// The file only imports types from it, which nothing checks when the tests run.
+    Erased,
 }
 
 /// A dependency whose target is not known. Each variant says which files are assumed to be the target.
@@ -91,6 +121,12 @@ pub struct Links {
     pub(super) outputs: Vec<Output>,
     /// The modules whose names appear in the file's strings.
     pub(super) spelled: Vec<FileId>,
+    /// The packages that the file refers to, each with its line.
+    pub(super) packages: Vec<(String, Mention, u32)>,
+    /// What the file asks for, if it is a manifest.
+    pub(super) declared: Option<Box<Declared>>,
+    /// What the file's code looks at besides the meaning of what it loads.
+    pub(super) interests: Vec<Interest>,
     /// Whether the runner loads this file, which is not a test, for every test.
     pub(super) is_preloaded: bool,
     /// Whether the runner treats the file as a test. `None` leaves that to the file's name.
@@ -134,6 +170,18 @@ impl Links {
         self.spelled.extend(modules);
     }
 
+    /// Records that the file refers to the package `name`.
+    pub fn to_package(&mut self, name: &str, mention: Mention, line: u32) {
+        self.packages.push((name.to_owned(), mention, line));
+    }
+
+    /// Records that the file's code has `interest`.
+    pub fn add_interest(&mut self, interest: Interest) {
+        if !self.interests.contains(&interest) {
+            self.interests.push(interest);
+        }
+    }
+
     /// Records that the runner loads the file into the process of every test, though it is not a test itself.
     pub fn set_is_preloaded(&mut self) {
         self.is_preloaded = true;
@@ -147,13 +195,15 @@ impl Links {
     /// Removes duplicates, which keeps the cache small.
     pub(super) fn compact(&mut self) {
         self.files.sort_by_key(|&(file, via, _)| (file, via.is_doubt()));
-        self.files.dedup_by_key(|&mut (file, ..)| file);
+        self.files.dedup_by(|later, kept| later.0 == kept.0 && later.1.reads() <= kept.1.reads());
+        self.packages.sort_unstable();
+        self.packages.dedup_by(|later, kept| later.0 == kept.0);
         self.outputs.sort_unstable();
         self.outputs.dedup();
         self.spelled.sort_unstable();
         self.spelled.dedup();
         self.spelled.retain(|module| self.files.binary_search_by_key(module, |&(file, ..)| file).is_err());
         self.sets.sort_by(|a, b| a.0.cmp(&b.0));
-        self.sets.dedup_by(|a, b| a.0 == b.0);
+        self.sets.dedup_by(|later, kept| later.0 == kept.0 && later.1.reads() <= kept.1.reads());
     }
 }

@@ -6,7 +6,9 @@
 //!
 //! `js`, `python`, `go`, `rust` and `mentions` are the scanners, and `sources` is their view of the project.
 //! `facts` and `linked` run them and manage the caches, `file_scanner` runs them on a single file, and
-//! `answers` holds the tests that the runners listed. The other files are helpers that the scanners share.
+//! `answers` holds the tests that the runners listed. `packages` reads manifests and lockfiles in parts, `meaning`
+//! hashes code without its comments and formatting, and `interests` finds the code that does see those. The
+//! other files are helpers that the scanners share.
 
 mod answers;
 mod assemble;
@@ -15,14 +17,17 @@ mod file_scanner;
 mod go;
 mod grammar;
 mod guard;
+mod interests;
 pub mod js;
 mod lines;
 mod linked;
 mod links;
 mod literals;
+mod meaning;
 mod memo;
 mod mentions;
 mod output;
+pub mod packages;
 pub mod python;
 pub mod rust;
 mod scanner;
@@ -41,9 +46,11 @@ use base::error::{Code, Result};
 use base::git::{Entry, Repo};
 pub use file_scanner::FileScanner;
 pub use guard::{MAX_FILE_BYTES, guarded, on_deep_stacks};
+pub use interests::{Detail, Interest};
 pub use lines::Lines;
-pub use links::{Links, Unknown, Via};
+pub use links::{Links, Mention, Unknown, Via};
 pub use literals::{Base, PathLiteral};
+pub use meaning::Meaning;
 pub use output::{Output, PRISMA_CLIENT, is_generator, is_schema, mentions_generating};
 use scanner::AnyScanner;
 pub use scanner::{Scanner, WrittenImport};

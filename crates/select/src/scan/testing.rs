@@ -38,14 +38,19 @@ impl Sample {
         Self { settings: Some(settings), ..self }
     }
 
-    /// Calls `inspect` with the project as scanners see it. Panics if the settings are invalid.
-    pub fn with_sources<T>(&self, inspect: impl FnOnce(&Sources) -> T) -> T {
+    /// The project's files as git would list them.
+    pub fn tree(&self) -> Tree {
         let entry = |(path, content): (&String, &String)| Entry {
             path: path.clone(),
             id: BlobId::of(content.as_bytes()),
             mode: if content.starts_with("-> ") { Mode::Symlink } else { Mode::File },
         };
-        let tree = Tree::new(self.files.iter().map(entry).collect());
+        Tree::new(self.files.iter().map(entry).collect())
+    }
+
+    /// Calls `inspect` with the project as scanners see it. Panics if the settings are invalid.
+    pub fn with_sources<T>(&self, inspect: impl FnOnce(&Sources) -> T) -> T {
+        let tree = self.tree();
         let read = |entry: &Entry| Ok(Some(self.files[&entry.path].trim_start_matches("-> ").into()));
         let settings: Option<Settings> =
             self.settings.clone().map(|json| config::parse(json, "", Code::InvalidSettings).unwrap());

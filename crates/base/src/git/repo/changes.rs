@@ -14,6 +14,8 @@ pub struct Changes {
     pub paths: Vec<String>,
     /// The old entries of the changed paths that are missing from `after`.
     pub deleted: Vec<Entry>,
+    /// The old entries of the changed paths that both versions have, sorted.
+    pub edited: Vec<Entry>,
 }
 
 impl Repo {
@@ -56,6 +58,7 @@ impl Repo {
 
         let old = |path: &String| before.get(path).or_else(|| Some(&index.get(path)?.entry)).cloned();
         let deleted = paths.iter().filter(|path| after.get(path).is_none()).filter_map(old).collect();
-        Ok(Changes { after, paths, deleted })
+        let edited = paths.iter().filter_map(|path| after.get(path).and(before.get(path))).cloned().collect();
+        Ok(Changes { after, paths, deleted, edited })
     }
 }

@@ -258,7 +258,8 @@ impl Survey<'_, '_, '_> {
             let entry = tree.get(graph.name(node));
             entry.map_or(0, |entry| xxh3_128(&[entry.path.as_bytes(), entry.id.as_bytes()].concat()))
         };
-        let closures = graph::closure_hashes(graph, content);
+        let closures =
+            graph::Closures::new(graph).hashes(&graph.nodes().map(content).collect::<Vec<_>>(), None);
         let mut builds: Vec<_> = std::mem::take(&mut self.builds).into_values().collect();
         let folders =
             builds.iter().map(|build| build.step.as_ref().map_or(&*build.package, |step| &step.folder));

@@ -8,7 +8,9 @@ use base::error::Result;
 use base::git::Tree;
 
 use super::simulation::{Head, Simulation};
-use super::{Event, Pending, between};
+use select::Change;
+
+use super::{Event, Pending};
 use crate::action::git_output::read_git;
 use crate::action::line::{Commit, Content, Place, readable};
 
@@ -31,7 +33,7 @@ impl Simulation<'_> {
             };
         }
         let Head { tree: before, commit, base, made } = parent;
-        let change = between(&before, tree.clone());
+        let change = Change::between(&before, tree.clone());
         self.head = Head { tree, commit, base: base.clone(), made: Some((before.clone(), message.clone())) };
         Ok(Pending {
             message,

@@ -241,15 +241,3 @@ fn blame_step(step: &Step, error: Error) -> Error {
 fn cannot_foresee(problem: &str) -> Error {
     Error::new(Code::UnclearCommand, "", problem, "")
 }
-
-/// The change from `before` to `after`.
-pub fn between(before: &Tree, after: Tree) -> Change {
-    let files = before.diff(&after);
-    let deleted = files
-        .iter()
-        .filter(|file| after.get(file).is_none())
-        .filter_map(|file| before.get(file))
-        .cloned()
-        .collect();
-    Change { tree: after, files, deleted, planned: Vec::new() }
-}

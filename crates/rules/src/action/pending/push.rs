@@ -5,7 +5,9 @@ use base::error::Result;
 use base::git::CommitId;
 
 use super::simulation::{Simulation, counts_from_head};
-use super::{Event, Obstacle, Pending, between, cannot_foresee};
+use select::Change;
+
+use super::{Event, Obstacle, Pending, cannot_foresee};
 use crate::action::git_output::read_git;
 use crate::action::line::Push;
 
@@ -55,7 +57,7 @@ impl Simulation<'_> {
             shared.as_ref().map(|(commit, _)| self.repo.commit_tree(commit)).transpose()?.unwrap_or_default();
         let obstacle =
             if tree == self.head.tree { self.obstacle() } else { Some(Obstacle::Branch(source.into())) };
-        let change = between(&before, tree);
+        let change = Change::between(&before, tree);
         Ok(Pending {
             message: self.head.made.as_ref().filter(|_| is_head).and_then(|(_, message)| message.clone()),
             base: shared.map(|(_, name)| name),

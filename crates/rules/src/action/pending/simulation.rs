@@ -12,7 +12,7 @@ use engine::evidence::Wanted;
 use select::{Change, Depth, Project};
 
 use super::writes::Writes;
-use super::{Event, Obstacle, Pending, Proved, between, cannot_foresee};
+use super::{Event, Obstacle, Pending, Proved, cannot_foresee};
 use crate::action::line::{Place, Prove, Run, Staging};
 
 /// The simulated state of a repository, part of the way through a line.
@@ -184,7 +184,7 @@ impl<'a> Simulation<'a> {
                 git.run(folder, &["rm", "--dry-run"], arguments)?;
                 git.run(folder, &["rm", "--cached", "--force"], arguments)?;
                 if !keeps_files {
-                    self.record_move(text, between(&before, self.index()?).deleted, Vec::new())?;
+                    self.record_move(text, Change::between(&before, self.index()?).deleted, Vec::new())?;
                 }
             }
             Staging::Move { arguments, operands } => {
@@ -302,9 +302,9 @@ impl<'a> Simulation<'a> {
             Some(base) if is_relative(base) => return Ok(()),
             Some(base) => self.repo.commit_tree(&self.repo.merge_base(base)?)?,
         };
-        let mut change = between(&start, self.index()?);
+        let mut change = Change::between(&start, self.index()?);
         if !run.staged {
-            let staged = std::mem::replace(&mut change, between(&start, self.working()?.clone()));
+            let staged = std::mem::replace(&mut change, Change::between(&start, self.working()?.clone()));
             change.files.extend(staged.files);
             change.files.sort_unstable();
             change.files.dedup();

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use base::path;
 
 use super::Assembly;
-use crate::conventions::{self, Governs};
+use crate::conventions::{self, Governs, Language};
 use crate::scan::Via;
 
 /// Adds a doubt from each file to the configs of its language in the folders above it.
@@ -24,7 +24,7 @@ pub fn add(assembly: &mut Assembly) {
     }
     let relation = assembly.via(Via::Config);
     for ((folder, language, governs), files) in configs {
-        let group = assembly.group(&format!("{language:?} {governs:?} configs in {folder}"), files);
+        let group = assembly.loaded_group(&group_name(folder, language, governs), files);
         let is_governed = |file| {
             assembly.language(file) == Some(language) && (governs == Governs::Code || assembly.is_test(file))
         };
@@ -32,4 +32,9 @@ pub fn add(assembly: &mut Assembly) {
             assembly.link(file, group, relation, 0);
         }
     }
+}
+
+/// The name of the group that the code or tests beneath `folder` depend on.
+pub fn group_name(folder: &str, language: Language, governs: Governs) -> String {
+    format!("{language:?} {governs:?} configs in {folder}")
 }

@@ -3,13 +3,16 @@
 //! To widen is to select more tests because of a doubt. All widening is expressed as links, so one walk
 //! selects tests and one hash keys their evidence. A group is a node that represents many files.
 //!
-//! `configs`, `settings`, `other_languages` and `outputs` each add one kind of link. `doubts` runs `spelled`,
+//! `configs`, `settings`, `other_languages`, `outputs`, `packages` and `readers` each add one kind of link.
+//! `doubts` runs `spelled`,
 //! `unnamed` and `unknowns`, which cover what the scanners could not see.
 
 mod configs;
 mod doubts;
 mod other_languages;
 mod outputs;
+mod packages;
+mod readers;
 mod settings;
 mod spelled;
 #[cfg(test)]
@@ -20,9 +23,10 @@ mod unnamed;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
+use super::packages::Format;
 use super::{FileId, Links, Sources, Via};
 use crate::conventions::{self, Language};
-use crate::graph::{Builder, Kind, Link, NodeId, Relation, RelationId, Strength};
+use crate::graph::{Builder, Kind, Link, NodeId, Reads, Relation, RelationId, Strength};
 
 /// The inputs of a scan that do not come from the source files.
 #[derive(Default)]
@@ -54,7 +58,9 @@ struct Assembly<'a> {
     kinds: Vec<Kind>,
     graph: Builder,
     contains: RelationId,
-    vias: HashMap<Via, RelationId>,
+    /// Like `contains`, for a group whose users only read the meaning of its members.
+    loads: RelationId,
+    vias: HashMap<(Via, Reads), RelationId>,
 }
 
 /// Builds the graph from each file's `links`, and also returns what the scan could not understand.
@@ -72,43 +78,66 @@ pub fn assemble(sources: &Sources, links: &[Links], outside: &Outside) -> (Build
         );
     }
     let contains = graph.relation("contains");
-    let mut assembly = Assembly { sources, links, outside, kinds, graph, contains, vias: HashMap::default() };
+    let loads =
+        graph.intern(Relation { text: "contains", strength: Strength::Certain, reads: Reads::Meaning });
+    let mut assembly =
+        Assembly { sources, links, outside, kinds, graph, contains, loads, vias: HashMap::default() };
     assembly.add_scanned_links();
     configs::add(&mut assembly);
     settings::add(&mut assembly);
     other_languages::add(&mut assembly);
     let gaps = doubts::add(&mut assembly);
-    // Last, so that a schema still counts as data that any code may read.
+    // After the doubts, so that a schema still counts as data that any code may read.
     outputs::add(&mut assembly);
+    packages::add(&mut assembly);
+    readers::add(&mut assembly);
     (assembly.graph, gaps)
 }
 
 impl<'a> Assembly<'a> {
     fn add_scanned_links(&mut self) {
-        let mut shared: HashMap<&[FileId], NodeId> = HashMap::default();
+        let mut shared: HashMap<(&[FileId], Reads), NodeId> = HashMap::default();
         for (file, links) in self.sources.files().zip(self.links) {
             for &(to, via, line) in &links.files {
-                let relation = self.via(via);
+                let relation = self.via_reading(via, self.reads(via, to));
                 self.link(file, to, relation, line);
             }
             for (members, via, line) in &links.sets {
                 let number = shared.len();
-                let set = *shared
-                    .entry(members)
-                    .or_insert_with(|| self.group(&format!("set {number}"), members.iter().copied()));
+                let set = *shared.entry((members, via.reads())).or_insert_with(|| {
+                    let set = self.group(&format!("set {number}"), []);
+                    for &member in members {
+                        let is_text = self.reads(*via, member) == Reads::Text;
+                        self.link(set, member, if is_text { self.contains } else { self.loads }, 0);
+                    }
+                    set
+                });
                 let relation = self.via(*via);
                 self.link(file, set, relation, *line);
             }
         }
     }
 
+    /// What a link to `file` takes from it. Code that imports a manifest may read any key.
+    fn reads(&self, via: Via, file: FileId) -> Reads {
+        let is_list = || self.language(file).is_none() && Format::of(self.path(file)).is_some();
+        if via != Via::Config && is_list() { Reads::Text } else { via.reads() }
+    }
+
     fn via(&mut self, via: Via) -> RelationId {
+        self.via_reading(via, via.reads())
+    }
+
+    fn via_reading(&mut self, via: Via, reads: Reads) -> RelationId {
         let strength = if via.is_doubt() { Strength::Doubt } else { Strength::Certain };
-        *self.vias.entry(via).or_insert_with(|| self.graph.intern(Relation { text: via.text(), strength }))
+        *self
+            .vias
+            .entry((via, reads))
+            .or_insert_with(|| self.graph.intern(Relation { text: via.text(), strength, reads }))
     }
 
     fn doubt(&mut self, reason: &str) -> RelationId {
-        self.graph.intern(Relation { text: reason, strength: Strength::Doubt })
+        self.graph.intern(Relation { text: reason, strength: Strength::Doubt, reads: Reads::Text })
     }
 
     fn link(&mut self, from: NodeId, to: NodeId, relation: RelationId, line: u32) {
@@ -118,11 +147,25 @@ impl<'a> Assembly<'a> {
     /// Returns the group called `name`, which cannot collide with a path. `members` are only added if it is
     /// new.
     fn group(&mut self, name: &str, members: impl IntoIterator<Item = NodeId>) -> NodeId {
+        self.group_by(self.contains, name, members)
+    }
+
+    /// Like [`Self::group`], for members that are only loaded as code or as configs.
+    fn loaded_group(&mut self, name: &str, members: impl IntoIterator<Item = NodeId>) -> NodeId {
+        self.group_by(self.loads, name, members)
+    }
+
+    fn group_by(
+        &mut self,
+        relation: RelationId,
+        name: &str,
+        members: impl IntoIterator<Item = NodeId>,
+    ) -> NodeId {
         let known = self.graph.nodes().len();
         let group = self.graph.node(&format!("//{name}"), Kind::Group);
         if self.graph.nodes().len() > known {
             for member in members {
-                self.link(group, member, self.contains, 0);
+                self.link(group, member, relation, 0);
             }
         }
         group

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::{Assembly, Gaps};
 use crate::conventions::{self, Language};
-use crate::graph::{NodeId, Relation, Strength};
+use crate::graph::{NodeId, Reads, Relation, Strength};
 use crate::scan::{FileId, Unknown};
 
 /// Code here runs the product rather than being loaded by it.
@@ -68,7 +68,10 @@ impl Unknowns<'_, '_> {
     }
 
     fn group(&mut self, name: String, members: impl FnOnce(&Assembly) -> Vec<FileId>) -> NodeId {
-        *self.groups.entry(name).or_insert_with_key(|name| self.assembly.group(name, members(self.assembly)))
+        *self
+            .groups
+            .entry(name)
+            .or_insert_with_key(|name| self.assembly.loaded_group(name, members(self.assembly)))
     }
 
     /// The loadable code in the loader's package and language.
@@ -90,7 +93,11 @@ impl Unknowns<'_, '_> {
         let group = self.group(name, |_| modules.into_iter().map(|(file, _)| file).collect());
         // An example imports the whole product, which would tie every loader to every file.
         let text = "no test imports this file, and a module is loaded by a computed name in its package";
-        let relation = self.assembly.graph.intern(Relation { text, strength: Strength::ContentOnly });
+        let relation = self.assembly.graph.intern(Relation {
+            text,
+            strength: Strength::ContentOnly,
+            reads: Reads::Meaning,
+        });
         for (file, _) in standalone {
             self.assembly.link(group, file, relation, 0);
         }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::Assembly;
 use crate::conventions::{self, Language};
-use crate::graph::{Kind, Relation, Strength};
+use crate::graph::{Kind, Reads, Relation, Strength};
 use crate::scan::{self, FileId};
 
 /// Tests in these folders have their own runner, which loads nothing for tests elsewhere.
@@ -40,7 +40,7 @@ impl Use {
                 Strength::ContentOnly,
             ),
         };
-        Relation { text, strength }
+        Relation { text, strength, reads: Reads::Text }
     }
 }
 

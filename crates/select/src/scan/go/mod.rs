@@ -14,7 +14,7 @@ use globset::GlobBuilder;
 use self::facts::Facts;
 use self::modules::Modules;
 use super::memo::Memo;
-use super::{FileId, Links, Scanner, Sources, Unknown, Via, WrittenImport};
+use super::{FileId, Links, Mention, Scanner, Sources, Unknown, Via, WrittenImport};
 use crate::conventions::Language;
 
 /// What `go build` takes from a package's folder besides Go and C.
@@ -121,6 +121,13 @@ impl Go<'_> {
         let Some(folders) = self.modules.resolve(path, import) else {
             return links.to_unknown(Unknown::Missing(import.to_owned()), line);
         };
+        // The path of a standard package has no dot in its first part.
+        if import.split('/').next().is_some_and(|host| host.contains('.')) || !folders.is_empty() {
+            let is_own = folders.iter().any(|folder| !path::is_in(&format!("{folder}/_"), &["vendor"]));
+            links.to_package(import, if is_own { Mention::Local } else { Mention::Imported }, line);
+        } else {
+            links.to_package(import, Mention::Named, line);
+        }
         for folder in folders {
             links.to_all(self.package(&folder).built.iter().copied(), Via::Import, line);
         }
@@ -129,6 +136,7 @@ impl Go<'_> {
     /// Links to `target`, which may be passed to `go run` or `go build` in the file's folder or one above it.
     fn build(&self, path: &str, target: &str, line: u32, links: &mut Links) {
         let start = target.trim_end_matches("/...");
+        links.to_package(start, Mention::Named, line);
         let folders = if start.starts_with('.') {
             path::ancestors(path).filter_map(|folder| path::join(folder, start)).collect()
         } else {

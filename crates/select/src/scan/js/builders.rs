@@ -14,6 +14,11 @@ const BUILD_SCRIPTS: [&str; 6] = ["build", "compile", "bundle", "transpile", "pr
 const BUNDLERS: [&str; 9] =
     ["tsup", "tsdown", "rollup", "rolldown", "webpack", "vite", "esbuild", "build", "rspack"];
 
+/// Whether a script of this name builds its package or generates code for it.
+pub fn is_build_script(name: &str) -> bool {
+    BUILD_SCRIPTS.contains(&name) || is_generator(name)
+}
+
 /// Returns, for each package in `folders`, the scripts, configs and workspace programs that build it.
 pub fn builders_of<'f>(sources: &Sources, folders: impl Iterator<Item = &'f str>) -> Vec<Vec<FileId>> {
     let resolver = Resolver::new(sources);
@@ -25,7 +30,7 @@ pub(super) fn of_package(resolver: &Resolver, folder: &str) -> Vec<FileId> {
     let Some(package) = resolver.packages().at(folder) else { return Vec::new() };
     let (sources, scripts) = (resolver.sources(), &package.json["scripts"]);
     let all = scripts.as_object().into_iter().flat_map(serde_json::Map::keys);
-    let wanted = all.filter(|name| BUILD_SCRIPTS.contains(&name.as_str()) || is_generator(name));
+    let wanted = all.filter(|name| is_build_script(name));
     let steps: Vec<_> = wanted.flat_map(|name| runners::steps(scripts, name)).collect();
 
     let mut files = runners::files_run_by(resolver, folder, &steps);

@@ -17,10 +17,11 @@ mod tests;
 
 use std::sync::OnceLock;
 
-pub use builders::builders_of;
+pub use builders::{builders_of, is_build_script};
 pub use callers::{Caller, Callers, compiled_name};
-pub use resolve::{Manifest, Packages, is_output_name};
+pub use resolve::{DEPENDENCY_KEYS, Manifest, Packages, is_output_name, split_name};
 pub use runners::{Wrapper, detect, steps};
+pub(super) use syntax::meaning;
 
 use super::{FileId, Links, Scanner, Sources, WrittenImport};
 

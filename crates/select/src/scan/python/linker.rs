@@ -8,7 +8,8 @@ use super::facts::{Facts, Import, Kind, Reference, Runs, child_of};
 use super::modules::Found;
 use super::resolve::{Resolver, is_standard, top_of};
 use crate::conventions::{self, Language};
-use crate::scan::{FileId, Links, PathLiteral, Unknown, Via};
+use crate::scan::packages::names;
+use crate::scan::{FileId, Interest, Links, Mention, PathLiteral, Unknown, Via, interests};
 
 /// A string with one of these extensions is a file name: `config.json` does not name the module `config`.
 const DATA_EXTENSIONS: &[&str] = &[
@@ -32,7 +33,9 @@ impl Linker<'_, '_> {
         let (sources, modules, own_path) = (self.python.sources, self.resolver.modules, self.resolver.path);
         for import in &facts.imports {
             match import.runs {
-                Runs::InTypeCheckers if !sources.settings.type_imports => {}
+                Runs::InTypeCheckers if !sources.settings.type_imports => {
+                    self.package(&import.module, Mention::Erased, import.line);
+                }
                 Runs::InDoctests if !is_test => {}
                 _ => self.import(import),
             }
@@ -95,8 +98,25 @@ impl Linker<'_, '_> {
                 }
             }
         }
+        let mention = match runs {
+            _ if all.iter().any(|found| !found.files.is_empty()) => Mention::Local,
+            Runs::Perhaps => Mention::Named,
+            _ => Mention::Imported,
+        };
+        self.package(module, mention, *line);
         if *runs == Runs::Normally && !all.iter().any(|found| modules.satisfies(found, names)) {
             self.unresolved(import, &all);
+        }
+    }
+
+    /// Records the package that `module` is in, unless that is Python's own or the import is relative.
+    fn package(&mut self, module: &str, mention: Mention, line: u32) {
+        let top = top_of(module_part(module));
+        if mention == Mention::Imported && interests::reads_docstrings(top) {
+            self.links.add_interest(Interest::Docstrings);
+        }
+        if !top.is_empty() && !is_standard(top) {
+            self.links.to_package(&names::normalized(top), mention, line);
         }
     }
 
@@ -155,6 +175,10 @@ impl Linker<'_, '_> {
 
     fn reference(&mut self, reference: &Reference) {
         let Reference { name, kind, line } = reference;
+        match kind {
+            Kind::EntryPoints => self.links.add_interest(Interest::AnyPackage),
+            _ => self.package(name, Mention::Named, *line),
+        }
         match kind {
             Kind::Module | Kind::Mention if name.contains('*') => self.pattern(name, *kind, *line),
             Kind::Module => self.module(name, Via::ModuleName, *line),

@@ -3,7 +3,7 @@
 //! `extract` parses a file into `facts`, and `linker` turns those into links, helped by `django`,
 //! `entry_points` and `setup`. `modules` and `resolve` find modules by name. `projects`, `project`, `config`,
 //! `pytest` and `command` read the projects' configs, and `runner` decides which files are tests and how they
-//! are run.
+//! are run. `meaning` hashes a file's syntax tree.
 
 mod command;
 mod config;
@@ -12,6 +12,7 @@ mod entry_points;
 mod extract;
 mod facts;
 mod linker;
+mod meaning;
 mod modules;
 mod project;
 mod projects;
@@ -26,6 +27,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use command::Call;
 pub use linker::is_native_source;
+pub(super) use meaning::meaning;
 pub use projects::Projects;
 pub use resolve::is_standard;
 

@@ -17,7 +17,7 @@ use self::cargo::{Cargo, Dependency, Kind, Package, Stage};
 use self::facts::Facts;
 pub use self::facts::Module;
 use super::memo::Memo;
-use super::{FileId, Links, Scanner, Sources, Unknown, Via, guarded};
+use super::{FileId, Links, Mention, Scanner, Sources, Unknown, Via, guarded};
 use crate::conventions;
 
 /// Under `#[cfg(test)]`, a module with such a name contains tests and is not part of what other code uses.
@@ -54,6 +54,8 @@ impl<'a> Scanner<'a> for Rust<'a> {
         if let Some(kind) = kind {
             self.link_crate(kind, &package, links);
         }
+        // Most of these names are modules. Those that are dependencies count as imported.
+        facts.qualifiers.iter().for_each(|name| links.to_package(name, Mention::Local, 0));
         // The crate's users inherit these links, so a dev-dependency is only linked from files that name it.
         for dependency in package.dependencies.iter().filter(|it| it.stage == Stage::Dev) {
             let lib_name = || self.cargo.package(&dependency.folder).lib_name.clone();

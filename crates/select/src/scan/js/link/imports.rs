@@ -23,16 +23,8 @@ impl Linker<'_> {
         links: &mut Links,
     ) {
         let Import { specifier, load, line } = import;
-        let is_erased = match load {
-            Load::Types => true,
-            Load::InlineTypes => {
-                !folder.tsconfigs.keeps_inline_types
-                    && !folder.resolving_suites().any(|suite| suite.types == Types::Stripped)
-            }
-            _ => false,
-        };
-        let is_checked = || folder.resolving_suites().any(|suite| suite.types == Types::Checked);
-        if is_erased && !self.sources.settings.type_imports && !is_checked() {
+        let is_erased = folder.erases(load);
+        if is_erased && !self.checks_types(folder) {
             return;
         }
         // In facts, an anchor is the file's own folder.
@@ -55,8 +47,11 @@ impl Linker<'_> {
                 .map(|it| Output { is_optional: is_optional || it.is_optional, ..it.clone() }),
         );
         if !(resolution.is_guess && matches!(load, Load::Maybe | Load::Guess)) {
+            // A query or a loader can give a module's text, and so can reading it from its path.
+            let may_be_text = matches!(load, Load::Located | Load::Text) || specifier.contains(['?', '!']);
             for &(target, via) in &resolution.files {
                 links.to(target, if is_erased { Via::TypeImport } else { via }, *line);
+                links.to_all(may_be_text.then_some(target), Via::Path, *line);
             }
             for doubt in resolution.doubts.iter().filter(|_| *load != Load::Guess) {
                 links.to_unknown(doubt.clone(), *line);
@@ -88,7 +83,13 @@ impl Linker<'_> {
         })
     }
 
-    fn resolution(&self, folder: &Folder, written: &str) -> Resolution {
+    /// Whether a type error fails the tests of the code in `folder`.
+    pub(super) fn checks_types(&self, folder: &Folder) -> bool {
+        self.sources.settings.type_imports
+            || folder.resolving_suites().any(|suite| suite.types == Types::Checked)
+    }
+
+    pub(super) fn resolution(&self, folder: &Folder, written: &str) -> Resolution {
         let specifier = &without_query(written);
         let mut found = self.find(folder, specifier);
         if found.files.is_empty() && specifier != written {
@@ -219,6 +220,20 @@ impl Linker<'_> {
             links.to_all(names.iter().flat_map(|name| self.ending_in(folder, name)), Via::SameName, line);
         }
         links.to_all(elsewhere, Via::Import, line);
+    }
+}
+
+impl Folder<'_> {
+    /// Whether the compiler removes an import of this kind.
+    pub(super) fn erases(&self, load: &Load) -> bool {
+        match load {
+            Load::Types => true,
+            Load::InlineTypes => {
+                !self.tsconfigs.keeps_inline_types
+                    && !self.resolving_suites().any(|suite| suite.types == Types::Stripped)
+            }
+            _ => false,
+        }
     }
 }
 

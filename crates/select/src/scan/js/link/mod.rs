@@ -2,13 +2,15 @@
 //!
 //! `imports` handles plain imports, `patterns` globs and computed specifiers, and `unresolved` imports that
 //! lead to no file. `named` handles paths and child processes, `outputs` build output, and `auto_imports`
-//! what plugins import implicitly. `as_test` decides whether the file is a test.
+//! what plugins import implicitly. `packages` records the outside packages, and `as_test` decides whether the
+//! file is a test.
 
 mod as_test;
 mod auto_imports;
 mod imports;
 mod named;
 mod outputs;
+mod packages;
 mod patterns;
 mod resolution;
 mod unresolved;
@@ -95,6 +97,7 @@ impl<'a> Linker<'a> {
             self.link_import(&folder, file, import, is_test, links);
         }
         self.link_named(&folder, file, role, facts, links);
+        self.link_packages(&folder, file, role, facts, links);
         if is_test {
             links.to_spelled(facts.words.modules(self.sources, Language::JavaScript));
         }

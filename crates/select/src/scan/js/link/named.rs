@@ -99,6 +99,8 @@ impl Linker<'_> {
         let is_found = self.resolver.add_path(path, false, &mut found);
         for (target, how) in found.files.iter().copied().chain(self.builders_of(&found)) {
             links.to(target, if how == Via::Import { via } else { how }, line);
+            // A build may keep the comments of its source.
+            links.to_all((how == Via::BuiltFrom && via == Via::Path).then_some(target), via, line);
         }
         let outputs = found.outputs.iter().filter(|path| self.resolver.is_output(path));
         let is_optional = via != Via::Process || !may_be_bundle;

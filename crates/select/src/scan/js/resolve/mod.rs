@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 pub use built::is_output_name;
 use files::Files;
-pub use packages::{Manifest, Packages, split_name};
+pub use packages::{DEPENDENCY_KEYS, Manifest, Packages, split_name};
 pub use tsconfig::Tsconfigs;
 
 use base::path;

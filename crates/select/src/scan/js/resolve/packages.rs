@@ -13,7 +13,8 @@ use crate::scan::js::syntax::Value;
 use crate::scan::memo::Memo;
 use crate::scan::{FileId, Sources};
 
-const DEPENDENCY_KEYS: [&str; 4] =
+/// The keys of a manifest that list its dependencies.
+pub const DEPENDENCY_KEYS: [&str; 4] =
     ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 const LOCKFILES: [&str; 5] =
     ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];

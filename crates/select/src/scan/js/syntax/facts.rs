@@ -19,6 +19,8 @@ pub struct Facts {
     pub words: Words,
     /// The component tags and `useThing` functions that the file uses, which a plugin may import for it.
     pub auto_imports: Words,
+    /// True if the file has JSX, for which a compiler adds an import.
+    pub has_jsx: bool,
     /// True if the file mentions `import.meta.vitest`.
     pub has_inline_tests: bool,
     /// True if the file has a word that declares a test or imports a test framework.
@@ -49,6 +51,8 @@ pub enum Load {
     Guess,
     /// `require.resolve`, which returns the module's path for something else to load.
     Located,
+    /// An import with attributes such as `type: 'text'`, which may give the file's bytes.
+    Text,
     /// `import type`, which every compiler erases.
     Types,
     /// `import { type A }`, which some compilers turn into `import {}`.

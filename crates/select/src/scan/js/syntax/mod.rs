@@ -2,7 +2,7 @@
 //!
 //! `script`, `component` and `style` each read one kind of file, and `loose` searches text that is not
 //! parsed. `eval`, `calls` and `bindings` evaluate expressions to a [`Value`], and `module` uses them to work
-//! out what a config exports. `facts` and `value` define the results.
+//! out what a config exports. `facts` and `value` define the results. `meaning` hashes a script's syntax tree.
 
 mod bindings;
 mod calls;
@@ -10,6 +10,7 @@ mod component;
 mod eval;
 mod facts;
 mod loose;
+mod meaning;
 mod module;
 mod script;
 mod style;
@@ -21,10 +22,11 @@ use regex::Regex;
 
 use oxc_allocator::Allocator;
 use oxc_ast::ast::Program;
-use oxc_parser::{ParseOptions, Parser};
+use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
 pub use facts::{Command, Facts, Import, Load};
+pub use meaning::meaning;
 pub use module::exports_of;
 pub use value::{ANCHOR, CWD, GAP, Value};
 
@@ -88,6 +90,15 @@ impl Block<'_> {
 
 /// Parses as leniently as any runner would. Errors that the parser recovers from are overlooked.
 fn parse<'a>(allocator: &'a Allocator, text: &'a str, extension: &str) -> Option<Program<'a>> {
+    attempts(allocator, text, extension).find(|parsed| !parsed.panicked).map(|parsed| parsed.program)
+}
+
+/// Parses `text` in each dialect that a file with `extension` may be in, the likeliest first.
+fn attempts<'a>(
+    allocator: &'a Allocator,
+    text: &'a str,
+    extension: &str,
+) -> impl Iterator<Item = ParserReturn<'a>> {
     // TypeScript's grammar also covers the annotations that Babel allows in `.js`.
     let dialects = match extension {
         "ts" | "mts" | "cts" => [SourceType::ts(), SourceType::tsx()],
@@ -100,8 +111,6 @@ fn parse<'a>(allocator: &'a Allocator, text: &'a str, extension: &str) -> Option
         ..ParseOptions::default()
     };
     let goals = dialects.map(|dialect| dialect.with_unambiguous(true)).into_iter();
-    goals.chain([dialects[0].with_module(true)]).find_map(|dialect| {
-        let parsed = Parser::new(allocator, text, dialect).with_options(options).parse();
-        (!parsed.panicked).then_some(parsed.program)
-    })
+    let dialects = goals.chain([dialects[0].with_module(true)]);
+    dialects.map(move |dialect| Parser::new(allocator, text, dialect).with_options(options).parse())
 }

@@ -7,8 +7,8 @@ use oxc_allocator::Allocator;
 use oxc_ast::ast::{
     Argument, AssignmentExpression, BinaryOperator, CallExpression, ExportAllDeclaration,
     ExportFromDeclaration, Expression, FormalParameters, ImportDeclaration, ImportDeclarationSpecifier,
-    ImportExpression, ImportOrExportKind, StringLiteral, TSImportEqualsDeclaration, TSImportType,
-    TSModuleReference, TryStatement, VariableDeclaration,
+    ImportExpression, ImportOrExportKind, JSXOpeningElement, StringLiteral, TSImportEqualsDeclaration,
+    TSImportType, TSModuleReference, TryStatement, VariableDeclaration,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
@@ -83,7 +83,11 @@ impl<'a> Finder<'a, '_> {
     /// Notes `specifier` as a module that is loaded, and visits it.
     fn load(&mut self, specifier: &'a Expression<'a>, load: &Load) {
         for text in self.value(specifier).spellings() {
-            let load = if self.tries > 0 && *load != Load::Mock { Load::Maybe } else { load.clone() };
+            let load = if self.tries > 0 && !matches!(load, Load::Mock | Load::Text) {
+                Load::Maybe
+            } else {
+                load.clone()
+            };
             self.facts.import(text, load, self.line(specifier.span()));
         }
         self.is_part = true;
@@ -266,7 +270,12 @@ impl<'a> Visit<'a> for Finder<'a, '_> {
         let is_type = |item: &_| matches!(item, ImportDeclarationSpecifier::ImportSpecifier(item) if item.import_kind.is_type());
         let has_only_types =
             import.specifiers.as_ref().is_some_and(|items| !items.is_empty() && items.iter().all(is_type));
-        self.declare(&import.source, import.import_kind, has_only_types);
+        let mut attributes = import.with_clause.iter().flat_map(|clause| &clause.with_entries);
+        if attributes.any(|attribute| attribute.value.value != "json") {
+            self.facts.import(import.source.value.as_str(), Load::Text, self.line(import.source.span));
+        } else {
+            self.declare(&import.source, import.import_kind, has_only_types);
+        }
     }
 
     fn visit_export_from_declaration(&mut self, export: &ExportFromDeclaration<'a>) {
@@ -290,7 +299,13 @@ impl<'a> Visit<'a> for Finder<'a, '_> {
     }
 
     fn visit_import_expression(&mut self, import: &ImportExpression<'a>) {
-        self.load(&self.alloc(import).source, &Load::Always);
+        let load = if import.options.is_some() { Load::Text } else { Load::Always };
+        self.load(&self.alloc(import).source, &load);
+    }
+
+    fn visit_jsx_opening_element(&mut self, element: &JSXOpeningElement<'a>) {
+        self.facts.has_jsx = true;
+        walk::walk_jsx_opening_element(self, element);
     }
 
     fn visit_call_expression(&mut self, call: &CallExpression<'a>) {

@@ -1,0 +1,256 @@
+//! Links code to the [`Part`]s of manifests and lockfiles that it uses. Start at [`add`].
+//!
+//! All code already depends on those files as a whole, through `configs`. These links tell who is affected when
+//! only one package or a few keys have changed. `declarations` finds the package for a name.
+
+mod declarations;
+
+use base::path;
+use foldhash::{HashMap, HashSet};
+
+use self::declarations::{Declarations, Home, Package};
+use super::{Assembly, configs, readers};
+use crate::conventions::{Governs, Language};
+use crate::graph::{NodeId, RelationId};
+use crate::scan::packages::{Audience, Part, Piece, Role, names};
+use crate::scan::{Detail, FileId, Interest, Mention, Unknown, Via};
+
+/// A script with one of these words checks types, and fails on an error.
+const TYPE_CHECKERS: [&str; 4] = ["tsc", "tsgo", "vue-tsc", "ts-node"];
+
+/// Adds a node for each declared package and for each set of keys that is used, and links their users.
+pub fn add(assembly: &mut Assembly) {
+    let declarations = Declarations::new(assembly.sources, assembly.links);
+    let (uses, reads) =
+        (assembly.graph.relation("uses a package from"), assembly.graph.relation("reads keys of"));
+    let mut linker = Linker {
+        assembly,
+        declarations: &declarations,
+        uses,
+        reads,
+        packages: HashMap::default(),
+        keys: HashMap::default(),
+        used: HashSet::default(),
+    };
+    for file in linker.assembly.sources.files() {
+        linker.link_file(file);
+    }
+    declarations.homes().for_each(|home| linker.link_scripts(home));
+    declarations.homes().for_each(|home| linker.link_declared(home));
+}
+
+struct Linker<'l, 'a> {
+    assembly: &'l mut Assembly<'a>,
+    declarations: &'l Declarations<'a>,
+    uses: RelationId,
+    reads: RelationId,
+    packages: HashMap<(Home<'a>, &'a str), NodeId>,
+    keys: HashMap<(Home<'a>, Audience), NodeId>,
+    /// The packages that some file or script is known to use.
+    used: HashSet<(Home<'a>, &'a str)>,
+}
+
+impl<'a> Linker<'_, 'a> {
+    fn link_file(&mut self, file: FileId) {
+        let links = &self.assembly.links[file as usize];
+        // A file without a language only mentions packages if it is the config of a JavaScript tool.
+        let language = links.language.or((!links.packages.is_empty()).then_some(Language::JavaScript));
+        let Some(home) = language.and_then(|language| self.home_of(self.assembly.path(file), language))
+        else {
+            return;
+        };
+        for (name, mention, line) in &links.packages {
+            self.link_mention(file, home, name, *mention, *line);
+        }
+        let has = |interest| links.interests.contains(&interest);
+        if has(Interest::AnyPackage) || !links.unknowns.is_empty() {
+            self.link_to_any(file, home, 0);
+        }
+        // A file that is missing may be generated, as `_version.py` is from the version.
+        let is_generated = links.unknowns.iter().any(|(it, _)| matches!(it, Unknown::Missing(_)));
+        let checks_types = readers::detail_of(self.assembly, file) == Detail::Source;
+        for (is_read, audience) in [
+            (has(Interest::Metadata) || is_generated, Audience::Metadata),
+            (has(Interest::Scripts), Audience::Scripts),
+            (checks_types, Audience::Types),
+        ] {
+            if is_read {
+                self.link_to_keys(file, home, audience);
+            }
+        }
+        if home.1 == Language::JavaScript {
+            self.link_builds(file);
+        }
+    }
+
+    fn link_mention(&mut self, file: FileId, home: Home<'a>, name: &'a str, mention: Mention, line: u32) {
+        let found = self.declarations.imported(home, name);
+        if found.is_empty() && mention == Mention::Imported {
+            // The lockfile may have it under this name. If not, it comes with one of the declared packages.
+            let node = self.package(home, name);
+            self.assembly.link(file, node, self.uses, line);
+            self.link_to_any(file, home, line);
+        }
+        for package in found {
+            if mention != Mention::Named || home.1 == Language::JavaScript {
+                self.used.insert((package.home, package.name));
+            }
+            if mention != Mention::Erased {
+                let node = self.package(package.home, package.name);
+                self.assembly.link(file, node, self.uses, line);
+            }
+            // In these languages, the importer's manifest also decides what a sibling project gets.
+            if mention == Mention::Local && matches!(home.1, Language::Python | Language::Go) {
+                self.link_to_any(file, home, line);
+            }
+        }
+    }
+
+    /// Links `file` to the build of each package whose output it loads.
+    fn link_builds(&mut self, file: FileId) {
+        let (sources, links) = (self.assembly.sources, &self.assembly.links[file as usize]);
+        let sources_of_output = links.files.iter().filter(|(_, via, _)| *via == Via::BuiltFrom);
+        let bundles = links.unknowns.iter().filter_map(|(unknown, _)| match unknown {
+            Unknown::Unresolved { folder, .. } => Some(&**folder),
+            _ => None,
+        });
+        let folders = sources_of_output
+            .map(|&(source, ..)| path::parent(sources.path(source)))
+            .chain(links.outputs.iter().map(|output| path::parent(&output.path)))
+            .chain(bundles);
+        for folder in folders {
+            if let Some(home) = self.declarations.around((folder, Language::JavaScript)).next() {
+                self.link_to_keys(file, home, Audience::Build);
+            }
+        }
+    }
+
+    /// Links the packages that the scripts and settings of `home` name.
+    fn link_scripts(&mut self, home: Home<'a>) {
+        let rules = &self.assembly.sources.settings.runners;
+        let of_rule = |rule: &'a base::config::RunnerRule| {
+            let build = rule.build.as_ref().and_then(base::config::OrFalse::value);
+            let variables = rule.env.iter().flat_map(|env| env.values());
+            rule.command.iter().chain(build).chain(rule.args.iter().flatten()).chain(variables)
+        };
+        let commands: Vec<_> =
+            rules.iter().flat_map(of_rule).flat_map(|line| names::npm_names_in(line)).collect();
+        let words = self.declarations.words(home).iter().copied();
+        for (word, audience) in words.chain(commands.iter().map(|&word| (word, Audience::All))) {
+            let user = self.keys(home, audience);
+            for package in self.declarations.named(home, word) {
+                self.used.insert((package.home, package.name));
+                // A test script often lints first, which tells nothing about any test.
+                if package.role != Role::Tool || commands.contains(&word) {
+                    self.link_to_package(
+                        user,
+                        package,
+                        "a script or setting for these tests names this package",
+                    );
+                }
+                if package.role == Role::Builder {
+                    self.link_to_keys(user, home, Audience::Build);
+                }
+            }
+            if TYPE_CHECKERS.contains(&word) {
+                self.link_to_keys(user, home, Audience::Types);
+            }
+        }
+        if commands.iter().any(|word| matches!(*word, "npm" | "pnpm" | "yarn" | "bun" | "turbo" | "nx")) {
+            let all = self.keys(home, Audience::All);
+            self.link_to_keys(all, home, Audience::Scripts);
+        }
+    }
+
+    /// Links each package that `home` declares according to its role.
+    fn link_declared(&mut self, home: Home<'a>) {
+        let hidden_users = Audience::of_unknown_users(home.1);
+        for &package in self.declarations.packages(home) {
+            let node = self.package(home, package.name);
+            match package.role {
+                Role::Toolchain => {
+                    let all = self.keys(home, Audience::All);
+                    self.link_to_package(all, package, "this package runs or compiles these tests");
+                }
+                Role::Library if !self.used.contains(&(home, package.name)) => {
+                    let users = self.keys(home, hidden_users);
+                    self.link_to_package(
+                        users,
+                        package,
+                        "nothing imports this package, so another may load it",
+                    );
+                }
+                Role::Library | Role::Builder | Role::Tool => {}
+            }
+            if package.role == Role::Library && hidden_users == Audience::OtherPackages {
+                for above in self.declarations.around(home) {
+                    let others = self.keys(above, hidden_users);
+                    let relation = self.assembly.doubt("another package may need this one");
+                    self.assembly.link(node, others, relation, 0);
+                }
+            }
+        }
+    }
+
+    /// The nearest home of `language` above the file at `path`.
+    fn home_of(&self, path: &'a str, language: Language) -> Option<Home<'a>> {
+        self.declarations.around((path::parent(path), language)).next()
+    }
+
+    fn link_to_package(&mut self, user: NodeId, package: Package<'a>, reason: &str) {
+        let (node, relation) = (self.package(package.home, package.name), self.assembly.doubt(reason));
+        self.assembly.link(user, node, relation, 0);
+    }
+
+    fn link_to_keys(&mut self, user: NodeId, home: Home<'a>, audience: Audience) {
+        let keys = self.keys(home, audience);
+        self.assembly.link(user, keys, self.reads, 0);
+    }
+
+    /// Links `file` to every package that it could load. Tools are only ever loaded by their own names.
+    fn link_to_any(&mut self, file: FileId, home: Home<'a>, line: u32) {
+        let known = self.assembly.graph.nodes().len();
+        let any = self.assembly.group(&format!("any package of {home:?}"), []);
+        if self.assembly.graph.nodes().len() > known {
+            let around = self.declarations.around(home).flat_map(|above| self.declarations.packages(above));
+            for package in around.filter(|package| package.role != Role::Tool) {
+                let node = self.package(package.home, package.name);
+                self.assembly.link(any, node, self.assembly.contains, 0);
+            }
+        }
+        let relation = self.assembly.doubt("it loads a package that cannot be told from its code");
+        self.assembly.link(file, any, relation, line);
+    }
+
+    fn package(&mut self, home: Home<'a>, name: &'a str) -> NodeId {
+        let node = || self.assembly.group(&part(home, Piece::Package(name.into())).group(), []);
+        *self.packages.entry((home, name)).or_insert_with(node)
+    }
+
+    /// The node that `audience` depends on in `home`.
+    fn keys(&mut self, home: Home<'a>, audience: Audience) -> NodeId {
+        if let Some(&node) = self.keys.get(&(home, audience)) {
+            return node;
+        }
+        let name = match audience {
+            Audience::All => configs::group_name(home.0, home.1, Governs::Code),
+            _ => part(home, Piece::Keys(audience)).group(),
+        };
+        let node = self.assembly.group(&name, []);
+        self.keys.insert((home, audience), node);
+        if audience == Audience::Build {
+            // A build may check types, and may write the version into its output.
+            self.link_to_keys(node, home, Audience::Types);
+            self.link_to_keys(node, home, Audience::Metadata);
+            let around = self.declarations.around(home).flat_map(|above| self.declarations.packages(above));
+            for &package in around.filter(|package| package.role == Role::Builder) {
+                self.link_to_package(node, package, "this package builds what these tests load");
+            }
+        }
+        node
+    }
+}
+
+fn part((folder, language): Home, piece: Piece) -> Part {
+    Part { language, folder: folder.to_owned(), piece }
+}

@@ -1,0 +1,124 @@
+//! Finds the code that looks at more than the meaning of what it loads: at docstrings, at source text and line
+//! numbers, or at its package's version. For such code, an edit that changes no syntax tree still counts.
+//!
+//! [`of`] searches a file's text for signs. A sign that is only in a comment costs a rerun, and nothing more.
+
+use serde::{Deserialize, Serialize};
+
+use crate::conventions::Language;
+use crate::graph::{Graph, NodeId};
+
+/// Something that a file's code may look at, and that no link shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Interest {
+    /// The docstrings of any code that is loaded with it.
+    Docstrings,
+    /// The text, line numbers or types of any code that is loaded with it.
+    Source,
+    /// The same, if the file is a test or its helper. Other code with these signs only logs or passes on.
+    SourceIfForTests,
+    /// The version, description and the like in its package's manifest.
+    Metadata,
+    /// The scripts in its package's manifest.
+    Scripts,
+    /// Any installed package.
+    AnyPackage,
+}
+
+/// How much a test can see of the code that it loads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// The syntax tree without docstrings, and the comments that tools read.
+    Code,
+    /// Also the docstrings.
+    Docstrings,
+    /// Every byte.
+    Source,
+}
+
+impl Detail {
+    /// The name of the group node that links the code with this interest.
+    pub(super) fn group(self) -> String {
+        format!("sees {self:?}")
+    }
+
+    /// That node, if any code in `graph` has the interest.
+    pub fn node_in(self, graph: &Graph) -> Option<NodeId> {
+        graph.find(&format!("//{}", self.group()))
+    }
+}
+
+/// Pieces of text, with `|` between them.
+const SIGNS: &[(Language, Interest, &str)] = &[
+    (Language::JavaScript, Interest::Source, "readFileSync(__filename|readFile(__filename"),
+    (
+        Language::JavaScript,
+        Interest::SourceIfForTests,
+        ".stack|ineNumber|prototype.toString|(import.meta.filename|Sync(new URL(import.meta.url|typescript'|\
+         typescript\"|ts-morph|tsc'|tsc\"|tsc |expectTypeOf|assertType|expectType",
+    ),
+    (
+        Language::JavaScript,
+        Interest::Metadata,
+        "npm_package_|read-pkg|read-package|package-up|pkg-up|pkg-types|pkginfo|meow'|meow\"|yargs'|yargs\"|\
+         yargs/|oclif|update-notifier",
+    ),
+    (Language::Python, Interest::Source, "getsource|getcomments|linecache|open(__file__|(__file__).read_"),
+    (Language::Python, Interest::SourceIfForTests, "lineno|.__file__|traceback|mypy|pyright|, line |sphinx"),
+    (Language::Python, Interest::Docstrings, "__doc__|getdoc|pydoc| help(|doctest|cmd.Cmd"),
+    (
+        Language::Python,
+        Interest::Metadata,
+        "importlib.metadata|importlib_metadata|importlib import metadata|pkg_resources|version_option",
+    ),
+    (Language::Go, Interest::SourceIfForTests, "runtime.Caller|debug.Stack"),
+    (Language::Go, Interest::AnyPackage, "ReadBuildInfo"),
+    (Language::Rust, Interest::SourceIfForTests, ".line()|Backtrace"),
+    (Language::Rust, Interest::Metadata, "CARGO_PKG_|clap|structopt|cargo_metadata|built::"),
+];
+
+/// Python libraries that turn the docstrings of the project's code into help, schemas or grammars.
+const DOCSTRING_READERS: &str = "click typer fire docopt argh defopt cyclopts invoke cmd2 pydantic fastapi \
+    rest_framework graphene strawberry ply sly langchain langchain_core docstring_parser";
+
+/// The interests that the `text` of the file called `name` shows.
+pub fn of(language: Language, name: &str, text: &str) -> Vec<Interest> {
+    let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
+    let rows = SIGNS.iter().filter(|(of, _, signs)| *of == language && signs.split('|').any(has));
+    let mut interests: Vec<_> = rows.map(|&(_, interest, _)| interest).collect();
+    if spells_a_line_number(text, base::path::extension(name))
+        || (language == Language::JavaScript && (name.contains("test-d") || prints_a_function(text)))
+    {
+        interests.push(Interest::SourceIfForTests);
+    }
+    interests
+}
+
+/// Whether the library with the top module `name` reads docstrings.
+pub fn reads_docstrings(name: &str) -> bool {
+    super::is_among(name, DOCSTRING_READERS)
+}
+
+/// Whether `text` has something like `cart.js:12`.
+fn spells_a_line_number(text: &str, extension: &str) -> bool {
+    let sign = format!(".{extension}:");
+    memchr::memmem::find_iter(text.as_bytes(), &sign)
+        .any(|at| text.as_bytes().get(at + sign.len()).is_some_and(u8::is_ascii_digit))
+}
+
+/// Whether `text` has `name.toString()` or `String(name)`, for a name that it imports or declares as a function.
+fn prints_a_function(text: &str) -> bool {
+    let is_other = |letter: char| !(letter.is_alphanumeric() || matches!(letter, '_' | '$'));
+    let receivers =
+        text.match_indices(".toString()").filter_map(|(at, _)| text[..at].rsplit(is_other).next());
+    let arguments =
+        text.match_indices("String(").filter_map(|(at, sign)| text[at + sign.len()..].split(is_other).next());
+    let names: foldhash::HashSet<_> = receivers.chain(arguments).filter(|name| !name.is_empty()).collect();
+    let declarations =
+        text.lines().take_while(|_| !names.is_empty()).filter_map(|line| match line.trim_start() {
+            line if line.starts_with("import ") => line.split(" from ").next(),
+            line if line.contains("require(") => line.split('=').next(),
+            line => line.split_once("function ")?.1.split('(').next(),
+        });
+    declarations.flat_map(|declaration| declaration.split(is_other)).any(|name| names.contains(name))
+}

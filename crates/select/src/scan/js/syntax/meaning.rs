@@ -1,0 +1,165 @@
+//! Hashes a script's syntax tree, so that all the ways in which a formatter can write it have one hash.
+//!
+//! Two things are hashed. The shape of the tree, with its names and literals, says what parentheses, commas and
+//! semicolons say. The remaining text has every keyword and operator, so no field of a node can be overlooked.
+
+use std::hash::Hash;
+
+use oxc_allocator::Allocator;
+use oxc_ast::AstKind;
+use oxc_ast::ast::{EmptyStatement, PropertyKey, TSUnionType};
+use oxc_ast_visit::{Visit, walk};
+use oxc_span::{GetSpan, Span};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use crate::scan::{Meaning, is_among};
+
+/// The tags that only a reader or a type checker looks at. A comment with any other `@word` may be a pragma.
+const DOC_TAGS: &str = "abstract access alias api arg argument async augments author beta callback category class \
+    constant constructor copyright default defaultValue deprecated description enum event example experimental \
+    extends file fileoverview fires function ignore implements import inheritDoc inheritdoc link linkcode member \
+    memberof method module name namespace note overload override packageDocumentation param private prop \
+    property protected public readonly remarks return returns satisfies see since static summary template this \
+    throws todo type typeParam typedef version yields";
+/// How the comments of bundlers, linters and coverage tools start, and those that tag a template's language.
+const DIRECTIVES: [&str; 22] = [
+    "#",
+    "!",
+    "/ <",
+    ":",
+    "webpack",
+    "turbopack",
+    "eslint",
+    "oxlint",
+    "biome-",
+    "deno-",
+    "prettier-",
+    "global ",
+    "istanbul ",
+    "c8 ",
+    "v8 ",
+    "node:coverage",
+    "i18n",
+    "preval",
+    "codegen",
+    "GraphQL",
+    "html*",
+    "css*",
+];
+
+/// Hashes a script. Returns `None` if it has any syntax error.
+pub fn meaning(extension: &str, text: &str) -> Option<Meaning> {
+    let allocator = Allocator::default();
+    let parsed = super::attempts(&allocator, text, extension).find(|parsed| !parsed.panicked)?;
+    if !parsed.diagnostics.is_empty() {
+        return None;
+    }
+    let mut shape = Shape { hasher: Xxh3Default::new(), covered: Vec::new() };
+    shape.visit_program(&parsed.program);
+    let Shape { mut hasher, mut covered } = shape;
+    for comment in &parsed.program.comments {
+        let content = comment.content_span().source_text(text);
+        covered.push((comment.span, if is_read_by_tools(content) { content } else { "" }));
+    }
+    covered.sort_unstable_by_key(|(span, _)| span.start);
+
+    let (mut rest, mut at) = (Vec::with_capacity(text.len()), 0);
+    for (span, kept) in covered {
+        let before = text.get(at..span.start as usize)?;
+        rest.extend(before.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b"(),;|".contains(byte)));
+        rest.extend(kept.split_whitespace().flat_map(|word| word.bytes().chain([b' '])));
+        at = span.end as usize;
+    }
+    rest.extend(
+        text.get(at..)?.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b"(),;|".contains(byte)),
+    );
+    rest.hash(&mut hasher);
+    Some(hasher.digest128().into())
+}
+
+fn is_read_by_tools(comment: &str) -> bool {
+    let start = comment.trim_start();
+    let is_directive = |sign: &&str| {
+        sign.strip_suffix('*')
+            .map_or_else(|| start.starts_with(sign), |whole| start.trim_end().eq_ignore_ascii_case(whole))
+    };
+    // A package's scope is followed by a slash, and an address has its `@` inside a word.
+    let mut tags =
+        comment.split([' ', '\t', '\r', '\n', '*', '{', '}']).filter_map(|word| word.strip_prefix('@'));
+    DIRECTIVES.iter().any(is_directive) || tags.any(|tag| !tag.contains('/') && !is_among(tag, DOC_TAGS))
+}
+
+struct Shape<'t> {
+    hasher: Xxh3Default,
+    /// The stretches of text that the hash of the shape covers, each with what stands for it in the rest.
+    covered: Vec<(Span, &'t str)>,
+}
+
+impl Shape<'_> {
+    /// Hashes a literal by its value, whichever way it is spelled.
+    fn literal(&mut self, span: Span, value: impl Hash) {
+        value.hash(&mut self.hasher);
+        self.covered.push((span, "'"));
+    }
+}
+
+impl<'a> Visit<'a> for Shape<'_> {
+    fn enter_node(&mut self, node: AstKind<'a>) {
+        (node.ty() as u8).hash(&mut self.hasher);
+        match node {
+            AstKind::StringLiteral(it) => self.literal(it.span, (it.value.as_str(), it.lone_surrogates)),
+            AstKind::NumericLiteral(it) => self.literal(it.span, it.value.to_bits()),
+            AstKind::RegExpLiteral(it) => {
+                self.literal(it.span, (it.regex.pattern.text.as_str(), it.regex.flags.bits()))
+            }
+            AstKind::TemplateElement(it) => self.literal(it.span, it.value.raw.as_str()),
+            AstKind::Hashbang(it) => self.literal(it.span, it.value.as_str()),
+            AstKind::Directive(it) => it.directive.as_str().hash(&mut self.hasher),
+            AstKind::IdentifierName(it) => it.name.as_str().hash(&mut self.hasher),
+            AstKind::IdentifierReference(it) => it.name.as_str().hash(&mut self.hasher),
+            AstKind::BindingIdentifier(it) => it.name.as_str().hash(&mut self.hasher),
+            AstKind::JSXIdentifier(it) => it.name.as_str().hash(&mut self.hasher),
+            // A `|` is left out of the text, since a formatter may put one before a union's first member.
+            AstKind::BinaryExpression(it) => it.operator.as_str().hash(&mut self.hasher),
+            AstKind::LogicalExpression(it) => it.operator.as_str().hash(&mut self.hasher),
+            AstKind::AssignmentExpression(it) => it.operator.as_str().hash(&mut self.hasher),
+            // Only semicolons tell `for (a;;)` from `for (;a;)`.
+            AstKind::ForStatement(it) => (it.init.is_some(), it.test.is_some()).hash(&mut self.hasher),
+            _ => {}
+        }
+    }
+
+    fn leave_node(&mut self, _: AstKind<'a>) {
+        u8::MAX.hash(&mut self.hasher);
+    }
+
+    fn visit_empty_statement(&mut self, _: &EmptyStatement) {}
+
+    fn visit_property_key(&mut self, key: &PropertyKey<'a>) {
+        match key {
+            PropertyKey::StaticIdentifier(name) => self.literal(key.span(), name.name.as_str()),
+            PropertyKey::StringLiteral(name) if !name.lone_surrogates => {
+                self.literal(key.span(), name.value.as_str())
+            }
+            _ => walk::walk_property_key(self, key),
+        }
+    }
+
+    fn visit_ts_union_type(&mut self, union: &TSUnionType<'a>) {
+        match &union.types[..] {
+            [only] => self.visit_ts_type(only),
+            _ => walk::walk_ts_union_type(self, union),
+        }
+    }
+
+    /// JSX drops the space around each line break, and joins the lines that are left with one space.
+    fn visit_jsx_text(&mut self, it: &oxc_ast::ast::JSXText<'a>) {
+        let lines: Vec<_> = it.value.as_str().split('\n').collect();
+        let trimmed = lines.iter().enumerate().map(|(at, line)| {
+            let line = if at > 0 { line.trim_start_matches([' ', '\t']) } else { line };
+            if at + 1 < lines.len() { line.trim_end_matches([' ', '\t', '\r']) } else { line }
+        });
+        let text = trimmed.filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+        if text.is_empty() { self.covered.push((it.span, "")) } else { self.literal(it.span, text) }
+    }
+}

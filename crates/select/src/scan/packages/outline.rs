@@ -1,0 +1,239 @@
+//! An [`Outline`] is a manifest or lockfile reduced to hashes: one for each key, and one for each package
+//! together with all that it needs. Comparing two outlines shows which parts of the file changed.
+
+use std::collections::VecDeque;
+use std::hash::Hash;
+
+use base::path;
+use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
+
+use super::Role;
+use crate::conventions::Language;
+use crate::graph::{Closures, digest};
+
+/// Whose behaviour a key can change. A key that matters to no test is left out of the outline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Audience {
+    /// All code that the file governs. A key that is not known belongs here.
+    All,
+    /// Code that loads what the package's build writes.
+    Build,
+    /// Code that starts one of the package's scripts.
+    Scripts,
+    /// Whatever checks types.
+    Types,
+    /// Code that asks for its own package's version, description and the like.
+    Metadata,
+    /// Code that imports any outside package, which may load others that the project never names.
+    OtherPackages,
+}
+
+impl Audience {
+    /// Who may load a package that no code of `language` is seen to use. In Python it may be a plugin of the
+    /// runner, and in Rust it is compiled into the crate.
+    pub fn of_unknown_users(language: Language) -> Self {
+        if matches!(language, Language::JavaScript | Language::Go) { Self::OtherPackages } else { Self::All }
+    }
+}
+
+/// What a manifest asks for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Declared {
+    /// The dependencies of every kind.
+    pub packages: Vec<(String, Role)>,
+    /// The words in its scripts and settings, any of which may name a package.
+    pub words: Vec<(String, Audience)>,
+}
+
+/// The parts of one manifest or lockfile.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Outline {
+    /// What the file asks for, which is nothing in a lockfile.
+    pub declared: Declared,
+    keys: Vec<Key>,
+    packages: Vec<Package>,
+    /// Sorted by name.
+    roots: Vec<Root>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Key {
+    name: String,
+    audience: Audience,
+    hash: u128,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Package {
+    name: String,
+    /// True for one of the project's own packages, whose code is scanned.
+    is_local: bool,
+    /// A hash of the package's own version and source.
+    own: u128,
+    /// A hash of the package and all that it needs, directly or not.
+    closure: u128,
+    needs: Vec<usize>,
+}
+
+/// A name by which the project's code gets a package.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Root {
+    name: String,
+    /// The folder whose code gets it, relative to the file's. `None` if the format does not say.
+    folder: Option<String>,
+    /// A hash of who asks for the package, where that alone tells two versions of it apart.
+    asker: u128,
+    package: usize,
+}
+
+/// For the readers.
+impl Outline {
+    pub(super) fn add_key(&mut self, name: &str, audience: Audience, value: impl Hash) {
+        self.keys.push(Key { name: name.into(), audience, hash: digest(&(name, value)) });
+    }
+
+    /// Adds a package with whatever identifies its content, and returns its index.
+    pub(super) fn add_package(&mut self, name: &str, identity: impl Hash) -> usize {
+        let own = digest(&(name, identity));
+        self.packages.push(Package {
+            name: name.into(),
+            is_local: false,
+            own,
+            closure: 0,
+            needs: Vec::new(),
+        });
+        self.packages.len() - 1
+    }
+
+    /// Adds one of the project's own packages. Only its `place` counts, and not its version.
+    pub(super) fn add_local(&mut self, name: &str, place: &str) -> usize {
+        let package = self.add_package(name, place);
+        self.packages[package].is_local = true;
+        package
+    }
+
+    pub(super) fn add_need(&mut self, package: usize, needed: usize) {
+        self.packages[package].needs.push(needed);
+    }
+
+    pub(super) fn add_root(&mut self, folder: Option<&str>, name: &str, asker: &str, package: usize) {
+        let asker = digest(&asker);
+        self.roots.push(Root { name: name.into(), folder: folder.map(String::from), asker, package });
+    }
+
+    /// Adds a manifest's dependency, with what is asked of it.
+    pub(super) fn declare(&mut self, name: &str, role: Role, requirement: impl Hash) {
+        let package = self.add_package(name, requirement);
+        self.add_root(None, name, "", package);
+        self.declared.packages.push((name.into(), role));
+    }
+
+    /// Computes what the queries need, once everything has been added.
+    pub(super) fn finished(mut self) -> Self {
+        // Many packages ask for `@types/node`, which holds no code. It would tie each of them to its updates.
+        let is_types = |package: &Package| package.name.starts_with("@types/");
+        let mut users = vec![Vec::new(); self.packages.len()];
+        for (user, package) in self.packages.iter().enumerate() {
+            for &needed in package.needs.iter().filter(|&&needed| !is_types(&self.packages[needed])) {
+                users[needed].push(user);
+            }
+        }
+        for row in &mut users {
+            row.dedup();
+        }
+        let own: Vec<_> = self.packages.iter().map(|package| package.own).collect();
+        let closures = Closures::of_users(users).hashes(&own, None);
+        for (package, closure) in self.packages.iter_mut().zip(closures) {
+            package.closure = closure;
+        }
+        let types = self.packages.iter().filter(|package| is_types(package));
+        let types =
+            types.map(|it| Key { name: it.name.clone(), audience: Audience::Types, hash: it.closure });
+        self.keys.extend(types);
+        self.roots.sort_by(|a, b| a.name.cmp(&b.name));
+        self
+    }
+}
+
+impl Outline {
+    /// One hash of all the keys that matter to `audience`.
+    pub fn hash_of_keys(&self, audience: Audience) -> u128 {
+        sum(self.keys.iter().filter(|key| key.audience == audience).map(|key| key.hash))
+    }
+
+    /// The names of the keys for `audience` that differ in `other`, sorted.
+    pub fn keys_unlike<'o>(&'o self, other: &'o Self, audience: Audience) -> Vec<&'o str> {
+        let only_in = |a: &'o Self, b: &'o Self| {
+            a.keys.iter().filter(move |key| key.audience == audience && !b.keys.contains(key))
+        };
+        let mut names: Vec<_> =
+            only_in(self, other).chain(only_in(other, self)).map(|key| &*key.name).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    /// A hash of what code in `folder` gets for the package `name`, with all that it needs. It is 0 if the
+    /// file does not list that package.
+    pub fn hash_of_package(&self, folder: &str, name: &str) -> u128 {
+        let found = self.find(folder, name).into_iter();
+        sum(found.map(|(package, asker)| digest(&(asker, self.packages[package].closure))))
+    }
+
+    /// The packages that code in `folder` may get for `name`, each with its asker.
+    fn find(&self, folder: &str, name: &str) -> Vec<(usize, u128)> {
+        let start = self.roots.partition_point(|root| *root.name < *name);
+        let roots = self.roots[start..].iter().take_while(|root| root.name == name);
+        let folders = std::iter::once(folder).chain(path::ancestors(folder)).map(Some).chain([None]);
+        for folder in folders {
+            let here = roots.clone().filter(|root| root.folder.as_deref() == folder);
+            let found: Vec<_> = here.map(|root| (root.package, root.asker)).collect();
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        // Package managers hoist what other packages need, so code can import any version of it.
+        self.packages.iter().zip(0..).filter(|(it, _)| it.name == name).map(|(_, at)| (at, 0)).collect()
+    }
+
+    /// The packages that `wanted` leads to, nearest first. Each of those is a folder and a name.
+    fn reached<'w>(&self, wanted: impl IntoIterator<Item = (&'w str, &'w str)>) -> Vec<usize> {
+        let found = wanted.into_iter().flat_map(|(folder, name)| self.find(folder, name));
+        let mut pending: VecDeque<_> = found.map(|(package, _)| package).collect();
+        let (mut is_seen, mut reached) = (vec![false; self.packages.len()], Vec::new());
+        while let Some(package) = pending.pop_front() {
+            if !std::mem::replace(&mut is_seen[package], true) {
+                reached.push(package);
+                pending.extend(&self.packages[package].needs);
+            }
+        }
+        reached
+    }
+
+    /// The name of the nearest package behind `name` that it did not lead to in `before`.
+    pub fn first_new_behind(&self, before: &Self, folder: &str, name: &str) -> Option<&str> {
+        let old: HashSet<_> =
+            before.reached([(folder, name)]).into_iter().map(|at| before.packages[at].own).collect();
+        let mut packages = self.reached([(folder, name)]).into_iter().map(|at| &self.packages[at]);
+        packages.find(|package| !old.contains(&package.own)).map(|package| &*package.name)
+    }
+
+    /// The name and hash of each outside package that none of the `wanted` leads to. Something asks for it in
+    /// a way that was not understood.
+    pub fn strays<'w>(&self, wanted: impl IntoIterator<Item = (&'w str, &'w str)>) -> Vec<(&str, u128)> {
+        let reached: HashSet<_> = self.reached(wanted).into_iter().collect();
+        let others = self.packages.iter().zip(0..).filter(|(it, at)| !it.is_local && !reached.contains(at));
+        others.map(|(package, _)| (&*package.name, package.own)).collect()
+    }
+
+    /// The own hash of every package, as [`Self::strays`] gives it.
+    pub fn package_hashes(&self) -> HashSet<u128> {
+        self.packages.iter().map(|package| package.own).collect()
+    }
+}
+
+/// Combines hashes so that their order does not matter.
+fn sum(hashes: impl Iterator<Item = u128>) -> u128 {
+    hashes.fold(0, u128::wrapping_add)
+}
