@@ -95,7 +95,7 @@ testWith(['jest'], 'a runner is asked again only when its config or the set of f
   assert.equal(startsOf({ 'b.test.js': "test('b', () => {})" }, 'select'), 0)
   assert.equal(startsOf({}, 'check'), 0)
   assert.equal(startsOf({}, 'run'), first)
-  assert.equal(startsOf({ 'jest.config.js': `${config}\n` }, 'run'), first)
+  assert.equal(startsOf({ 'jest.config.js': `${config}; void 0` }, 'run'), first)
 })
 
 testWith(['jest'], 'a test goes to the script whose runner lists it', () => {

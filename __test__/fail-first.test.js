@@ -38,7 +38,7 @@ for (const agent of AGENTS) {
 
 test('a file with no added or edited test neither blocks nor proves', () => {
   const CLAMP = 'test/clamp.test.js'
-  const project = feeProject().write({ ...FIX, [CLAMP]: `// Limits.\n${FEE_FILES[CLAMP]}` })
+  const project = feeProject().write({ ...FIX, [CLAMP]: `void 'limits'\n${FEE_FILES[CLAMP]}` })
   follow(project, objection(project))
   assert.match(objection(project), /has no test that fails/)
   follow(project, objection(project.write(fixWith(PROVING))))

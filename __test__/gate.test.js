@@ -18,7 +18,7 @@ const gatedShop = (options = '', install = {}) =>
     rules: `requireImpactedTests(${options})`,
     ...install,
   })
-const append = (shop, file, text = '// edited\n') => shop.write({ [file]: shop.read(file) + text })
+const append = (shop, file, text = 'void 0\n') => shop.write({ [file]: shop.read(file) + text })
 const shell = (shop, line) => shop.run('sh', ['-c', line], { env: { npm_config_offline: 'true' } })
 const commitWith = (options) => () =>
   requireImpactedTests(options)({ kind: 'command', command: 'git commit' })
@@ -60,14 +60,14 @@ testWith(['probity'], 'only a real and whole pass on the committed content count
   assertBlocked(shop, COMMIT, /money\.test\.js: failed/)
 
   shop.git('add', '.')
-  shop.write({ 'src/money.js': `${sound}// fixed\n` })
+  shop.write({ 'src/money.js': `${sound}void 'fixed'\n` })
   succeeded(shell(shop, RUN))
   assertAllowed(shop, COMMIT)
   const staged = assertBlocked(shop, 'git commit -m x', /src\/money\.js \(changed\)/)
   assert.equal(staged, `${RUN} --staged`)
   assert.equal(shell(shop, staged).status, 1)
 
-  succeeded(shell(shop, `echo '// again' >> src/money.js && npm test`))
+  succeeded(shell(shop, `echo 'void 1' >> src/money.js && npm test`))
   assertBlocked(shop, `git -C src commit -am x`, /stale through src\/money\.js/)
   assertBlocked(shop, `${RUN} | tail && ${COMMIT}`, /even if tests fail/)
   assertAllowed(shop, `${RUN} && ${COMMIT}`)

@@ -15,10 +15,14 @@ const date = (project, file, year) => fs.utimesSync(project.path(file), new Date
 const asking = (ms, more) => ({
   'package.json': { ...FEE_FILES['package.json'], dependencies: { ms }, ...more },
 })
-const installed = (version) => ({ 'node_modules/ms/package.json': { version } })
+const IMPORTER = { 'src/fee.js': `import 'ms'\n${FEE_FILES['src/fee.js']}` }
+const installed = (version) => ({
+  'node_modules/ms/package.json': { version },
+  'node_modules/ms/index.js': '',
+})
 
 test('a new version of a dependency is refused until it is installed, unless it is overridden', () => {
-  const project = feeProject({ ...asking('^1.0.0'), ...installed('1.2.0') })
+  const project = feeProject({ ...IMPORTER, ...asking('^1.0.0'), ...installed('1.2.0') })
   assert.match(refusal(project.write(asking('^2.0.0'))), /asks for ms \^2\.0\.0, but 1\.2\.0 is installed/)
   assert.equal(run(project.write(installed('2.1.0'))).state, 'passed')
   for (const allowed of [
@@ -32,6 +36,7 @@ test('a new version of a dependency is refused until it is installed, unless it 
 
 test('a version is also refused as a wildcard, an alias or an entry of a catalog', () => {
   const project = feeProject({
+    ...IMPORTER,
     ...asking('catalog:'),
     ...installed('2.1.0'),
     'pnpm-workspace.yaml': 'catalog: { ms: 2.1.0 }',

@@ -216,7 +216,7 @@ test('--hunks shows which tests pin which hunk', () => {
   const project = feeProject({ 'src/fee.js': source(5, 'eur') }).write({
     ...fixWith(PROVING),
     'src/fee.js': source(6, 'usd'),
-    'src/clamp.js': `// Bounds.\n${FEE_FILES['src/clamp.js']}`,
+    'src/clamp.js': `void 'bounds'\n${FEE_FILES['src/clamp.js']}`,
     'src/unused.js': 'export {}\n',
   })
   const hunks = prove(project, '--hunks').hunks.map(({ file, line, reachedBy, pinnedBy }) => [

@@ -65,8 +65,8 @@ describe('history', () => {
   test('equal inputs inherit, and --full gives the same results by running everything', () => {
     const box = project()
       .commit({ 'src/a.js': value(2) })
-      .commit({ 'src/b.js': `${value(1)}// edited` })
-      .commit({ 'src/a.js': `${value(1)}// fixed` })
+      .commit({ 'src/b.js': `${value(1)};void 'edited'` })
+      .commit({ 'src/a.js': `${value(1)};void 'fixed'` })
     const result = box.replay('--depth', '9')
     assert.deepEqual(grid(result), ['passed passed', 'failed (passed)', '(failed) passed', 'passed (passed)'])
     assert.deepEqual(
@@ -137,7 +137,7 @@ describe('history', () => {
 
   test('files that share one exit status never inherit the failure of another', () => {
     const box = project({ 'probity-impact.json': { runners: [{ command: 'node --test' }] } })
-    box.commit({ 'src/a.js': value(2) }).commit({ 'src/a.js': `${value(1)}// fixed` })
+    box.commit({ 'src/a.js': value(2) }).commit({ 'src/a.js': `${value(1)};void 'fixed'` })
     assert.deepEqual(grid(box.replay('HEAD~2..')), ['failed failed', 'passed passed'])
   })
 
@@ -180,7 +180,7 @@ describe('history', () => {
   }
 
   test('a damaged line costs only the results that it held', () => {
-    const box = project().commit({ 'src/a.js': `${value(1)}// edited` })
+    const box = project().commit({ 'src/a.js': `${value(1)};void 'edited'` })
     const before = box.replay('--depth', '2')
     const lines = box.read(HISTORY).split('\n').filter(Boolean)
     for (const [at, line] of lines.entries()) {
@@ -324,7 +324,7 @@ test('--repeat finds the flaky test in a stored commit', () => {
 
 test('hidden tests are reported apart, inherit by their own imports, and stay out of the project', () => {
   const box = project({ 'test/a.test.js': testOf('a', '') })
-  box.commit({ 'src/b.js': `${value(1)}// edited` }).commit({ 'src/a.js': value(2) })
+  box.commit({ 'src/b.js': `${value(1)};void 'edited'` }).commit({ 'src/a.js': value(2) })
   const overlay = folder({ 'test/a.test.js': testOf('a'), 'test/sécret one.test.js': testOf('b') })
   const result = box.replay('--depth', '3', '--overlay', overlay.root)
   assert.deepEqual(grid(result), ['passed passed', '(passed) passed', 'passed (passed)'])

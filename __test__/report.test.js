@@ -80,7 +80,7 @@ describe('the overview', () => {
   })
 
   test('does not take its own page for a change, unless that replaces a tracked file', () => {
-    const project = shop({ 'index.html': '' }).write({ 'src/fee.js': 'export const fee = 1.0' })
+    const project = shop({ 'index.html': '' }).write({ 'src/fee.js': 'export const fee = 0 + 1' })
     succeeded(project.cli(['run']))
     for (const file of ['report.html', 'report.html']) succeeded(project.cli(['report', '--html', file]))
     const { change } = overview(project)
@@ -178,7 +178,7 @@ describe('the page', () => {
     const content = testFile("import { fee } from '../src/fee.js'", failing, placeholder)
     const project = shop().commit({ [file]: content }, markup)
     project.cli(['replay'])
-    project.write({ [file]: `${content}\n` })
+    project.write({ [file]: `${content}\nvoid 0` })
     for (const command of ['run', 'prove']) assert.equal(project.cli([command]).status, 1)
 
     const page = await openReport(t, project)

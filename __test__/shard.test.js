@@ -13,7 +13,7 @@ const FILES = {
   'test/apart.test.js': '',
   ...Object.fromEntries(TESTS.map((path) => [path, "import '../src/shared.js'\n"])),
 }
-const EDIT = { 'src/shared.js': '// edited\n' }
+const EDIT = { 'src/shared.js': 'void 0\n' }
 const machine = (files) => repo({ ...FILES, ...files }).write(EDIT)
 
 const part = (project, shard, ...flags) =>
@@ -103,7 +103,7 @@ test('the matrix has no more jobs than tests, and stays one line whatever a path
   const name = 'test/é "$(x)"\n.test.js'
   const project = repo({ ...FILES, [name]: '' })
   assert.deepEqual(matrix(project), [])
-  const { stdout } = project.write({ [name]: '// edited\n' }).cli(['select', '--format', 'github-matrix'])
+  const { stdout } = project.write({ [name]: 'void 0\n' }).cli(['select', '--format', 'github-matrix'])
   assert.equal(stdout, `${JSON.stringify({ include: [{ shard: '1/1', tests: [name] }] })}\n`)
 })
 

@@ -22,7 +22,7 @@ const shopWith = (rules, options) =>
     ai: ECHO,
     ...options,
   })
-const append = (shop, file, text = '// edited\n') => shop.write({ [file]: shop.read(file) + text })
+const append = (shop, file, text = 'void 0\n') => shop.write({ [file]: shop.read(file) + text })
 
 testWith(['probity'], 'rules for writes apply only to a file that reaches a watched one', () => {
   const shop = shopWith(`whenImpacting(

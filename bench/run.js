@@ -3,9 +3,11 @@ import os from 'node:os'
 import { parseArgs } from 'node:util'
 
 import { django } from './suites/django.js'
+import { history } from './suites/history.js'
 import { hook } from './suites/hook.js'
 import { hookCommand } from './suites/hook-command.js'
 import { largeGraph } from './suites/large-graph.js'
+import { lockfile } from './suites/lockfile.js'
 import { overhead } from './suites/overhead.js'
 import { related } from './suites/related.js'
 import { replay } from './suites/replay.js'
@@ -21,6 +23,8 @@ const SUITES = {
   django,
   scan,
   related,
+  history,
+  lockfile,
   overhead,
   hook,
   'hook-command': hookCommand,

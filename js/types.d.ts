@@ -119,7 +119,11 @@ doubt: boolean,
 /**
  * The file nearer to the change.
  */
-dependency: string, };
+dependency: string,
+/**
+ * What changed in `dependency`, such as a key or a package. Only a first hop can have it.
+ */
+changed?: string, };
 
 /**
  * What the rules share while they judge one action, in seconds.

@@ -18,7 +18,11 @@ const FIXTURES = fileURLToPath(new URL('../fixtures/lockfiles', import.meta.url)
 const LOCKFILES = {
   'npm.package-lock.json': { project: 'node', tools: [], command: 'npm install --package-lock-only' },
   'pnpm8.pnpm-lock.yaml': { project: 'node', tools: ['pnpm8'], command: 'pnpm install --lockfile-only' },
-  'pnpm12.pnpm-lock.yaml': { project: 'node', tools: ['node22', 'pnpm'], command: 'pnpm install --lockfile-only' },
+  'pnpm12.pnpm-lock.yaml': {
+    project: 'node',
+    tools: ['node22', 'pnpm'],
+    command: 'pnpm install --lockfile-only',
+  },
   'yarn1.yarn.lock': { project: 'node', tools: ['classicYarn'], command: 'yarn install' },
   'yarn4.yarn.lock': { project: 'node', tools: ['yarn'], command: 'yarn install --mode=update-lockfile' },
   'bun.bun.lock': { project: 'node', tools: ['bun'], command: 'bun install --lockfile-only' },
@@ -34,6 +38,9 @@ for (const [name, { project, tools, command }] of Object.entries(LOCKFILES)) {
   execFileSync('sh', ['-ec', command], { cwd, env, stdio: 'inherit' })
   const written = fs.readFileSync(path.join(cwd, name.slice(name.indexOf('.') + 1)), 'utf8')
   // The hosts depend on the machine's settings.
-  fs.writeFileSync(path.join(FIXTURES, name), written.replaceAll(/https?:\/\/[^/"\s]+/g, 'https://example.test'))
+  fs.writeFileSync(
+    path.join(FIXTURES, name),
+    written.replaceAll(/https?:\/\/[^/"\s]+/g, 'https://example.test'),
+  )
   fs.rmSync(cwd, { recursive: true })
 }

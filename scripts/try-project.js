@@ -53,9 +53,7 @@ function problem() {
   const fault = isPython ? 'raise RuntimeError("a fault")' : 'throw new Error("a fault")'
   if (withLine(fault, () => cli('run', '--bail').status === 0 || cli('check').status === 0))
     return 'GREEN WITH A FAULT'
-  if (
-    withLine(`${isPython ? '#' : '//'} Harmless.`, () => cli('run').status !== 0 || cli('check').status !== 0)
-  )
+  if (withLine(isPython ? 'pass' : 'void 0', () => cli('run').status !== 0 || cli('check').status !== 0))
     return 'red after a harmless edit'
 }
 

@@ -20,7 +20,7 @@ const CALLS_PER_ROUND = 9
 export function hookCommand({ rounds }) {
   const [root, linked] = [project(), path.join(scratch(), 'linked')]
   git(root, 'worktree', 'add', '--quiet', '--detach', linked)
-  for (const top of [root, linked]) fs.appendFileSync(path.join(top, 'src/fee.js'), '// Edited.\n')
+  for (const top of [root, linked]) fs.appendFileSync(path.join(top, 'src/fee.js'), 'void 0\n')
   const { hooks } = JSON.parse(fs.readFileSync(path.join(root, '.codex/hooks.json'), 'utf8'))
   const ours = hooks.PreToolUse[0].hooks[0].command
   const direct = '"$(git rev-parse --show-toplevel)"/node_modules/.bin/probity --agent codex'

@@ -78,6 +78,13 @@ impl Harness {
         Self { launcher: vec![command.to_owned()], ..Self::new(RunnerName::Command, "") }
     }
 
+    /// This harness without the package's version, which only counts for the tests that read it.
+    #[must_use]
+    pub fn without_version(&self) -> Self {
+        let env = self.env.iter().filter(|(name, _)| name != "npm_package_version").cloned().collect();
+        Self { env, also: self.also.iter().map(Self::without_version).collect(), ..self.clone() }
+    }
+
     /// For messages and JSON: the runner's name, or the custom command.
     pub fn label(&self) -> String {
         if self.runner == RunnerName::Command { self.launcher.concat() } else { self.runner.label() }

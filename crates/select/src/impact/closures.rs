@@ -75,6 +75,7 @@ fn hash_list(node: NodeId, file: &str, list: &List, outline: &Outline, hashes: &
     for (part, folder, piece) in list.parts() {
         let hash = match piece {
             Piece::Package(name) => outline.hash_of_package(folder, name),
+            Piece::Key(name) => outline.hash_of_key(name),
             Piece::Keys(audience) => of_keys(*audience),
         };
         hashes[part as usize] = hashes[part as usize].wrapping_add(digest(&(path::parent(file), hash)));

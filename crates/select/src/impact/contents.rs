@@ -123,7 +123,11 @@ impl<'p> List<'p> {
         let share =
             parts.iter().filter(|(_, part)| part.language == format.language).filter_map(|(node, part)| {
                 let inside = if part.folder == home { "" } else { path::beneath(&part.folder, home)? };
-                Some((*node, inside, &part.piece))
+                (inside.is_empty() || !matches!(part.piece, Piece::Key(_))).then_some((
+                    *node,
+                    inside,
+                    &part.piece,
+                ))
             });
         let is_fixture = conventions::is_in_test_folder(path) || path::is_in(path, FIXTURE_FOLDERS);
         Some(Self { format, parts: share.collect(), is_narrowed: !is_fixture })
@@ -139,7 +143,7 @@ impl<'p> List<'p> {
     pub fn strays<'o>(&self, outline: &'o Outline) -> (Audience, Vec<(&'o str, u128)>) {
         let wanted = self.parts().filter_map(|(_, folder, piece)| match piece {
             Piece::Package(name) => Some((folder, &**name)),
-            Piece::Keys(_) => None,
+            Piece::Key(_) | Piece::Keys(_) => None,
         });
         let has_users = self.parts().any(|(.., piece)| *piece == Piece::Keys(Audience::OtherPackages));
         let audience = if self.format.language == Language::Go && has_users {

@@ -186,6 +186,9 @@ impl ListEdit<'_> {
         starts.add_text_readers(graph, file);
         for (part, folder, piece) in list.parts() {
             let note = match piece {
+                Piece::Key(name) => {
+                    listed("key", &[name]).filter(|_| old.hash_of_key(name) != new.hash_of_key(name))
+                }
                 Piece::Keys(audience) => changed_for(*audience),
                 Piece::Package(name)
                     if old.hash_of_package(folder, name) == new.hash_of_package(folder, name) =>

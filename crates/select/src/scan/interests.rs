@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::conventions::Language;
+use crate::conventions::Language::{self, Go, JavaScript, Python, Rust};
 use crate::graph::{Graph, NodeId};
 
 /// Something that a file's code may look at, and that no link shows.
@@ -13,11 +13,15 @@ use crate::graph::{Graph, NodeId};
 pub enum Interest {
     /// The docstrings of any code that is loaded with it.
     Docstrings,
-    /// The text, line numbers or types of any code that is loaded with it.
+    /// The text or line numbers of any code that is loaded with it.
     Source,
     /// The same, if the file is a test or its helper. Other code with these signs only logs or passes on.
     SourceIfForTests,
-    /// The version, description and the like in its package's manifest.
+    /// The types of any code, which comments can declare, if the file is a test or its helper.
+    Types,
+    /// The version in its package's manifest.
+    Version,
+    /// Also the description, authors and the like.
     Metadata,
     /// The scripts in its package's manifest.
     Scripts,
@@ -50,31 +54,38 @@ impl Detail {
 
 /// Pieces of text, with `|` between them.
 const SIGNS: &[(Language, Interest, &str)] = &[
-    (Language::JavaScript, Interest::Source, "readFileSync(__filename|readFile(__filename"),
+    (JavaScript, Interest::Source, "readFileSync(__filename|readFile(__filename"),
     (
-        Language::JavaScript,
+        JavaScript,
         Interest::SourceIfForTests,
-        ".stack|ineNumber|prototype.toString|(import.meta.filename|Sync(new URL(import.meta.url|typescript'|\
-         typescript\"|ts-morph|tsc'|tsc\"|tsc |expectTypeOf|assertType|expectType",
+        ".stack|ineNumber|prototype.toString|(import.meta.filename|Sync(new URL(import.meta.url",
     ),
+    (JavaScript, Interest::Types, "typescript'|typescript\"|ts-morph|tsc'|tsc\"|tsc |tsd'|tsd\""),
+    (JavaScript, Interest::Version, "npm_package_version|yargs'|yargs\"|yargs/|update-notifier"),
     (
-        Language::JavaScript,
+        JavaScript,
         Interest::Metadata,
-        "npm_package_|read-pkg|read-package|package-up|pkg-up|pkg-types|pkginfo|meow'|meow\"|yargs'|yargs\"|\
-         yargs/|oclif|update-notifier",
+        "read-pkg|read-package|package-up|pkg-up|pkg-types|pkginfo|meow'|meow\"|oclif",
     ),
-    (Language::Python, Interest::Source, "getsource|getcomments|linecache|open(__file__|(__file__).read_"),
-    (Language::Python, Interest::SourceIfForTests, "lineno|.__file__|traceback|mypy|pyright|, line |sphinx"),
-    (Language::Python, Interest::Docstrings, "__doc__|getdoc|pydoc| help(|doctest|cmd.Cmd"),
+    (Python, Interest::Source, "getsource|getcomments|linecache|open(__file__|(__file__).read_"),
+    (Python, Interest::SourceIfForTests, "lineno|.__file__|traceback|, line |sphinx"),
+    (Python, Interest::Types, "mypy\"|mypy'|import mypy|from mypy|pyright\"|pyright'"),
+    (Python, Interest::Docstrings, "__doc__|getdoc|pydoc| help(|doctest|cmd.Cmd"),
     (
-        Language::Python,
-        Interest::Metadata,
+        Python,
+        Interest::Version,
         "importlib.metadata|importlib_metadata|importlib import metadata|pkg_resources|version_option",
     ),
-    (Language::Go, Interest::SourceIfForTests, "runtime.Caller|debug.Stack"),
-    (Language::Go, Interest::AnyPackage, "ReadBuildInfo"),
-    (Language::Rust, Interest::SourceIfForTests, ".line()|Backtrace"),
-    (Language::Rust, Interest::Metadata, "CARGO_PKG_|clap|structopt|cargo_metadata|built::"),
+    (Python, Interest::Metadata, " metadata(|.metadata(|distribution(|distributions("),
+    (Go, Interest::SourceIfForTests, "runtime.Caller|debug.Stack"),
+    (Go, Interest::AnyPackage, "ReadBuildInfo"),
+    (Rust, Interest::SourceIfForTests, ".line()|Backtrace"),
+    (Rust, Interest::Version, "CARGO_PKG_VERSION"),
+    (
+        Rust,
+        Interest::Metadata,
+        "CARGO_PKG_A|CARGO_PKG_D|CARGO_PKG_H|CARGO_PKG_L|CARGO_PKG_RE|clap|structopt|cargo_metadata|built::",
+    ),
 ];
 
 /// Python libraries that turn the docstrings of the project's code into help, schemas or grammars.
@@ -87,10 +98,11 @@ pub fn of(language: Language, name: &str, text: &str) -> Vec<Interest> {
     let rows = SIGNS.iter().filter(|(of, _, signs)| *of == language && signs.split('|').any(has));
     let mut interests: Vec<_> = rows.map(|&(_, interest, _)| interest).collect();
     if spells_a_line_number(text, base::path::extension(name))
-        || (language == Language::JavaScript && (name.contains("test-d") || prints_a_function(text)))
+        || (language == JavaScript && prints_a_function(text))
     {
         interests.push(Interest::SourceIfForTests);
     }
+    interests.extend(name.contains("test-d.").then_some(Interest::Types));
     interests
 }
 

@@ -16,6 +16,8 @@ use crate::graph::Reads;
 pub enum Via {
     Import,
     TypeImport,
+    /// An import of a manifest, of which only the keys in [`Links`] are read.
+    KeyImport,
     Pattern,
     ModuleName,
     Path,
@@ -36,7 +38,7 @@ impl Via {
     /// more tests are selected.
     pub fn text(self) -> &'static str {
         match self {
-            Self::Import => "imports",
+            Self::Import | Self::KeyImport => "imports",
             Self::TypeImport => "imports types from",
             Self::Pattern => "has a pattern that matches",
             Self::ModuleName => "names the module",
@@ -64,6 +66,7 @@ impl Via {
         let is_loaded = matches!(
             self,
             Self::Import
+                | Self::KeyImport
                 | Self::ModuleName
                 | Self::Mock
                 | Self::Setup
@@ -123,6 +126,8 @@ pub struct Links {
     pub(super) spelled: Vec<FileId>,
     /// The packages that the file refers to, each with its line.
     pub(super) packages: Vec<(String, Mention, u32)>,
+    /// The keys that the file reads, each with its manifest and line.
+    pub(super) keys: Vec<(FileId, String, u32)>,
     /// What the file asks for, if it is a manifest.
     pub(super) declared: Option<Box<Declared>>,
     /// What the file's code looks at besides the meaning of what it loads.
@@ -173,6 +178,12 @@ impl Links {
     /// Records that the file refers to the package `name`.
     pub fn to_package(&mut self, name: &str, mention: Mention, line: u32) {
         self.packages.push((name.to_owned(), mention, line));
+    }
+
+    /// Adds a link to `manifest`, of which the file only reads `keys`.
+    pub fn to_keys(&mut self, manifest: FileId, keys: Vec<String>, line: u32) {
+        self.to(manifest, Via::KeyImport, line);
+        self.keys.extend(keys.into_iter().map(|key| (manifest, key, line)));
     }
 
     /// Records that the file's code has `interest`.

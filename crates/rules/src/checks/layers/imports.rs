@@ -32,7 +32,7 @@ pub fn of<'a>(version: &Version<'a>, path: &str) -> Option<Vec<Import<'a>>> {
         Some(_) => {}
     }
     let mut links = version.file_scanner().links(version.file(path)?)?;
-    links.retain(|&(_, via, _)| matches!(via, Via::Import | Via::TypeImport | Via::Symlink));
+    links.retain(|&(_, via, _)| matches!(via, Via::Import | Via::KeyImport | Via::TypeImport | Via::Symlink));
     links.sort_by_key(|&(.., line)| line);
     let import = |&(file, via, line)| Import {
         target: version.sources().path(file),

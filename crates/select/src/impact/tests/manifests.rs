@@ -55,6 +55,40 @@ fn the_version_selects_the_tests_that_read_it() {
 }
 
 #[test]
+fn an_import_of_the_manifest_depends_on_the_keys_that_it_reads() {
+    let selects = |reader: &str, old, tests: &[&str]| {
+        let sample = shop().with(&[("test/reader.js", &format!("{reader}; it()"))]);
+        edit(&sample, "package.json", old, "2").selects(tests);
+    };
+    for reader in [
+        "require('../package.json').version",
+        "const { version: v } = require('../package.json')",
+        "function f() { return pkg.version }; const pkg = require('../package.json')",
+        "import { version } from '../package.json'",
+        "import pkg from '../package.json' with { type: 'json' }; const { version } = pkg",
+        "process.env.npm_package_version",
+    ] {
+        selects(reader, "1.0.0", &["test/reader.js"]);
+        selects(reader, "Old", &[]);
+    }
+    for whole in
+        ["f(pkg)", "pkg[key]", "const { ...rest } = pkg", "export { pkg }", "const a = pkg", "pkg.valueOf()"]
+    {
+        selects(
+            &format!("import pkg from '../package.json'; pkg.version; {whole}"),
+            "Old",
+            &["test/reader.js"],
+        );
+    }
+    selects("export const pkg = require('../package.json'); pkg.version", "Old", &["test/reader.js"]);
+    selects(
+        "import * as all from '../package.json'; all.version; all.default.description",
+        "Old",
+        &["test/reader.js"],
+    );
+}
+
+#[test]
 fn a_script_selects_the_tests_that_start_it_or_load_its_output() {
     let sample = shop().with(&[
         ("test/lint.js", "it(); execSync('npm run lint')"),

@@ -121,7 +121,7 @@ impl<'a> Assembly<'a> {
     /// What a link to `file` takes from it. Code that imports a manifest may read any key.
     fn reads(&self, via: Via, file: FileId) -> Reads {
         let is_list = || self.language(file).is_none() && Format::of(self.path(file)).is_some();
-        if via != Via::Config && is_list() { Reads::Text } else { via.reads() }
+        if !matches!(via, Via::Config | Via::KeyImport) && is_list() { Reads::Text } else { via.reads() }
     }
 
     fn via(&mut self, via: Via) -> RelationId {

@@ -19,16 +19,25 @@ pub fn add(assembly: &mut Assembly) {
 }
 
 /// How much `file` sees of the code that is loaded with it.
-pub fn detail_of(assembly: &Assembly, file: FileId) -> Detail {
+fn detail_of(assembly: &Assembly, file: FileId) -> Detail {
     let has = |interest| assembly.links[file as usize].interests.contains(&interest);
     if has(Interest::Source)
         || (has(Interest::SourceIfForTests) && assembly.kinds[file as usize] != Kind::Source)
-        || (assembly.sources.settings.type_imports && assembly.is_test(file))
+        || checks_types(assembly, file)
     {
         Detail::Source
     } else if has(Interest::Docstrings) {
         Detail::Docstrings
     } else {
         Detail::Code
+    }
+}
+
+/// Whether `file` is a test, or a helper of tests, that fails on a type error.
+pub fn checks_types(assembly: &Assembly, file: FileId) -> bool {
+    let has_interest = assembly.links[file as usize].interests.contains(&Interest::Types);
+    match assembly.kinds[file as usize] {
+        Kind::Test => has_interest || assembly.sources.settings.type_imports,
+        kind => has_interest && kind == Kind::Support,
     }
 }

@@ -23,8 +23,12 @@ pub enum Audience {
     Scripts,
     /// Whatever checks types.
     Types,
-    /// Code that asks for its own package's version, description and the like.
+    /// Code that asks for its own package's version.
+    Version,
+    /// Code that asks for its own package's description, authors and the like.
     Metadata,
+    /// Code that reads this very key.
+    Readers,
     /// Code that imports any outside package, which may load others that the project never names.
     OtherPackages,
 }
@@ -160,6 +164,15 @@ impl Outline {
     /// One hash of all the keys that matter to `audience`.
     pub fn hash_of_keys(&self, audience: Audience) -> u128 {
         sum(self.keys.iter().filter(|key| key.audience == audience).map(|key| key.hash))
+    }
+
+    /// The hash of the key `name` for code that reads it, or 0 if the file has no such key.
+    pub fn hash_of_key(&self, name: &str) -> u128 {
+        sum(self
+            .keys
+            .iter()
+            .filter(|key| key.audience == Audience::Readers && key.name == name)
+            .map(|key| key.hash))
     }
 
     /// The names of the keys for `audience` that differ in `other`, sorted.

@@ -25,6 +25,8 @@ pub struct Part {
 pub enum Piece {
     /// The package of this name, with all that it needs.
     Package(String),
+    /// The top-level key of this name, in the manifest of the folder itself.
+    Key(String),
     /// The keys that matter to this audience.
     Keys(Audience),
 }

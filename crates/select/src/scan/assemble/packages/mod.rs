@@ -10,10 +10,10 @@ use foldhash::{HashMap, HashSet};
 
 use self::declarations::{Declarations, Home, Package};
 use super::{Assembly, configs, readers};
-use crate::conventions::{Governs, Language};
+use crate::conventions::{self, Governs, Language};
 use crate::graph::{NodeId, RelationId};
 use crate::scan::packages::{Audience, Part, Piece, Role, names};
-use crate::scan::{Detail, FileId, Interest, Mention, Unknown, Via};
+use crate::scan::{FileId, Interest, Mention, Unknown, Via};
 
 /// A script with one of these words checks types, and fails on an error.
 const TYPE_CHECKERS: [&str; 4] = ["tsc", "tsgo", "vue-tsc", "ts-node"];
@@ -53,6 +53,11 @@ struct Linker<'l, 'a> {
 impl<'a> Linker<'_, 'a> {
     fn link_file(&mut self, file: FileId) {
         let links = &self.assembly.links[file as usize];
+        for (manifest, key, line) in &links.keys {
+            let home = (path::parent(self.assembly.path(*manifest)), Language::JavaScript);
+            let node = self.assembly.group(&part(home, Piece::Key(key.clone())).group(), []);
+            self.assembly.link(file, node, self.reads, *line);
+        }
         // A file without a language only mentions packages if it is the config of a JavaScript tool.
         let language = links.language.or((!links.packages.is_empty()).then_some(Language::JavaScript));
         let Some(home) = language.and_then(|language| self.home_of(self.assembly.path(file), language))
@@ -68,11 +73,11 @@ impl<'a> Linker<'_, 'a> {
         }
         // A file that is missing may be generated, as `_version.py` is from the version.
         let is_generated = links.unknowns.iter().any(|(it, _)| matches!(it, Unknown::Missing(_)));
-        let checks_types = readers::detail_of(self.assembly, file) == Detail::Source;
         for (is_read, audience) in [
-            (has(Interest::Metadata) || is_generated, Audience::Metadata),
+            (has(Interest::Version) || has(Interest::Metadata) || is_generated, Audience::Version),
+            (has(Interest::Metadata), Audience::Metadata),
             (has(Interest::Scripts), Audience::Scripts),
-            (checks_types, Audience::Types),
+            (readers::checks_types(self.assembly, file), Audience::Types),
         ] {
             if is_read {
                 self.link_to_keys(file, home, audience);
@@ -95,7 +100,10 @@ impl<'a> Linker<'_, 'a> {
             if mention != Mention::Named || home.1 == Language::JavaScript {
                 self.used.insert((package.home, package.name));
             }
-            if mention != Mention::Erased {
+            // A config names a linter to leave its files out, or by chance.
+            let is_config = conventions::governs(path::name(self.assembly.path(file))).is_some();
+            let is_idle = mention == Mention::Named && package.role == Role::Tool && is_config;
+            if mention != Mention::Erased && !is_idle {
                 let node = self.package(package.home, package.name);
                 self.assembly.link(file, node, self.uses, line);
             }
@@ -140,7 +148,7 @@ impl<'a> Linker<'_, 'a> {
             let user = self.keys(home, audience);
             for package in self.declarations.named(home, word) {
                 self.used.insert((package.home, package.name));
-                // A test script often lints first, which tells nothing about any test.
+                // A script may name a linter, whose verdict is not that of any test.
                 if package.role != Role::Tool || commands.contains(&word) {
                     self.link_to_package(
                         user,
@@ -239,9 +247,8 @@ impl<'a> Linker<'_, 'a> {
         let node = self.assembly.group(&name, []);
         self.keys.insert((home, audience), node);
         if audience == Audience::Build {
-            // A build may check types, and may write the version into its output.
+            // A build may fail on a type error.
             self.link_to_keys(node, home, Audience::Types);
-            self.link_to_keys(node, home, Audience::Metadata);
             let around = self.declarations.around(home).flat_map(|above| self.declarations.packages(above));
             for &package in around.filter(|package| package.role == Role::Builder) {
                 self.link_to_package(node, package, "this package builds what these tests load");

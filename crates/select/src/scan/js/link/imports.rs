@@ -39,6 +39,11 @@ impl Linker<'_> {
             _ => {}
         }
         let resolution = folder.imports.get(specifier, || self.resolution(folder, specifier));
+        if let [(manifest, Via::Import)] = resolution.files[..]
+            && let Some(keys) = self.keys_read(file, import, manifest)
+        {
+            return links.to_keys(manifest, keys, *line);
+        }
         let is_optional = is_erased || matches!(load, Load::Maybe | Load::Guess);
         links.to_outputs(
             resolution

@@ -5,9 +5,9 @@ use base::path;
 use super::{Folder, Linker, Role};
 use crate::scan::js::resolve::{is_builtin, is_relative, split_name};
 use crate::scan::js::runners::is_among;
-use crate::scan::js::syntax::{ANCHOR, CWD, Facts, GAP, Import, Load};
+use crate::scan::js::syntax::{ANCHOR, CWD, Facts, GAP, Import, Load, SCRIPTS, keys_read};
 use crate::scan::packages::link_named_in;
-use crate::scan::{FileId, Interest, Links, Mention};
+use crate::scan::{FileId, Interest, Links, Mention, guarded};
 
 /// What a compiler imports for the markup in a file, by the file's extension. Under a `jsxImportSource`, a
 /// config or a comment names the package.
@@ -57,8 +57,17 @@ impl Linker<'_> {
             }
         }
         if links.is_test == Some(true) && self.checks_types(folder) {
-            links.add_interest(Interest::Source);
+            links.add_interest(Interest::Types);
         }
+    }
+
+    /// The keys that `file` reads through `import`, if `target` is a manifest and they are all spelled out.
+    pub(super) fn keys_read(&self, file: FileId, import: &Import, target: FileId) -> Option<Vec<String>> {
+        let extension = path::extension(self.sources.path(file));
+        let is_plain = matches!(import.load, Load::Always | Load::Maybe) && SCRIPTS.contains(&extension);
+        let is_manifest = path::name(self.sources.path(target)) == "package.json";
+        let text = (is_plain && is_manifest).then(|| self.sources.read_source(file))??;
+        guarded(&text, || keys_read(extension, &text, &import.specifier))
     }
 
     fn link_package(&self, folder: &Folder, Import { specifier, load, line }: &Import, links: &mut Links) {

@@ -2,13 +2,15 @@
 //!
 //! `script`, `component` and `style` each read one kind of file, and `loose` searches text that is not
 //! parsed. `eval`, `calls` and `bindings` evaluate expressions to a [`Value`], and `module` uses them to work
-//! out what a config exports. `facts` and `value` define the results. `meaning` hashes a script's syntax tree.
+//! out what a config exports. `facts` and `value` define the results. `meaning` hashes a script's syntax tree,
+//! and `keys` finds what it reads of a manifest.
 
 mod bindings;
 mod calls;
 mod component;
 mod eval;
 mod facts;
+mod keys;
 mod loose;
 mod meaning;
 mod module;
@@ -26,6 +28,7 @@ use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
 pub use facts::{Command, Facts, Import, Load};
+pub use keys::keys_read;
 pub use meaning::meaning;
 pub use module::exports_of;
 pub use value::{ANCHOR, CWD, GAP, Value};

@@ -23,7 +23,11 @@ impl Known {
     /// Adds the keys of `table`, each named with `prefix` before it.
     fn add(&self, outline: &mut Outline, prefix: &str, table: &Json) {
         for (key, value) in entries(table).filter(|(key, _)| !is_among(key, self.skipped)) {
-            let audience = if is_among(key, self.metadata) { Audience::Metadata } else { Audience::All };
+            let audience = match key {
+                _ if !is_among(key, self.metadata) => Audience::All,
+                "version" => Audience::Version,
+                _ => Audience::Metadata,
+            };
             outline.add_key(&format!("{prefix}{key}"), audience, value.to_string());
         }
     }

@@ -6,7 +6,7 @@ use super::{Known, entries};
 use crate::conventions::Language;
 use crate::scan::js::{self, DEPENDENCY_KEYS};
 use crate::scan::packages::{Audience, Outline, Role, invalid_json, names};
-use crate::scan::{guarded, is_among};
+use crate::scan::{Step, guarded, is_among};
 
 const KEYS: Known = Known {
     metadata: "version description keywords author contributors maintainers license licenses homepage bugs \
@@ -14,13 +14,13 @@ const KEYS: Known = Known {
     skipped: "scripts dependencies devDependencies peerDependencies optionalDependencies $schema packageManager \
         eslintConfig eslintIgnore prettier stylelint xo standard remarkConfig commitlint lint-staged nano-staged \
         husky simple-git-hooks release release-it auto-changelog changelog size-limit knip typedoc tsd \
-        nodemonConfig renovate collective",
+        nodemonConfig renovate collective engines devEngines types typings typesVersions",
 };
 
 const WORKSPACE_KEYS: Known = Known {
     metadata: "",
     skipped: "catalog catalogs catalogMode cleanupUnusedCatalogs minimumReleaseAge minimumReleaseAgeExclude \
-        trustPolicy trustPolicyExclude auditConfig updateConfig",
+        trustPolicy trustPolicyExclude auditConfig updateConfig blockExoticSubdeps",
 };
 
 /// Reads a `package.json`.
@@ -28,6 +28,16 @@ pub fn read(text: &str) -> Result<Outline, String> {
     let json = Json::Object(serde_json::from_str(text).map_err(invalid_json)?);
     let mut outline = Outline::default();
     KEYS.add(&mut outline, "", &json);
+    for (key, value) in entries(&json) {
+        let value = value.to_string();
+        outline.add_key(key, Audience::Readers, &value);
+        match key {
+            // Some bundlers take their target from it.
+            "engines" => outline.add_key(key, Audience::Build, &value),
+            "types" | "typings" | "typesVersions" => outline.add_key(key, Audience::Types, &value),
+            _ => {}
+        }
+    }
     let is_setting =
         |key: &str| key != "name" && !is_among(key, KEYS.metadata) && !is_among(key, KEYS.skipped);
     // Overrides and peer settings list packages without loading them.
@@ -69,16 +79,25 @@ fn add_scripts(outline: &mut Outline, manifest: &Json) {
         let called = if steps.iter().any(|step| step.words.is_empty()) {
             scripts.to_string()
         } else {
-            let words = steps.iter().flat_map(|step| {
+            let words = steps.iter().filter(|step| !only_checks(step)).flat_map(|step| {
                 let variables = step.env.iter().flat_map(|(name, value)| [name, value]);
                 variables.chain(&step.wrappers).chain(&step.words).chain([&step.folder])
             });
             words.map(String::as_str).collect::<Vec<_>>().join(" ")
         };
-        let whole = format!("{line} {called} {}", scripts[format!("post{name}")]);
-        add_words(outline, &whole, audience);
-        outline.add_key(&key, audience, whole);
+        add_words(outline, &called, audience);
+        outline.add_key(
+            &key,
+            audience,
+            (line.to_string(), called, scripts[format!("post{name}")].to_string()),
+        );
     }
+}
+
+/// Whether `step` lints or checks types and writes nothing, so that no test's result depends on it.
+fn only_checks(step: &Step) -> bool {
+    Role::of(Language::JavaScript, step.program()) == Role::Tool
+        || step.words.iter().any(|word| word == "--noEmit")
 }
 
 fn add_words(outline: &mut Outline, text: &str, audience: Audience) {

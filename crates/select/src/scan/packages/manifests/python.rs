@@ -16,15 +16,17 @@ const PROJECT: Known = Known {
 };
 const TOOLS: Known = Known {
     metadata: "",
-    skipped: "poetry uv ruff black isort flake8 pylint pydocstyle pycodestyle autopep8 yapf bandit codespell typos \
+    skipped: "poetry uv tox ruff black isort flake8 pylint pydocstyle pycodestyle autopep8 yapf bandit codespell typos \
         interrogate vulture deptry docformatter towncrier bumpversion bumpver tbump commitizen semantic_release \
         git-cliff cibuildwheel check-manifest check-wheel-contents repo-review pyproject-fmt gha-update doc8 \
         mypy pyright basedpyright pyrefly ty",
 };
 const TYPE_CHECKERS: [&str; 5] = ["mypy", "pyright", "basedpyright", "pyrefly", "ty"];
+const TOX: Known = Known { metadata: "", skipped: "env" };
+const TOX_ENVIRONMENTS: Known = Known { metadata: "", skipped: TOOL_GROUPS };
 const UV: Known = Known { metadata: "", skipped: "dev-dependencies" };
 
-/// The groups and extras that hold nothing for tests. An extra may be a feature, so fewer names are trusted.
+/// The groups, tox environments and extras that hold nothing for tests. An extra may be a feature, so fewer names are trusted.
 const TOOL_GROUPS: &str =
     "doc docs lint linting typing types mypy format formatting style pre-commit release";
 const TOOL_EXTRAS: &str = "doc docs lint";
@@ -39,6 +41,8 @@ pub fn read(text: &str) -> Result<Outline, String> {
     PROJECT.add(&mut outline, "tool.poetry.", &tools["poetry"]);
     TOOLS.add(&mut outline, "tool.", tools);
     UV.add(&mut outline, "tool.uv.", &tools["uv"]);
+    TOX.add(&mut outline, "tool.tox.", &tools["tox"]);
+    TOX_ENVIRONMENTS.add(&mut outline, "tool.tox.env.", &tools["tox"]["env"]);
     for checker in TYPE_CHECKERS.into_iter().filter(|&checker| !tools[checker].is_null()) {
         outline.add_key(&format!("tool.{checker}"), Audience::Types, tools[checker].to_string());
     }
