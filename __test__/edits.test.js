@@ -2,7 +2,8 @@
 import assert from 'node:assert/strict'
 import { test } from 'node:test'
 
-import { FEE_FILES, feeProject, feeTest, json } from './helpers/fee.js'
+import { requireFailFirst } from '../index.js'
+import { FEE_FILES, feeProject, json } from './helpers/fee.js'
 import { fixture, repo } from './helpers/sandbox.js'
 
 const FEE = 'test/fee.test.js'
@@ -11,12 +12,10 @@ const selected = (project, ...args) => json(project, ['select', ...args]).tests.
 test('a formatter costs neither a pass nor a proof', () => {
   const project = feeProject().write({
     'src/fee.js': 'export const fee = () => 6\n',
-    [FEE]: feeTest("test('is six', () => assert.equal(fee(), 6))"),
+    [FEE]: `${FEE_FILES[FEE]}test('is six', () => assert.equal(fee(), 6))\n`,
   })
   assert.equal(project.cli(['run']).status, 0)
   assert.equal(project.cli(['prove']).status, 0)
-  const proof = () => json(project, ['report']).proof
-  const before = proof()
 
   const formatted = (file) =>
     `// Formatted.\n${project.read(file).replaceAll("'", '"').replaceAll('\n', ';\r\n')}`
@@ -25,11 +24,15 @@ test('a formatter costs neither a pass nor a proof', () => {
   )
   const { ok, tests } = json(project, ['check'])
   assert.deepEqual([ok, tests.map(({ path, state }) => [path, state])], [true, [[FEE, 'passed']]])
-  assert.deepEqual(proof(), before)
+  const commit = { kind: 'command', command: 'git commit -am Fix' }
+  assert.deepEqual(requireFailFirst({ root: project.root })(commit), { kind: 'pass' })
 })
 
-test('files that are named count as a whole', () => {
-  const project = feeProject().write({ 'package.json': { ...FEE_FILES['package.json'], version: '2.0.0' } })
+test('a version bump costs no pass, and selects nothing unless the manifest is named', () => {
+  const project = feeProject()
+  project.cli(['run', '--all'])
+  project.write({ 'package.json': { ...FEE_FILES['package.json'], version: '2.0.0' } })
+  assert.equal(project.cli(['check', 'package.json']).status, 0)
   assert.deepEqual(selected(project), [])
   assert.equal(selected(project, 'package.json').length, 2)
   assert.equal(project.open().impacted(['package.json']).length, 2)

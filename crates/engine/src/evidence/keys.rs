@@ -60,8 +60,8 @@ pub fn inputs(
         let inputs = closures.into_iter().map(|(test, closure)| {
             let harness = harnesses.of(&test);
             // Tests in one cycle share a closure, so the path tells them apart.
-            let [key, exact_key] =
-                [closure.seen, closure.exact].map(|hash| Key::of(&(&test, hash, &harness)));
+            let key = Key::of(&(&test, closure.seen, harness.as_deref().map(Harness::without_version)));
+            let exact_key = Key::of(&(&test, closure.exact, &harness));
             (test, Inputs { key, exact_key, harness })
         });
         inputs.collect()

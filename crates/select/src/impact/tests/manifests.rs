@@ -42,6 +42,9 @@ fn keys_that_may_affect_any_test_select_all() {
     edit(&shop(), "package.json", "module", "commonjs").selects(ALL).because_of("the key type");
     edit(&shop(), "package.json", "description", "novel").selects(ALL).because_of("the key novel");
     edit(&shop(), "package.json", "echo a", "echo b").selects(ALL).because_of("the key scripts.test");
+    let passing_it_on =
+        shop().with(&[("package.json", &MANIFEST.replace("mocha -r", "V=$npm_package_version mocha -r"))]);
+    edit(&passing_it_on, "package.json", "1.0.0", "2.0.0").selects(ALL).because_of("the key version");
 }
 
 #[test]

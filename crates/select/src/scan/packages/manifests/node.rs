@@ -86,6 +86,9 @@ fn add_scripts(outline: &mut Outline, manifest: &Json) {
             words.map(String::as_str).collect::<Vec<_>>().join(" ")
         };
         add_words(outline, &called, audience);
+        if called.contains("npm_package_version") {
+            outline.add_key("version", audience, manifest["version"].to_string());
+        }
         outline.add_key(
             &key,
             audience,
