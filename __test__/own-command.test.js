@@ -75,16 +75,19 @@ describe('JavaScript', () => {
       'test/a.js': "require('node:test')('a', () => {})",
       'examples/y/package.json': { dependencies: { fee: '*' } },
       'examples/y/y.test.js': "require('node:test')('y', () => require('fee'))",
+      'examples/y/types.test.ts': "import fee from 'fee'\nfee satisfies number",
       'examples/x/package.json': { scripts: { test: 'node --test' }, dependencies: { fee: '*' } },
       'examples/x/x.test.js': "require('node:test')('x', () => require('assert').equal(require('fee'), 5))",
     })
     const { states, warnings } = run(project, '--all')
     assert.deepEqual(
       [Object.values(states).toSorted(), warnings],
-      [['passed', 'skipped', 'skipped'], ['LEFT_OUT']],
+      [['passed', 'skipped', 'skipped', 'skipped'], ['LEFT_OUT']],
     )
     project.write({ 'examples/x/node_modules/fee/index.js': 'module.exports = 4' })
     assert.equal(run(project, '--all', '--force').states['examples/x/x.test.js'], 'failed')
+    project.write({ 'examples/y/node_modules/fee/index.js': '' })
+    assert.equal(run(project, '--all').states['examples/y/types.test.ts'], 'no-runner')
   })
 
   testWith(['oldRunners'], 'an unknown runner is run by the test script, and read as TAP', () => {

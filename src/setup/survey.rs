@@ -69,7 +69,7 @@ impl Survey {
         project.with_sources(&change.tree, |sources| {
             let harnesses = Harnesses::new(sources);
             for test in tests {
-                match harnesses.of(&test) {
+                match harnesses.at(&site, &test) {
                     Some(harness) => by_harness.entry(harness).or_default().push(test),
                     None => without_runner.push(test),
                 }

@@ -10,7 +10,7 @@ use select::Project;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::runner::{Harness, Harnesses};
+use crate::runner::{Harness, Harnesses, Site};
 
 /// A hash of content. A test's key is equal for two runs only if its runner's command is equal, and no
 /// difference between the two versions would select it.
@@ -57,8 +57,9 @@ pub fn inputs(
     let closures = project.closures(tree, is_wanted)?;
     project.with_sources(tree, |sources| {
         let harnesses = Harnesses::new(sources);
+        let site = Site { root: project.config.root.path().into(), ..Site::default() };
         let inputs = closures.into_iter().map(|(test, closure)| {
-            let harness = harnesses.of(&test);
+            let harness = harnesses.at(&site, &test);
             // Tests in one cycle share a closure, so the path tells them apart.
             let key = Key::of(&(&test, closure.seen, harness.as_deref().map(Harness::without_version)));
             let exact_key = Key::of(&(&test, closure.exact, &harness));

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use select::conventions::Language;
 use select::scan::Sources;
 
-use super::{Family, Harness, Membership, RUNNERS, family, js, python, runner};
+use super::{Family, Harness, Membership, RUNNERS, Site, family, js, python, runner};
 
 /// Finds each test's harness, and looks at each package only once.
 pub struct Harnesses<'a> {
@@ -54,6 +54,13 @@ impl<'a> Harnesses<'a> {
             ),
         };
         Some(share(&mut known.distinct, harness.under(rule)))
+    }
+
+    /// Like [`Self::of`]. A test with no known runner also gets a harness, which skips it, for as long as it is
+    /// in an example that is not installed at `site`.
+    pub fn at(&self, site: &Site, test: &str) -> Option<Arc<Harness>> {
+        let skipping = || self.js.of_example(test).filter(|harness| harness.is_unused_example(site));
+        self.of(test).or_else(|| skipping().map(Arc::new))
     }
 
     /// The harnesses that might run `file` and whose runners can list their tests. The file's own harness

@@ -123,6 +123,13 @@ impl<'a> Detector<'a> {
         Some(Harness { build, script, membership: Membership::Forced, ..harness })
     }
 
+    /// A harness that only says which example `test` is in, if it is in one.
+    pub fn of_example(&self, test: &str) -> Option<Harness> {
+        let example = self.example_at(path::parent(test))?;
+        let harness = Harness::new(RunnerName::Node, &example.folder);
+        Some(Harness { script: Some(Script { example: Some(example), ..Script::default() }), ..harness })
+    }
+
     /// The package around `folder`, if it lies in a folder for examples of the package above it.
     fn example_at(&self, folder: &str) -> Option<Example> {
         let manifest = conventions::is_example_folder(folder).then(|| self.callers.manifest(folder))??;
