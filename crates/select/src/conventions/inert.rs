@@ -108,6 +108,11 @@ pub fn is_tool_output(path: &str) -> bool {
     path::is_in(path, OUTPUT_FOLDERS)
 }
 
+/// Whether `path` has the extension of a format for prose, such as Markdown.
+pub fn is_prose(path: &str) -> bool {
+    PROSE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(path::extension(path)))
+}
+
 /// Whether `path` is clearly prose, a licence or a tool's own file.
 pub fn is_inert(path: &str) -> bool {
     let is_in = |folders: &[&str]| path::is_in(path, folders);
@@ -118,7 +123,7 @@ pub fn is_inert(path: &str) -> bool {
         return false;
     }
     let (name, extension) = (path::name(path), path::extension(path).to_ascii_lowercase());
-    let is_prose = PROSE_EXTENSIONS.contains(&&*extension);
+    let is_prose = is_prose(path);
     let first_word = name.split(['.', '-', '_']).next().unwrap_or_default();
     let is_well_known = PROSE_STEMS.iter().any(|stem| stem.eq_ignore_ascii_case(first_word))
         && (is_prose

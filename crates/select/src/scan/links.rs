@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::folders::SpelledFolders;
 use super::packages::Declared;
 use super::{FileId, Interest, Output};
 use crate::conventions::Language;
@@ -31,6 +32,10 @@ pub enum Via {
     Config,
     SameName,
     Spelled,
+    Tool,
+    Found,
+    Served,
+    Schema,
 }
 
 impl Via {
@@ -53,12 +58,19 @@ impl Via {
             Self::Config => "a config, manifest or lockfile governs these tests",
             Self::SameName => "a path or import that does not resolve ends in this file's name",
             Self::Spelled => "a string spells this file's name, and something may load it by that",
+            Self::Found => "has a framework find",
+            Self::Schema => "code that git ignores may be generated from this schema",
+            Self::Served => "a framework may serve this script",
+            Self::Tool => "code imports or starts the tool that reads this file",
         }
     }
 
     /// Whether the dependency is assumed rather than seen.
     pub fn is_doubt(self) -> bool {
-        matches!(self, Self::Config | Self::SameName | Self::Spelled)
+        matches!(
+            self,
+            Self::Config | Self::SameName | Self::Spelled | Self::Tool | Self::Schema | Self::Served
+        )
     }
 
     /// Whether the file is loaded as code, or may be read byte by byte.
@@ -97,6 +109,9 @@ pub enum Unknown {
     /// A module is loaded by a computed name, as in `require(name)` or `import_module(name)`. It may be any
     /// code of the same language in the file's package that no test reaches.
     Computed,
+    /// A script with a computed path is started. It may be what [`Self::Computed`] may be, and is just as
+    /// likely to be the package's own command.
+    ComputedScript,
     /// This local import has no file, and is probably generated or optional. It may be any of the files that
     /// [`Self::Computed`] may be, or any native code in the package.
     Missing(String),
@@ -132,6 +147,8 @@ pub struct Links {
     pub(super) declared: Option<Box<Declared>>,
     /// What the file's code looks at besides the meaning of what it loads.
     pub(super) interests: Vec<Interest>,
+    /// The folders whose names appear in the file's strings.
+    pub(super) folders: SpelledFolders,
     /// Whether the runner loads this file, which is not a test, for every test.
     pub(super) is_preloaded: bool,
     /// Whether the runner treats the file as a test. `None` leaves that to the file's name.
@@ -201,6 +218,13 @@ impl Links {
     /// Records whether the package's runner treats the file as a test. Otherwise the file's name decides.
     pub fn set_is_test(&mut self, is_test: bool) {
         self.is_test = Some(is_test);
+    }
+
+    /// Whether the file loads or starts code whose name is wholly computed.
+    pub(super) fn loads_by_computed_name(&self) -> bool {
+        self.unknowns
+            .iter()
+            .any(|(unknown, _)| matches!(unknown, Unknown::Computed | Unknown::ComputedScript))
     }
 
     /// Removes duplicates, which keeps the cache small.

@@ -5,7 +5,7 @@
 use base::path;
 use serde::{Deserialize, Serialize};
 
-use super::{FileId, Links, Sources, Via};
+use super::{FileId, Links, Sources, Via, is_schema};
 use crate::conventions::{self, Language};
 
 /// Longer strings are never guessed to be paths, whatever they look like.
@@ -57,10 +57,7 @@ impl PathLiteral {
     /// Like [`Self::link`], but treats the literal as if it were written in a file at `own_path`.
     pub fn link_from(&self, sources: &Sources, own_path: &str, links: &mut Links) {
         let pattern = self.pattern.replace('\\', "/");
-        let (fixed, computed) = match pattern.find('*') {
-            Some(star) => pattern.split_at(pattern[..star].rfind('/').map_or(0, |slash| slash + 1)),
-            None => (&*pattern, ""),
-        };
+        let (fixed, computed) = split_at_wildcard(&pattern);
         // Most strings name nothing, and their last segment shows it at once.
         if self.base == Base::Guess && computed.is_empty() && sources.named(path::name(fixed)).is_empty() {
             return;
@@ -115,13 +112,26 @@ impl PathLiteral {
     fn link_by_ending(&self, sources: &Sources, own_path: &str, pattern: &str, links: &mut Links) {
         let ending = pattern.rsplit('*').next().unwrap_or_default().trim_start_matches(['.', '/']);
         let package = sources.package_of(own_path);
+        // A schema is often shared, and found through a search path.
+        let is_in_package = |&file: &FileId| path::beneath(sources.path(file), package).is_some();
+        let is_schema_elsewhere =
+            |path: &str| is_schema(path) && !sources.named(path::name(path)).iter().any(is_in_package);
+        let is_for_a_tool = |path: &str| {
+            let mut folders = path::parent(path).split('/');
+            folders.any(|name| {
+                conventions::is_tools_folder(name) && !own_path.contains(name) && !ending.contains(name)
+            })
+        };
         let is_meant = |path: &str| {
             let is_code = Language::of(path).is_some();
             // A bare `index.js` in a message would match half the package.
             let is_specific =
                 self.base != Base::Guess || ending.contains('/') || conventions::is_support_name(path);
-            (if is_code { is_specific } else { conventions::governs(path::name(path)).is_none() })
-                && path::beneath(path, package).is_some()
+            (if is_code {
+                is_specific && !is_for_a_tool(path)
+            } else {
+                conventions::governs(path::name(path)).is_none()
+            }) && (path::beneath(path, package).is_some() || is_schema_elsewhere(path))
                 && path.strip_suffix(ending).is_some_and(|start| start.is_empty() || start.ends_with('/'))
         };
         let namesakes = sources.named(path::name(ending)).iter().copied();
@@ -129,8 +139,16 @@ impl PathLiteral {
     }
 }
 
+/// Splits `pattern` before the first segment that has a `*`. The second part is empty if there is none.
+pub fn split_at_wildcard(pattern: &str) -> (&str, &str) {
+    match pattern.find('*') {
+        Some(star) => pattern.split_at(pattern[..star].rfind('/').map_or(0, |slash| slash + 1)),
+        None => (pattern, ""),
+    }
+}
+
 /// Whether `path`, or a folder above it, fits `pattern`. A `*` is any text, slashes included.
-fn matches(pattern: &str, path: &str) -> bool {
+pub fn matches(pattern: &str, path: &str) -> bool {
     let pattern = pattern.replace("**/", "*");
     std::iter::once(path).chain(path::ancestors(path)).any(|path| fits_around('*', &pattern, path))
 }

@@ -3,7 +3,7 @@
 
 use base::path;
 
-use super::{FileId, Links, PathLiteral, Scanner, Sources, Via};
+use super::{FileId, Links, PathLiteral, Scanner, Sources, Via, is_schema};
 use crate::conventions::{self, Language};
 
 const DATA_EXTENSIONS: &[&str] = &[
@@ -76,11 +76,13 @@ impl Mentions<'_> {
         let ending = pattern.trim_start_matches(['.', '/']);
         let beside = path::join(path::parent(own_path), pattern).and_then(|path| sources.find(&path));
         let namesakes = beside.as_ref().map_or(sources.named(path::name(ending)), std::slice::from_ref);
+        // A schema may include one of another package, by a relative path or through a search path.
+        let is_shared = |path| Language::of(path).is_none() && (beside.is_some() || is_schema(path));
         let is_meant = |&other: &FileId| {
             let path = sources.path(other);
             path.ends_with(ending)
                 && !conventions::is_inert(path)
-                && sources.package_of(path) == sources.package_of(own_path)
+                && (sources.package_of(path) == sources.package_of(own_path) || is_shared(path))
         };
         let meant = namesakes.iter().copied().filter(is_meant);
         if Language::of(ending).is_none() {

@@ -6,6 +6,7 @@
 use base::path;
 use serde::{Deserialize, Serialize};
 
+use super::{FileId, Sources};
 use crate::graph::{Graph, NodeId};
 
 /// The placeholder path of the client that Prisma generates, relative to the package that has the schema.
@@ -62,4 +63,12 @@ pub fn is_schema(path: &str) -> bool {
     let describes_an_api = ["openapi", "swagger"].iter().any(|word| path::name(path).contains(word));
     SCHEMAS.contains(&path::extension(path))
         || (describes_an_api && matches!(path::extension(path), "json" | "yaml" | "yml"))
+}
+
+/// Returns the files that Prisma's client is generated from for code in `package`: the package's own schema, or
+/// else every one.
+pub fn prisma_schemas(sources: &Sources, package: &str) -> Vec<FileId> {
+    let is_prisma = |&file: &FileId| matches!(path::extension(sources.path(file)), "prisma" | "zmodel");
+    let own: Vec<_> = sources.beneath(package).filter(is_prisma).collect();
+    if own.is_empty() { sources.files().filter(is_prisma).collect() } else { own }
 }

@@ -40,6 +40,8 @@ pub struct Sources<'a> {
     /// Whether the tree has symlinks or submodules, the entries that a path can pass through.
     has_symlinks_or_submodules: bool,
     folders: OnceLock<HashSet<Box<str>>>,
+    folder_names: OnceLock<HashSet<Box<str>>>,
+    by_tool: OnceLock<Index>,
     by_name: OnceLock<Index>,
     by_module_name: OnceLock<Index>,
     by_folded_path: OnceLock<HashMap<String, FileId>>,
@@ -62,6 +64,8 @@ impl<'a> Sources<'a> {
                 .iter()
                 .any(|entry| matches!(entry.mode, Mode::Symlink | Mode::Submodule)),
             folders: OnceLock::new(),
+            folder_names: OnceLock::new(),
+            by_tool: OnceLock::new(),
             by_name: OnceLock::new(),
             by_module_name: OnceLock::new(),
             by_folded_path: OnceLock::new(),
@@ -140,17 +144,27 @@ impl<'a> Sources<'a> {
 
     /// Whether any file lies beneath `path`, through symlinked folders too.
     pub fn is_folder(&self, path: &str) -> bool {
-        let folders = self.folders.get_or_init(|| {
+        let folders = self.folders();
+        folders.contains(path)
+            || (self.has_symlinks_or_submodules
+                && self.real_path(path).is_some_and(|real| folders.contains(&*real)))
+    }
+
+    /// Whether any folder is called `name`.
+    pub fn is_folder_name(&self, name: &str) -> bool {
+        let names = || self.folders().iter().map(|folder| path::name(folder).into()).collect();
+        !name.is_empty() && self.folder_names.get_or_init(names).contains(name)
+    }
+
+    fn folders(&self) -> &HashSet<Box<str>> {
+        self.folders.get_or_init(|| {
             let mut folders = HashSet::default();
             for file in self.files() {
                 path::ancestors(self.path(file))
                     .all(|folder| !folders.contains(folder) && folders.insert(folder.into()));
             }
             folders
-        });
-        folders.contains(path)
-            || (self.has_symlinks_or_submodules
-                && self.real_path(path).is_some_and(|real| folders.contains(&*real)))
+        })
     }
 
     /// Returns the files at any depth in `folder`, which must be a [real path](Self::real_path).
@@ -176,6 +190,12 @@ impl<'a> Sources<'a> {
     pub fn modules_called(&self, name: &str) -> &[FileId] {
         let name_of = |path| Language::of(path).map(|_| path::module_name(path));
         self.by_module_name.get_or_init(|| self.index(name_of)).get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Returns the files that [only `tool` reads](conventions::tool_of), in any folder.
+    pub fn settings_of(&self, tool: &str) -> &[FileId] {
+        let tool_of = |path| conventions::tool_of(path, self.package_of(path));
+        self.by_tool.get_or_init(|| self.index(tool_of)).get(tool).map_or(&[], Vec::as_slice)
     }
 
     fn index(&self, key_of: impl Fn(&'a str) -> Option<&'a str>) -> Index {

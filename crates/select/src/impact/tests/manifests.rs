@@ -131,7 +131,7 @@ fn a_dependency_that_nothing_names_may_be_loaded_by_another() {
 
 #[test]
 fn a_computed_or_undeclared_import_may_be_any_package_but_a_tool() {
-    for loader in ["require(name)", "require('hoisted')"] {
+    for loader in ["require(name)", "require('plugin-' + name)", "require('hoisted')"] {
         let sample = shop().with(&[("test/any.js", &format!("it(); {loader}"))]);
         edit(&sample, "package.json", "1.0.2", "2").selects(&["test/any.js", "test/db.js"]);
         edit(&sample, "package.json", "1.0.7", "2").selects(&[]);

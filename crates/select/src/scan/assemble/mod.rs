@@ -3,30 +3,46 @@
 //! To widen is to select more tests because of a doubt. All widening is expressed as links, so one walk
 //! selects tests and one hash keys their evidence. A group is a node that represents many files.
 //!
-//! `configs`, `settings`, `other_languages`, `outputs`, `packages` and `readers` each add one kind of link.
-//! `doubts` runs `spelled`,
-//! `unnamed` and `unknowns`, which cover what the scanners could not see.
+//! `configs`, `settings`, `other_languages`, `outputs`, `packages` and `readers` each add one kind of link, and
+//! `schemas` helps `outputs`. `doubts` runs `spelled`, `listed`, `unnamed` and `unknowns`, which cover what the
+//! scanners could not see. `reached`, `side_folders` and `pictures` tell them which files are in doubt, and
+//! `remedies` says how to settle a doubt.
 
 mod configs;
 mod doubts;
+mod listed;
 mod other_languages;
 mod outputs;
 mod packages;
+mod pictures;
+mod reached;
 mod readers;
+mod remedies;
+mod schemas;
 mod settings;
+mod side_folders;
 mod spelled;
 #[cfg(test)]
 mod tests;
 mod unknowns;
 mod unnamed;
 
+use std::cell::RefCell;
+
+use base::path;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
+
+pub use remedies::Remedy;
 
 use super::packages::Format;
 use super::{FileId, Links, Sources, Via};
 use crate::conventions::{self, Language};
 use crate::graph::{Builder, Kind, Link, NodeId, Reads, Relation, RelationId, Strength};
+
+/// Code at the top of these folders runs the product, rather than being part of it.
+const STANDALONE_FOLDERS: &[&str] =
+    &["example", "examples", "scripts", "bench", "benchmark", "benchmarks", "doc", "docs"];
 
 /// The inputs of a scan that do not come from the source files.
 #[derive(Default)]
@@ -61,6 +77,8 @@ struct Assembly<'a> {
     /// Like `contains`, for a group whose users only read the meaning of its members.
     loads: RelationId,
     vias: HashMap<(Via, Reads), RelationId>,
+    /// Whether there is code beneath a folder, for the folders that were asked about.
+    has_code: RefCell<HashMap<&'a str, bool>>,
 }
 
 /// Builds the graph from each file's `links`, and also returns what the scan could not understand.
@@ -80,8 +98,8 @@ pub fn assemble(sources: &Sources, links: &[Links], outside: &Outside) -> (Build
     let contains = graph.relation("contains");
     let loads =
         graph.intern(Relation { text: "contains", strength: Strength::Certain, reads: Reads::Meaning });
-    let mut assembly =
-        Assembly { sources, links, outside, kinds, graph, contains, loads, vias: HashMap::default() };
+    let (vias, has_code) = Default::default();
+    let mut assembly = Assembly { sources, links, outside, kinds, graph, contains, loads, vias, has_code };
     assembly.add_scanned_links();
     configs::add(&mut assembly);
     settings::add(&mut assembly);
@@ -129,7 +147,13 @@ impl<'a> Assembly<'a> {
     }
 
     fn via_reading(&mut self, via: Via, reads: Reads) -> RelationId {
-        let strength = if via.is_doubt() { Strength::Doubt } else { Strength::Certain };
+        let strength = match via {
+            // A linter's config may import the very plugin whose tests import the linter, and a script that is
+            // only served is never run.
+            Via::Tool | Via::Served => Strength::ContentOnly,
+            _ if via.is_doubt() => Strength::Doubt,
+            _ => Strength::Certain,
+        };
         *self
             .vias
             .entry((via, reads))
@@ -189,6 +213,36 @@ impl<'a> Assembly<'a> {
         self.sources.settings.inert.matches(path)
             || conventions::is_inert(path)
             || self.outside.graph_files.contains(path)
+            || conventions::tool_of(path, self.sources.package_of(path))
+                .is_some_and(|tool| !self.runs_tests(tool))
+    }
+
+    /// Whether the settings have the tests run through `tool`, as with `docker compose run`.
+    fn runs_tests(&self, tool: &str) -> bool {
+        let mut commands = self.sources.settings.runners.iter().filter_map(|rule| rule.command.as_deref());
+        commands
+            .any(|command| command.split([' ', '/']).any(|word| conventions::tool_run_by(word) == Some(tool)))
+    }
+
+    /// The folder at the top of the file's package that holds it, or `None` if it is directly in the package.
+    fn top_folder(&self, file: FileId) -> Option<&'a str> {
+        let path = self.path(file);
+        let package = self.sources.package_of(path);
+        path::ancestors(path).take_while(|&folder| folder != package).last()
+    }
+
+    /// Whether the file is neither for tests nor a script or example that merely uses the product.
+    fn is_product(&self, file: FileId) -> bool {
+        self.kinds[file as usize] == Kind::Source
+            && !self.top_folder(file).is_some_and(|folder| STANDALONE_FOLDERS.contains(&path::name(folder)))
+    }
+
+    /// Whether the file lies in a folder such as `src`, which holds code at some depth.
+    fn is_among_code(&self, file: FileId) -> bool {
+        self.top_folder(file).is_some_and(|folder| {
+            let has_code = || self.sources.beneath(folder).any(|other| self.language(other).is_some());
+            *self.has_code.borrow_mut().entry(folder).or_insert_with(has_code)
+        })
     }
 
     /// The files at any depth in `folder` that `is_wanted` accepts.

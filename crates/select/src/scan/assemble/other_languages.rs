@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use base::path;
 
 use super::Assembly;
+use super::remedies::UNCOVERED;
 use crate::conventions::{self, Language};
 use crate::graph::NodeId;
 use crate::scan::{self, FileId, Sources};
@@ -46,10 +47,7 @@ fn widen_uncovered(assembly: &mut Assembly, language: Language, files: &[FileId]
         }
     }
 
-    let reason = format!(
-        "no graph file ties this {} file to a test, so any in its project may use it",
-        language.name()
-    );
+    let reason = format!("no graph file ties this {} {UNCOVERED}", language.name());
     let relation = assembly.doubt(&reason);
     let mut projects: BTreeMap<&str, NodeId> = BTreeMap::new();
     for project in

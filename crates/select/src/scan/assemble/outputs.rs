@@ -3,27 +3,38 @@
 use foldhash::HashMap;
 
 use super::Assembly;
-use crate::scan::{Via, is_schema, mentions_generating};
+use super::schemas::Schemas;
+use crate::scan::{Unknown, Via};
 
 /// Adds a group for each build output, and links the files that load the output to that group.
 pub fn add(assembly: &mut Assembly) {
     let (sources, all_links) = (assembly.sources, assembly.links);
-    let mut groups = HashMap::default();
+    let (mut groups, mut schemas) = (HashMap::default(), Schemas::new(sources));
+    let generated = assembly.via(Via::Schema);
     for (file, links) in sources.files().zip(all_links) {
         for output in &links.outputs {
             let group = *groups.entry(output.group()).or_insert_with_key(|name| {
                 let group = assembly.group(name, []);
-                if !output.is_compiled && mentions_generating(&output.path) {
-                    let relation = assembly.doubt("code that git ignores may be generated from this schema");
-                    let package = sources.package_of(&output.path);
-                    for schema in assembly.files_in(package, |file| is_schema(sources.path(file))) {
-                        assembly.link(group, schema, relation, 0);
+                let package = sources.package_of(&output.path);
+                // Output that is compiled from source depends on a schema through that source.
+                let has_source = || sources.beneath(package).any(|it| assembly.language(it).is_some());
+                if !output.is_compiled || !has_source() {
+                    for schema in schemas.behind(package, &output.path) {
+                        assembly.link(group, schema, generated, 0);
                     }
                 }
                 group
             });
             let relation = assembly.via(Via::BuiltFrom);
             assembly.link(file, group, relation, 0);
+        }
+        // Only the scanner for JavaScript knows the path of what is missing.
+        for (unknown, line) in links.unknowns.iter().filter(|_| links.outputs.is_empty()) {
+            if let Unknown::Missing(name) = unknown {
+                for schema in schemas.behind(sources.package_of(sources.path(file)), name) {
+                    assembly.link(file, schema, generated, *line);
+                }
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Adds the links that the user declares in the `edges` and `runAll` settings.
 
 use super::Assembly;
+use super::remedies::RUN_ALL;
 
 /// Links the files of each entry in `edges`, and links every test to the files that match `runAll`.
 pub fn add(assembly: &mut Assembly) {
@@ -18,8 +19,7 @@ pub fn add(assembly: &mut Assembly) {
 
     let run_all = assembly.files_in("", |file| sources.settings.run_all.matches(sources.path(file)));
     if !run_all.is_empty() {
-        let (group, relation) =
-            (assembly.group("runAll", run_all), assembly.doubt("the \"runAll\" setting selects every test"));
+        let (group, relation) = (assembly.group("runAll", run_all), assembly.doubt(RUN_ALL));
         for test in assembly.files_in("", |file| assembly.is_test(file)) {
             assembly.link(test, group, relation, 0);
         }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::Assembly;
 use crate::graph::Kind;
-use crate::scan::{FileId, Unknown, Via};
+use crate::scan::{FileId, Via};
 
 const PLUGIN_FOLDERS: &[&str] =
     &["plugins", "extensions", "addons", "adapters", "drivers", "backends", "providers"];
@@ -17,8 +17,7 @@ pub fn add(assembly: &mut Assembly, is_reached: &[bool]) -> Vec<FileId> {
     let (sources, all_links) = (assembly.sources, assembly.links);
     let reached = || sources.files().zip(all_links).filter(|&(file, _)| is_reached[file as usize]);
     let package_of = |file| sources.package_of(sources.path(file));
-    let loaders =
-        reached().filter(|(_, links)| links.unknowns.iter().any(|(it, _)| *it == Unknown::Computed));
+    let loaders = reached().filter(|(_, links)| links.loads_by_computed_name());
     let with_loader: HashSet<_> = loaders.map(|(file, _)| package_of(file)).collect();
 
     let relation = assembly.via(Via::Spelled);

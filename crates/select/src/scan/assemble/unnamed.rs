@@ -1,4 +1,4 @@
-//! Adds doubts for files that no test reaches, but that runners and libraries may find by convention: data,
+//! Adds doubts for files that nothing accounts for, but that runners and libraries may find by convention: data,
 //! migrations, preloaded helpers and other test support files.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,6 +7,8 @@ use base::path;
 use foldhash::HashMap;
 
 use super::Assembly;
+use super::remedies::{MIGRATION, SHARED_DATA, UNNAMED_DATA, UNNAMED_SUPPORT};
+use super::side_folders::SideFolders;
 use crate::conventions::{self, Language};
 use crate::graph::{Kind, Reads, Relation, Strength};
 use crate::scan::{self, FileId};
@@ -14,12 +16,13 @@ use crate::scan::{self, FileId};
 /// Tests in these folders have their own runner, which loads nothing for tests elsewhere.
 const BROWSER_TEST_FOLDERS: &[&str] = &["e2e", "cypress", "playwright"];
 /// Tools such as Knex, Sequelize and Alembic run every file in these folders.
-const MIGRATION_FOLDERS: &[&str] = &["migrations", "seeds", "seeders", "alembic"];
+pub const MIGRATION_FOLDERS: &[&str] = &["migrations", "seeds", "seeders", "alembic"];
 
 /// Why a file may be used although nothing names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Use {
     Data,
+    SharedData,
     Migration,
     Preloaded,
     Support,
@@ -29,36 +32,38 @@ impl Use {
     /// The imports of support and migrations are not followed: they would tie every test to the whole product.
     fn relation(self) -> Relation<'static> {
         let (text, strength) = match self {
-            Self::Data => (
-                "no code that a test reaches names this file, so any code in its package may read it",
-                Strength::Doubt,
-            ),
-            Self::Migration => ("any code in its package may run this migration", Strength::ContentOnly),
+            Self::Data => (UNNAMED_DATA, Strength::Doubt),
+            Self::SharedData => (SHARED_DATA, Strength::Doubt),
+            Self::Migration => (MIGRATION, Strength::ContentOnly),
             Self::Preloaded => ("the runner loads a helper for every test in its package", Strength::Doubt),
-            Self::Support => (
-                "no test imports this file, so any test in its package may load it another way",
-                Strength::ContentOnly,
-            ),
+            Self::Support => (UNNAMED_SUPPORT, Strength::ContentOnly),
         };
         Relation { text, strength, reads: Reads::Text }
     }
 }
 
-/// Links each of the `unreached` files from the tests or code in its package that may use it.
-pub fn add(assembly: &mut Assembly, unreached: &[FileId], is_reached: &[bool]) {
+/// Links each of the `unclaimed` files from the tests or code in its package that may use it.
+pub fn add<'a>(
+    assembly: &mut Assembly<'a>,
+    unclaimed: &[FileId],
+    is_reached: &[bool],
+    sides: &SideFolders<'a>,
+) {
     let sources = assembly.sources;
     let tests = sources.files().filter(|&file| assembly.is_test(file));
     let tested: BTreeSet<_> = tests.filter_map(|test| assembly.language(test)).collect();
     let mut owners: HashMap<&str, &str> = HashMap::default();
     let mut unnamed: BTreeMap<(&str, Use), Vec<FileId>> = BTreeMap::new();
-    for &file in unreached {
+    for &file in unclaimed {
         let Some(usage) = use_of(assembly, file, &tested) else { continue };
+        let usage = if usage == Use::Data && is_reached[file as usize] { Use::SharedData } else { usage };
         let package = sources.package_of(sources.path(file));
         let owner = *owners.entry(package).or_insert_with(|| owner_of(assembly, package));
         let suite = path::ancestors(sources.path(file))
             .take_while(|&folder| usage == Use::Support && folder != owner)
             .find(|folder| BROWSER_TEST_FOLDERS.contains(&path::name(folder)));
-        unnamed.entry((suite.unwrap_or(owner), usage)).or_default().push(file);
+        let side = sides.of(file).filter(|side| side.len() > owner.len());
+        unnamed.entry((suite.or(side).unwrap_or(owner), usage)).or_default().push(file);
     }
 
     for ((folder, usage), files) in unnamed {
@@ -67,7 +72,7 @@ pub fn add(assembly: &mut Assembly, unreached: &[FileId], is_reached: &[bool]) {
         for file in files {
             assembly.link(group, file, relation, 0);
         }
-        let is_for_any_code = matches!(usage, Use::Data | Use::Migration);
+        let is_for_any_code = matches!(usage, Use::Data | Use::SharedData | Use::Migration);
         let may_use = |file: FileId| {
             assembly.is_test(file)
                 || (is_for_any_code && is_reached[file as usize] && assembly.language(file).is_some())

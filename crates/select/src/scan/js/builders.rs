@@ -19,6 +19,11 @@ pub fn is_build_script(name: &str) -> bool {
     BUILD_SCRIPTS.contains(&name) || is_generator(name)
 }
 
+/// Whether `name.config.js` is the config of a bundler.
+pub fn is_bundler(name: &str) -> bool {
+    BUNDLERS.contains(&name)
+}
+
 /// Returns, for each package in `folders`, the scripts, configs and workspace programs that build it.
 pub fn builders_of<'f>(sources: &Sources, folders: impl Iterator<Item = &'f str>) -> Vec<Vec<FileId>> {
     let resolver = Resolver::new(sources);

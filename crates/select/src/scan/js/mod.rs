@@ -17,7 +17,7 @@ mod tests;
 
 use std::sync::OnceLock;
 
-pub use builders::{builders_of, is_build_script};
+pub use builders::{builders_of, is_build_script, is_bundler};
 pub use callers::{Caller, Callers, compiled_name};
 pub use resolve::{DEPENDENCY_KEYS, Manifest, Packages, is_output_name, split_name};
 pub use runners::{Wrapper, detect, steps};

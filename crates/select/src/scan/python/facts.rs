@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::scan::{PathLiteral, Words};
+use crate::scan::{FolderSigns, PathLiteral, Words};
 
 /// What parsing one Python file finds. Module names are dotted, with leading dots if they are relative.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub struct Facts {
     pub(super) search_paths: Vec<PathLiteral>,
     /// The strings that may be bare module names.
     pub(super) words: Words,
+    /// How the file lists folders, if it does.
+    pub(super) folders: FolderSigns,
     /// The first line that loads a module by a computed name, if any does.
     pub(super) computed: Option<u32>,
     /// True if a docstring contains a `>>>` example.

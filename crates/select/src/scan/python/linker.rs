@@ -9,7 +9,7 @@ use super::modules::Found;
 use super::resolve::{Resolver, is_standard, top_of};
 use crate::conventions::{self, Language};
 use crate::scan::packages::names;
-use crate::scan::{FileId, Interest, Links, Mention, PathLiteral, Unknown, Via, interests};
+use crate::scan::{FileId, Interest, Links, Mention, PathLiteral, Unknown, Via, interests, tool_users};
 
 /// A string with one of these extensions is a file name: `config.json` does not name the module `config`.
 const DATA_EXTENSIONS: &[&str] = &[
@@ -47,6 +47,7 @@ impl Linker<'_, '_> {
             self.links.to_unknown(Unknown::Computed, line);
         }
 
+        self.links.folders = facts.folders.resolve(sources, file, &facts.words, &facts.paths);
         self.spelled_entry_points(&facts.words);
         if is_test {
             self.links.to_spelled(facts.words.modules(sources, Language::Python));
@@ -104,6 +105,8 @@ impl Linker<'_, '_> {
             _ => Mention::Imported,
         };
         self.package(module, mention, *line);
+        self.schemas(import);
+        self.tool(top_of(module), *line);
         if *runs == Runs::Normally && !all.iter().any(|found| modules.satisfies(found, names)) {
             self.unresolved(import, &all);
         }
@@ -175,6 +178,9 @@ impl Linker<'_, '_> {
 
     fn reference(&mut self, reference: &Reference) {
         let Reference { name, kind, line } = reference;
+        if matches!(kind, Kind::Main | Kind::Command) {
+            self.tool(name, *line);
+        }
         match kind {
             Kind::EntryPoints => self.links.add_interest(Interest::AnyPackage),
             _ => self.package(name, Mention::Named, *line),
@@ -200,6 +206,10 @@ impl Linker<'_, '_> {
             Kind::DjangoApp => self.django_app(name, *line),
             Kind::DjangoCommand => self.django_command(name, *line),
         }
+    }
+
+    fn tool(&mut self, name: &str, line: u32) {
+        tool_users::link(self.python.sources, path::parent(self.resolver.path), name, line, self.links);
     }
 
     /// Links what runs when `name`, a module or something in one, is loaded.

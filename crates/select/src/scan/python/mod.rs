@@ -1,7 +1,7 @@
 //! The Python scanner. It follows the import system, and what pytest, unittest and Django load on top of it.
 //!
 //! `extract` parses a file into `facts`, and `linker` turns those into links, helped by `django`,
-//! `entry_points` and `setup`. `modules` and `resolve` find modules by name. `projects`, `project`, `config`,
+//! `entry_points`, `generated` and `setup`. `modules` and `resolve` find modules by name. `projects`, `project`, `config`,
 //! `pytest` and `command` read the projects' configs, and `runner` decides which files are tests and how they
 //! are run. `meaning` hashes a file's syntax tree.
 
@@ -11,6 +11,7 @@ mod django;
 mod entry_points;
 mod extract;
 mod facts;
+mod generated;
 mod linker;
 mod meaning;
 mod modules;

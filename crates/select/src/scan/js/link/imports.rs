@@ -7,10 +7,10 @@ use base::path;
 use super::resolution::Resolution;
 use super::{Folder, Linker};
 use crate::scan::js::data::upward;
-use crate::scan::js::resolve::{Found, is_builtin, is_relative};
+use crate::scan::js::resolve::{Found, is_builtin, is_relative, split_name};
 use crate::scan::js::runners::Types;
 use crate::scan::js::syntax::{ANCHOR, GAP, Import, Load, SCRIPTS, STYLES};
-use crate::scan::{FileId, Links, Output, Via};
+use crate::scan::{FileId, Links, Output, Via, prisma_schemas, tool_users};
 
 impl Linker<'_> {
     /// Adds the links for one import in `file`.
@@ -32,7 +32,15 @@ impl Linker<'_> {
         let specifier = relative.as_deref().unwrap_or(specifier);
         match load {
             Load::Glob { except } => return self.link_glob(folder, specifier, except, *line, links),
-            Load::Style => return self.link_style(folder, file, specifier, *line, links),
+            Load::Style => {
+                return self.link_style(
+                    folder,
+                    path::extension(self.sources.path(file)),
+                    specifier,
+                    *line,
+                    links,
+                );
+            }
             _ if specifier.contains(GAP) => {
                 return self.link_computed(folder, file, specifier, is_test, *line, links);
             }
@@ -43,6 +51,9 @@ impl Linker<'_> {
             && let Some(keys) = self.keys_read(file, import, manifest)
         {
             return links.to_keys(manifest, keys, *line);
+        }
+        if resolution.files.is_empty() && !is_erased {
+            tool_users::link(self.sources, &folder.path, split_name(specifier).0, *line, links);
         }
         let is_optional = is_erased || matches!(load, Load::Maybe | Load::Guess);
         links.to_outputs(
@@ -112,6 +123,10 @@ impl Linker<'_> {
             let files = path::join(folder.package, "config").map(|configs| self.sources.beneath(&configs));
             resolution.files.extend(files.into_iter().flatten().map(|file| (file, Via::Pattern)));
         }
+        if matches!(split_name(specifier), ("@prisma/client" | ".prisma", _)) {
+            let schemas = prisma_schemas(self.sources, folder.package);
+            resolution.files.extend(schemas.into_iter().map(|schema| (schema, Via::Schema)));
+        }
         // Jest gives a package its mock without being asked, except for Node's own modules.
         if folder.resolving_suites().any(|suite| suite.runner == RunnerName::Jest) && !is_builtin(specifier) {
             let mocks: Vec<_> = self.root_mocks(folder, specifier).map(|mock| (mock, Via::Mock)).collect();
@@ -147,7 +162,7 @@ impl Linker<'_> {
     /// Returns the specifiers that the runners' aliases and module folders turn `specifier` into.
     pub(super) fn rewrite(folder: &Folder, specifier: &str) -> Vec<String> {
         let mut rewritten = Vec::new();
-        for suite in folder.resolving_suites() {
+        for suite in folder.resolving_suites().chain(folder.aliases.iter().map(AsRef::as_ref)) {
             let fitting = suite.aliases.iter().map(|alias| alias.apply(specifier, suite.runner));
             rewritten.extend(fitting.flatten());
             let starts = suite.module_folders.iter().filter(|_| !is_relative(specifier));
@@ -180,16 +195,16 @@ impl Linker<'_> {
         mocks.into_iter()
     }
 
-    /// A style sheet's import is relative first, and may leave out a partial's `_` and its extension.
-    fn link_style(&self, folder: &Folder, file: FileId, written: &str, line: u32, links: &mut Links) {
-        let specifier = without_query(written);
+    /// A style sheet's import is relative first, and may leave out a partial's `_` and its extension. `own` is
+    /// the extension of the importing file.
+    pub(super) fn link_style(&self, folder: &Folder, own: &str, written: &str, line: u32, links: &mut Links) {
+        let specifier = without_query(written.trim_start_matches("pkg:"));
         let specifier =
             specifier.strip_prefix('~').filter(|rest| !rest.starts_with('/')).unwrap_or(&specifier);
         if specifier.contains(':') || specifier.starts_with('#') || specifier.is_empty() {
             return;
         }
         let (start, name) = specifier.split_at(specifier.len() - path::name(specifier).len());
-        let own = path::extension(self.sources.path(file));
         let extensions = STYLES.into_iter().filter(|&other| {
             other == own || matches!(other, "css" | "scss" | "sass") || !STYLES.contains(&own)
         });
@@ -214,14 +229,13 @@ impl Linker<'_> {
             !SCRIPTS.contains(&path::extension(self.sources.path(file)))
                 || SCRIPTS.contains(&path::extension(name))
         };
-        let elsewhere: Vec<_> = names
-            .iter()
-            .flat_map(|name| self.find(folder, name).files)
-            .map(|(file, _)| file)
-            .filter(is_named)
-            .collect();
+        let load_paths = self.style_options(folder).into_iter().flat_map(|options| &options.load_paths);
+        let on_load_paths = load_paths
+            .flat_map(|start| names.iter().filter_map(|name| self.sources.find(&path::join(start, name)?)));
+        let resolved = names.iter().flat_map(|name| self.find(folder, name).files).map(|(file, _)| file);
+        let elsewhere: Vec<_> = resolved.chain(on_load_paths).filter(is_named).collect();
         if elsewhere.is_empty() && !is_relative(specifier) {
-            // Load paths can be anywhere.
+            // A load path that could not be read can be anywhere.
             links.to_all(names.iter().flat_map(|name| self.ending_in(folder, name)), Via::SameName, line);
         }
         links.to_all(elsewhere, Via::Import, line);

@@ -2,32 +2,34 @@
 //!
 //! `imports` handles plain imports, `patterns` globs and computed specifiers, and `unresolved` imports that
 //! lead to no file. `named` handles paths and child processes, `outputs` build output, and `auto_imports`
-//! what plugins import implicitly. `packages` records the outside packages, and `as_test` decides whether the
-//! file is a test.
+//! and `nuxt` what frameworks load implicitly. `aliases` and `styles` read the configs that `frameworks` finds.
+//! `packages` records the outside packages, and `as_test` decides whether the file is a test.
 
+mod aliases;
 mod as_test;
 mod auto_imports;
+mod frameworks;
 mod imports;
 mod named;
+mod nuxt;
 mod outputs;
 mod packages;
 mod patterns;
 mod resolution;
+mod styles;
 mod unresolved;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use base::path;
 
 use super::data::upward;
 use super::resolve::{Resolver, Tsconfigs};
 use super::runners::{Plan, Suite};
-use super::syntax::{Facts, Load, SCRIPTS};
+use super::syntax::{Facts, Load, SCRIPTS, STYLES};
 use crate::conventions::{self, Governs, Language};
 use crate::scan::memo::Memo;
 use crate::scan::{FileId, Links, Sources, Unknown, Via};
-
-const AUTO_IMPORTERS: [&str; 3] = ["nuxt", "unplugin-auto-import", "unplugin-vue-components"];
 
 /// Links the files of one version of the project.
 pub struct Linker<'a> {
@@ -36,6 +38,9 @@ pub struct Linker<'a> {
     plans: Memo<Plan>,
     folders: Memo<Folder<'a>>,
     builders: Memo<Vec<FileId>>,
+    aliases: aliases::Aliases<'a>,
+    offers: Memo<auto_imports::Offers>,
+    styles: OnceLock<Vec<styles::StyleOptions>>,
 }
 
 /// What a file is for, which limits its links. Every test depends on the configs and on the scripts that run
@@ -56,6 +61,8 @@ struct Folder<'a> {
     package: &'a str,
     /// The runner plans in and above this folder, each with its own folder, nearest first.
     plans: Vec<(String, Arc<Plan>)>,
+    /// The aliases in and above this folder that no runner's config has.
+    aliases: Vec<Arc<Suite>>,
     /// The nearest tsconfigs.
     tsconfigs: Arc<Tsconfigs>,
     /// True if a plugin such as Nuxt adds imports that are not written in any file.
@@ -80,8 +87,8 @@ impl Folder<'_> {
 impl<'a> Linker<'a> {
     /// Creates a linker without reading any file.
     pub fn new(sources: &'a Sources<'a>) -> Self {
-        let (plans, folders, builders) = Default::default();
-        Self { sources, resolver: Resolver::new(sources), plans, folders, builders }
+        let (plans, folders, builders, aliases, offers, styles) = Default::default();
+        Self { sources, resolver: Resolver::new(sources), plans, folders, builders, aliases, offers, styles }
     }
 
     /// Adds everything that `file` depends on to `links`, and records whether it is a test.
@@ -101,9 +108,10 @@ impl<'a> Linker<'a> {
         if is_test {
             links.to_spelled(facts.words.modules(self.sources, Language::JavaScript));
         }
-        if folder.has_auto_imports {
-            self.link_auto_imports(&folder, facts, links);
+        if folder.has_auto_imports && role == Role::Code && !STYLES.contains(&path::extension(path)) {
+            self.link_auto_imports(&folder, file, facts, links);
         }
+        self.link_style_preludes(&folder, file, links);
         if SCRIPTS.contains(&path::extension(path)) {
             links.to_all(folder.tsconfigs.bases.iter().copied(), Via::Config, 0);
             self.link_as_output(&folder, path, links);
@@ -122,14 +130,13 @@ impl<'a> Linker<'a> {
                 upward(path).map(|folder| self.resolver.tsconfigs(folder)).find(|found| !found.is_empty());
             let owner = self.resolver.packages().owner(path);
             let package = owner.as_ref().map_or("", |manifest| manifest.folder);
-            let has_auto_imports =
-                owner.is_some_and(|owner| AUTO_IMPORTERS.iter().any(|name| owner.dependency(name).is_some()));
             Folder {
                 path: path.to_owned(),
                 package,
                 plans: plans.into_iter().map(|(home, plan)| (home.to_owned(), plan)).collect(),
                 tsconfigs: tsconfigs.unwrap_or_default(),
-                has_auto_imports,
+                aliases: self.aliases.above(&self.resolver, path),
+                has_auto_imports: self.has_auto_importer(package),
                 imports: Memo::default(),
             }
         })

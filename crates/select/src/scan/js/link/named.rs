@@ -8,7 +8,7 @@ use crate::scan::js::data::upward;
 use crate::scan::js::resolve::{Found, Manifest, is_output_name, is_relative};
 use crate::scan::js::runners::{self, is_among};
 use crate::scan::js::syntax::{ANCHOR, CWD, Command, Facts, GAP, SCRIPTS};
-use crate::scan::{Base, FileId, Links, Output, PathLiteral, Unknown, Via};
+use crate::scan::{Base, FileId, Links, Output, PathLiteral, Unknown, Via, tool_users};
 
 const RUNTIMES: &str = "node tsx ts-node bun deno";
 const PACKAGE_MANAGERS: &str = "npm npx pnpm yarn bun bunx";
@@ -25,6 +25,7 @@ impl Linker<'_> {
         links: &mut Links,
     ) {
         if role == Role::Code {
+            links.folders = facts.folders.resolve(self.sources, file, &facts.words, &facts.paths);
             return self.link_all_named(folder, file, facts, links);
         }
         let mut named = Links::default();
@@ -124,7 +125,7 @@ impl Linker<'_> {
             has_script |= self.link_word(folder, word, is_script, *line, links) && is_script;
         }
         if is_among(program, RUNTIMES) && !has_script && operands().any(|word| word.contains(GAP)) {
-            links.to_unknown(Unknown::Computed, *line);
+            links.to_unknown(Unknown::ComputedScript, *line);
         }
         let name = if is_among(program, PACKAGE_MANAGERS) {
             operands().next().map_or("", String::as_str)
@@ -134,16 +135,16 @@ impl Linker<'_> {
         if name.is_empty() || name.contains(GAP) || is_among(name, RUNTIMES) {
             return;
         }
+        tool_users::link(self.sources, &folder.path, name, *line, links);
         for package in self.resolver.packages().all() {
             self.link_bins(&package, Some(name), *line, links);
         }
         if let Some(package) = self.resolver.packages().at(folder.package).filter(|_| name != program) {
-            let files = runners::files_run_by(
-                &self.resolver,
-                package.folder,
-                &runners::steps(&package.json["scripts"], name),
-            );
-            links.to_all(files, Via::Process, *line);
+            let steps = runners::steps(&package.json["scripts"], name);
+            links.to_all(runners::files_run_by(&self.resolver, package.folder, &steps), Via::Process, *line);
+            for step in &steps {
+                tool_users::link(self.sources, &folder.path, step.program(), *line, links);
+            }
         }
     }
 

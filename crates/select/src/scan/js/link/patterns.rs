@@ -9,7 +9,7 @@ use crate::scan::js::glob::Glob;
 use crate::scan::js::resolve::{is_relative, split_name};
 use crate::scan::js::syntax::{ANCHOR, CWD, GAP, SCRIPTS};
 use crate::scan::literals::fits_around;
-use crate::scan::{FileId, Links, Unknown, Via};
+use crate::scan::{FileId, Interest, Links, Unknown, Via};
 
 impl Linker<'_> {
     /// Each folder that `pattern` may start from, with the pattern from there.
@@ -122,7 +122,11 @@ impl Linker<'_> {
         if has_match {
             return;
         }
-        links.to_unknown(Unknown::Computed, line);
+        if self.is_surely_not_own_code(folder, specifier) {
+            links.add_interest(Interest::AnyPackage);
+        } else {
+            links.to_unknown(Unknown::Computed, line);
+        }
         if let Some((_, ending)) = specifier.rsplit_once(GAP).filter(|(_, ending)| ending.starts_with('/')) {
             links.to_all(
                 self.modules_ending_in(folder, ending.trim_start_matches(['/', '.'])),
@@ -141,6 +145,20 @@ impl Linker<'_> {
                 links.to_unknown(anything_in(package.folder), line);
             }
         }
+    }
+
+    /// Whether the known parts of `specifier` show that it is a manifest, or a module of another package, as with
+    /// `eslint-plugin-${name}` and `dayjs/locale/${name}`.
+    fn is_surely_not_own_code(&self, folder: &Folder, specifier: &str) -> bool {
+        let (name, _) = split_name(specifier);
+        let start = name.split(GAP).next().unwrap_or_default();
+        let is_declared = || {
+            let is_meant = |other: &str| if name == start { other == name } else { other.starts_with(start) };
+            self.resolver.packages().above(&folder.path).any(|manifest| manifest.dependencies().any(is_meant))
+        };
+        let is_named = start.trim_start_matches('@').starts_with(|first: char| first.is_ascii_alphanumeric());
+        specifier.ends_with("/package.json")
+            || (is_named && (start.starts_with("node:") || start.ends_with('-') || is_declared()))
     }
 }
 

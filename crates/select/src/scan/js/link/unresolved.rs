@@ -51,6 +51,9 @@ impl Linker<'_> {
             || is_mapped
             || !found.absent.is_empty()
             || is_builtin(specifier)
+            || Self::rewrite(folder, specifier)
+                .iter()
+                .any(|address| is_builtin(address) && address.contains(':'))
             || is_among(name, PROVIDED)
             || packages.is_declared(&folder.path, name)
         {

@@ -19,7 +19,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use base::config::RunnerName;
-use config::{Config, files_named};
+pub use config::Config;
+use config::files_named;
 pub use detect::Invocation;
 pub use script::steps;
 pub use suite::{Suite, Types};

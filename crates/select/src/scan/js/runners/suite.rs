@@ -170,6 +170,18 @@ impl Suite {
         }
     }
 
+    /// Adds aliases in either of Vite's forms: an object of targets, or a list of `{ find, replacement }`.
+    pub fn add_aliases(&mut self, aliases: &Value) {
+        for alias in aliases.items() {
+            match alias.get("find") {
+                Value::Absent => {
+                    alias.entries().for_each(|(find, target)| self.alias(&Value::Text(find.into()), target));
+                }
+                find => self.alias(&find, &alias.get("replacement")),
+            }
+        }
+    }
+
     /// Adds an alias from the prefix or regular expression `find` to each string that `targets` may be.
     pub fn alias(&mut self, find: &Value, targets: &Value) {
         let find = match find {

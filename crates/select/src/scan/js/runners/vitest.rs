@@ -126,14 +126,7 @@ fn suite_of(
     suite.root = root.text().and_then(|root| suite.path(root)).unwrap_or(suite.root);
     config.govern(resolver, settings, &mut suite);
     for aliases in [test.get("alias"), settings.get("resolve").get("alias")] {
-        for alias in aliases.items() {
-            match alias.get("find") {
-                Value::Absent => {
-                    alias.entries().for_each(|(find, target)| suite.alias(&Value::Text(find.into()), target));
-                }
-                find => suite.alias(&find, &alias.get("replacement")),
-            }
-        }
+        suite.add_aliases(&aliases);
     }
 
     // Globs start at `dir`.

@@ -15,6 +15,8 @@ pub enum Binding<'a> {
     Variable(&'a Expression<'a>),
     /// `const { key } = expression`.
     Property(&'a Expression<'a>, &'a str),
+    /// Any one item of this array.
+    Item(&'a Expression<'a>),
     Function(&'a Function<'a>),
     /// An import, with the module's specifier and the export's name. The name is `None` for the namespace.
     Import(&'a str, Option<&'a str>),

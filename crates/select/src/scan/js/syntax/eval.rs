@@ -166,6 +166,7 @@ impl<'a> Evaluator<'a> {
             Binding::Constant(expression) => self.value(expression),
             Binding::Variable(expression) => Value::either(vec![self.value(expression), Value::Unknown]),
             Binding::Property(object, key) => property(&self.value(object), key),
+            Binding::Item(list) => Value::either(self.value(list).items().into_iter().cloned().collect()),
             Binding::Function(_) => self.apply(binding, &[]).unwrap_or(Value::Unknown),
             Binding::Import(specifier, None) => (self.load)(specifier),
             Binding::Import(specifier, Some(name)) => property(&(self.load)(specifier), name),

@@ -3,8 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::listing::folder_literal;
 use super::{ANCHOR, CWD, GAP};
-use crate::scan::{Base, PathLiteral, Words};
+use crate::scan::{Base, FolderSigns, PathLiteral, Words};
 
 /// Everything that one file loads, names or starts. Text may hold the markers of [`super::Value`].
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -15,8 +16,11 @@ pub struct Facts {
     pub paths: Vec<PathLiteral>,
     /// The child processes that the file starts.
     pub commands: Vec<Command>,
-    /// The strings that may be bare module names. They are only collected if the file may declare tests.
+    /// The strings that may be bare module names. They are only collected if the file may declare tests or
+    /// list folders.
     pub words: Words,
+    /// How the file lists folders, if it does.
+    pub folders: FolderSigns,
     /// The component tags and `useThing` functions that the file uses, which a plugin may import for it.
     pub auto_imports: Words,
     /// True if the file has JSX, for which a compiler adds an import.
@@ -77,38 +81,50 @@ pub struct Command {
 impl Facts {
     /// Records an import of `specifier`.
     pub(super) fn import(&mut self, specifier: impl Into<String>, load: Load, line: u32) {
-        self.imports.push(Import { specifier: specifier.into(), load, line });
+        let specifier = specifier.into();
+        if matches!(load, Load::Always | Load::Maybe) && !specifier.starts_with('.') {
+            self.folders.uses(specifier.trim_start_matches("jsr:").trim_start_matches("npm:"));
+        }
+        self.imports.push(Import { specifier, load, line });
     }
 
     /// Records the evaluated `text` if it can be a path. `is_path` is true if the code uses it as one.
     pub(super) fn path(&mut self, text: &str, is_path: bool, line: u32) {
-        // A leading gap is a folder that is computed.
-        let loose = text.strip_prefix(GAP).and_then(|rest| rest.strip_prefix('/')).unwrap_or(text);
-        let (base, rest) = match (text.strip_prefix(ANCHOR), text.strip_prefix(CWD)) {
-            (Some(rest), _) => (Base::Here, rest.trim_start_matches('/')),
-            (_, Some(rest)) => (Base::Somewhere, rest.trim_start_matches('/')),
-            _ => (if is_path { Base::Somewhere } else { Base::Guess }, loose),
-        };
-        if base == Base::Guess && !rest.contains(['.', '/']) {
-            return;
-        }
-        // From a brace on, a glob can be anything.
-        let pattern = match rest.split_once('{').filter(|(start, _)| start.contains('*')) {
-            Some((start, _)) => format!("{start}*"),
-            None => rest.to_owned(),
-        };
-        let pattern = if pattern.contains(GAP) { pattern.replace(GAP, "*") } else { pattern };
-        if base == Base::Guess {
-            self.paths.extend(PathLiteral::guess(&pattern, line));
-        } else if !pattern.starts_with('/') && !pattern.contains(['\n', ANCHOR, CWD]) {
-            self.paths.push(PathLiteral { pattern, base, line });
-        }
+        self.paths.extend(path_literal(text, is_path, line));
     }
 
     /// Records a command line, splitting each of `parts` into words.
     pub(super) fn command<'t>(&mut self, parts: impl IntoIterator<Item = &'t str>, line: u32) {
         let words = parts.into_iter().flat_map(str::split_whitespace);
-        let words = words.map(|word| word.trim_matches(['"', '\'', ';']).to_owned()).collect();
-        self.commands.push(Command { words, line });
+        let words: Vec<_> = words.map(|word| word.trim_matches(['"', '\'', ';'])).collect();
+        self.folders.command(&words, |word| folder_literal(word, line));
+        self.commands.push(Command { words: words.into_iter().map(String::from).collect(), line });
+    }
+}
+
+/// Returns the evaluated `text` as a path, if it can be one. `is_path` is true if the code uses it as one.
+pub(super) fn path_literal(text: &str, is_path: bool, line: u32) -> Option<PathLiteral> {
+    // A leading gap is a folder that is computed.
+    let loose = text.strip_prefix(GAP).and_then(|rest| rest.strip_prefix('/')).unwrap_or(text);
+    let (base, rest) = match (text.strip_prefix(ANCHOR), text.strip_prefix(CWD)) {
+        (Some(rest), _) => (Base::Here, rest.trim_start_matches('/')),
+        (_, Some(rest)) => (Base::Somewhere, rest.trim_start_matches('/')),
+        _ => (if is_path { Base::Somewhere } else { Base::Guess }, loose),
+    };
+    if base == Base::Guess && !rest.contains(['.', '/']) {
+        return None;
+    }
+    // From a brace on, a glob can be anything.
+    let pattern = match rest.split_once('{').filter(|(start, _)| start.contains('*')) {
+        Some((start, _)) => format!("{start}*"),
+        None => rest.to_owned(),
+    };
+    let pattern = if pattern.contains(GAP) { pattern.replace(GAP, "*") } else { pattern };
+    if base == Base::Guess {
+        PathLiteral::guess(&pattern, line)
+    } else if !pattern.starts_with('/') && !pattern.contains(['\n', ANCHOR, CWD]) {
+        Some(PathLiteral { pattern, base, line })
+    } else {
+        None
     }
 }

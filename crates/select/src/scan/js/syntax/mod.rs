@@ -2,15 +2,19 @@
 //!
 //! `script`, `component` and `style` each read one kind of file, and `loose` searches text that is not
 //! parsed. `eval`, `calls` and `bindings` evaluate expressions to a [`Value`], and `module` uses them to work
-//! out what a config exports. `facts` and `value` define the results. `meaning` hashes a script's syntax tree,
-//! and `keys` finds what it reads of a manifest.
+//! out what a config exports. `listing` and `loops` help `script`, and `exported` lists a module's names.
+//! `facts` and `value` define the results. `meaning` hashes a script's syntax tree, and `keys` finds what
+//! it reads of a manifest.
 
 mod bindings;
 mod calls;
 mod component;
 mod eval;
+mod exported;
 mod facts;
 mod keys;
+mod listing;
+mod loops;
 mod loose;
 mod meaning;
 mod module;
@@ -27,6 +31,7 @@ use oxc_ast::ast::Program;
 use oxc_parser::{ParseOptions, Parser, ParserReturn};
 use oxc_span::SourceType;
 
+pub use exported::{Exported, exported};
 pub use facts::{Command, Facts, Import, Load};
 pub use keys::keys_read;
 pub use meaning::meaning;

@@ -6,9 +6,9 @@ use base::path;
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
     Argument, AssignmentExpression, BinaryOperator, CallExpression, ExportAllDeclaration,
-    ExportFromDeclaration, Expression, FormalParameters, ImportDeclaration, ImportDeclarationSpecifier,
-    ImportExpression, ImportOrExportKind, JSXOpeningElement, StringLiteral, TSImportEqualsDeclaration,
-    TSImportType, TSModuleReference, TryStatement, VariableDeclaration,
+    ExportFromDeclaration, Expression, ForOfStatement, ForStatementLeft, FormalParameters, ImportDeclaration,
+    ImportDeclarationSpecifier, ImportExpression, ImportOrExportKind, JSXOpeningElement, StringLiteral,
+    TSImportEqualsDeclaration, TSImportType, TSModuleReference, TryStatement, VariableDeclaration,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
@@ -17,7 +17,7 @@ use oxc_syntax::scope::{ScopeFlags, ScopeId};
 use super::bindings::{Binding, variables_of};
 use super::calls::Callee;
 use super::eval::Evaluator;
-use super::{ANCHOR, Block, Facts, GAP, Load, Value, loose, parse};
+use super::{ANCHOR, Block, Facts, GAP, Load, Value, listing, loops, loose, parse};
 
 /// How many names and calls are followed for one path.
 const FUEL: usize = 32;
@@ -42,7 +42,9 @@ pub fn read(block: Block, extension: &str, facts: &mut Facts) -> Option<()> {
     }
     let evaluator = Evaluator::new(&program, block.name, &|_| Value::Unknown);
     let (shadowed, scopes) = Default::default();
-    Finder { block, facts, evaluator, shadowed, scopes, is_part: false, tries: 0 }.visit_program(&program);
+    let wants_words = facts.may_declare_tests || listing::may_list(block.text);
+    Finder { block, facts, evaluator, shadowed, scopes, wants_words, item: None, is_part: false, tries: 0 }
+        .visit_program(&program);
     Some(())
 }
 
@@ -53,6 +55,10 @@ struct Finder<'a, 'f> {
     /// What to restore as scopes end, and where each open scope starts in that list.
     shadowed: Vec<(&'a str, Option<Binding<'a>>)>,
     scopes: Vec<usize>,
+    /// True if plain words may name modules or folders, as in a test.
+    wants_words: bool,
+    /// What the first parameter of the next function holds, if that is known.
+    item: Option<Binding<'a>>,
     /// True while visiting part of a string expression that has already been recorded as a whole.
     is_part: bool,
     tries: usize,
@@ -104,7 +110,7 @@ impl<'a> Finder<'a, '_> {
             for specifier in loose::imports_in(text).filter(|specifier| !specifier.contains(GAP)) {
                 self.facts.import(specifier, Load::Guess, self.line(span));
             }
-        } else if self.facts.may_declare_tests {
+        } else if self.wants_words {
             self.facts.words.add(text);
         }
     }
@@ -166,6 +172,8 @@ impl<'a> Finder<'a, '_> {
                 }
             }
             (_, name) => {
+                let line = self.line(call.span);
+                listing::note_call(call, &mut self.evaluator, self.wants_words, line, self.facts);
                 self.note_other_call(call, name, first);
                 return false;
             }
@@ -246,11 +254,37 @@ impl<'a> Visit<'a> for Finder<'a, '_> {
         for name in parameters.iter_bindings().flat_map(|pattern| pattern.get_binding_identifiers()) {
             self.bind(name.name.as_str(), Binding::Unknown);
         }
+        let first = parameters.items.first().and_then(|first| first.pattern.get_binding_identifier());
+        if let (Some(item), Some(first)) = (self.item.take(), first) {
+            self.bind(first.name.as_str(), item);
+        }
         walk::walk_formal_parameters(self, parameters);
+    }
+
+    fn visit_for_of_statement(&mut self, each: &ForOfStatement<'a>) {
+        let each = self.alloc(each);
+        if let ForStatementLeft::VariableDeclaration(variable) = &each.left
+            && variable.kind.is_const()
+            && let Some(name) = variable.declarations.first().and_then(|it| it.id.get_binding_identifier())
+            && let Some(item) = loops::item_of(&each.right, &self.evaluator, self.block.text)
+        {
+            self.visit_expression(&each.right);
+            self.enter_scope(ScopeFlags::empty(), &each.scope_id);
+            self.bind(name.name.as_str(), item);
+            self.visit_statement(&each.body);
+            self.leave_scope();
+        } else {
+            walk::walk_for_of_statement(self, each);
+        }
     }
 
     fn visit_assignment_expression(&mut self, assignment: &AssignmentExpression<'a>) {
         walk::walk_assignment_expression(self, assignment);
+        if let Some(name) = assignment.left.get_identifier_name()
+            && let Some(binding @ Binding::Item(_)) = self.evaluator.bindings.get_mut(name)
+        {
+            *binding = Binding::Unknown;
+        }
         if let Some(name) = assignment.left.get_identifier_name()
             && let Some(binding) = self.evaluator.bindings.get_mut(name)
             && let Binding::Constant(first) = *binding
@@ -319,6 +353,7 @@ impl<'a> Visit<'a> for Finder<'a, '_> {
         if let Some(types) = &call.type_arguments {
             self.visit_ts_type_parameter_instantiation(types);
         }
+        self.item = loops::item_in_call(call, &self.evaluator, self.block.text);
         for argument in call.arguments.iter().skip(is_noted.into()) {
             self.visit_argument(argument);
         }

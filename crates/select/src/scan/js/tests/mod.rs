@@ -2,6 +2,7 @@
 //! on. This file has the helpers, and each module covers one topic.
 
 mod detection;
+mod frameworks;
 mod named;
 mod resolution;
 mod runners;

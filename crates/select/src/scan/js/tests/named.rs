@@ -19,7 +19,7 @@ fn paths_name_data() {
         links(&[], code, "test/data/stock.csv");
         ignores(&[("test/data/stock.csv", "")], code, "test/data/other.json");
     }
-    links(&[], "fs.readdirSync('migrations')", "migrations/1.sql");
+    links(&[], "fs.readdirSync('queries')", "queries/1.sql");
     links(&[], "fs.readFileSync('VERSION')", "VERSION");
     ignores(&[], "const root = join(__dirname, '..'); mkdirSync(join(os.tmpdir(), 'src'))", "src/a.js");
     ignores(&[], "let tmpDir; mkdirSync(join(tmpDir, 'src'))", "src/a.js");
@@ -121,5 +121,5 @@ fn an_index_that_lists_its_folder_loads_the_modules_there() {
 
 #[test]
 fn data_on_a_search_path_is_found_by_its_name() {
-    links(&[], "render('mail/welcome.html')", "src/templates/mail/welcome.html");
+    links(&[], "render('mail/welcome.html')", "src/texts/mail/welcome.html");
 }

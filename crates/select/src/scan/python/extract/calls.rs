@@ -27,6 +27,7 @@ impl<'a> Extractor<'a> {
             let role = keyword.arg.as_ref().map_or(Role::Any, |name| self.role_of_name(name));
             self.visit_as(role, &keyword.value);
         }
+        self.note_listing(function, owner, call);
         if self.reads_resource(function, owner) {
             return self.resource(call);
         }

@@ -196,7 +196,8 @@ impl<'a> Extractor<'a> {
     }
 }
 
-fn scratch_folder<'a>(name: &str) -> Known<'a> {
+/// Returns a temporary folder if that is what a variable called `name` usually holds.
+pub(super) fn scratch_folder<'a>(name: &str) -> Known<'a> {
     SCRATCH_FOLDERS.contains(&name).then(|| Value::path(anchor::SCRATCH.to_string()))
 }
 

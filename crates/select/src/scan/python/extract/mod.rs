@@ -1,10 +1,13 @@
 //! Parses a Python file into [`Facts`], in one parse and one visit. Start at [`extract`].
 //!
 //! This file handles statements. `expressions` and `calls` evaluate expressions to the strings and paths that
-//! `value` defines, and `notes` records those that may name something.
+//! `value` defines, and `notes` records those that may name something. `listing` records how folders are
+//! listed, and `installed_apps` follows that setting of Django.
 
 mod calls;
 mod expressions;
+mod installed_apps;
+mod listing;
 mod notes;
 mod value;
 
@@ -16,6 +19,7 @@ use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, BoolOp, Expr, Stmt, UnaryOp};
 use ruff_text_size::{Ranged, TextSize};
 
+pub use self::installed_apps::ANY_APP;
 use self::notes::{Notes, Role};
 use self::value::{Known, Value};
 use super::facts::{Facts, Kind, Runs, child_of};
@@ -46,6 +50,9 @@ pub fn extract(name: &str, text: &str) -> Option<Facts> {
         extractor.locals.clear();
         extractor.function(function);
         extractor.notes.end_body();
+    }
+    if text.contains(installed_apps::SETTING) {
+        installed_apps::note(parsed.suite(), &mut extractor.notes);
     }
     Some(extractor.finish())
 }

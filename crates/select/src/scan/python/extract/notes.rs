@@ -74,7 +74,8 @@ impl<'a> Notes<'a> {
         }
     }
 
-    fn line(&self, at: TextSize) -> u32 {
+    /// Returns the line of the position `at`.
+    pub fn line(&self, at: TextSize) -> u32 {
         self.lines.at(at.to_usize())
     }
 
@@ -83,6 +84,10 @@ impl<'a> Notes<'a> {
         let line = self.line(at);
         let mut add = |module: String, names| {
             self.starts_processes |= PROCESS_MODULES.contains(&&*module);
+            // The module `glob` is told by its calls, which show more.
+            if module != "glob" {
+                self.facts.folders.uses(module.split('.').next().unwrap_or_default());
+            }
             self.facts.imports.push(Import { module, names, runs, line });
         };
         match statement {
@@ -194,7 +199,8 @@ impl<'a> Notes<'a> {
         self.facts.resources.push((module.to_owned(), literal));
     }
 
-    fn literal(&self, text: &str, at: TextSize) -> Option<PathLiteral> {
+    /// Returns `text` as a path of the project, if it can be one.
+    pub fn literal(&self, text: &str, at: TextSize) -> Option<PathLiteral> {
         let (pattern, base) = match text.strip_prefix(anchor::HERE) {
             Some(pattern) => (pattern.trim_start_matches('/'), Base::Here),
             None if text.starts_with(anchor::OF_PATHS) || path::is_absolute(text) => return None,

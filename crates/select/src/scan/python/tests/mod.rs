@@ -1,5 +1,6 @@
 //! Tests of the Python scanner on small in-memory projects. Each module covers one topic.
 
+mod django;
 mod imports;
 mod loading;
 mod runners;

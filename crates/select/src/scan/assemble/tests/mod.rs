@@ -1,5 +1,10 @@
 //! Tests of the links and doubts that are added when the graph is assembled.
 
+mod conventions;
+mod folders;
+mod schemas;
+mod tools;
+
 use crate::scan::testing::Sample;
 
 const HOST: &str = "test/host.test.js";
