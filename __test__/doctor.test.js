@@ -44,6 +44,28 @@ test('a project that `init` has set up is healthy', () => {
   assert.match(stdout, /One to package\.json would/)
 })
 
+test('the three doubts that widen most are listed, and the settings that they suggest settle them', () => {
+  const project = healthy({
+    'deploy/eu west.yml': '',
+    'deploy/us.yml': '',
+    'src/load.js': 'export const load = (name) => import(name)\n',
+    'src/[spare].js': '',
+    'test/load.test.js': feeTest("import '../src/load.js'"),
+    'test/fixtures/unused.js': '',
+    'migrations/1.js': '',
+  })
+  const listed = seen(project, 'doubts').split('\n')
+  assert.equal(listed.length, 3)
+  assert.match(listed[0], /^warning: .*deploy\/us\.yml selects up to 3 tests .*"inert": \["deploy"\]/)
+
+  const suggested = (lines) => lines.flatMap((line) => JSON.parse(line.match(/"inert": (\[.*"\])/)[1]))
+  const inert = suggested(listed)
+  const left = seen(project.write({ 'probity-impact.json': { inert } }), 'doubts')
+  assert.match(left, /src\/\[spare\]\.js .* computed name/)
+  inert.push(...suggested([left]))
+  assert.equal(seen(project.write({ 'probity-impact.json': { inert } }), 'doubts'), '')
+})
+
 const FAULTS = {
   'a wrong setting': [{ 'probity-impact.json': { inret: [] } }, 'project', /^problem: .*inret.*inert/],
   'a broken graph': [

@@ -10,6 +10,7 @@ mod graph_files;
 mod impact;
 pub mod scan;
 
+pub use impact::costly_doubts;
 pub use impact::{
     Change, Closure, Depth, GraphView, Hop, Project, Query, Reach, SelectedTest, Selection, Widening,
     untested,

@@ -2,12 +2,13 @@
 //! remedy.
 //!
 //! Start at [`examine`], which returns a [`Report`]. `machine`, `checks` and `installs` look at what is
-//! installed, `listings` and `selection` at how tests are found and selected, `config` at Probity's config,
+//! installed, `listings`, `selection` and `doubts` at how tests are found and selected, `config` at Probity's config,
 //! and `wiring` and `codex_trust` at the agents' hooks.
 
 mod checks;
 mod codex_trust;
 mod config;
+mod doubts;
 mod installs;
 mod listings;
 mod machine;
@@ -103,6 +104,7 @@ fn of_project(project: &Project) -> Result<Vec<Finding>> {
         selection::graphs(project, &survey)?,
         selection::imports(project)?,
         selection::full_runs(project)?,
+        doubts::findings(project)?,
     ]
     .concat())
 }

@@ -11,6 +11,7 @@
 mod change;
 mod closures;
 mod contents;
+pub mod costly_doubts;
 mod edits;
 mod graph_only;
 mod merged_graph;
