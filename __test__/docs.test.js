@@ -50,7 +50,7 @@ for (const { page, code } of examples('sh', /^(npx )?probity-impact /m)) {
 }
 
 test("`why` prints the selection page's chain", () => {
-  const [command, ...output] = example('console', /^\$ probity-impact why/).split('\n')
+  const [command, ...output] = example('console', /^\$ probity-impact why test\/cart/).split('\n')
   assert.equal(shell(branch().shop, command.slice(2)).stdout, output.join('\n'))
 })
 

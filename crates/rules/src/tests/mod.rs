@@ -32,7 +32,7 @@ const SHOP: &str = r#"git init -q
     put README.md; put docs/guide.md; commit first
 "#;
 /// Gives scripts `edit FILE…`.
-const EDIT: &str = r#"edit() { for file; do echo "// $$" >> "$file"; done; }; "#;
+const EDIT: &str = r#"edit() { for file; do echo ";void $$" >> "$file"; done; }; "#;
 
 /// Gives scripts `fee N`, which sets the fee, and `fee_test NAME CONDITION`, which adds a test of it.
 const FEES: &str = r#"fee() { put src/fee.js "export const fee = $1"; }

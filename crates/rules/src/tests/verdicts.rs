@@ -21,7 +21,8 @@ fn a_test_must_be_green_on_the_latest_content() {
     shop.blocks(ALL, "- test/cart.test.js: stale through src/fee.js");
     shop.sh("cp ../tested src/fee.js").allows(ALL);
     shop.sh("edit package.json; git checkout -q package.json").allows(ALL);
-    shop.sh("echo >> package.json").blocks(ALL, "stale through package.json");
+    shop.sh("echo >> package.json").allows(ALL);
+    shop.sh("edit package.json").blocks(ALL, "stale through package.json");
 }
 
 #[test]

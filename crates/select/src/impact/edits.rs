@@ -147,7 +147,7 @@ fn add_close_readers(graph: &Graph, edits: &[(Detail, NodeId)], starts: &mut Sta
             match walk.chain(test).first() {
                 _ if detail < needed => {}
                 Some(first) => {
-                    starts.links.push(Link { from: test, to: first.to, relation: mark.relation, line: 0 })
+                    starts.links.push(Link { from: test, to: first.to, relation: mark.relation, line: 0 });
                 }
                 None => starts.files.push(test),
             }

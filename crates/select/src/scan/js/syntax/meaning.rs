@@ -110,7 +110,7 @@ impl<'a> Visit<'a> for Shape<'_> {
             AstKind::StringLiteral(it) => self.literal(it.span, (it.value.as_str(), it.lone_surrogates)),
             AstKind::NumericLiteral(it) => self.literal(it.span, it.value.to_bits()),
             AstKind::RegExpLiteral(it) => {
-                self.literal(it.span, (it.regex.pattern.text.as_str(), it.regex.flags.bits()))
+                self.literal(it.span, (it.regex.pattern.text.as_str(), it.regex.flags.bits()));
             }
             AstKind::TemplateElement(it) => self.literal(it.span, it.value.raw.as_str()),
             AstKind::Hashbang(it) => self.literal(it.span, it.value.as_str()),
@@ -139,7 +139,7 @@ impl<'a> Visit<'a> for Shape<'_> {
         match key {
             PropertyKey::StaticIdentifier(name) => self.literal(key.span(), name.name.as_str()),
             PropertyKey::StringLiteral(name) if !name.lone_surrogates => {
-                self.literal(key.span(), name.value.as_str())
+                self.literal(key.span(), name.value.as_str());
             }
             _ => walk::walk_property_key(self, key),
         }

@@ -52,7 +52,7 @@ pub fn read(text: &str) -> Result<Outline, String> {
                 for &needed in candidates {
                     match *workspace {
                         Some(folder) => {
-                            outline.add_root(Some(if folder == "." { "" } else { folder }), name, "", needed)
+                            outline.add_root(Some(if folder == "." { "" } else { folder }), name, "", needed);
                         }
                         None => outline.add_need(*package, needed),
                     }
