@@ -232,6 +232,21 @@ test('code is generated again when its schema changes', () => {
   assert.equal(run(project.write({ 'fee.graphql': fee(-1) })).state, 'failed')
 })
 
+test('so is code whose schema is in another package', () => {
+  const project = repo({
+    '.gitignore': 'generated\n',
+    'api/package.json': {},
+    'api/fee.graphql': fee(5),
+    'web/package.json': {
+      type: 'module',
+      scripts: { codegen: 'mkdir -p generated && cat ../*/*.graph?? > generated/fee.js' },
+    },
+    'web/fee.test.js': tillTest('> 0').replace('money', './generated/fee.js'),
+  })
+  assert.equal(run(project, '--all').state, 'passed')
+  assert.equal(run(project.write({ 'api/fee.graphql': fee(-1) })).state, 'failed')
+})
+
 test("Prisma's client among the installed packages is generated again too", () => {
   const project = repo({
     'package.json': { type: 'module', scripts: { test: 'node --test' } },

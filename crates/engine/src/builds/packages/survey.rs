@@ -297,8 +297,8 @@ impl Survey<'_, '_, '_> {
         builds
     }
 
-    /// The inputs of `build`: every file in the step's folder but tests and prose, and its `builders`
-    /// elsewhere. A workspace's step reads the packages in it too.
+    /// The inputs of `build`: every file in the step's folder but tests and prose, and its `builders` and
+    /// schemas elsewhere. A workspace's step reads the packages in it too.
     fn inputs_of(&self, build: &Build, builders: &[scan::FileId]) -> Vec<NodeId> {
         let (tree, sources) = (self.preparation.tree(), self.packages.sources);
         let folder = build.step.as_ref().map_or(&build.package, |step| &step.folder);
@@ -325,9 +325,14 @@ impl Survey<'_, '_, '_> {
         };
         let builders = builders.iter().map(|&file| sources.path(file));
         let outside = builders.filter(|file| build.step.is_some() && path::beneath(file, folder).is_none());
+        let schemas = tree.entries().iter().map(|entry| entry.path.as_str());
+        let schemas = schemas.filter(|file| scan::is_schema(file) && path::beneath(file, folder).is_none());
+        let is_generated_from =
+            |&schema: &NodeId| self.graph.users(schema).any(|link| build.nodes.contains(&link.from));
         nodes
             .filter(|&node| !is_for_tests(node))
             .chain(outside.filter_map(|file| self.graph.find(file)))
+            .chain(schemas.filter_map(|file| self.graph.find(file)).filter(is_generated_from))
             .collect()
     }
 
