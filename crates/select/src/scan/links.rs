@@ -192,6 +192,16 @@ impl Links {
         self.spelled.extend(modules);
     }
 
+    /// Records that the files which this one names by a path or a pattern are compiled, and not read as text.
+    pub fn take_paths_as_compiled(&mut self) {
+        let of_files = self.files.iter_mut().map(|(_, via, _)| via);
+        for via in of_files.chain(self.sets.iter_mut().map(|(_, via, _)| via)) {
+            if matches!(via, Via::Path | Via::Pattern) {
+                *via = Via::BuiltFrom;
+            }
+        }
+    }
+
     /// Records that the file refers to the package `name`.
     pub fn to_package(&mut self, name: &str, mention: Mention, line: u32) {
         self.packages.push((name.to_owned(), mention, line));

@@ -51,6 +51,15 @@ fn a_comment_counts_where_types_are_checked_or_a_setting_names_the_file() {
 }
 
 #[test]
+fn a_bundler_compiles_the_files_that_it_names() {
+    let sample = shop().with(&[
+        ("rollup.config.js", "export default { input: `src/${name}.js` }"),
+        ("cart.test.js", "import './dist/cart.js'"),
+    ]);
+    edit(&sample, "src/fee.js", "The fee", "A fee").selects(&[]);
+}
+
+#[test]
 fn every_byte_of_a_fixture_counts() {
     let sample =
         shop().with(&[("test/fixtures/in.js", "// a"), ("in.test.js", "import './test/fixtures/in.js'")]);

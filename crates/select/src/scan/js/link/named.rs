@@ -4,6 +4,7 @@ use base::path;
 
 use super::{Folder, Linker, Role};
 use crate::conventions::{self, Language};
+use crate::scan::js::builders::is_bundler;
 use crate::scan::js::data::upward;
 use crate::scan::js::resolve::{Found, Manifest, is_output_name, is_relative};
 use crate::scan::js::runners::{self, is_among};
@@ -26,7 +27,12 @@ impl Linker<'_> {
     ) {
         if role == Role::Code {
             links.folders = facts.folders.resolve(self.sources, file, &facts.words, &facts.paths);
-            return self.link_all_named(folder, file, facts, links);
+            self.link_all_named(folder, file, facts, links);
+            let tool = path::stem(self.sources.path(file)).strip_suffix(".config");
+            if tool.is_some_and(is_bundler) {
+                links.take_paths_as_compiled();
+            }
+            return;
         }
         let mut named = Links::default();
         self.link_all_named(folder, file, facts, &mut named);
