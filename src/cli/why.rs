@@ -3,7 +3,7 @@
 use base::error::Result;
 use base::text::printable;
 use clap::Args;
-use select::Hop;
+use select::{Hop, Project, Query};
 use serde_json::json;
 
 use super::shared::{ChangeFlags, GraphFlags, from_current_folder};
@@ -31,14 +31,18 @@ impl Why {
     pub fn run(&self) -> Result<Exit> {
         let project = self.project.open()?;
         let test = from_current_folder(&project.config.root, &self.test);
-        let hops = project.why(&test, &self.change.query(&project))?;
+        let query = self.change.query(&project);
+        let hops = project.why(&test, &query)?;
         if self.json {
             print::json(
                 &json!({ "test": test, "selected": hops.is_some(), "hops": hops.as_deref().unwrap_or_default() }),
             )?;
         } else {
             let lines = match hops.as_deref() {
-                None => vec![format!("The change does not reach {test}.")],
+                None => [format!("The change does not reach {test}.")]
+                    .into_iter()
+                    .chain(unseen_edit(&project, &test, &query)?)
+                    .collect(),
                 Some([]) => vec![format!("{test} changed")],
                 Some(hops @ [Hop { dependency, changed, .. }, ..]) => {
                     let what = changed.as_ref().map(|what| format!(": {what}")).unwrap_or_default();
@@ -52,6 +56,15 @@ impl Why {
         }
         Ok(Exit::after(hops.is_some()))
     }
+}
+
+/// Names a changed file that `test` depends on, though not on what changed in it.
+fn unseen_edit(project: &Project, test: &str, query: &Query) -> Result<Option<String>> {
+    let whole = Query { files: Some(project.change(query)?.files), base: None, ..query.clone() };
+    Ok(project.why(test, &whole)?.map(|hops| {
+        let file = hops.first().map_or(test, |hop| &hop.dependency);
+        format!("{file} changed, but not in any code, key or package that the test uses.")
+    }))
 }
 
 fn describe(Hop { file, line, relation, doubt, dependency, .. }: &Hop) -> String {

@@ -7,8 +7,15 @@ use super::Language;
 
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "__test__", "spec", "specs", "e2e"];
 /// Whatever lies in these is data, even a file that is named like a test.
-const DATA_FOLDERS: &[&str] =
-    &["__fixtures__", "__mocks__", "__snapshots__", "testdata", "node_modules", "site-packages"];
+const DATA_FOLDERS: &[&str] = &[
+    "__fixtures__",
+    "__testfixtures__",
+    "__mocks__",
+    "__snapshots__",
+    "testdata",
+    "node_modules",
+    "site-packages",
+];
 /// Inside a test folder, these folders hold support files. They may also hold tests that are named as tests.
 const SUPPORT_FOLDERS: &[&str] =
     &["fixture", "fixtures", "helper", "helpers", "support", "mocks", "utils", "common"];

@@ -5,7 +5,7 @@ use base::path;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::contents::{Contents, List};
-use crate::graph::{Closures, Follow, Graph, NodeId, Walk, digest};
+use crate::graph::{Closures, Follow, Graph, Link, NodeId, Walk, digest};
 use crate::scan::Detail;
 use crate::scan::packages::{Audience, Outline, Part, Piece};
 
@@ -92,7 +92,12 @@ impl Details {
     }
 
     /// The most that any code sees which `test` depends on.
-    pub fn of(&self, test: NodeId) -> Detail {
+    fn of(&self, test: NodeId) -> Detail {
         self.0.iter().find(|(_, walk)| walk.depth(test).is_some()).map_or(Detail::Code, |(detail, _)| *detail)
+    }
+
+    /// The same with the link from the code that sees it, or `None` if that is no more than code.
+    pub fn cause(&self, test: NodeId) -> Option<(Detail, Link)> {
+        self.0.iter().find_map(|(detail, walk)| Some((*detail, *walk.chain(test).first()?)))
     }
 }

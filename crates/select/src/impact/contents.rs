@@ -20,10 +20,6 @@ const MEANINGS: (&str, usize) = ("scan.meanings", 100_000);
 const MANIFESTS: (&str, usize) = ("scan.manifests", 2000);
 const LOCKFILES: (&str, usize) = ("scan.lockfiles", 8);
 
-/// Code and manifests in these folders are a test's input, which it may read in any way.
-const FIXTURE_FOLDERS: &[&str] =
-    &["fixture", "fixtures", "__fixtures__", "testdata", "node_modules", "site-packages"];
-
 /// What has been read of some files.
 pub struct Contents {
     meanings: HashMap<u128, Option<Meaning>>,
@@ -67,7 +63,13 @@ impl Contents {
 /// Other JSON than a config or a module is only ever read as text, and can be large.
 fn has_meaning(path: &str) -> bool {
     let is_data = Language::of(path).is_none() && conventions::is_in_test_folder(path);
-    Meaning::is_known_for(path) && !is_data && !path::is_in(path, FIXTURE_FOLDERS)
+    Meaning::is_known_for(path) && !is_data && !is_fixture(path)
+}
+
+/// Whether the file is a test's input, which the test may read in any way.
+fn is_fixture(path: &str) -> bool {
+    path::parent(path).contains("fixture")
+        || path::is_in(path, &["testdata", "node_modules", "site-packages"])
 }
 
 fn key_of(entry: &Entry) -> u128 {
@@ -129,8 +131,8 @@ impl<'p> List<'p> {
                     &part.piece,
                 ))
             });
-        let is_fixture = conventions::is_in_test_folder(path) || path::is_in(path, FIXTURE_FOLDERS);
-        Some(Self { format, parts: share.collect(), is_narrowed: !is_fixture })
+        let is_for_tests = conventions::is_in_test_folder(path) || is_fixture(path);
+        Some(Self { format, parts: share.collect(), is_narrowed: !is_for_tests })
     }
 
     /// Each part's node, folder and piece.

@@ -140,17 +140,19 @@ fn add_close_readers(graph: &Graph, edits: &[(Detail, NodeId)], starts: &mut Sta
         starts.notes.extend(files.iter().map(|&file| ((None, file), what.to_owned())));
         let walk = Walk::new(graph, &files, Follow::All);
         for (test, _) in walk.reached().filter(|&(node, _)| graph.kind(node) == Kind::Test) {
-            let detail = details.of(test);
-            let Some(mark) = detail.node_in(graph).and_then(|node| graph.users(node).next()) else {
+            let Some((_, mark)) = details.cause(test).filter(|(detail, _)| *detail >= needed) else {
                 continue;
             };
-            match walk.chain(test).first() {
-                _ if detail < needed => {}
-                Some(first) => {
-                    starts.links.push(Link { from: test, to: first.to, relation: mark.relation, line: 0 });
-                }
-                None => starts.files.push(test),
-            }
+            let Some(first) = walk.chain(test).first().copied() else {
+                starts.files.push(test);
+                continue;
+            };
+            let link = Link { from: test, to: first.to, relation: mark.relation, line: 0 };
+            let reader = graph.name(mark.from);
+            starts.add_link(
+                link,
+                if mark.from == test { what.into() } else { format!("{what}, which {reader} may see") },
+            );
         }
     }
 }
@@ -207,6 +209,16 @@ impl ListEdit<'_> {
         }
     }
 
+    /// Whether any test reaches a tool of which `plugin` may be a plugin.
+    fn has_used_tool_for(&self, plugin: &str) -> bool {
+        let is_tool =
+            |piece: &Piece| matches!(piece, Piece::Package(tool) if tool != plugin && plugin.contains(tool));
+        let tools: Vec<_> =
+            self.list.parts().filter(|(.., piece)| is_tool(piece)).map(|(node, ..)| node).collect();
+        let walk = Walk::new(self.graph, &tools, Follow::All);
+        self.graph.tests().any(|test| walk.depth(test).is_some())
+    }
+
     /// The removed dependencies for which the graph cannot tell who used them.
     fn lost(&self) -> Vec<&str> {
         let is_kept = |name: &str| self.new.declared.packages.iter().any(|(kept, _)| kept == name);
@@ -214,8 +226,8 @@ impl ListEdit<'_> {
             |name: &str| self.list.parts().any(|(.., it)| matches!(it, Piece::Package(it) if it == name));
         let is_lost = |(name, role): &&(String, Role)| match role {
             _ if is_kept(name) => false,
-            Role::Tool => false,
-            Role::Library => !is_imported(name),
+            Role::Tool => self.has_used_tool_for(name),
+            Role::Library | Role::ForTests => !is_imported(name),
             Role::Toolchain | Role::Builder => true,
         };
         self.old.declared.packages.iter().filter(is_lost).map(|(name, _)| &**name).collect()

@@ -58,29 +58,33 @@ const SIGNS: &[(Language, Interest, &str)] = &[
     (
         JavaScript,
         Interest::SourceIfForTests,
-        ".stack|ineNumber|prototype.toString|(import.meta.filename|Sync(new URL(import.meta.url",
+        ".stack|ineNumber|Function.prototype.toString|(import.meta.filename|Sync(new URL(import.meta.url",
     ),
     (JavaScript, Interest::Types, "typescript'|typescript\"|ts-morph|tsc'|tsc\"|tsc |tsd'|tsd\""),
     (JavaScript, Interest::Version, "npm_package_version|yargs'|yargs\"|yargs/|update-notifier"),
     (
         JavaScript,
         Interest::Metadata,
-        "read-pkg|read-package|package-up|pkg-up|pkg-types|pkginfo|meow'|meow\"|oclif",
+        "read-pkg|read-package|package-up|pkg-up|pkg-types|pkginfo|meow'|meow\"|oclif|findPackageJSON|npm pkg ",
     ),
     (Python, Interest::Source, "getsource|getcomments|linecache.getline|open(__file__|(__file__).read_"),
     (Python, Interest::SourceIfForTests, "lineno|.__file__|traceback|, line |sphinx"),
     (Python, Interest::Types, "mypy\"|mypy'|import mypy|from mypy|pyright\"|pyright'"),
-    (Python, Interest::Docstrings, "__doc__|getdoc|pydoc| help(|doctest|cmd.Cmd"),
+    (Python, Interest::Docstrings, "__doc__|getdoc|pydoc| help(|doctest|cmd.Cmd|from cmd import"),
     (
         Python,
         Interest::Version,
-        "importlib.metadata|importlib_metadata|importlib import metadata|pkg_resources|version_option",
+        "importlib.metadata|importlib_metadata|metadata.version(|pkg_resources|version_option",
     ),
-    (Python, Interest::Metadata, " metadata(|.metadata(|distribution(|distributions("),
+    (
+        Python,
+        Interest::Metadata,
+        " metadata(|.metadata(|distribution(|.distributions(| distributions(|requires(|inipath",
+    ),
     (Go, Interest::SourceIfForTests, "runtime.Caller|debug.Stack"),
     (Go, Interest::AnyPackage, "ReadBuildInfo"),
     (Rust, Interest::SourceIfForTests, ".line()|Backtrace"),
-    (Rust, Interest::Version, "CARGO_PKG_VERSION"),
+    (Rust, Interest::Version, "CARGO_PKG_VERSION|version_sync"),
     (
         Rust,
         Interest::Metadata,
@@ -97,11 +101,10 @@ pub fn of(language: Language, name: &str, text: &str) -> Vec<Interest> {
     let has = |sign: &str| memchr::memmem::find(text.as_bytes(), sign.as_bytes()).is_some();
     let rows = SIGNS.iter().filter(|(of, _, signs)| *of == language && signs.split('|').any(has));
     let mut interests: Vec<_> = rows.map(|&(_, interest, _)| interest).collect();
-    if spells_a_line_number(text, base::path::extension(name))
-        || (language == JavaScript && prints_a_function(text))
-    {
+    if spells_a_line_number(text, base::path::extension(name)) {
         interests.push(Interest::SourceIfForTests);
     }
+    interests.extend((language == JavaScript).then(|| interest_in_functions(text)).flatten());
     interests.extend(name.contains("test-d.").then_some(Interest::Types));
     interests
 }
@@ -118,19 +121,22 @@ fn spells_a_line_number(text: &str, extension: &str) -> bool {
         .any(|at| text.as_bytes().get(at + sign.len()).is_some_and(u8::is_ascii_digit))
 }
 
-/// Whether `text` has `name.toString()` or `String(name)`, for a name that it imports or declares as a function.
-fn prints_a_function(text: &str) -> bool {
+/// The interest that `name.toString()` or `String(name)` shows, if `text` declares a function of that name or
+/// imports it. What is imported is seldom a function, outside a test.
+fn interest_in_functions(text: &str) -> Option<Interest> {
     let is_other = |letter: char| !(letter.is_alphanumeric() || matches!(letter, '_' | '$'));
-    let receivers =
-        text.match_indices(".toString()").filter_map(|(at, _)| text[..at].rsplit(is_other).next());
-    let arguments =
-        text.match_indices("String(").filter_map(|(at, sign)| text[at + sign.len()..].split(is_other).next());
+    let places = |sign: &'static str| memchr::memmem::find_iter(text.as_bytes(), sign);
+    let receivers = places(".toString()").filter_map(|at| text[..at].rsplit(is_other).next());
+    let arguments = places("String(").filter_map(|at| text[at + "String(".len()..].split(is_other).next());
     let names: foldhash::HashSet<_> = receivers.chain(arguments).filter(|name| !name.is_empty()).collect();
-    let declarations =
-        text.lines().take_while(|_| !names.is_empty()).filter_map(|line| match line.trim_start() {
-            line if line.starts_with("import ") => line.split(" from ").next(),
-            line if line.contains("require(") => line.split('=').next(),
-            line => line.split_once("function ")?.1.split('(').next(),
-        });
-    declarations.flat_map(|declaration| declaration.split(is_other)).any(|name| names.contains(name))
+    let has_name = |declaration: &str| declaration.split(is_other).any(|name| names.contains(name));
+    let lines = text.lines().take_while(|_| !names.is_empty()).map(str::trim_start);
+    if lines.clone().filter_map(|line| line.split_once("function ")?.1.split(is_other).next()).any(has_name) {
+        return Some(Interest::Source);
+    }
+    let mut imports = lines.filter_map(|line| match line {
+        _ if line.starts_with("import ") => line.split(" from ").next(),
+        _ => line.split_once('=').filter(|(_, value)| value.contains("require(")).map(|(names, _)| names),
+    });
+    imports.any(has_name).then_some(Interest::SourceIfForTests)
 }

@@ -61,6 +61,8 @@ fn a_bundler_compiles_the_files_that_it_names() {
 
 #[test]
 fn every_byte_of_a_fixture_counts() {
+    let codemod = shop().with(&[("__testfixtures__/a.output.js", "// a")]);
+    edit(&codemod, "__testfixtures__/a.output.js", "a", "b").selects(&["cart.test.js"]);
     let sample =
         shop().with(&[("test/fixtures/in.js", "// a"), ("in.test.js", "import './test/fixtures/in.js'")]);
     edit(&sample, "test/fixtures/in.js", "a", "b").selects(&["in.test.js"]);

@@ -30,6 +30,9 @@ fn keys_that_no_test_reads_select_nothing() {
         ("true", "false"),
         ("eslint src", "eslint ."),
         ("tsup src", "tsup lib"),
+        (r#""serve""#, r#""deps:latest""#),
+        (r#""lint""#, r#""test:lint""#),
+        ("npm run setup &&", "eslint . && npm run setup &&"),
         (r#""serve""#, r#""start""#),
         ("\n", "\r\n"),
     ] {
@@ -127,6 +130,68 @@ fn a_dependency_that_nothing_names_may_be_loaded_by_another() {
     edit(&plain, "package.json", "1.0.3", "2").selects(&["test/date.js", "test/db.js"]);
     let removal = edit(&shop(), "package.json", r#""hooks": "1.0.6", "#, "");
     removal.selects(ALL).because_of("the removed package hooks");
+}
+
+#[test]
+fn with_a_lockfile_only_a_loader_gets_a_package_that_nothing_names() {
+    let manifest = MANIFEST.replace(r#""pg""#, r#""unused""#);
+    let lock = r#"{ "lockfileVersion": 3 }"#;
+    let sample = shop().with(&[("package.json", &manifest), ("package-lock.json", lock)]);
+    edit(&sample, "package.json", "1.0.3", "2").selects(&["test/db.js"]);
+}
+
+#[test]
+fn an_importer_does_not_take_a_package_from_code_that_loads_it_otherwise() {
+    let sample = shop().with(&[
+        ("test/by-name.js", "it(); start({ target: 'dayjs' })"),
+        ("test/script.js", "it(); spawn('./dates.sh')"),
+        ("dates.sh", "npx dayjs"),
+        ("scripts/seed.js", "require('pg')"),
+    ]);
+    edit(&sample, "package.json", "1.0.1", "2").selects(&[
+        "test/by-name.js",
+        "test/date.js",
+        "test/script.js",
+    ]);
+    edit(&shop().with(&[("scripts/seed.js", "require('pg')")]), "package.json", "1.0.3", "2")
+        .selects(&["test/db.js"]);
+}
+
+#[test]
+fn a_test_that_uses_a_tool_depends_on_its_plugins_and_settings() {
+    let manifest = r#"{ "prettier": { "semi": true }, "devDependencies": { "prettier-plugin-a": "1.1", "prettier": "1" } }"#;
+    let sample = Sample::new(&[
+        ("package.json", manifest),
+        ("format.test.js", "import 'prettier'"),
+        ("plain.test.js", ""),
+    ]);
+    edit(&sample, "package.json", "true", "false").selects(&["format.test.js"]);
+    edit(&sample, "package.json", "1.1", "1.2").selects(&["format.test.js"]);
+    let removal = edit(&sample, "package.json", r#""prettier-plugin-a": "1.1", "#, "");
+    assert_eq!((&*removal.selected[0].0, &*removal.stale[0]), ("format.test.js", "format.test.js"));
+
+    let pyproject = "[tool.ruff]\nline-length = 80\n[tool.mypy]\nstrict = false\n[dependency-groups]\ndev = ['pytest-mypy']";
+    let python = Sample::new(&[
+        ("pyproject.toml", pyproject),
+        ("test_plain.py", "def test_it(): ..."),
+        ("test_style.py", "import subprocess\ndef test_it(): subprocess.run(['ruff', 'check'])"),
+    ]);
+    edit(&python, "pyproject.toml", "80", "99").selects(&["test_style.py"]);
+    edit(&python, "pyproject.toml", "false", "true").selects(&["test_plain.py", "test_style.py"]);
+}
+
+#[test]
+fn python_loads_optional_packages_and_asks_for_versions_by_name() {
+    let sample = Sample::new(&[
+        ("pyproject.toml", "[project]\nname = 'app'\ndependencies = ['fastapi', 'httpx==1']"),
+        ("lib/pyproject.toml", "[project]\nname = 'lib'\nversion = '1'"),
+        ("lib/lib.py", ""),
+        ("test_app.py", "import fastapi\ndef test_it(): ..."),
+        ("test_client.py", "import httpx\ndef test_it(): ..."),
+        ("test_version.py", "from importlib import util, metadata\ndef test_it(): metadata.version('lib')"),
+    ]);
+    edit(&sample, "pyproject.toml", "==1", "==2").selects(&["test_app.py", "test_client.py"]);
+    edit(&sample, "lib/pyproject.toml", "'1'", "'2'").selects(&["test_version.py"]);
 }
 
 #[test]

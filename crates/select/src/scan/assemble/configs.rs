@@ -18,7 +18,9 @@ pub fn add(assembly: &mut Assembly) {
         let Some((language, governs)) = conventions::governs(path::name(path)) else { continue };
         let is_mere_namesake =
             conventions::is_manifest(path::name(path)) && sources.package_of(path) != path::parent(path);
-        if !is_mere_namesake && !sources.settings.inert.matches(path) {
+        let is_for_a_tool = path::name(path).starts_with("tsconfig.")
+            && conventions::tool_of(path, sources.package_of(path)).is_some();
+        if !is_mere_namesake && !is_for_a_tool && !sources.settings.inert.matches(path) {
             configs.entry((path::parent(path), language, governs)).or_default().push(file);
         }
     }

@@ -16,6 +16,18 @@ fn what_a_formatter_changes_keeps_the_meaning() {
             "type A =\n | \"a\"\n | \"b\"\ninterface B { a: 1; b: 2 }",
         ),
         ("a.tsx", "<p a='b'>one two<b/></p>", "(<p a=\"b\">\n  one\n  two\n  <b />\n</p>)"),
+        ("a.js", "a", "// Ask @alice: #12 needs global state, and webpack too.\na"),
+        ("a.py", "a", "# note: the encoding is fixed. Return type: int\na"),
+        (
+            "a.go",
+            "package a\nimport (\"os\"; \"fmt\")\n//adds\nfunc f() { if (b>1) { c(); d() }; }",
+            "package a\nimport (\n\"fmt\"\n\"os\"\n)\n// adds\nfunc f() {\nif b > 1 {\nc()\nd()\n}\n}\n",
+        ),
+        (
+            "a.rs",
+            "use b::{d,c}; use a; fn f(){match a{1=>{(2)} _=>g(|x|{x},vec![1,2])}}",
+            "use a; use b::{c, d}; fn f() { match a { 1 => 2, _ => g(|x| x, vec![1, 2,]), } }",
+        ),
         ("a.json", "{\"a\":[1]}", "{\n  \"a\": [1]\n}\n"),
         (
             "a.py",
@@ -50,9 +62,11 @@ fn no_two_programs_share_a_meaning() {
     let python = "a = 1 § a = 1.0 § a = True § a = (1,) § a = b'1' § a = '1' § a: int = 1 § a: str = 1 § \
         if a:\n b\n c § if a:\n b\nc § f'{a=}' § f'{a = }' § a = 1 # type: int § # coding: latin-1\na = 1 § \
         a = 1 # noqa § def f():\n '>>> a' § def f():\n '>>> b' § @app.get\ndef f():\n 'a' § @app.get\ndef f():\n 'b'";
-    let go = "package a § //go:build x\npackage a § package a\nvar b = \"c d\" § package a\nvar b = \"cd\" § \
+    let go = "package a\nfunc f() { for a();; {} } § package a\nfunc f() { for ;;a() {} } § package a § //go:build x\npackage a § package a\nvar b = \"c d\" § package a\nvar b = \"cd\" § \
         package a\nvar b = `c ` § package a\nvar b = `c` § package a\nfunc f(a, b c) § package a\nfunc f(a, b, c)";
-    let rust = "const A: B = (1); § const A: B = (1,); § /// Doc.\nconst A: B = (1); § m!(a, b); § m!(a b); § \
+    let rust = "fn f((a,): B) {} § fn f((a): B) {} § type A = (B,); § type A = (B); § fn f() { (a.b)() } § \
+        fn f() { a.b() } § fn f() { (a + b) * c } § fn f() { a + b * c } § #[cfg(a)] use b; use c; § \
+        #[cfg(a)] use c; use b; § fn f() { || { a; } } § fn f() { || a } § const A: B = (1); § const A: B = (1,); § /// Doc.\nconst A: B = (1); § m!(a, b); § m!(a b); § \
         m!(a b,); § fn f() { a } § fn f() { a; } § const A: B = ' '; § const A: B = 'a'; § m!(\"a b\"); § m!(\"ab\");";
     for (name, programs) in
         [("a.js", javascript), ("a.ts", typescript), ("a.py", python), ("a.go", go), ("a.rs", rust)]

@@ -2,12 +2,14 @@
 //! the part which changed. Start at [`Format::read`], which turns a file into an [`Outline`].
 //!
 //! `manifests` and `locks` have one reader for each format. `roles` knows which packages run tests and which
-//! only lint or release. `names` matches imports to packages, `settings` finds the packages that configs name,
+//! only lint or release, and `needs` which load others.
+//! `names` matches imports to packages, `settings` finds the packages that configs name,
 //! and `part` names the graph's nodes for all this.
 
 mod locks;
 mod manifests;
 pub mod names;
+pub mod needs;
 mod outline;
 mod part;
 mod roles;
@@ -65,6 +67,14 @@ impl Format {
     pub fn of(path: &str) -> Option<&'static Self> {
         let name = path::name(path);
         FORMATS.iter().find(|format| format.name == name)
+    }
+
+    /// The names of the lockfiles of `language`.
+    pub fn lockfiles_of(language: Language) -> impl Iterator<Item = &'static str> {
+        FORMATS
+            .iter()
+            .filter(move |format| format.is_lockfile && format.language == language)
+            .map(|it| it.name)
     }
 
     /// Reads a file of this format, or says why it cannot be read.

@@ -9,7 +9,6 @@ use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::Role;
-use crate::conventions::Language;
 use crate::graph::{Closures, digest};
 
 /// Whose behaviour a key can change. A key that matters to no test is left out of the outline.
@@ -29,16 +28,8 @@ pub enum Audience {
     Metadata,
     /// Code that reads this very key.
     Readers,
-    /// Code that imports any outside package, which may load others that the project never names.
+    /// Code that imports a package which may load others that the project never names.
     OtherPackages,
-}
-
-impl Audience {
-    /// Who may load a package that no code of `language` is seen to use. In Python it may be a plugin of the
-    /// runner, and in Rust it is compiled into the crate.
-    pub fn of_unknown_users(language: Language) -> Self {
-        if matches!(language, Language::JavaScript | Language::Go) { Self::OtherPackages } else { Self::All }
-    }
 }
 
 /// What a manifest asks for.
@@ -128,9 +119,14 @@ impl Outline {
 
     /// Adds a manifest's dependency, with what is asked of it.
     pub(super) fn declare(&mut self, name: &str, role: Role, requirement: impl Hash) {
-        let package = self.add_package(name, requirement);
-        self.add_root(None, name, "", package);
+        self.describe(name, requirement);
         self.declared.packages.push((name.into(), role));
+    }
+
+    /// Adds what a manifest says of the package `name` without asking for it, such as a tool's settings.
+    pub(super) fn describe(&mut self, name: &str, value: impl Hash) {
+        let package = self.add_package(name, value);
+        self.add_root(None, name, "", package);
     }
 
     /// Computes what the queries need, once everything has been added.

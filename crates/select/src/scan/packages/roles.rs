@@ -12,6 +12,8 @@ pub enum Role {
     Toolchain,
     /// It builds the package, and so affects the code that loads the build's output.
     Builder,
+    /// A Python library that is only installed for tests. If nothing imports it, it may be a plugin.
+    ForTests,
     /// It affects the code that imports it. If nothing does, something else may load it.
     Library,
     /// It lints, formats, releases or builds docs. It affects only the code that imports or starts it.

@@ -9,10 +9,13 @@ use crate::scan::{FileId, Links, Mention, Sources};
 /// A data file with one of these in its name is a runner's config, even where a flag has to point to it.
 const RUNNERS: [&str; 5] = ["jest", "mocha", "vitest", "jasmine", "nyc"];
 
-/// Adds to the `links` of `file` what it says of packages, if it is a manifest or a config that is not code.
+/// Adds to the `links` of `file` what it says of packages, if it is a manifest, a shell script or a config
+/// that is not code.
 pub fn link_as_setting(sources: &Sources, file: FileId, links: &mut Links) {
-    if links.language.is_some() {
-        return;
+    match links.language {
+        Some(Language::Shell) => return link_named_in(&sources.read_source(file).unwrap_or_default(), links),
+        Some(_) => return,
+        None => {}
     }
     let name = path::name(sources.path(file));
     let is_config = || {

@@ -48,6 +48,9 @@ impl Linker<'_, '_> {
         }
 
         self.links.folders = facts.folders.resolve(sources, file, &facts.words, &facts.paths);
+        if self.links.interests.contains(&Interest::Version) {
+            facts.words.iter().for_each(|word| self.package(word, Mention::Named, 0));
+        }
         self.spelled_entry_points(&facts.words);
         if is_test {
             self.links.to_spelled(facts.words.modules(sources, Language::Python));
@@ -183,6 +186,11 @@ impl Linker<'_, '_> {
         }
         match kind {
             Kind::EntryPoints => self.links.add_interest(Interest::AnyPackage),
+            Kind::Command => {
+                // A package's command need not have the package's name.
+                self.links.add_interest(Interest::AnyPackage);
+                self.package(name, Mention::Named, *line);
+            }
             _ => self.package(name, Mention::Named, *line),
         }
         match kind {

@@ -40,18 +40,17 @@ pub fn meaning(text: &str) -> Option<Meaning> {
 
 /// Whether a tool reads `comment`, as with `#!`, `# -*- coding: latin-1 -*-`, `# noqa` or `# type: ignore`.
 fn is_directive(comment: &str) -> bool {
-    let content = comment.trim_start_matches(['#', ' ']);
-    let is_tool = |(name, _): (&str, &str)| {
-        !name.is_empty()
-            && !name.starts_with("http")
-            && name.bytes().all(|it| it.is_ascii_lowercase() || it == b'-')
+    let is_directive = |content: &str| {
+        let is_tool = |(name, _): (&str, &str)| {
+            let is_word = !name.is_empty() && name.bytes().all(|it| it.is_ascii_lowercase() || it == b'-');
+            is_word && !is_among(name, "http https note todo fixme xxx see example warning")
+        };
+        content.split_once(':').is_some_and(is_tool)
+            || ["!", "noqa", "nosec", "pragma"].iter().any(|it| content.starts_with(it))
     };
-    content.starts_with('!')
-        || content.split_once(':').is_some_and(is_tool)
-        || ["coding", "noqa", "nosec", "pragma", "type: "]
-            .iter()
-            .any(|word| content.contains(word) && content.contains([':', '=']))
-        || content.starts_with("noqa")
+    comment.split('#').map(str::trim_start).any(is_directive)
+        || comment.contains("coding:")
+        || comment.contains("coding=")
 }
 
 struct WithoutDocstrings;

@@ -31,6 +31,8 @@ pub struct Facts {
     pub(super) docs: Vec<String>,
     /// The lowercase names that appear before `::`, which include the crates that the file uses.
     pub(super) qualifiers: BTreeSet<String>,
+    /// The crates that an attribute may name in a string, as `#[serde(with = "hex")]` does.
+    pub(super) strings: BTreeSet<String>,
     /// True if the file has a test attribute.
     pub(super) has_tests: bool,
     /// True if the file's doc comments have code that rustdoc compiles.
@@ -90,7 +92,13 @@ pub fn extract(name: &str, text: &str) -> Option<Facts> {
     });
     (0..reader.tokens.len()).for_each(|at| reader.read(at, name == "build.rs"));
 
-    let mut facts = Facts { is_parsed: true, ..reader.facts };
+    let values =
+        reader.tokens.windows(2).filter(|pair| pair[0] == "=").filter_map(|pair| pair[1].strip_prefix('"'));
+    let names = values.filter_map(|value| value.split(['"', ':']).next());
+    let is_name =
+        |name: &&str| !name.is_empty() && name.bytes().all(|it| it.is_ascii_alphanumeric() || it == b'_');
+    let strings = names.filter(is_name).map(String::from).collect();
+    let mut facts = Facts { is_parsed: true, strings, ..reader.facts };
     facts.may_hide_modules |= tree.root_node().has_error();
     facts.has_doctests = has_doctests(&docs);
     if facts.has_doctests {

@@ -56,6 +56,7 @@ impl<'a> Scanner<'a> for Rust<'a> {
         }
         // Most of these names are modules. Those that are dependencies count as imported.
         facts.qualifiers.iter().for_each(|name| links.to_package(name, Mention::Local, 0));
+        facts.strings.iter().for_each(|name| links.to_package(name, Mention::Named, 0));
         // The crate's users inherit these links, so a dev-dependency is only linked from files that name it.
         for dependency in package.dependencies.iter().filter(|it| it.stage == Stage::Dev) {
             let lib_name = || self.cargo.package(&dependency.folder).lib_name.clone();

@@ -19,6 +19,13 @@ pub struct Package<'a> {
     pub role: Role,
 }
 
+impl Package<'_> {
+    /// Whether this may be a plugin of `tool`, as `eslint-plugin-a` and `@a/eslint-config` are of `eslint`.
+    pub fn is_named_after(&self, tool: &str) -> bool {
+        self.name != tool && self.name.contains(tool)
+    }
+}
+
 /// What the manifests of one [`Home`] say.
 #[derive(Default)]
 struct Manifest<'a> {

@@ -1,9 +1,11 @@
 //! Links code to the [`Part`]s of manifests and lockfiles that it uses. Start at [`add`].
 //!
 //! All code already depends on those files as a whole, through `configs`. These links tell who is affected when
-//! only one package or a few keys have changed. `declarations` finds the package for a name.
+//! only one package or a few keys have changed. `declarations` finds the package for a name, and `unseen`
+//! links the uses that no import shows.
 
 mod declarations;
+mod unseen;
 
 use base::path;
 use foldhash::{HashMap, HashSet};
@@ -58,8 +60,9 @@ impl<'a> Linker<'_, 'a> {
             let node = self.assembly.group(&part(home, Piece::Key(key.clone())).group(), []);
             self.assembly.link(file, node, self.reads, *line);
         }
-        // A file without a language only mentions packages if it is the config of a JavaScript tool.
-        let language = links.language.or((!links.packages.is_empty()).then_some(Language::JavaScript));
+        // The packages in a shell script, or in a config that is not code, are npm's.
+        let language = links.language.filter(|&language| language != Language::Shell);
+        let language = language.or((!links.packages.is_empty()).then_some(Language::JavaScript));
         let Some(home) = language.and_then(|language| self.home_of(self.assembly.path(file), language))
         else {
             return;
@@ -83,6 +86,12 @@ impl<'a> Linker<'_, 'a> {
                 self.link_to_keys(file, home, audience);
             }
         }
+        // Python asks for a version by name, which may be that of any project in the workspace.
+        if home.1 == Language::Python && has(Interest::Version) {
+            for other in self.declarations.homes().filter(|other| other.1 == Language::Python) {
+                self.link_to_keys(file, other, Audience::Version);
+            }
+        }
         if home.1 == Language::JavaScript {
             self.link_builds(file);
         }
@@ -96,12 +105,19 @@ impl<'a> Linker<'_, 'a> {
             self.assembly.link(file, node, self.uses, line);
             self.link_to_any(file, home, line);
         }
+        // A manifest may have the settings of a tool that is installed another way.
+        if found.is_empty() && home.1 == Language::Python && conventions::tool_run_by(name).is_some() {
+            let node = self.package(home, name);
+            self.assembly.link(file, node, self.uses, line);
+        }
+        let is_config =
+            !found.is_empty() && conventions::governs(path::name(self.assembly.path(file))).is_some();
         for package in found {
-            if mention != Mention::Named || home.1 == Language::JavaScript {
+            // A string may equal a package's name by chance, and then says nothing of who else loads it.
+            if mention != Mention::Named {
                 self.used.insert((package.home, package.name));
             }
             // A config names a linter to leave its files out, or by chance.
-            let is_config = conventions::governs(path::name(self.assembly.path(file))).is_some();
             let is_idle = mention == Mention::Named && package.role == Role::Tool && is_config;
             if mention != Mention::Erased && !is_idle {
                 let node = self.package(package.home, package.name);
@@ -170,36 +186,6 @@ impl<'a> Linker<'_, 'a> {
         }
     }
 
-    /// Links each package that `home` declares according to its role.
-    fn link_declared(&mut self, home: Home<'a>) {
-        let hidden_users = Audience::of_unknown_users(home.1);
-        for &package in self.declarations.packages(home) {
-            let node = self.package(home, package.name);
-            match package.role {
-                Role::Toolchain => {
-                    let all = self.keys(home, Audience::All);
-                    self.link_to_package(all, package, "this package runs or compiles these tests");
-                }
-                Role::Library if !self.used.contains(&(home, package.name)) => {
-                    let users = self.keys(home, hidden_users);
-                    self.link_to_package(
-                        users,
-                        package,
-                        "nothing imports this package, so another may load it",
-                    );
-                }
-                Role::Library | Role::Builder | Role::Tool => {}
-            }
-            if package.role == Role::Library && hidden_users == Audience::OtherPackages {
-                for above in self.declarations.around(home) {
-                    let others = self.keys(above, hidden_users);
-                    let relation = self.assembly.doubt("another package may need this one");
-                    self.assembly.link(node, others, relation, 0);
-                }
-            }
-        }
-    }
-
     /// The nearest home of `language` above the file at `path`.
     fn home_of(&self, path: &'a str, language: Language) -> Option<Home<'a>> {
         self.declarations.around((path::parent(path), language)).next()
@@ -215,7 +201,7 @@ impl<'a> Linker<'_, 'a> {
         self.assembly.link(user, keys, self.reads, 0);
     }
 
-    /// Links `file` to every package that it could load. Tools are only ever loaded by their own names.
+    /// Links `file` to every package that it could load. A tool only counts for code that names it.
     fn link_to_any(&mut self, file: FileId, home: Home<'a>, line: u32) {
         let known = self.assembly.graph.nodes().len();
         let any = self.assembly.group(&format!("any package of {home:?}"), []);

@@ -27,9 +27,16 @@ impl Linker<'_> {
         for import in &facts.imports {
             self.link_package(folder, import, links);
         }
+        // Libraries load a driver, an engine or a plugin by its name.
+        let declared: Vec<_> = self.resolver.packages().above(&folder.path).collect();
+        for name in facts.package_names.split_terminator(' ').map(|name| split_name(name).0) {
+            if declared.iter().any(|manifest| manifest.dependency(name).is_some()) {
+                links.to_package(name, Mention::Named, 0);
+            }
+        }
         let extension = if facts.has_jsx { "jsx" } else { path::extension(self.sources.path(file)) };
         for (_, package) in IMPLIED.iter().filter(|(implying, _)| *implying == extension) {
-            links.to_package(package, Mention::Named, 0);
+            links.to_package(package, Mention::Local, 0);
         }
         for literal in facts.paths.iter().filter(|literal| literal.pattern.contains("node_modules")) {
             link_named_in(&literal.pattern, links);
@@ -41,6 +48,9 @@ impl Linker<'_> {
             // A package's command need not have the package's name.
             if !is_among(program, "node git") && !program.contains('.') {
                 links.add_interest(Interest::AnyPackage);
+            }
+            if command.words.iter().any(|word| word.contains("package.json")) {
+                links.add_interest(Interest::Metadata);
             }
             if is_among(program, "npm pnpm yarn bun") || command.words.iter().any(|word| word == "--run") {
                 links.add_interest(Interest::Scripts);

@@ -23,6 +23,8 @@ pub struct Facts {
     pub folders: FolderSigns,
     /// The component tags and `useThing` functions that the file uses, which a plugin may import for it.
     pub auto_imports: Words,
+    /// The strings that may be the name of a package, with a space after each.
+    pub package_names: String,
     /// True if the file has JSX, for which a compiler adds an import.
     pub has_jsx: bool,
     /// True if the file mentions `import.meta.vitest`.

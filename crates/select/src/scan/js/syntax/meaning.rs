@@ -14,38 +14,19 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::scan::{Meaning, is_among};
 
-/// The tags that only a reader or a type checker looks at. A comment with any other `@word` may be a pragma.
+/// The tags that only a reader or a type checker looks at. A line that starts with another may be a pragma.
 const DOC_TAGS: &str = "abstract access alias api arg argument async augments author beta callback category class \
-    constant constructor copyright default defaultValue deprecated description enum event example experimental \
+    constant constructor copyright default defaultValue deprecated desc description exports license enum event example experimental \
     extends file fileoverview fires function ignore implements import inheritDoc inheritdoc link linkcode member \
     memberof method module name namespace note overload override packageDocumentation param private prop \
     property protected public readonly remarks return returns satisfies see since static summary template this \
     throws todo type typeParam typedef version yields";
-/// How the comments of bundlers, linters and coverage tools start, and those that tag a template's language.
-const DIRECTIVES: [&str; 22] = [
-    "#",
-    "!",
-    "/ <",
-    ":",
-    "webpack",
-    "turbopack",
-    "eslint",
-    "oxlint",
-    "biome-",
-    "deno-",
-    "prettier-",
-    "global ",
-    "istanbul ",
-    "c8 ",
-    "v8 ",
-    "node:coverage",
-    "i18n",
-    "preval",
-    "codegen",
-    "GraphQL",
-    "html*",
-    "css*",
-];
+/// How the comments of bundlers, linters and coverage tools start, with `|` between them.
+const DIRECTIVES: &str = "#__|# source|!|/ <|:|webpackChunk|webpackIgnore|webpackMode|webpackPre|webpackInclude|\
+    webpackExclude|webpackExports|turbopackIgnore|eslint-|eslint |oxlint-|biome-|deno-|prettier-|istanbul |c8 |v8 |\
+    node:coverage|i18n|preval|codegen";
+/// The comments that tag a template's language, in any case.
+const LANGUAGES: [&str; 3] = ["graphql", "html", "css"];
 
 /// Hashes a script. Returns `None` if it has any syntax error.
 pub fn meaning(extension: &str, text: &str) -> Option<Meaning> {
@@ -78,15 +59,18 @@ pub fn meaning(extension: &str, text: &str) -> Option<Meaning> {
 }
 
 fn is_read_by_tools(comment: &str) -> bool {
-    let start = comment.trim_start();
-    let is_directive = |sign: &&str| {
-        sign.strip_suffix('*')
-            .map_or_else(|| start.starts_with(sign), |whole| start.trim_end().eq_ignore_ascii_case(whole))
+    let content = comment.trim();
+    let is_pragma = |line: &str| {
+        let tag = line.trim_start_matches([' ', '\t', '*', '/']).strip_prefix('@');
+        let tag = tag.and_then(|rest| rest.split([' ', '\t', '{', '*']).next());
+        // A package's scope is followed by a slash.
+        tag.is_some_and(|tag| !tag.contains('/') && !is_among(tag, DOC_TAGS))
     };
-    // A package's scope is followed by a slash, and an address has its `@` inside a word.
-    let mut tags =
-        comment.split([' ', '\t', '\r', '\n', '*', '{', '}']).filter_map(|word| word.strip_prefix('@'));
-    DIRECTIVES.iter().any(is_directive) || tags.any(|tag| !tag.contains('/') && !is_among(tag, DOC_TAGS))
+    DIRECTIVES.split('|').any(|start| content.starts_with(start))
+        || LANGUAGES.iter().any(|language| content.eq_ignore_ascii_case(language))
+        || content.lines().any(is_pragma)
+        // These are found anywhere in a comment.
+        || ["@jsx", "@flow", "@vitest-", "@jest-", "@__"].iter().any(|pragma| content.contains(pragma))
 }
 
 struct Shape<'t> {

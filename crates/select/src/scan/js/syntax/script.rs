@@ -102,6 +102,11 @@ impl<'a> Finder<'a, '_> {
     }
 
     fn note_text(&mut self, text: &str, is_path: bool, span: Span) {
+        let fits_a_package =
+            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"@/._-".contains(&byte);
+        if !text.is_empty() && !text.starts_with(['.', '/']) && text.bytes().all(fits_a_package) {
+            self.facts.package_names.extend([text, " "]);
+        }
         if text.contains(' ') && LAUNCHERS.iter().any(|launcher| text.starts_with(launcher)) {
             self.facts.command([text], self.line(span));
         } else if is_path || text.contains(['.', '/']) {

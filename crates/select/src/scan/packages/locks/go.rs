@@ -9,8 +9,8 @@ use crate::scan::packages::{Audience, Outline};
 struct Module<'t> {
     /// The versions whose code is downloaded, each with its checksum.
     code: Vec<(&'t str, &'t str)>,
-    /// The versions whose `go.mod` is read.
-    consulted: Vec<&'t str>,
+    /// The versions whose `go.mod` is read, likewise.
+    consulted: Vec<(&'t str, &'t str)>,
 }
 
 /// Reads a `go.sum`.
@@ -22,7 +22,7 @@ pub fn read(text: &str) -> Result<Outline, String> {
             [name, version, checksum] => {
                 let module = modules.entry(name).or_default();
                 match version.strip_suffix("/go.mod") {
-                    Some(version) => module.consulted.push(version),
+                    Some(version) => module.consulted.push((version, checksum)),
                     None => module.code.push((version, checksum)),
                 }
             }
@@ -31,10 +31,11 @@ pub fn read(text: &str) -> Result<Outline, String> {
     }
     let mut outline = Outline::default();
     for (name, Module { code, consulted }) in modules.iter().filter(|(_, module)| !module.code.is_empty()) {
-        let package = outline.add_package(name, code);
-        outline.add_root(None, name, "", package);
+        let (own, others): (Vec<&(&str, &str)>, Vec<_>) =
+            consulted.iter().partition(|(version, _)| code.iter().any(|(used, _)| used == version));
+        outline.describe(name, (code, own));
         // A version that is read but not used shows that another module asks for this one too.
-        if consulted.iter().any(|version| code.iter().all(|(used, _)| used != version)) {
+        if !others.is_empty() {
             outline.add_key(name, Audience::OtherPackages, code);
         }
     }

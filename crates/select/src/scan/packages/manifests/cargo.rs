@@ -8,14 +8,19 @@ use crate::scan::packages::{Outline, Role, parse_toml};
 const TABLES: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
 const TOP: Known = Known {
     metadata: "",
-    skipped: "package workspace target badges dependencies dev-dependencies build-dependencies",
+    skipped: "package workspace target badges lints dependencies dev-dependencies build-dependencies",
 };
 const PACKAGE: Known = Known {
     metadata: "version description authors license license-file readme homepage repository documentation keywords \
         categories",
-    skipped: "publish include exclude",
+    skipped: "publish include exclude metadata",
 };
-const WORKSPACE: Known = Known { metadata: "", skipped: "package dependencies" };
+const WORKSPACE: Known = Known { metadata: "", skipped: "package dependencies lints metadata" };
+const LINTS: Known = Known { metadata: "", skipped: "clippy rustdoc" };
+const METADATA: Known = Known {
+    metadata: "",
+    skipped: "docs release dist binstall deb generate-rpm cargo-machete cargo-udeps playground",
+};
 const TARGET: Known = Known { metadata: "", skipped: "dependencies dev-dependencies build-dependencies" };
 
 /// Reads a `Cargo.toml`.
@@ -26,6 +31,11 @@ pub fn read(text: &str) -> Result<Outline, String> {
     PACKAGE.add(&mut outline, "package.", &toml["package"]);
     PACKAGE.add(&mut outline, "workspace.package.", &toml["workspace"]["package"]);
     WORKSPACE.add(&mut outline, "workspace.", &toml["workspace"]);
+    LINTS.add(&mut outline, "lints.", &toml["lints"]);
+    LINTS.add(&mut outline, "workspace.lints.", &toml["workspace"]["lints"]);
+    for table in ["package", "workspace"] {
+        METADATA.add(&mut outline, &format!("{table}.metadata."), &toml[table]["metadata"]);
+    }
     for (platform, tables) in entries(&toml["target"]) {
         TARGET.add(&mut outline, &format!("target.{platform}."), tables);
     }

@@ -6,16 +6,18 @@ use super::{Known, entries};
 use crate::conventions::Language;
 use crate::scan::js::{self, DEPENDENCY_KEYS};
 use crate::scan::packages::{Audience, Outline, Role, invalid_json, names};
-use crate::scan::{Step, guarded, is_among};
+use crate::scan::{Step, guarded, is_among, pieces_of, steps_of};
 
 const KEYS: Known = Known {
     metadata: "version description keywords author contributors maintainers license licenses homepage bugs \
         repository funding private",
     skipped: "scripts dependencies devDependencies peerDependencies optionalDependencies $schema packageManager \
-        eslintConfig eslintIgnore prettier stylelint xo standard remarkConfig commitlint lint-staged nano-staged \
-        husky simple-git-hooks release release-it auto-changelog changelog size-limit knip typedoc tsd \
-        nodemonConfig renovate collective engines devEngines types typings typesVersions",
+        engines devEngines publishConfig types typings typesVersions",
 };
+/// The keys that hold the settings of a tool. Each is the tool's name, perhaps with an ending.
+const TOOL_KEYS: &str = "eslintConfig eslintIgnore prettier stylelint xo standard remarkConfig commitlint \
+    lint-staged nano-staged husky simple-git-hooks release release-it auto-changelog changelog size-limit knip \
+    typedoc tsd nodemonConfig renovate collective";
 
 const WORKSPACE_KEYS: Known = Known {
     metadata: "",
@@ -25,19 +27,25 @@ const WORKSPACE_KEYS: Known = Known {
 
 /// Reads a `package.json`.
 pub fn read(text: &str) -> Result<Outline, String> {
-    let json = Json::Object(serde_json::from_str(text).map_err(invalid_json)?);
+    let mut json = Json::Object(serde_json::from_str(text).map_err(invalid_json)?);
     let mut outline = Outline::default();
-    KEYS.add(&mut outline, "", &json);
     for (key, value) in entries(&json) {
         let value = value.to_string();
         outline.add_key(key, Audience::Readers, &value);
         match key {
-            // Some bundlers take their target from it.
-            "engines" => outline.add_key(key, Audience::Build, &value),
+            // Some bundlers take their target from the one, and pnpm its output folder from the other.
+            "engines" | "publishConfig" => outline.add_key(key, Audience::Build, &value),
             "types" | "typings" | "typesVersions" => outline.add_key(key, Audience::Types, &value),
+            _ if is_among(key, TOOL_KEYS) => {
+                outline.describe(key.trim_end_matches("Config").trim_end_matches("Ignore"), (key, &value));
+            }
             _ => {}
         }
     }
+    if let Some(keys) = json.as_object_mut() {
+        keys.retain(|key, _| !is_among(key, TOOL_KEYS));
+    }
+    KEYS.add(&mut outline, "", &json);
     let is_setting =
         |key: &str| key != "name" && !is_among(key, KEYS.metadata) && !is_among(key, KEYS.skipped);
     // Overrides and peer settings list packages without loading them.
@@ -66,7 +74,7 @@ fn add_scripts(outline: &mut Outline, manifest: &Json) {
         outline.add_key(&key, Audience::Scripts, line.to_string());
         add_words(outline, line.as_str().unwrap_or_default(), Audience::Scripts);
 
-        let is_for_all = name.contains("test")
+        let is_for_all = is_for_tests(name)
             || name.ends_with("install")
             || calls.iter().any(|call| call.script.as_deref() == Some(name));
         let audience = match name {
@@ -89,12 +97,19 @@ fn add_scripts(outline: &mut Outline, manifest: &Json) {
         if called.contains("npm_package_version") {
             outline.add_key("version", audience, manifest["version"].to_string());
         }
-        outline.add_key(
-            &key,
-            audience,
-            (line.to_string(), called, scripts[format!("post{name}")].to_string()),
-        );
+        // The line itself also has the commands that run in other packages.
+        let mut pieces = pieces_of(line.as_str().unwrap_or_default());
+        pieces
+            .retain(|piece| !steps_of(piece, &Step::default()).is_some_and(|it| it.iter().all(only_checks)));
+        if !pieces.is_empty() || !called.is_empty() {
+            outline.add_key(&key, audience, (pieces, called, scripts[format!("post{name}")].to_string()));
+        }
     }
+}
+
+/// Whether a script's name has a word such as `test`, `pretest` or `unittests`.
+fn is_for_tests(script: &str) -> bool {
+    script.to_lowercase().replace("latest", "").contains("test")
 }
 
 /// Whether `step` lints or checks types and writes nothing, so that no test's result depends on it.
@@ -114,8 +129,7 @@ pub fn read_workspace(text: &str) -> Result<Outline, String> {
     WORKSPACE_KEYS.add(&mut outline, "", &yaml);
     for (catalog, ranges) in entries(&yaml["catalogs"]).chain([("default", &yaml["catalog"])]) {
         for (name, range) in entries(ranges) {
-            let package = outline.add_package(name, (catalog, range.to_string()));
-            outline.add_root(None, name, "", package);
+            outline.describe(name, (catalog, range.to_string()));
         }
     }
     Ok(outline.finished())

@@ -14,13 +14,12 @@ const PROJECT: Known = Known {
         homepage repository documentation",
     skipped: "dependencies optional-dependencies dev-dependencies group",
 };
-const TOOLS: Known = Known {
-    metadata: "",
-    skipped: "poetry uv tox ruff black isort flake8 pylint pydocstyle pycodestyle autopep8 yapf bandit codespell typos \
-        interrogate vulture deptry docformatter towncrier bumpversion bumpver tbump commitizen semantic_release \
-        git-cliff cibuildwheel check-manifest check-wheel-contents repo-review pyproject-fmt gha-update doc8 \
-        mypy pyright basedpyright pyrefly ty",
-};
+const TOOLS: Known = Known { metadata: "", skipped: "poetry uv tox" };
+/// The tables under `tool` that only matter to code which runs that tool.
+const TOOL_KEYS: &str = "ruff black isort flake8 pylint pydocstyle pycodestyle autopep8 yapf bandit codespell typos \
+    interrogate vulture deptry docformatter towncrier bumpversion bumpver tbump commitizen semantic_release \
+    git-cliff cibuildwheel check-manifest check-wheel-contents repo-review pyproject-fmt gha-update doc8 mypy \
+    pyright basedpyright pyrefly ty";
 const TYPE_CHECKERS: [&str; 5] = ["mypy", "pyright", "basedpyright", "pyrefly", "ty"];
 const TOX: Known = Known { metadata: "", skipped: "env" };
 const TOX_ENVIRONMENTS: Known = Known { metadata: "", skipped: TOOL_GROUPS };
@@ -39,7 +38,14 @@ pub fn read(text: &str) -> Result<Outline, String> {
     TOP.add(&mut outline, "", &toml);
     PROJECT.add(&mut outline, "project.", project);
     PROJECT.add(&mut outline, "tool.poetry.", &tools["poetry"]);
-    TOOLS.add(&mut outline, "tool.", tools);
+    let (idle, others): (serde_json::Map<_, _>, _) = tools
+        .as_object()
+        .cloned()
+        .unwrap_or_default()
+        .into_iter()
+        .partition(|(key, _)| is_among(key, TOOL_KEYS));
+    idle.iter().for_each(|(tool, settings)| outline.describe(&normalized(tool), settings.to_string()));
+    TOOLS.add(&mut outline, "tool.", &others.into());
     UV.add(&mut outline, "tool.uv.", &tools["uv"]);
     TOX.add(&mut outline, "tool.tox.", &tools["tox"]);
     TOX_ENVIRONMENTS.add(&mut outline, "tool.tox.env.", &tools["tox"]["env"]);
@@ -107,6 +113,9 @@ impl Reader {
     fn declare(&mut self, name: &str, is_for_tools: bool, requirement: (&str, &str)) {
         let role = match Role::of(Language::Python, name) {
             Role::Library if is_for_tools => Role::Tool,
+            Role::Library if !matches!(requirement.0, "project.dependencies" | "dependencies") => {
+                Role::ForTests
+            }
             role => role,
         };
         self.outline.declare(name, role, requirement);
