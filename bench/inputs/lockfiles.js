@@ -1,5 +1,5 @@
-// Large lockfiles in each format, with the fields that the real tools write. Package n needs packages 4n + 1 to
-// 4n + 4, and the project imports the four that package 0 would need.
+// Large lockfiles in each format, with about as many bytes and links for each package as real ones have. Package n
+// needs packages 4n + 1 to 4n + 4, and most also need the last two. The project imports those of package 0.
 import { createHash } from 'node:crypto'
 
 const DIRECT = [1, 2, 3, 4]
@@ -28,6 +28,10 @@ export const LOCKFILES = {
         version: it.version,
         resolved: tarball(it),
         integrity: integrity(it),
+        dev: true,
+        license: 'MIT',
+        engines: { node: '>=18' },
+        funding: { url: `https://example.test/sponsors/${it.name}` },
         dependencies: ranges(it.needs),
       },
     ])
@@ -58,7 +62,7 @@ export const LOCKFILES = {
     'version = 1\n' +
     each(all, (it) => {
       const needs = needsOf('dependencies = [\n', it, (need) => `    { name = "${need.name}" },\n`)
-      const wheels = each([...Array(8).keys()], (number) => {
+      const wheels = each([...Array(20).keys()], (number) => {
         const hash = checksum(it.name + it.version + number, 'hex').slice(0, 64)
         return `    { url = "https://example.test/${hash}/${it.name}-${it.version}-${number}.whl", hash = "sha256:${hash}", size = 10000 },\n`
       })
@@ -84,10 +88,11 @@ export function lockfileOf(name, bytes) {
       needs: [],
     }))
     all.forEach((it, n) => it.needs.push(...all.slice(4 * n + 1, 4 * n + 5)))
+    for (const it of all.slice(count >> 3, -2)) it.needs.push(...all.slice(-2))
     all[1].needs[0].needs[0].version = `1.0.${patch}`
     return LOCKFILES[name](all.slice(1), all[0].needs)
   }
-  const count = Math.ceil((1000 * bytes) / write(1000, 0).length)
+  const count = Math.ceil((1020 * bytes) / write(1000, 0).length)
   const isPython = name === 'uv.lock'
   const everyTest = DIRECT.map((n) => (isPython ? `test_${n}.py` : `${n}.test.js`))
   const tests = DIRECT.map((n) =>

@@ -88,6 +88,18 @@ impl Cache {
             }
         }
     }
+
+    /// Removes all but the `count` newest files whose names start with `prefix`.
+    pub fn keep_newest(&self, prefix: &str, count: usize) {
+        let entries = self.folder().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+        let named = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
+        let mut files: Vec<_> = named.map(|entry| entry.path()).collect();
+        files.sort_by_cached_key(|file| std::cmp::Reverse(super::modified(file)));
+        for file in files.iter().skip(count) {
+            // Another process may have removed it.
+            let _ = std::fs::remove_file(file);
+        }
+    }
 }
 
 /// A memory-mapped cache file.

@@ -91,7 +91,10 @@ impl Tree {
 
     /// The range of [`Self::entries`] that holds the files beneath `folder`, at any depth.
     pub fn beneath(&self, folder: &str) -> Range<usize> {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        if folder.is_empty() {
+            return 0..self.0.len();
+        }
+        let prefix = [folder, "/"].concat();
         let start = self.0.partition_point(|entry| entry.path < prefix);
         start..start + self.0[start..].partition_point(|entry| entry.path.starts_with(&prefix))
     }

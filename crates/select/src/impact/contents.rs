@@ -18,7 +18,9 @@ use crate::scan::{self, Meaning, Read};
 /// needs few, and must not drop those that the next call for a key needs.
 const MEANINGS: (&str, usize) = ("scan.meanings", 100_000);
 const MANIFESTS: (&str, usize) = ("scan.manifests", 2000);
-const LOCKFILES: (&str, usize) = ("scan.lockfiles", 8);
+/// The outline of a lockfile is large, so each has a cache of its own, whose name starts with this.
+const LOCKFILE: &str = "scan.lockfile-";
+const MAX_LOCKFILES: usize = 32;
 
 /// What has been read of some files.
 pub struct Contents {
@@ -44,7 +46,7 @@ impl Contents {
             Format::of(path).ok_or("its format is unknown")?.read(text)
         };
         let mut outlines = cached(MANIFESTS, &manifests, read, cache, outline);
-        outlines.extend(cached(LOCKFILES, &lockfiles, read, cache, outline));
+        outlines.extend(cached_apart(&lockfiles, read, cache, outline));
         Self { meanings: cached(MEANINGS, &code, read, cache, meaning), outlines }
     }
 
@@ -99,14 +101,36 @@ fn cached<T: Send + Serialize + DeserializeOwned>(
     });
     if !missing.is_empty() {
         let _timer = base::log::timed(|| format!("read {} files for {name}", missing.len()));
-        let read_one = |(&key, entry): (&u128, &&Entry)| {
-            let bytes = read(entry).ok()?;
-            Some((key, parse(&entry.path, bytes.as_deref().map(disk::decode).as_deref())))
-        };
+        let read_one = |(&key, entry): (&u128, &&Entry)| Some((key, parsed(entry, read, &parse)?));
         known.extend(scan::on_deep_stacks(|| missing.par_iter().filter_map(read_one).collect::<Vec<_>>()));
         cache.store(name, &known);
     }
     known.into_iter().collect()
+}
+
+/// Like [`cached`], with one cache for each entry.
+fn cached_apart<T: Send + Serialize + DeserializeOwned>(
+    entries: &[&Entry],
+    read: Read,
+    cache: &Cache,
+    parse: impl Fn(&str, Option<&str>) -> T + Sync,
+) -> Vec<(u128, T)> {
+    let of_entry = |entry: &&Entry| {
+        let (key, name) = (key_of(entry), format!("{LOCKFILE}{:x}", key_of(entry)));
+        let afresh = || {
+            let value = parsed(entry, read, &parse)?;
+            cache.store(&name, &value);
+            // A diff needs few of them, and the next call for a key all that the project has.
+            cache.keep_newest(LOCKFILE, MAX_LOCKFILES.max(2 * entries.len()));
+            Some(value)
+        };
+        Some((key, cache.load(&name).or_else(afresh)?))
+    };
+    entries.par_iter().filter_map(of_entry).collect()
+}
+
+fn parsed<T>(entry: &Entry, read: Read, parse: impl Fn(&str, Option<&str>) -> T) -> Option<T> {
+    Some(parse(&entry.path, read(entry).ok()?.as_deref().map(disk::decode).as_deref()))
 }
 
 /// A manifest or lockfile, with the parts of the graph that it has a say in.

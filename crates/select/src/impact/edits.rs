@@ -170,7 +170,7 @@ impl ListEdit<'_> {
     fn add_to(&self, starts: &mut Starts) {
         let Self { graph, file, ref list, old, new } = *self;
         let (users_of_strays, mut strays) = list.strays(new);
-        let known = old.package_hashes();
+        let known = std::cell::LazyCell::new(|| old.package_hashes());
         strays.retain(|(_, hash)| !known.contains(hash));
         let strays: Vec<_> = strays.into_iter().map(|(name, _)| name).collect();
         let changed_for = |audience| {

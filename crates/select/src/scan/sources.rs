@@ -222,7 +222,9 @@ impl<'a> Sources<'a> {
             };
             manifests.filter(|path| !is_module(path)).map(|path| path::parent(path).into()).collect()
         });
-        path::ancestors(path).find(|folder| packages.contains(*folder)).unwrap_or_default()
+        path::ancestors(path)
+            .find(|folder| folder.is_empty() || packages.contains(*folder))
+            .unwrap_or_default()
     }
 
     /// Reads a file that affects how other files are linked, such as a config. Returns `None` if it is

@@ -22,6 +22,8 @@ pub struct Library {
 impl Library {
     /// Opens the repository. Fails on reftable, SHA-256 and any other extension that libgit2 does not know.
     pub fn open(location: &Location) -> Result<Self> {
+        // Like `git cat-file`, rely on zlib's checksum. Hashing a blob again takes longer than inflating it.
+        git2::opts::strict_hash_verification(false);
         let flags = RepositoryOpenFlags::NO_SEARCH | RepositoryOpenFlags::NO_DOTGIT;
         let repository = Repository::open_ext(&location.git_dir, flags, [""; 0]);
         let repository = repository.map_err(|cause| failure(location, &cause))?;

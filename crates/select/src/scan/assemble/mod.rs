@@ -29,6 +29,8 @@ mod unnamed;
 
 use std::cell::RefCell;
 
+use std::cell::OnceCell;
+
 use base::path;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
@@ -72,6 +74,8 @@ struct Assembly<'a> {
     links: &'a [Links],
     outside: &'a Outside<'a>,
     kinds: Vec<Kind>,
+    /// Whether each file is inert, once that has been asked.
+    inertness: Vec<OnceCell<bool>>,
     graph: Builder,
     contains: RelationId,
     /// Like `contains`, for a group whose users only read the meaning of its members.
@@ -99,7 +103,9 @@ pub fn assemble(sources: &Sources, links: &[Links], outside: &Outside) -> (Build
     let loads =
         graph.intern(Relation { text: "contains", strength: Strength::Certain, reads: Reads::Meaning });
     let (vias, has_code) = Default::default();
-    let mut assembly = Assembly { sources, links, outside, kinds, graph, contains, loads, vias, has_code };
+    let inertness = vec![OnceCell::new(); kinds.len()];
+    let mut assembly =
+        Assembly { inertness, sources, links, outside, kinds, graph, contains, loads, vias, has_code };
     assembly.add_scanned_links();
     configs::add(&mut assembly);
     settings::add(&mut assembly);
@@ -210,11 +216,13 @@ impl<'a> Assembly<'a> {
     /// Whether the file is inert, which means that it must never widen a selection.
     fn is_inert(&self, file: FileId) -> bool {
         let path = self.path(file);
-        self.sources.settings.inert.matches(path)
-            || conventions::is_inert(path)
-            || self.outside.graph_files.contains(path)
-            || conventions::tool_of(path, self.sources.package_of(path))
-                .is_some_and(|tool| !self.runs_tests(tool))
+        *self.inertness[file as usize].get_or_init(|| {
+            self.sources.settings.inert.matches(path)
+                || conventions::is_inert(path)
+                || self.outside.graph_files.contains(path)
+                || conventions::tool_of(path, self.sources.package_of(path))
+                    .is_some_and(|tool| !self.runs_tests(tool))
+        })
     }
 
     /// Whether the settings have the tests run through `tool`, as with `docker compose run`.

@@ -82,7 +82,11 @@ impl Format {
         if memchr::memmem::find(text.as_bytes(), b"\n=======").is_some() && text.contains("<<<<<<< ") {
             return Err("it has merge conflict markers".into());
         }
-        if text.contains('\r') { (self.read)(&text.replace("\r\n", "\n")) } else { (self.read)(text) }
+        if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+            (self.read)(&text.replace("\r\n", "\n"))
+        } else {
+            (self.read)(text)
+        }
     }
 }
 

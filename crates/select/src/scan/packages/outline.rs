@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 use std::hash::Hash;
+use std::ops::Range;
 
 use base::path;
 use foldhash::HashSet;
@@ -47,7 +48,11 @@ pub struct Outline {
     /// What the file asks for, which is nothing in a lockfile.
     pub declared: Declared,
     keys: Vec<Key>,
+    /// A lockfile has thousands of packages, so their names share one string and their needs one list.
     packages: Vec<Package>,
+    names: String,
+    /// Each is a package and one that it needs, sorted.
+    needs: Vec<(usize, usize)>,
     /// Sorted by name.
     roots: Vec<Root>,
 }
@@ -61,24 +66,27 @@ struct Key {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Package {
-    name: String,
+    /// Where its name is in `names`.
+    name: Range<usize>,
     /// True for one of the project's own packages, whose code is scanned.
     is_local: bool,
     /// A hash of the package's own version and source.
+    #[serde(with = "postcard::fixint::le")]
     own: u128,
     /// A hash of the package and all that it needs, directly or not.
+    #[serde(with = "postcard::fixint::le")]
     closure: u128,
-    needs: Vec<usize>,
 }
 
-/// A name by which the project's code gets a package.
+/// A name by which the project's code gets a package. Texts are only compared, so their hashes stand for them.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Root {
-    name: String,
+    #[serde(with = "postcard::fixint::le")]
+    name: u64,
     /// The folder whose code gets it, relative to the file's. `None` if the format does not say.
-    folder: Option<String>,
-    /// A hash of who asks for the package, where that alone tells two versions of it apart.
-    asker: u128,
+    folder: Option<u64>,
+    /// Who asks for the package, where that alone tells two versions of it apart.
+    asker: u64,
     package: usize,
 }
 
@@ -91,13 +99,9 @@ impl Outline {
     /// Adds a package with whatever identifies its content, and returns its index.
     pub(super) fn add_package(&mut self, name: &str, identity: impl Hash) -> usize {
         let own = digest(&(name, identity));
-        self.packages.push(Package {
-            name: name.into(),
-            is_local: false,
-            own,
-            closure: 0,
-            needs: Vec::new(),
-        });
+        let start = self.names.len();
+        self.names.push_str(name);
+        self.packages.push(Package { name: start..self.names.len(), is_local: false, own, closure: 0 });
         self.packages.len() - 1
     }
 
@@ -109,12 +113,11 @@ impl Outline {
     }
 
     pub(super) fn add_need(&mut self, package: usize, needed: usize) {
-        self.packages[package].needs.push(needed);
+        self.needs.push((package, needed));
     }
 
     pub(super) fn add_root(&mut self, folder: Option<&str>, name: &str, asker: &str, package: usize) {
-        let asker = digest(&asker);
-        self.roots.push(Root { name: name.into(), folder: folder.map(String::from), asker, package });
+        self.roots.push(Root { name: short(name), folder: folder.map(short), asker: short(asker), package });
     }
 
     /// Adds a manifest's dependency, with what is asked of it.
@@ -131,27 +134,28 @@ impl Outline {
 
     /// Computes what the queries need, once everything has been added.
     pub(super) fn finished(mut self) -> Self {
+        self.needs.sort_unstable();
+        self.needs.dedup();
         // Many packages ask for `@types/node`, which holds no code. It would tie each of them to its updates.
-        let is_types = |package: &Package| package.name.starts_with("@types/");
+        let is_types: Vec<_> =
+            self.packages.iter().map(|it| self.name_of(it).starts_with("@types/")).collect();
         let mut users = vec![Vec::new(); self.packages.len()];
-        for (user, package) in self.packages.iter().enumerate() {
-            for &needed in package.needs.iter().filter(|&&needed| !is_types(&self.packages[needed])) {
-                users[needed].push(user);
-            }
-        }
-        for row in &mut users {
-            row.dedup();
+        for &(user, needed) in self.needs.iter().filter(|(_, needed)| !is_types[*needed]) {
+            users[needed].push(user);
         }
         let own: Vec<_> = self.packages.iter().map(|package| package.own).collect();
         let closures = Closures::of_users(users).hashes(&own, None);
-        for (package, closure) in self.packages.iter_mut().zip(closures) {
-            package.closure = closure;
+        for ((package, hash), is_types) in self.packages.iter_mut().zip(closures).zip(is_types) {
+            package.closure = hash;
+            if is_types {
+                self.keys.push(Key {
+                    name: self.names[package.name.clone()].into(),
+                    audience: Audience::Types,
+                    hash,
+                });
+            }
         }
-        let types = self.packages.iter().filter(|package| is_types(package));
-        let types =
-            types.map(|it| Key { name: it.name.clone(), audience: Audience::Types, hash: it.closure });
-        self.keys.extend(types);
-        self.roots.sort_by(|a, b| a.name.cmp(&b.name));
+        self.roots.sort_unstable_by_key(|root| root.name);
         self
     }
 }
@@ -191,19 +195,26 @@ impl Outline {
     }
 
     /// The packages that code in `folder` may get for `name`, each with its asker.
-    fn find(&self, folder: &str, name: &str) -> Vec<(usize, u128)> {
-        let start = self.roots.partition_point(|root| *root.name < *name);
-        let roots = self.roots[start..].iter().take_while(|root| root.name == name);
-        let folders = std::iter::once(folder).chain(path::ancestors(folder)).map(Some).chain([None]);
-        for folder in folders {
-            let here = roots.clone().filter(|root| root.folder.as_deref() == folder);
+    fn find(&self, folder: &str, name: &str) -> Vec<(usize, u64)> {
+        let wanted = short(name);
+        let start = self.roots.partition_point(|root| root.name < wanted);
+        let roots = self.roots[start..].iter().take_while(|root| root.name == wanted);
+        let folders =
+            std::iter::once(folder).chain(path::ancestors(folder)).map(|folder| Some(short(folder)));
+        for folder in folders.chain([None]) {
+            let here = roots.clone().filter(|root| root.folder == folder);
             let found: Vec<_> = here.map(|root| (root.package, root.asker)).collect();
             if !found.is_empty() {
                 return found;
             }
         }
         // Package managers hoist what other packages need, so code can import any version of it.
-        self.packages.iter().zip(0..).filter(|(it, _)| it.name == name).map(|(_, at)| (at, 0)).collect()
+        let named = self.packages.iter().zip(0..).filter(|(it, _)| self.name_of(it) == name);
+        named.map(|(_, at)| (at, 0)).collect()
+    }
+
+    fn name_of(&self, package: &Package) -> &str {
+        &self.names[package.name.clone()]
     }
 
     /// The packages that `wanted` leads to, nearest first. Each of those is a folder and a name.
@@ -214,7 +225,10 @@ impl Outline {
         while let Some(package) = pending.pop_front() {
             if !std::mem::replace(&mut is_seen[package], true) {
                 reached.push(package);
-                pending.extend(&self.packages[package].needs);
+                let needs = &self.needs[self.needs.partition_point(|&(user, _)| user < package)..];
+                pending.extend(
+                    needs.iter().take_while(|&&(user, _)| user == package).map(|&(_, needed)| needed),
+                );
             }
         }
         reached
@@ -225,7 +239,7 @@ impl Outline {
         let old: HashSet<_> =
             before.reached([(folder, name)]).into_iter().map(|at| before.packages[at].own).collect();
         let mut packages = self.reached([(folder, name)]).into_iter().map(|at| &self.packages[at]);
-        packages.find(|package| !old.contains(&package.own)).map(|package| &*package.name)
+        packages.find(|package| !old.contains(&package.own)).map(|package| self.name_of(package))
     }
 
     /// The name and hash of each outside package that none of the `wanted` leads to. Something asks for it in
@@ -233,13 +247,17 @@ impl Outline {
     pub fn strays<'w>(&self, wanted: impl IntoIterator<Item = (&'w str, &'w str)>) -> Vec<(&str, u128)> {
         let reached: HashSet<_> = self.reached(wanted).into_iter().collect();
         let others = self.packages.iter().zip(0..).filter(|(it, at)| !it.is_local && !reached.contains(at));
-        others.map(|(package, _)| (&*package.name, package.own)).collect()
+        others.map(|(package, _)| (self.name_of(package), package.own)).collect()
     }
 
     /// The own hash of every package, as [`Self::strays`] gives it.
     pub fn package_hashes(&self) -> HashSet<u128> {
         self.packages.iter().map(|package| package.own).collect()
     }
+}
+
+fn short(text: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
 }
 
 /// Combines hashes so that their order does not matter.

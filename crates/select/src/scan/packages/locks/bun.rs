@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::npm::{Names, Text};
+use super::json::{Entries, Installed, Names, Text};
 use crate::scan::packages::{Audience, Outline, invalid_json};
 
 #[derive(Deserialize)]
@@ -36,7 +36,7 @@ pub fn read(text: &str) -> Result<Outline, String> {
     let workspaces: HashMap<String, Workspace> =
         serde_json::from_str(value_of("workspaces")).map_err(invalid_json)?;
     let folders: HashMap<_, _> = workspaces.iter().map(|(folder, it)| (&*it.name, &**folder)).collect();
-    let packages: HashMap<Text, Vec<&RawValue>> =
+    let packages: Entries<Vec<&RawValue>> =
         serde_json::from_str(value_of("packages")).map_err(invalid_json)?;
 
     let mut outline = Outline::default();
@@ -45,9 +45,9 @@ pub fn read(text: &str) -> Result<Outline, String> {
             outline.add_key(key, Audience::All, value.get());
         }
     }
-    let mut installed: HashMap<(&str, &str), usize> = HashMap::default();
+    let mut installed = Installed::default();
     let mut entries = Vec::new();
-    for (Text(place), fields) in &packages {
+    for (Text(place), fields) in &packages.0 {
         let (holder, name) = split_place(place);
         let (tables, identity): (Vec<_>, Vec<_>) =
             fields.iter().map(|field| field.get()).partition(|field| field.starts_with('{'));
@@ -62,19 +62,17 @@ pub fn read(text: &str) -> Result<Outline, String> {
         if let Some(folder) = if holder.is_empty() { Some("") } else { folders.get(holder).copied() } {
             outline.add_root(Some(folder), name, "", package);
         }
-        installed.insert((holder, name), package);
+        installed.insert(holder, name, package);
     }
     for (package, place, table) in entries {
         let Needs { dependencies, optional_dependencies, peer_dependencies } =
             serde_json::from_str(table).map_err(invalid_json)?;
-        for Text(name) in
-            [&dependencies, &optional_dependencies, &peer_dependencies].into_iter().flat_map(Names::keys)
-        {
-            let mut holders = std::iter::once(place).chain(path::ancestors(place));
-            if let Some(&needed) = holders.find_map(|holder| installed.get(&(holder, name))) {
-                outline.add_need(package, needed);
-            }
-        }
+        installed.link(
+            &mut outline,
+            package,
+            place,
+            &[&dependencies, &optional_dependencies, &peer_dependencies],
+        );
     }
     Ok(outline.finished())
 }

@@ -68,9 +68,11 @@ fn split(line: &str) -> (&str, &str) {
     if let Some(key) = line.strip_suffix(':') {
         return (key, "");
     }
-    let closing_quote = line.strip_prefix(['"', '\'']).and_then(|rest| rest.find(&line[..1]));
+    let closing_quote =
+        line.strip_prefix(['"', '\'']).and_then(|rest| memchr::memchr(line.as_bytes()[0], rest.as_bytes()));
     let after_quote = closing_quote.map_or(0, |at| at + 2);
-    let end = line[after_quote..].find(' ').map_or(line.len(), |at| after_quote + at);
+    let end =
+        line[after_quote..].bytes().position(|byte| byte == b' ').map_or(line.len(), |at| after_quote + at);
     (line[..end].trim_end_matches(':'), line[end..].trim_ascii_start())
 }
 

@@ -4,6 +4,7 @@
 pub mod bun;
 pub mod go;
 mod indented;
+mod json;
 pub mod npm;
 pub mod pnpm;
 pub mod tables;

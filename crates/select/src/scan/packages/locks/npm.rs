@@ -1,30 +1,18 @@
 //! Reads npm's `package-lock.json`, which lists each package by the place where it is installed.
 
-use std::borrow::Cow;
-
-use base::path;
-use foldhash::HashMap;
-use indexmap::IndexMap;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 
+use super::json::{Entries, Installed, Names, Text};
 use crate::scan::packages::{Outline, invalid_json};
 
 const MODULES: &str = "node_modules/";
-
-/// A string that borrows from the file, since a lockfile has a hundred thousand of them.
-#[derive(Default, Deserialize, PartialEq, Eq, Hash)]
-pub(super) struct Text<'t>(#[serde(borrow)] pub Cow<'t, str>);
-
-/// A table of which only the keys matter.
-pub(super) type Names<'t> = IndexMap<Text<'t>, IgnoredAny, foldhash::fast::RandomState>;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Lockfile<'t> {
     lockfile_version: u32,
     #[serde(borrow, default)]
-    packages: HashMap<Text<'t>, Entry<'t>>,
+    packages: Entries<'t, Entry<'t>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,33 +36,28 @@ pub fn read(text: &str) -> Result<Outline, String> {
         return Err(super::unknown_version(lockfile_version));
     }
     let mut outline = Outline::default();
-    let mut installed: HashMap<(&str, &str), usize> = HashMap::default();
+    let (mut installed, finder) = (Installed::default(), memchr::memmem::FinderRev::new(MODULES));
     let mut entries = Vec::new();
-    for (Text(place), entry) in &packages {
+    for (Text(place), entry) in &packages.0 {
         // The other places are the project's own packages, whose manifests say what they need.
-        let Some((holder, name)) = place.rsplit_once(MODULES) else { continue };
-        let holder = holder.trim_end_matches('/');
+        let Some(at) = finder.rfind(place.as_bytes()) else { continue };
+        let (holder, name) = (place[..at].trim_end_matches('/'), &place[at + MODULES.len()..]);
         let package = if entry.link {
             outline.add_local(name, &entry.resolved.0)
         } else {
             outline.add_package(name, [&entry.name, &entry.version, &entry.resolved, &entry.integrity])
         };
-        if !holder.contains(MODULES) {
+        if finder.rfind(holder).is_none() {
             outline.add_root(Some(holder), name, "", package);
         }
-        installed.insert((holder, name), package);
+        installed.insert(holder, name, package);
         entries.push((package, &**place, entry));
     }
     for (package, place, entry) in entries {
         let Entry { dependencies, optional_dependencies, peer_dependencies, peer_dependencies_meta, .. } =
             entry;
         let tables = [dependencies, optional_dependencies, peer_dependencies, peer_dependencies_meta];
-        for Text(name) in tables.into_iter().flat_map(Names::keys) {
-            let mut holders = std::iter::once(place).chain(path::ancestors(place));
-            if let Some(&needed) = holders.find_map(|holder| installed.get(&(holder, name))) {
-                outline.add_need(package, needed);
-            }
-        }
+        installed.link(&mut outline, package, place, &tables);
     }
     Ok(outline.finished())
 }

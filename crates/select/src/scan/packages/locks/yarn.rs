@@ -7,71 +7,87 @@ use super::indented::{Block, blocks, unquoted};
 use super::split_at_version;
 use crate::scan::packages::{Audience, Outline};
 
-const IDENTITY: [&str; 5] = ["version", "resolved", "integrity", "resolution", "checksum"];
+const IDENTITY: [&str; 5] = ["version", "resolution", "resolved", "integrity", "checksum"];
+
+struct Entry<'t> {
+    /// The folder of one of the project's own packages.
+    workspace: Option<&'t str>,
+    /// The tables of what it needs, each with whether those are peers.
+    needs: Vec<(Block<'t>, bool)>,
+    is_patched: bool,
+}
+
+/// Each range of one name, with the index of the package that satisfies it.
+type Ranges<'t> = Vec<(&'t str, usize)>;
 
 /// Reads either dialect.
 pub fn read(text: &str) -> Result<Outline, String> {
-    let mut outline = Outline::default();
-    let mut by_range: HashMap<(&str, &str), usize> = HashMap::default();
-    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::default();
-    let mut entries = Vec::new();
-    for entry in blocks(text) {
-        if entry.key == "__metadata" {
-            outline.add_key(entry.key, Audience::All, entry.body.trim_end());
+    let (mut outline, mut entries) = (Outline::default(), Vec::new());
+    let mut by_name: HashMap<&str, Ranges> = HashMap::default();
+    for block in blocks(text) {
+        if block.key == "__metadata" {
+            outline.add_key(block.key, Audience::All, block.body.trim_end());
             continue;
         }
-        let fields: Vec<_> = entry.children().collect();
-        let field = |key| fields.iter().find(|field| field.key == key).map(|field| field.value);
-        field("version").ok_or_else(|| format!("its entry \"{}\" has no version", entry.key))?;
-        let workspace = field("resolution").and_then(|it| Some(it.split_once("@workspace:")?.1));
-        let ranges = entry.key.split(", ").map(|range| split_at_version(unquoted(range)));
-        let name = split_at_version(entry.key).0;
-        let package = match workspace {
-            Some(folder) => outline.add_local(name, folder),
-            None => outline.add_package(name, IDENTITY.map(field)),
-        };
-        for (name, range) in ranges {
-            by_range.insert((name, range.trim_start_matches("npm:")), package);
-            by_name.entry(name).or_default().push(package);
+        for (name, range) in block.key.split(',').map(|range| split_at_version(unquoted(range.trim_start())))
+        {
+            by_name.entry(name).or_default().push((without_protocol(range), entries.len()));
         }
-        entries.push((package, workspace, fields));
+        entries.push(add_package(&mut outline, block)?);
     }
 
-    for (package, workspace, fields) in &entries {
-        for table in fields {
-            let is_peer = table.key.starts_with("peerDependencies");
-            let is_needs = is_peer || matches!(table.key, "dependencies" | "optionalDependencies");
-            for Block { key: name, value: range, .. } in table.children().take_while(|_| is_needs) {
-                let exact = by_range.get(&(name, range.trim_start_matches("npm:"))).filter(|_| !is_peer);
+    for (package, Entry { workspace, needs, .. }) in entries.iter().enumerate() {
+        for &(table, is_peer) in needs {
+            for Block { key: name, value: wanted, .. } in table.children() {
+                let ranges = by_name.get(name).map_or(&[][..], Vec::as_slice);
+                let is_exact = |range: &str| !is_peer && range == without_protocol(wanted);
                 // A peer, or a range that `resolutions` replaced, may be any version. Yarn also patches some
                 // packages by itself, under a range of its own.
-                let all = by_name.get(name).map_or(&[][..], Vec::as_slice);
-                let patched = all.iter().filter(|&&other| is_patch(&entries[other].2));
-                let candidates: Vec<_> =
-                    exact.map_or_else(|| all.iter().collect(), |it| patched.chain([it]).collect());
-                for &needed in candidates {
-                    match *workspace {
-                        Some(folder) => {
-                            outline.add_root(Some(if folder == "." { "" } else { folder }), name, "", needed);
-                        }
-                        None => outline.add_need(*package, needed),
+                let is_any = !ranges.iter().any(|(range, _)| is_exact(range));
+                for &(_, needed) in
+                    ranges.iter().filter(|(range, at)| is_any || is_exact(range) || entries[*at].is_patched)
+                {
+                    match workspace {
+                        Some(_) => outline.add_root(*workspace, name, "", needed),
+                        None => outline.add_need(package, needed),
                     }
                 }
             }
         }
     }
-    // Yarn 1 does not say which range is the project's, so where there is a choice every range counts.
-    for (&(name, range), &package) in &by_range {
-        if by_name[name].iter().any(|&other| other != package) {
-            outline.add_root(None, name, range, package);
+    for (name, ranges) in by_name {
+        // Yarn 1 does not say which range is the project's, so where there is a choice every range counts.
+        let has_choice = ranges.iter().any(|range| range.1 != ranges[0].1);
+        for &(range, package) in &ranges[..if has_choice { ranges.len() } else { 1 }] {
+            outline.add_root(None, name, if has_choice { range } else { "" }, package);
         }
-    }
-    for (name, packages) in by_name {
-        outline.add_root(None, name, "", packages[0]);
     }
     Ok(outline.finished())
 }
 
-fn is_patch(fields: &[Block]) -> bool {
-    fields.iter().any(|field| field.key == "resolution" && field.value.contains("@patch:"))
+fn add_package<'t>(outline: &mut Outline, block: Block<'t>) -> Result<Entry<'t>, String> {
+    let (mut identity, mut needs) = ([None; IDENTITY.len()], Vec::new());
+    for field in block.children() {
+        match field.key {
+            "dependencies" | "optionalDependencies" => needs.push((field, false)),
+            "peerDependencies" | "peerDependenciesMeta" => needs.push((field, true)),
+            key if let Some(at) = IDENTITY.iter().position(|known| *known == key) => {
+                identity[at] = Some(field.value)
+            }
+            _ => {}
+        }
+    }
+    let [version, resolution, ..] = identity;
+    version.ok_or_else(|| format!("its entry \"{}\" has no version", block.key))?;
+    let (name, source) = (split_at_version(block.key).0, split_at_version(resolution.unwrap_or(block.key)).1);
+    let workspace = source.strip_prefix("workspace:").map(|folder| if folder == "." { "" } else { folder });
+    match workspace {
+        Some(folder) => outline.add_local(name, folder),
+        None => outline.add_package(name, identity),
+    };
+    Ok(Entry { workspace, needs, is_patched: source.starts_with("patch:") })
+}
+
+fn without_protocol(range: &str) -> &str {
+    range.strip_prefix("npm:").unwrap_or(range)
 }
