@@ -5,8 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::declared::Declared;
 use super::folders::SpelledFolders;
-use super::packages::Declared;
 use super::{FileId, Interest, Output};
 use crate::conventions::Language;
 use crate::graph::Reads;

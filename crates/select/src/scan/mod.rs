@@ -12,6 +12,7 @@
 
 mod answers;
 mod assemble;
+mod declared;
 mod facts;
 mod file_scanner;
 mod folders;

@@ -105,7 +105,7 @@ pub fn assemble(sources: &Sources, links: &[Links], outside: &Outside) -> (Build
     let (vias, has_code) = Default::default();
     let inertness = vec![OnceCell::new(); kinds.len()];
     let mut assembly =
-        Assembly { inertness, sources, links, outside, kinds, graph, contains, loads, vias, has_code };
+        Assembly { sources, links, outside, kinds, inertness, graph, contains, loads, vias, has_code };
     assembly.add_scanned_links();
     configs::add(&mut assembly);
     settings::add(&mut assembly);

@@ -2,13 +2,14 @@
 //!
 //! [`syntax`] parses one file, [`resolve`] finds the files that a specifier refers to, [`runners`] reads the
 //! test scripts and configs, and [`link`] combines the three. Nothing is ever executed. `builders` finds a
-//! package's build scripts, `callers` finds the commands that run a test, and `data` and `glob` are helpers.
+//! package's build scripts, `callers` finds the commands that run a test, and the other files are helpers.
 
 mod builders;
 mod callers;
 mod data;
 mod glob;
 mod link;
+mod package_names;
 mod resolve;
 mod runners;
 mod syntax;
@@ -19,7 +20,8 @@ use std::sync::OnceLock;
 
 pub use builders::{builders_of, is_build_script, is_bundler};
 pub use callers::{Caller, Callers, compiled_name};
-pub use resolve::{DEPENDENCY_KEYS, Manifest, Packages, is_output_name, split_name};
+pub(super) use package_names::{link_named_in, npm_names_in};
+pub use resolve::{DEPENDENCY_KEYS, Manifest, Packages, is_output_name};
 pub use runners::{Wrapper, detect, steps};
 pub(super) use syntax::meaning;
 

@@ -48,8 +48,12 @@ impl Meaning {
 
 fn hasher_for(extension: &str) -> Option<Hasher> {
     match extension {
-        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => Some(js::meaning),
-        "py" | "pyi" => Some(|_, text| python::meaning(text)),
+        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" => {
+            Some(|extension, text| js::meaning(extension, text).map(Meaning::from))
+        }
+        "py" | "pyi" => {
+            Some(|_, text| python::meaning(text).map(|[code, documented]| Meaning { code, documented }))
+        }
         "go" => Some(|_, text| grammars::of_go(text)),
         "rs" => Some(|_, text| grammars::of_rust(text)),
         "json" => Some(|_, text| {

@@ -17,10 +17,10 @@ mod settings;
 
 use base::path;
 
-pub use outline::{Audience, Declared, Outline};
+pub use super::declared::{Audience, Declared, Role};
+pub use outline::Outline;
 pub use part::{Part, Piece};
-pub use roles::Role;
-pub(super) use settings::{link_as_setting, link_named_in};
+pub(super) use settings::link_as_setting;
 
 use crate::conventions::Language::{self, Go, JavaScript, Python, Rust};
 

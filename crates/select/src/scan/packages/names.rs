@@ -32,13 +32,3 @@ pub fn imported_as(language: Language, package: &str) -> Vec<String> {
         _ => vec![package.to_owned()],
     }
 }
-
-/// The npm packages that the words of `text`, such as a command line or a setting, may name.
-pub fn npm_names_in(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|letter: char| !(letter.is_ascii_alphanumeric() || "@/._-".contains(letter)));
-    words.filter_map(|word| {
-        let inside = word.rsplit("node_modules/").next()?.trim_start_matches(".bin/");
-        let name = crate::scan::js::split_name(inside).0;
-        name.starts_with(|first: char| first.is_ascii_lowercase() || first == '@').then_some(name)
-    })
-}

@@ -9,38 +9,8 @@ use base::path;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use super::Role;
+use super::{Audience, Declared, Role};
 use crate::graph::{Closures, digest};
-
-/// Whose behaviour a key can change. A key that matters to no test is left out of the outline.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub enum Audience {
-    /// All code that the file governs. A key that is not known belongs here.
-    All,
-    /// Code that loads what the package's build writes.
-    Build,
-    /// Code that starts one of the package's scripts.
-    Scripts,
-    /// Whatever checks types.
-    Types,
-    /// Code that asks for its own package's version.
-    Version,
-    /// Code that asks for its own package's description, authors and the like.
-    Metadata,
-    /// Code that reads this very key.
-    Readers,
-    /// Code that imports a package which may load others that the project never names.
-    OtherPackages,
-}
-
-/// What a manifest asks for.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Declared {
-    /// The dependencies of every kind.
-    pub packages: Vec<(String, Role)>,
-    /// The words in its scripts and settings, any of which may name a package.
-    pub words: Vec<(String, Audience)>,
-}
 
 /// The parts of one manifest or lockfile.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

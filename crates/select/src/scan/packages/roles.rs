@@ -1,24 +1,8 @@
 //! Tells from a package's name how it takes part in a test run, which no import shows. Start at [`Role::of`].
 
-use serde::{Deserialize, Serialize};
-
+use super::Role;
 use crate::conventions::Language;
 use crate::scan::literals::fits_around;
-
-/// What a dependency does when tests run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Role {
-    /// It runs tests, compiles code for them, or is a plugin of something that does. It affects every test.
-    Toolchain,
-    /// It builds the package, and so affects the code that loads the build's output.
-    Builder,
-    /// A Python library that is only installed for tests. If nothing imports it, it may be a plugin.
-    ForTests,
-    /// It affects the code that imports it. If nothing does, something else may load it.
-    Library,
-    /// It lints, formats, releases or builds docs. It affects only the code that imports or starts it.
-    Tool,
-}
 
 /// Package names, in which `*` is any text. The first row that fits decides, so that `eslint-plugin-jest` is
 /// a tool.

@@ -2,9 +2,10 @@
 
 use base::path;
 
-use super::{Format, names};
+use super::Format;
 use crate::conventions::{self, Language};
-use crate::scan::{FileId, Links, Mention, Sources};
+use crate::scan::js::link_named_in;
+use crate::scan::{FileId, Links, Sources};
 
 /// A data file with one of these in its name is a runner's config, even where a flag has to point to it.
 const RUNNERS: [&str; 5] = ["jest", "mocha", "vitest", "jasmine", "nyc"];
@@ -31,9 +32,4 @@ pub fn link_as_setting(sources: &Sources, file: FileId, links: &mut Links) {
         None if is_config() => link_named_in(&sources.read_source(file).unwrap_or_default(), links),
         _ => {}
     }
-}
-
-/// Records each npm package that a word of `text` may name.
-pub fn link_named_in(text: &str, links: &mut Links) {
-    names::npm_names_in(text).for_each(|name| links.to_package(name, Mention::Named, 0));
 }

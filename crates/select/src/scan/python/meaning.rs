@@ -8,15 +8,17 @@ use ruff_python_ast::{Decorator, Expr, Stmt, Suite};
 use ruff_text_size::Ranged;
 
 use crate::graph::digest;
-use crate::scan::{Meaning, is_among};
+use crate::scan::is_among;
 
 /// Decorators that are known to leave a docstring alone. Any other may turn it into help or a schema.
 const PLAIN_DECORATORS: &str = "property setter deleter cached_property staticmethod classmethod abstractmethod \
     overload override final dataclass contextmanager asynccontextmanager cache lru_cache wraps fixture \
     parametrize skip skipif xfail";
 
-/// Hashes a file. Returns `None` if it does not parse, or has inline metadata for a script in its comments.
-pub fn meaning(text: &str) -> Option<Meaning> {
+/// Hashes a file without its docstrings, and with them.
+///
+/// Returns `None` if it does not parse, or has inline metadata for a script in its comments.
+pub fn meaning(text: &str) -> Option<[u128; 2]> {
     let parsed = ruff_python_parser::parse_module(text).ok().filter(|_| !text.contains("# /// "))?;
     // A directive's place is the number of names before it, which no formatter changes.
     let (mut directives, mut names) = (Vec::new(), 0_usize);
@@ -35,7 +37,7 @@ pub fn meaning(text: &str) -> Option<Meaning> {
     let documented = hash(&body);
     remove_docstring(&mut body);
     body.iter_mut().for_each(|statement| WithoutDocstrings.visit_stmt(statement));
-    Some(Meaning { code: hash(&body), documented })
+    Some([hash(&body), documented])
 }
 
 /// Whether a tool reads `comment`, as with `#!`, `# -*- coding: latin-1 -*-`, `# noqa` or `# type: ignore`.

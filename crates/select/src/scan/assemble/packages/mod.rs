@@ -14,8 +14,8 @@ use self::declarations::{Declarations, Home, Package};
 use super::{Assembly, configs, readers};
 use crate::conventions::{self, Governs, Language};
 use crate::graph::{NodeId, RelationId};
-use crate::scan::packages::{Audience, Part, Piece, Role, names};
-use crate::scan::{FileId, Interest, Mention, Unknown, Via};
+use crate::scan::packages::{Audience, Part, Piece, Role};
+use crate::scan::{FileId, Interest, Mention, Unknown, Via, js};
 
 /// A script with one of these words checks types, and fails on an error.
 const TYPE_CHECKERS: [&str; 4] = ["tsc", "tsgo", "vue-tsc", "ts-node"];
@@ -158,7 +158,7 @@ impl<'a> Linker<'_, 'a> {
             rule.command.iter().chain(build).chain(rule.args.iter().flatten()).chain(variables)
         };
         let commands: Vec<_> =
-            rules.iter().flat_map(of_rule).flat_map(|line| names::npm_names_in(line)).collect();
+            rules.iter().flat_map(of_rule).flat_map(|line| js::npm_names_in(line)).collect();
         let words = self.declarations.words(home).iter().copied();
         for (word, audience) in words.chain(commands.iter().map(|&word| (word, Audience::All))) {
             let user = self.keys(home, audience);

@@ -12,7 +12,7 @@ use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use crate::scan::{Meaning, is_among};
+use crate::scan::is_among;
 
 /// The tags that only a reader or a type checker looks at. A line that starts with another may be a pragma.
 const DOC_TAGS: &str = "abstract access alias api arg argument async augments author beta callback category class \
@@ -29,7 +29,7 @@ const DIRECTIVES: &str = "#__|# source|!|/ <|:|webpackChunk|webpackIgnore|webpac
 const LANGUAGES: [&str; 3] = ["graphql", "html", "css"];
 
 /// Hashes a script. Returns `None` if it has any syntax error.
-pub fn meaning(extension: &str, text: &str) -> Option<Meaning> {
+pub fn meaning(extension: &str, text: &str) -> Option<u128> {
     let allocator = Allocator::default();
     let parsed = super::attempts(&allocator, text, extension).find(|parsed| !parsed.panicked)?;
     if !parsed.diagnostics.is_empty() {
@@ -55,7 +55,7 @@ pub fn meaning(extension: &str, text: &str) -> Option<Meaning> {
         text.get(at..)?.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b"(),;|".contains(byte)),
     );
     rest.hash(&mut hasher);
-    Some(hasher.digest128().into())
+    Some(hasher.digest128())
 }
 
 fn is_read_by_tools(comment: &str) -> bool {

@@ -72,7 +72,7 @@ fn add_package<'t>(outline: &mut Outline, block: Block<'t>) -> Result<Entry<'t>,
             "dependencies" | "optionalDependencies" => needs.push((field, false)),
             "peerDependencies" | "peerDependenciesMeta" => needs.push((field, true)),
             key if let Some(at) = IDENTITY.iter().position(|known| *known == key) => {
-                identity[at] = Some(field.value)
+                identity[at] = Some(field.value);
             }
             _ => {}
         }

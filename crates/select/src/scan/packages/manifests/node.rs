@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::{Known, entries};
 use crate::conventions::Language;
 use crate::scan::js::{self, DEPENDENCY_KEYS};
-use crate::scan::packages::{Audience, Outline, Role, invalid_json, names};
+use crate::scan::packages::{Audience, Outline, Role, invalid_json};
 use crate::scan::{Step, guarded, is_among, pieces_of, steps_of};
 
 const KEYS: Known = Known {
@@ -119,7 +119,7 @@ fn only_checks(step: &Step) -> bool {
 }
 
 fn add_words(outline: &mut Outline, text: &str, audience: Audience) {
-    outline.declared.words.extend(names::npm_names_in(text).map(|name| (name.to_owned(), audience)));
+    outline.declared.words.extend(js::npm_names_in(text).map(|name| (name.to_owned(), audience)));
 }
 
 /// Reads a `pnpm-workspace.yaml`. A catalog's entry only affects the packages that ask for it.
