@@ -44,6 +44,8 @@ test('a project that `init` has set up is healthy', () => {
   assert.match(stdout, /One to package\.json would/)
 })
 
+const suggested = (lines) => lines.flatMap((line) => JSON.parse(line.match(/"inert": (\[.*"\])/)[1]))
+
 test('the three doubts that widen most are listed, and the settings that they suggest settle them', () => {
   const project = healthy({
     'deploy/eu west.yml': '',
@@ -58,7 +60,6 @@ test('the three doubts that widen most are listed, and the settings that they su
   assert.equal(listed.length, 3)
   assert.match(listed[0], /^warning: .*deploy\/us\.yml selects up to 3 tests .*"inert": \["deploy"\]/)
 
-  const suggested = (lines) => lines.flatMap((line) => JSON.parse(line.match(/"inert": (\[.*"\])/)[1]))
   const inert = suggested(listed)
   const left = seen(project.write({ 'probity-impact.json': { inert } }), 'doubts')
   assert.match(left, /src\/\[spare\]\.js .* computed name/)

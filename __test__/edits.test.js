@@ -34,7 +34,10 @@ test('a version bump costs no pass, and selects nothing unless the manifest is n
   project.write({ 'package.json': { ...FEE_FILES['package.json'], version: '2.0.0' } })
   assert.equal(project.cli(['check', 'package.json']).status, 0)
   assert.deepEqual(selected(project), [])
-  assert.match(project.cli(['why', FEE]).stdout, /^package.json changed, but not in any code, key or package/m)
+  assert.match(
+    project.cli(['why', FEE]).stdout,
+    /^package.json changed, but not in any code, key or package/m,
+  )
   assert.equal(selected(project, 'package.json').length, 2)
   assert.equal(project.open().impacted(['package.json']).length, 2)
 })

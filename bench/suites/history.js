@@ -71,10 +71,11 @@ function walk(root, peer) {
   return picks
 }
 
+/** @param {Pick[]} picks */
+const mean = (picks) => show.share(picks.reduce((sum, { share }) => sum + share, 0) / picks.length)
+
 /** @type {(repository: string, by: string, picks: Pick[]) => Record<string, string>} */
 function row(repository, by, picks) {
-  /** @param {Pick[]} some */
-  const mean = (some) => show.share(some.reduce((sum, { share }) => sum + share, 0) / some.length)
   const chores = picks.filter(({ isChore }) => isChore)
   return {
     Repository: repository,
