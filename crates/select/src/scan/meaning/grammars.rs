@@ -59,13 +59,13 @@ impl Hasher<'_> {
         let (mut ordered, mut unordered, mut is_annotated) = (Vec::new(), 0_u128, false);
         for child in children {
             let hash = self.node(self.unwrapped(node, child));
-            // Formatters sort imports, whose order has no effect. An attribute belongs to the one after it.
+            // Formatters sort a run of imports, to no effect. An attribute belongs to the one after it.
             let is_import =
                 matches!(child.kind(), "import_spec" | "use_declaration") || node.kind() == "use_list";
             if is_import && !is_annotated {
                 unordered = unordered.wrapping_add(hash);
             } else {
-                ordered.push(hash);
+                ordered.extend([std::mem::take(&mut unordered), hash]);
             }
             is_annotated = child.kind() == "attribute_item" || is_comment(child);
         }

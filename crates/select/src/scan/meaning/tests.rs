@@ -64,7 +64,8 @@ fn no_two_programs_share_a_meaning() {
         a = 1 # noqa § def f():\n '>>> a' § def f():\n '>>> b' § @app.get\ndef f():\n 'a' § @app.get\ndef f():\n 'b'";
     let go = "package a\nfunc f() { for a();; {} } § package a\nfunc f() { for ;;a() {} } § package a § //go:build x\npackage a § package a\nvar b = \"c d\" § package a\nvar b = \"cd\" § \
         package a\nvar b = `c ` § package a\nvar b = `c` § package a\nfunc f(a, b c) § package a\nfunc f(a, b, c)";
-    let rust = "fn f((a,): B) {} § fn f((a): B) {} § type A = (B,); § type A = (B); § fn f() { (a.b)() } § \
+    let rust = "macro_rules! m { () => {} } use m; § use m; macro_rules! m { () => {} } § \
+        fn f((a,): B) {} § fn f((a): B) {} § type A = (B,); § type A = (B); § fn f() { (a.b)() } § \
         fn f() { a.b() } § fn f() { (a + b) * c } § fn f() { a + b * c } § #[cfg(a)] use b; use c; § \
         #[cfg(a)] use c; use b; § fn f() { || { a; } } § fn f() { || a } § const A: B = (1); § const A: B = (1,); § /// Doc.\nconst A: B = (1); § m!(a, b); § m!(a b); § \
         m!(a b,); § fn f() { a } § fn f() { a; } § const A: B = ' '; § const A: B = 'a'; § m!(\"a b\"); § m!(\"ab\");";
