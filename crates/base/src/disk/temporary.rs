@@ -13,6 +13,7 @@ const PREFIX: &str = "probity-impact-";
 const LOCK: &str = "in-use";
 
 /// A folder in the system's temp folder, which is removed when this value is dropped.
+#[derive(Debug)]
 pub struct TemporaryFolder {
     // Declared first, since Windows cannot remove a folder while a file in it is open.
     _lock: File,

@@ -76,6 +76,8 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     } else {
         repointed
     };
+    let recorder = std::env::var_os("PROBITY_IMPACT_TRY_TRACING").map(|_| std::sync::Arc::default());
+    let site = &Site { recorder, ..site.clone() };
     let has_built = plan.build(project, site, progress)?;
     // A build that rewrites committed output changes what is impacted, and what the tests will see.
     if is_in_place

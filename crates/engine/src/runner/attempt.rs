@@ -1,11 +1,14 @@
 //! Runs one process of a runner: starts it for a list of files, collects its events, and returns a result for
 //! each file. Start at [`Harness::attempt`].
 
+use std::sync::Arc;
+
 use base::disk::TemporaryFolder;
 
 use super::events::{self, Event, Log, Reader};
 use super::judge::{Certainty, Record};
 use super::process::{self, Ending, Finished, Leftovers, Observer};
+use super::recording::Recording;
 use super::{FileResult, Harness, Job, Outcome, Site, Unstartable, runner};
 
 /// A callback for each file as it finishes. Returning `true` stops the process.
@@ -20,14 +23,21 @@ impl Harness {
         only: Option<&[test_syntax::Test]>,
         on_file: OnFile,
     ) -> Result<Vec<(FileResult, Certainty)>, Unstartable> {
-        let (results, is_unheard) = self.start(site, files, only, on_file, |record, finished| {
-            let has_exited = matches!(finished.ending, Ending::Exited(_)) && !finished.ending.is_not_found();
-            // A process that also printed nothing has run no test, with our reporter or without.
-            let has_printed = !finished.output.trim().is_empty();
-            let has_crashed = !record.is_done && record.has_failed_for_all(finished.ending);
-            let is_unheard = has_exited && has_printed && (!record.has_begun || has_crashed);
-            (record.judge(finished), is_unheard)
-        })?;
+        let folder = TemporaryFolder::new("run")?;
+        let (mut results, is_unheard) =
+            self.start(site, &folder, files, only, on_file, |record, finished| {
+                let has_exited =
+                    matches!(finished.ending, Ending::Exited(_)) && !finished.ending.is_not_found();
+                // A process that also printed nothing has run no test, with our reporter or without.
+                let has_printed = !finished.output.trim().is_empty();
+                let has_crashed = !record.is_done && record.has_failed_for_all(finished.ending);
+                let is_unheard = has_exited && has_printed && (!record.has_begun || has_crashed);
+                (record.judge(finished), is_unheard)
+            })?;
+        let recording = Recording::read(folder).map(Arc::new);
+        for (result, _) in &mut results {
+            result.recording.clone_from(&recording);
+        }
         // Our reporter saw no test, so it may not support this version of the runner. Try the project's own
         // command instead.
         let Some(own) = self.whole_command().filter(|_| is_unheard) else { return Ok(results) };
@@ -39,6 +49,7 @@ impl Harness {
     pub(super) fn start<T>(
         &self,
         site: &Site,
+        temp_dir: &TemporaryFolder,
         files: &[String],
         only: Option<&[test_syntax::Test]>,
         on_file: OnFile,
@@ -46,7 +57,6 @@ impl Harness {
     ) -> Result<T, Unstartable> {
         let runner =
             runner(self.runner).ok_or_else(|| Unstartable(format!("{} is not supported.", self.label())))?;
-        let temp_dir = TemporaryFolder::new("run")?;
         let job = Job { site, harness: self, files, only, temp_dir: temp_dir.path() };
         let log = temp_dir.path().join(events::FILE_NAME);
         let mut command = runner.command(&job)?;

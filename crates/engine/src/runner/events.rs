@@ -49,6 +49,8 @@ pub enum Event {
     },
     /// The project's config keeps the runner from running this file.
     LeftOut { file: String },
+    /// This many cases of the file were collected and left out, since their passes are kept.
+    Kept { file: String, count: usize },
     /// The project's config leaves out tests, and the runner does not say which.
     Narrowed,
     /// The file loaded and has no test, and the runner accepts that.

@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use base::disk::TemporaryFolder;
 use base::path::Root;
 use base::text;
 use indexmap::IndexSet;
@@ -29,7 +30,8 @@ impl Harness {
         let inside = |file: &String| root.relative(dunce::canonicalize(Path::new(file)).ok()?.to_str()?);
         let quiet = Site { verbose: false, ..site.clone() };
         let unforced = Self { membership: Membership::Guessed, ..self.clone() };
-        let found = unforced.start(&quiet, &[], None, &mut |_, _| false, |record, finished| {
+        let folder = TemporaryFolder::new("run").map_err(|error| error.to_string())?;
+        let found = unforced.start(&quiet, &folder, &[], None, &mut |_, _| false, |record, finished| {
             if record.is_done && record.stray.is_none() {
                 return Ok(record.listed);
             }

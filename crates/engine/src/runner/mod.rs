@@ -29,6 +29,7 @@ mod name_filter;
 mod preparation;
 mod process;
 mod python;
+pub mod recording;
 mod result;
 mod ruby;
 mod script;

@@ -1,7 +1,11 @@
 //! The results that every runner returns: a [`FileResult`] for each test file, with a [`Case`] for each test
 //! in it. A file is called green if its [`Outcome`] is passed or skipped.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
+
+use super::recording::Recording;
 
 /// The most of a message that is kept.
 const MAX_MESSAGE_BYTES: usize = 4000;
@@ -22,12 +26,19 @@ pub struct FileResult {
     /// True if the result is that of the project's whole test command, and not of this file alone.
     #[serde(skip)]
     pub is_coarse: bool,
+    /// How many of the file's cases were left out, since their passes are kept.
+    #[serde(skip)]
+    pub kept_cases: usize,
+    /// What the file's process recorded, if it did.
+    #[serde(skip)]
+    pub recording: Option<Arc<Recording>>,
 }
 
 impl FileResult {
     /// A result without cases.
     pub fn bare(path: &str, outcome: Outcome, failure: Option<Failure>) -> Self {
-        Self { path: path.to_owned(), outcome, cases: Vec::new(), failure, ms: 0, is_coarse: false }
+        let (cases, ms, is_coarse, kept_cases, recording) = Default::default();
+        Self { path: path.to_owned(), outcome, cases, failure, ms, is_coarse, kept_cases, recording }
     }
 
     /// Adds what one more runner says about a file that was green so far.

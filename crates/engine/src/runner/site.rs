@@ -4,11 +4,13 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use base::disk::node_modules;
 
 use super::process::{self, Ending, Leftovers};
+use super::recording::Recorder;
 use super::{Failure, FailureKind};
 
 /// Variables that a git hook or an outer test run sets, and that tests must not inherit. For example, a
@@ -44,6 +46,8 @@ pub struct Site {
     pub bail: bool,
     /// Copy the runner's own output to stderr.
     pub verbose: bool,
+    /// Present if the runners are to record what each test uses.
+    pub recorder: Option<Arc<Recorder>>,
 }
 
 impl Site {

@@ -69,7 +69,7 @@ impl Record<'_> {
             (Outcome::Failed, None)
         } else if self.is_narrowed {
             (Outcome::Skipped, None)
-        } else if file.cases.iter().any(|case| case.status == Status::Passed) {
+        } else if file.kept_cases > 0 || file.cases.iter().any(|case| case.status == Status::Passed) {
             (Outcome::Passed, None)
         } else if !file.cases.is_empty() {
             (Outcome::Skipped, None)
@@ -105,8 +105,15 @@ impl Record<'_> {
         files
             .map(|((file, path), ((outcome, failure), certainty))| {
                 let ms = file.ms.unwrap_or(if outcome == Outcome::NotRun { 0 } else { share });
+                let FileRecord { cases, kept_cases, .. } = file;
                 (
-                    FileResult { path: path.clone(), outcome, cases: file.cases, failure, ms, is_coarse },
+                    FileResult {
+                        cases,
+                        ms,
+                        is_coarse,
+                        kept_cases,
+                        ..FileResult::bare(path, outcome, failure)
+                    },
                     certainty,
                 )
             })

@@ -17,6 +17,7 @@ use crate::runner::{Case, Failure, Job, Membership, Status, name_filter};
 pub struct FileRecord {
     pub started: Option<Instant>,
     pub cases: Vec<Case>,
+    pub kept_cases: usize,
     pub error: Option<Failure>,
     /// Why tests of the file were filtered out, if any were.
     pub filter: Option<String>,
@@ -119,6 +120,7 @@ impl<'j> Record<'j> {
                 self.file(file.clone())?.is_passed_over = true;
                 return self.add(Event::End { file, ms: Some(0) });
             }
+            Event::Kept { file, count } => self.file(file)?.kept_cases = count,
             Event::Narrowed => self.is_narrowed = true,
             Event::Listed { files, setup } => self.listed.push((files, setup)),
             Event::Exited { file } => self.file(file)?.has_exited = true,
