@@ -1,12 +1,14 @@
 //! The runners for pytest, unittest and Django, each with a reporter of ours.
 //!
 //! This file builds their commands. [`detect`] chooses a test's harness, [`interpreter`] and [`managers`]
-//! find the project's Python, and [`bytecode`] removes outdated `.pyc` files.
+//! find the project's Python, [`modules`] holds the Python that we run in it, and [`bytecode`] removes outdated
+//! `.pyc` files.
 
 mod bytecode;
 mod detect;
 mod interpreter;
 mod managers;
+mod modules;
 
 use std::process::Command;
 
@@ -42,11 +44,7 @@ impl Runner for Pytest {
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         const PLUGIN: &str = "probity_impact_pytest";
-        job.write_file(&format!("{PLUGIN}.py"), include_str!("../reporters/probity_impact_pytest.py"))?;
-        job.write_file(
-            &format!("{PLUGIN}_files.py"),
-            include_str!("../reporters/probity_impact_pytest_files.py"),
-        )?;
+        modules::write(job, modules::PYTEST)?;
         let virtualenv = interpreter::virtualenv(job);
         // Outside a virtualenv, pytest may have a Python of its own, as it does under pipx.
         let mut command =
@@ -86,11 +84,7 @@ impl Runner for Unittest {
 
     fn command(&self, job: &Job) -> Result<Command, Unstartable> {
         const MAIN: &str = "probity_impact_unittest";
-        job.write_file(&format!("{MAIN}.py"), include_str!("../reporters/probity_impact_unittest.py"))?;
-        job.write_file(
-            &format!("{MAIN}_files.py"),
-            include_str!("../reporters/probity_impact_unittest_files.py"),
-        )?;
+        modules::write(job, modules::UNITTEST)?;
         let mut command = interpreter::python(job, interpreter::virtualenv(job).as_deref())?;
         command.args(interpreter_flags(job)).args(["-m", MAIN]);
         command.args(&job.harness.launcher).args(&job.harness.args);
@@ -114,8 +108,9 @@ fn interpreter_flags<'j>(job: &'j Job) -> impl Iterator<Item = &'j String> {
 
 fn prepared(job: &Job, mut command: Command) -> Result<Command, Unstartable> {
     job.write_order()?;
-    job.write_file("probity_impact_events.py", include_str!("../reporters/probity_impact_events.py"))?;
-    job.write_file("probity_impact_copies.py", include_str!("../reporters/probity_impact_copies.py"))?;
+    // The reporters record if they find this folder.
+    job.trace_folder()?;
+    modules::write(job, modules::SHARED)?;
     site::prepend(&mut command, "PYTHONPATH", [job.temp_dir]);
     // It would strip every `assert`.
     command.env_remove("PYTHONOPTIMIZE");

@@ -16,10 +16,12 @@ except ImportError:
     print("pytest is not installed for", sys.executable, file=sys.stderr)
     sys.exit(127)
 
+import probity_impact_cases as cases
 import probity_impact_copies as copies
 import probity_impact_events as events
 from probity_impact_events import emit
 from probity_impact_pytest_files import Search, drop_unknown_flags, nameable, path_of
+from probity_impact_pytest_scopes import Scopes, id_of, work_of
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
@@ -35,6 +37,11 @@ AMBIENT = os.environ.get("PYTEST_ADDOPTS", "")
 AMBIENT_FILTER = re.search(r"(^|\s)-[qsvx]*m|python_(functions|classes)", AMBIENT)
 MAY_HIDE_FILES = re.search(r"ignore|testpaths|python_files|norecursedirs|(^|\s)(-c|--config|\S*/)", AMBIENT)
 DOCTEST_ERRORS = ("DocTestFailure", "UnexpectedException", "MultipleDoctestFailures")
+
+# Plugins may load the project's code before any hook is called. A child of `multiprocessing` imports the main
+# module again, and has its own recorder.
+if __name__ != "__mp_main__":
+    cases.start()
 
 
 def cause_of(error: BaseException) -> BaseException:
@@ -66,7 +73,9 @@ def pytest_configure(config: pytest.Config) -> None:
     worker = getattr(config, "workerinput", {}).get("workerid")
     search = Search()
     config.pluginmanager.register(search)
-    config.pluginmanager.register(Tests(search, emit if worker in (None, "gw0") else lambda *_, **__: None))
+    config.pluginmanager.register(Tests(search, is_teller=worker in (None, "gw0")))
+    if cases.IS_RECORDING:
+        config.pluginmanager.register(Scopes())
     if worker is None:
         config.pluginmanager.register(Reports(str(getattr(config, "rootpath", None) or config.rootdir)))  # type: ignore[attr-defined]
     # pytest-django's `--reuse-db` would keep the tables that an older migration made.
@@ -74,12 +83,19 @@ def pytest_configure(config: pytest.Config) -> None:
         config.option.create_db = True
 
 
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure() -> None:
+    cases.finish()
+
+
 class Tests:
     """Follows collection and tests where they happen. Every worker collects, and only one may `tell`."""
 
-    def __init__(self, search: Search, tell: Callable[..., None]) -> None:
+    def __init__(self, search: Search, is_teller: bool) -> None:
         self.search = search
-        self.tell = tell
+        self.is_teller = is_teller
+        self.tell: Callable[..., None] = emit if is_teller else lambda *_, **__: None
+        self.files_with_kept_cases: set[str] = set()
         self.reached: set[str] = set()
         self.collected: set[str] = set()
         self.is_own_choice: dict[pytest.Item, bool] = {}
@@ -142,33 +158,51 @@ class Tests:
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None, object, None]:
         paths = {path_of(item) for item in items}
         file_at = {path: events.ordered(path) for path in paths}
-        by_file: dict[str | None, list[pytest.Item]] = {}
+        by_file: dict[str, list[pytest.Item]] = {}
         for item in items:
-            by_file.setdefault(file_at[path_of(item)], []).append(item)
-        by_file.pop(None, None)
+            by_file.setdefault(file_at[path_of(item)] or "", []).append(item)
+        by_file.pop("", None)
         asked = {item: file for file, own in by_file.items() for item in events.wanted(own, own_name)}
         items[:] = [item for item in items if item in asked]
         yield
-        kept = set(items)
+        selected, kept = set(items), self.kept_among(by_file)
+        items[:] = [item for item in items if item not in kept]
         for item, file in asked.items():
-            if item in kept:
+            if item in selected:
                 continue
-            if self.is_own_choice.get(item, not AMBIENT) and not AMBIENT_FILTER:
-                self.tell("case", file=file, status="skipped", **identity(item))
-            else:
+            if not self.is_own_choice.get(item, not AMBIENT) or AMBIENT_FILTER:
                 reason = "A plugin, or a filter such as -k, left out %s. See PYTEST_ADDOPTS and the settings."
                 self.tell("filtered", file=file, reason=reason % item.name)
+            elif item not in kept:
+                self.tell("case", file=file, status="skipped", **identity(item))
+                if cases.IS_RECORDING and self.is_teller:
+                    cases.write_excluded(file, id_of(item), work_of(item))
         if AMBIENT_FILTER and AMBIENT_FILTER.group(2):
             self.tell("filtered", reason="PYTEST_ADDOPTS changes which names are tests.")
+
+    def kept_among(self, by_file: dict[str, list[pytest.Item]]) -> set[pytest.Item]:
+        """Reports and returns the tests whose passes are kept."""
+        kept: set[pytest.Item] = set()
+        for file, items in by_file.items() if cases.IS_RECORDING else ():
+            ids = cases.kept_among(file, map(id_of, items))
+            kept.update(item for item in items if id_of(item) in ids)
+            if ids:
+                self.files_with_kept_cases.add(file)
+            if self.is_teller:
+                cases.write_kept(file, ids)
+        return kept
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.files = {item: events.ordered(path_of(item)) for item in session.items}
         for file in self.files.values():
             self.totals[file] = self.totals.get(file, 0) + 1
         # pytest only minds a file without tests if there are no others.
-        has_tests = session.items or self.search.has_other_tests
+        has_tests = session.items or self.search.has_other_tests or self.files_with_kept_cases
         for file in self.collected.difference(self.totals):
-            self.tell("no-tests" if has_tests else "end", file=file)
+            is_empty = file not in self.files_with_kept_cases
+            self.tell("no-tests" if has_tests and is_empty else "end", file=file)
+            if cases.IS_RECORDING and self.is_teller and not is_empty:
+                cases.write_file(file)
         if session.shouldfail or session.shouldstop or sys.exc_info()[0] or MAY_HIDE_FILES:
             return
         for file in set(events.FILES).difference(self.reached):
@@ -231,6 +265,7 @@ class Reports:
     def __init__(self, root: str) -> None:
         self.root = root
         self.tally = events.Tally()
+        self.results = cases.Results()
         self.open: dict[tuple[str, int], Fields] = {}
 
     def pytest_sessionstart(self) -> None:
@@ -256,8 +291,14 @@ class Reports:
             case["status"] = case["status"] or "skipped"
         if report.when == "teardown" and self.open.pop(key)["status"]:
             self.tally.add(known["file"], known["total"], case)
+            scope = getattr(report, "probity_impact_scope", None)
+            if scope and known["total"]:
+                self.results.add(
+                    known["file"], known["total"], scope[0], scope[1], case["status"], case["ms"]
+                )
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        self.results.write()
         # Each file is judged by its events, and one that skips itself as a whole is green.
         if session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED:
             session.exitstatus = pytest.ExitCode.OK

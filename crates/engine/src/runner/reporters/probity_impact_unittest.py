@@ -10,10 +10,12 @@ import sys
 import unittest
 from collections import Counter
 
+import probity_impact_cases as cases
 import probity_impact_copies as copies
 import probity_impact_events as events
 from probity_impact_events import emit
 from probity_impact_unittest_files import IN_ORDER, chosen, dotted, import_file
+from probity_impact_unittest_scopes import Scopes, work_of
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
@@ -24,6 +26,8 @@ if TYPE_CHECKING:
 
     from probity_impact_events import Fields
 
+# The exit status of `unittest.main`, from Python 3.12 on.
+NO_TESTS_RAN = 5
 NAME_FILTER = "-k leaves tests out. Remove it from the runner's args."
 
 
@@ -41,6 +45,18 @@ def name_of(test: TestCase) -> str:
     return test.id() if name == "runTest" else name
 
 
+def id_of(test: TestCase) -> str:
+    return type(test).__qualname__ + "." + name_of(test)
+
+
+def remove_from(suite: Any, unwanted: set[int]) -> None:
+    """Removes the tests with those `id`s, and keeps the suites, which may be of the project's own kinds."""
+    if isinstance(suite, unittest.BaseTestSuite):
+        suite._tests = [part for part in suite._tests if id(part) not in unwanted]
+        for part in suite._tests:
+            remove_from(part, unwanted)
+
+
 def serves(fixture: object, kind: type) -> bool:
     """True if a fixture, named as in `setUpClass (module.Class)`, is for tests of this class."""
     scope = str(fixture).partition("(")[2].rstrip(")")
@@ -55,14 +71,18 @@ class Run:
         self.loaded: list[tuple[str, list[TestCase]]] = []
         self.totals: Counter[str] = Counter()
         self.tally = events.Tally()
+        self.scopes = Scopes()
+        self.results = cases.Results()
         self.has_begun = False
+        self.has_kept_cases = False
 
     def load(self, file: str, loader: unittest.TestLoader, is_django: bool = False) -> TestSuite:
         emit("start", file=file)
         # A file may call it without asking whether it is the main module.
         main, unittest.main = unittest.main, lambda *_, **__: None  # type: ignore[assignment]
         try:
-            suite = loader.loadTestsFromModule(import_file(file, is_django))
+            with cases.collecting(file):
+                suite = loader.loadTestsFromModule(import_file(file, is_django))
         except unittest.SkipTest:
             events.skip(file, os.path.basename(file))
             suite = unittest.TestSuite()
@@ -81,27 +101,44 @@ class Run:
         return suite
 
     def expect(self, suite: TestSuite) -> None:
-        """Takes what will run of the loaded tests. Django's tags exclude the rest."""
-        kept = set(map(id, flatten(suite)))
+        """Takes what will run of the loaded tests, and removes those whose passes are kept from `suite`."""
+        # Django's tags exclude the rest.
+        selected = set(map(id, flatten(suite)))
+        kept: set[int] = set()
         for file, tests in self.loaded:
+            kept_ids = cases.kept_among(file, map(id_of, tests))
+            cases.write_kept(file, kept_ids)
             for test in tests:
-                if id(test) in kept:
+                if id_of(test) in kept_ids:
+                    kept.add(id(test))
+                elif id(test) in selected:
                     self.waiting[id(test)] = test, file
                     self.totals[file] += 1
                 else:
                     events.skip(file, name_of(test))
-            if not self.totals[file]:
+                    if cases.IS_RECORDING:
+                        cases.write_excluded(file, id_of(test), work_of(test))
+            if kept_ids and not self.totals[file]:
+                emit("end", file=file)
+                cases.write_file(file)
+            elif not self.totals[file]:
                 # unittest only minds a file without tests if there are no others.
-                emit("no-tests" if kept or has_neighbours(file) else "end", file=file)
+                emit("no-tests" if selected or has_neighbours(file) else "end", file=file)
+        if kept:
+            self.has_kept_cases = True
+            remove_from(suite, kept)
         self.loaded.clear()
 
-    def report(self, test: TestCase, **case: object) -> None:
+    def report(self, test: TestCase, **case: Any) -> None:
         copies.refuse_if_loaded()
         _, file = self.waiting.pop(id(test))
         code = getattr(inspect.unwrap(getattr(type(test), name_of(test), None)), "__code__", None)  # type: ignore[arg-type]
         line = code.co_firstlineno if code and events.ordered(code.co_filename) == file else None
         case.update(name=name_of(test), suites=[type(test).__name__], line=line)
         self.tally.add(file, self.totals[file], case)
+        if cases.IS_RECORDING:
+            work = self.scopes.id_of_work(test)
+            self.results.add(file, self.totals[file], id_of(test), work, case["status"], case["ms"])
 
 
 RUN = Run()
@@ -114,6 +151,7 @@ class Result(unittest.TextTestResult):
         super().__init__(*args, **options)
         # Not the tests themselves: unittest frees each after its run, and later tests may rely on that.
         self.classes = {(type(test), file) for test, file in RUN.waiting.values()}
+        RUN.scopes.follow(self)
 
     def startTest(self, test: TestCase) -> None:
         super().startTest(test)
@@ -121,12 +159,14 @@ class Result(unittest.TextTestResult):
             self.file = RUN.waiting[id(test)][1]
             self.case, self.started = {"status": "passed", "failure": None}, events.now_ms()
             emit("start", file=self.file)
+            RUN.scopes.begin(test)
 
     def stopTest(self, test: TestCase) -> None:
         super().stopTest(test)
         # This is also called on the way out of a KeyboardInterrupt.
         if self.case and not isinstance(sys.exc_info()[1], KeyboardInterrupt):
             RUN.report(test, ms=events.now_ms() - self.started, **self.case)
+            RUN.scopes.stop_test()
         self.case = None
 
     def note_failure(self, test: TestCase, kind: str, error: BaseException) -> None:
@@ -242,6 +282,9 @@ def watch_script(script: str, args: list[str]) -> int:
     unittest.TextTestRunner.run = run_ordered  # type: ignore[assignment, method-assign]
     try:
         run_script(script, args + events.ORDER["paths"])
+    except SystemExit as exit:
+        if not RUN.has_kept_cases or exit.code != NO_TESTS_RAN:
+            raise
     finally:
         if RUN.has_begun and isinstance(sys.exc_info()[1], (SystemExit, type(None))):
             for file in set(events.FILES).difference(reached):
@@ -331,4 +374,10 @@ def main(program: str = "", *args: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    cases.start()
+    try:
+        sys.exit(main(*sys.argv[1:]))
+    finally:
+        RUN.scopes.end()
+        RUN.results.write()
+        cases.finish()
