@@ -5,7 +5,7 @@ use std::process::Command;
 
 use select::conventions::Language;
 
-use super::{flags, launch};
+use super::{flags, launch, recorder};
 use crate::runner::{Harness, Job, Runner, Unstartable};
 
 /// The script's flags to drop: those that report, watch, measure coverage, rewrite snapshots, stop early or
@@ -45,6 +45,7 @@ impl Runner for Jest {
         command
             .args(["--passWithNoTests", "--testLocationInResults", "--runTestsByPath"])
             .args(launch::targets(job));
+        recorder::add(job, &mut command)?;
         Ok(command)
     }
 }

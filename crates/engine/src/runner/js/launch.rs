@@ -11,7 +11,7 @@ use crate::runner::script::expand;
 use crate::runner::{Harness, Job, Site, Unstartable};
 
 /// Where reporters go. Vite refuses to read other files outside the project, and Babel would compile them.
-const FOLDER: &str = "node_modules/probity-impact-reporter";
+pub const FOLDER: &str = "node_modules/probity-impact-reporter";
 
 /// Creates a command for the harness's launcher, or else for `program`, in the script's environment.
 pub fn command(job: &Job, program: &str) -> Result<Command, Unstartable> {

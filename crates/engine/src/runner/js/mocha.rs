@@ -4,7 +4,7 @@ use std::process::Command;
 
 use select::conventions::Language;
 
-use super::{flags, launch};
+use super::{flags, launch, recorder};
 use crate::runner::{Harness, Job, Runner, Unstartable};
 
 /// The script's flags to drop: those that report, watch or stop early. Parallel mode goes too, since it loads
@@ -28,6 +28,7 @@ impl Runner for Mocha {
         let pattern = flags::name_pattern(job);
         let filters = if pattern.is_some() { "-g --grep -f --fgrep -i --invert" } else { "" };
         let mut command = launch::command(job, "mocha")?;
+        recorder::add(job, &mut command)?;
         if let Some(driver) = job.harness.script.as_ref().and_then(|script| script.driver.as_ref()) {
             command.arg("--require").arg(reporter).arg(driver).args(job.own_paths()).args(&job.harness.args);
             return Ok(command);

@@ -1,7 +1,8 @@
 //! The runners for JavaScript, called as the package's test script calls them.
 //!
 //! Start at [`detect`], which chooses a test's harness, with [`steps`] for what the script does first. Each
-//! runner has a module of its own, and builds its command with [`launch`] and [`flags`].
+//! runner has a module of its own, and builds its command with [`launch`] and [`flags`]. [`recorder`] makes
+//! it record what its tests use.
 
 mod ava;
 mod bun;
@@ -11,6 +12,7 @@ mod jest;
 mod launch;
 mod mocha;
 mod node;
+mod recorder;
 mod steps;
 #[cfg(test)]
 mod tests;

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use base::path;
 
-use super::{flags, launch};
+use super::{flags, launch, recorder};
 use crate::runner::events::{Event, Reader};
 use crate::runner::process::Ending;
 use crate::runner::{Job, Runner, Unstartable, quick_answer, site};
@@ -57,6 +57,7 @@ impl Runner for Node {
         let files: Vec<_> = job.files.iter().map(|file| job.relative(&job.target(file))).collect();
         let needs_escapes = files.iter().any(|file| literal(file) != *file) && reads_globs(job);
         command.args(files.into_iter().map(|file| if needs_escapes { literal(&file) } else { file }));
+        recorder::add(job, &mut command)?;
         Ok(command)
     }
 

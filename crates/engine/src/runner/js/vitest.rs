@@ -4,7 +4,7 @@ use std::process::Command;
 
 use select::conventions::Language;
 
-use super::{flags, launch};
+use super::{flags, launch, recorder};
 use crate::runner::{Harness, Job, Runner, Unstartable};
 
 /// The script's flags to drop: those that report, watch, measure coverage, rewrite snapshots, stop early or
@@ -35,6 +35,7 @@ impl Runner for Vitest {
         command.args(["--coverage.enabled=false", "--no-update", "--bail=0", "--reporter"]).arg(reporter);
         command.args(job.site.verbose.then_some("--reporter=default"));
         command.args(pattern.map(|pattern| format!("--testNamePattern={pattern}")));
+        recorder::add(job, &mut command)?;
         Ok(command)
     }
 }

@@ -53,6 +53,8 @@ pub struct Scope {
     pub written: Vec<String>,
     /// For each installed package that was loaded, its `package.json` or the `METADATA` of its distribution.
     pub packages: Vec<String>,
+    /// The same text for all test files of a process in which they share modules, and so what those remember.
+    pub process: Option<String>,
     /// Why the record may be incomplete, as the rest of a sentence that starts with "It".
     pub gap: Option<String>,
 }

@@ -17,6 +17,10 @@ const {
   real,
 } = require('./events.cjs')
 
+// It is only there if this process records.
+const recorder =
+  require.cache[path.join(__dirname, 'recorder', 'work.cjs')] && require('./recorder/mocha.cjs')
+
 /** @import { Mocha as Api, Thrown } from './runners.js' */
 
 const loaded = createRequire(real(process.argv[1]))('mocha')
@@ -55,7 +59,9 @@ function* loading(mocha) {
   hasOtherFiles = found.length > loads.length
   mocha.suite.bail(false)
   Object.assign(mocha.options, { bail: false, dryRun: false, failZero: false })
+  recorder?.start(loads.filter(isWanted))
   for (const file of loads) {
+    recorder?.load(file)
     if (isWanted(file)) emit('start', { file })
     mocha.files = [file]
     try {
@@ -149,6 +155,7 @@ module.exports = class Reporter {
    */
   constructor(runner, { grep, invert }) {
     const declaring = new Set([...testsOf(runner.suite)].map(({ file }) => real(file)))
+    recorder?.watch(runner, real)
     this.#noteFocus(runner.suite)
     // By then Mocha has dropped the tests that an `.only` leaves out.
     runner.on('start', () => {

@@ -1,0 +1,1 @@
+//! Tests of matching scripts with their sources.

@@ -1,0 +1,75 @@
+// Tells the project's own files from those of installed packages and the rest of the disk.
+const { readFileSync, realpathSync } = require('node:fs')
+const { basename, dirname, isAbsolute, join, resolve, sep } = require('node:path')
+const { fileURLToPath } = require('node:url')
+
+const { folder } = require('./journal.cjs')
+
+/** @type {{ roots: string[] }} */
+const { roots } = JSON.parse(readFileSync(join(folder, 'order.json'), 'utf8'))
+const cwd = process.cwd.bind(process)
+const realpath = realpathSync.native
+
+/** Yarn keeps itself and its packages outside `node_modules`. */
+const INSTALLED = /[\\/](node_modules|\.yarn|\.pnp\.[\w.]+)([\\/]|$)/
+const PACKAGE = /^.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^.\\/][^\\/]*)(?=[\\/])/
+
+/** @param {string} path */
+const isOwn = (path) =>
+  roots.some((root) => (path + sep).startsWith(root + sep) && !INSTALLED.test(path.slice(root.length)))
+
+/**
+ * The absolute path that an argument of `node:fs` names, unless it is a descriptor or invalid.
+ *
+ * @param {any} argument
+ */
+function pathOf(argument) {
+  try {
+    const path = argument?.protocol === 'file:' ? fileURLToPath(argument.href) : argument
+    const text = ArrayBuffer.isView(path) ? Buffer.from(/** @type {Uint8Array} */ (path)).toString() : path
+    return typeof text === 'string' ? resolve(isAbsolute(text) ? '' : cwd(), text) : undefined
+  } catch {
+    return undefined
+  }
+}
+
+/**
+ * The file that a script was made of, and the query that it was imported with. A script's name is a path or a URL.
+ *
+ * @param {unknown} name
+ */
+function sourceOf(name) {
+  if (typeof name !== 'string') return undefined
+  const isUrl = name.startsWith('file:')
+  const path = isUrl ? pathOf({ protocol: 'file:', href: name }) : isAbsolute(name) && resolve(name)
+  if (!path) return undefined
+  // Vite leaves the query in the path.
+  const [file, query = isUrl ? name.split('?')[1] : undefined] = path.split(/\?(?=[^\\/]*$)/)
+  return { file, query }
+}
+
+/**
+ * Resolves the symlinks in `path`, whose end need not exist.
+ *
+ * @param {string} path
+ * @returns {string}
+ */
+function real(path) {
+  try {
+    return realpath(path)
+  } catch {
+    return dirname(path) === path ? path : join(real(dirname(path)), basename(path))
+  }
+}
+
+/**
+ * The installed package that holds `path`.
+ *
+ * @param {string} path
+ */
+function packageOf(path) {
+  const found = PACKAGE.exec(path)
+  return found ? { name: found[1].replace('\\', '/'), folder: found[0] } : undefined
+}
+
+module.exports = { isOwn, packageOf, pathOf, real, sourceOf }

@@ -1,0 +1,98 @@
+// Tells when a test file begins and ends in a worker of Vitest, from the state that the worker keeps of itself.
+const coverage = require('./coverage.cjs')
+const functionText = require('./function-text.cjs')
+const { afterSettling, onAssignment } = require('./patch.cjs')
+const { sourceOf } = require('./paths.cjs')
+const scripts = require('./scripts.cjs')
+const sharing = require('./sharing.cjs')
+const work = require('./work.cjs')
+
+/** @import { Scope, Vitest } from './types.js' */
+
+/** The states and mockers that are being watched. */
+const watched = new WeakSet()
+/**
+ * What the files of this worker have in common. It is known once the first has begun.
+ *
+ * @type {'nothing' | 'scripts' | 'modules' | undefined}
+ */
+let shared
+
+/** @param {Vitest.State} state */
+function sharedIn({ config, ctx }) {
+  const pool = ctx.pool ?? config.pool
+  // These give each file new globals and modules, but may reuse the compiled scripts.
+  if (pool.startsWith('vm')) return 'scripts'
+  const isIsolated = config.poolOptions?.[pool]?.isolate ?? config.isolate
+  return isIsolated && ctx.files.length === 1 ? 'nothing' : 'modules'
+}
+
+/**
+ * @param {Vitest.State} state
+ * @param {string} file
+ */
+function begin(state, file) {
+  const isFirst = !shared
+  shared ??= sharedIn(state)
+  if (isFirst && shared === 'modules') sharing.start()
+  const scope = (shared === 'modules' ? sharing : work).fileScope(file)
+  if (isFirst && shared === 'nothing') work.adopt(scope)
+  else work.turnTo(scope)
+  if (isFirst && shared === 'scripts') coverage.countCalls()
+  if (!isFirst && shared === 'nothing') work.note('gaps', 'ran in a worker that Vitest reused')
+  return scope
+}
+
+/** @param {Vitest.State} state */
+function watchState(state) {
+  /** @type {Scope | undefined} */
+  let scope
+  let isCollecting = true
+  /** @param {string | undefined} file */
+  const onFile = (file) => {
+    scope = file ? begin(state, file) : undefined
+    isCollecting = true
+  }
+  onFile(state.filepath)
+  onAssignment(state, 'filepath', onFile)
+  onAssignment(state, 'current', (/** @type {Vitest.Task | undefined} */ task) => {
+    const isFirstTest = isCollecting && task?.type === 'test'
+    if (isFirstTest) isCollecting = false
+    // No task is current once the file has ended.
+    if (scope && (!task || (isFirstTest && shared === 'modules'))) work.turnTo(scope)
+  })
+}
+
+/**
+ * A mock takes the shape of its module, or only needs it to exist.
+ *
+ * @param {object} mocker
+ */
+function watchMocker(mocker) {
+  for (const name of ['resolvePath', 'resolveId']) {
+    afterSettling(mocker, name, (found) => {
+      const file = sourceOf(found?.fsPath ?? found?.id)?.file
+      if (file) work.note('read', file)
+    })
+  }
+}
+
+/** @param {any} context */
+function onRun(context) {
+  const { __vitest_worker__: state, __vitest_mocker__: mocker } = context
+  if (state && !watched.has(state)) {
+    watched.add(state)
+    if (context !== globalThis) functionText.watch(require('node:vm').runInContext('this', context))
+    watchState(state)
+  }
+  if (mocker && !watched.has(mocker)) {
+    watched.add(mocker)
+    watchMocker(mocker)
+  }
+}
+
+function watch() {
+  scripts.hooks.onRun = onRun
+}
+
+module.exports = { watch }
