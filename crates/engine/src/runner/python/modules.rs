@@ -14,6 +14,7 @@ macro_rules! module {
 pub const PYTEST: &[Module] = &[
     module!("probity_impact_pytest.py"),
     module!("probity_impact_pytest_files.py"),
+    module!("probity_impact_pytest_pauses.py"),
     module!("probity_impact_pytest_scopes.py"),
 ];
 

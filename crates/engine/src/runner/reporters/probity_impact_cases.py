@@ -97,6 +97,11 @@ def work_of(function: Any) -> scopes.Scope:
     return scope
 
 
+def current_work() -> str:
+    """The id of the scope of the running case."""
+    return scopes.STATE.current.id
+
+
 def _case(file: str, id: str, status: str | None, ms: int = 0) -> dict[str, object]:
     return {"case": {"file": _REAL[file], "id": id, "status": status, "ms": ms}}
 
@@ -120,11 +125,11 @@ class Results:
         self.by_file: dict[str, dict[str, tuple[str, int, set[str]]]] = {}
         self.totals: dict[str, int] = {}
 
-    def add(self, file: str, total: int, id: str, work: str, status: str, ms: int) -> None:
+    def add(self, file: str, total: int, id: str, work: str, case: events.Fields) -> None:
         """`total` is how many cases of the file are to run, and `work` the id of the scope of this one."""
         cases = self.by_file.setdefault(file, {})
-        earlier, earlier_ms, works = cases.get(id, (status, 0, set()))
-        cases[id] = "failed" if earlier == "failed" else status, earlier_ms + ms, works | {work}
+        status, ms, works = cases.get(id, (None, 0, set()))
+        cases[id] = "failed" if status == "failed" else case["status"], ms + case["ms"], works | {work}
         self.totals[file] = total
 
     def write(self) -> None:

@@ -36,7 +36,8 @@ def emit(event: str, **fields: object) -> None:
 
 def ordered(path: object) -> str | None:
     """The ordered file that `path` is, or None."""
-    return _BY_REAL_PATH.get(os.path.realpath(str(path)))
+    spelled = str(path)
+    return _BY_REAL_PATH.get(spelled) or _BY_REAL_PATH.get(os.path.realpath(spelled))
 
 
 def leads_to_ordered(path: str) -> bool:

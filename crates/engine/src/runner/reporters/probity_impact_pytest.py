@@ -2,6 +2,8 @@
 
 Under xdist, workers see the tests and the controller sees all their reports. So the side that runs a test
 writes what it knows on the report, and the other side counts.
+
+This module has no assertions, so pytest may spare itself the work: PYTEST_DONT_REWRITE
 """
 
 from __future__ import annotations
@@ -76,6 +78,10 @@ def pytest_configure(config: pytest.Config) -> None:
     config.pluginmanager.register(Tests(search, is_teller=worker in (None, "gw0")))
     if cases.IS_RECORDING:
         config.pluginmanager.register(Scopes())
+        if sys.version_info < (3, 12):
+            from probity_impact_pytest_pauses import Pauses
+
+            config.pluginmanager.register(Pauses())
     if worker is None:
         config.pluginmanager.register(Reports(str(getattr(config, "rootpath", None) or config.rootdir)))  # type: ignore[attr-defined]
     # pytest-django's `--reuse-db` would keep the tables that an older migration made.
@@ -235,7 +241,10 @@ class Tests:
                 # pytest blames the last test, which may not even use the fixture.
                 for culprit in (file, None):
                     emit("error", file=culprit, failure=case["failure"])
-        report.probity_impact = {"file": file, "total": self.totals.get(file, 0), "case": case}  # type: ignore[attr-defined]
+        known = {"file": file, "total": self.totals.get(file, 0), "case": case}
+        if cases.IS_RECORDING and call.when == "teardown":
+            known.update(id=id_of(item), work=cases.current_work())
+        report.probity_impact = known  # type: ignore[attr-defined]
 
 
 def own_name(item: pytest.Item) -> str:
@@ -291,11 +300,8 @@ class Reports:
             case["status"] = case["status"] or "skipped"
         if report.when == "teardown" and self.open.pop(key)["status"]:
             self.tally.add(known["file"], known["total"], case)
-            scope = getattr(report, "probity_impact_scope", None)
-            if scope and known["total"]:
-                self.results.add(
-                    known["file"], known["total"], scope[0], scope[1], case["status"], case["ms"]
-                )
+            if "work" in known and known["total"]:
+                self.results.add(known["file"], known["total"], known["id"], known["work"], case)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self.results.write()

@@ -99,10 +99,3 @@ class Scopes:
         recorder.begin_case(work_of(item))
         yield
         recorder.end_case()
-
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item
-    ) -> Generator[None, Result[pytest.TestReport], None]:
-        report = (yield).get_result()
-        report.probity_impact_scope = [id_of(item), scopes.STATE.current.id]  # type: ignore[attr-defined]

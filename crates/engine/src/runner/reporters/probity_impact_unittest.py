@@ -138,7 +138,7 @@ class Run:
         self.tally.add(file, self.totals[file], case)
         if cases.IS_RECORDING:
             work = self.scopes.id_of_work(test)
-            self.results.add(file, self.totals[file], id_of(test), work, case["status"], case["ms"])
+            self.results.add(file, self.totals[file], id_of(test), work, case)
 
 
 RUN = Run()

@@ -66,7 +66,7 @@ class Scopes:
     def id_of_work(self, test: TestCase) -> str:
         """The id of the scope of a test that is being reported. Its class may have skipped it unstarted."""
         if self.is_in_case:
-            return scopes.STATE.current.id
+            return cases.current_work()
         work = work_of(test)
         scopes.write([work])
         return work.id

@@ -1,6 +1,6 @@
 """Notes the code that starts to run: the project's functions and modules, and a few standard functions.
 
-`monitoring` and `tracing` call `note` for code that is not in `FOREIGN` or `scopes.SEEN`.
+`monitoring` and `tracing` call `note` for code that is not in `FOREIGN` or `SEEN`.
 """
 
 from __future__ import annotations
@@ -8,10 +8,12 @@ from __future__ import annotations
 import sys
 from _thread import _count as count_other_threads
 from _thread import get_ident
+from os.path import isabs
 from sys import _current_frames
 
 from . import files, places, scopes
 from .callers import Caller
+from .scopes import REGIONS, SEEN, STATE
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
@@ -35,6 +37,8 @@ _IS_FUNCTION = 0x1  # CO_OPTIMIZED, which the bodies of modules and classes lack
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
 # The opcode of an import statement. Its number differs between versions.
 (_IMPORT_NAME,) = _opcodes("import a") - _opcodes("a = 0; a = None")
+# The project's functions that have run and do not remember.
+_PLAIN: dict[scopes.Code, scopes.Function] = {}
 # By name, the modules that later tests may get from `sys.modules` without our seeing it.
 _HIDDEN_IMPORTS: dict[str, str] = {}
 
@@ -64,7 +68,9 @@ def _on_import_module(frame: FrameType) -> None:
         name = name.rpartition(".")[0]
 
 
-_PATH_PROBES: dict[str, Callable[[FrameType], None]] = dict.fromkeys(("stat", "exists", "is_file", "is_dir"), _on_probe)
+_PATH_PROBES: dict[str, Callable[[FrameType], None]] = dict.fromkeys(
+    ("stat", "exists", "is_file", "is_dir"), _on_probe
+)
 # The standard functions that matter, by module.
 _WATCHED: dict[object, dict[str, Callable[[FrameType], None]]] = {
     "genericpath": dict.fromkeys(("exists", "lexists", "isfile", "isdir", "getsize"), _on_probe),
@@ -74,6 +80,16 @@ _WATCHED: dict[object, dict[str, Callable[[FrameType], None]]] = {
     "linecache": {"getlines": _on_source},
     "importlib": {"import_module": _on_import_module},
 }
+
+
+def note_again(key: scopes.Code) -> bool:
+    """The quick way for a plain function that `note` has met before. Returns False for any other code."""
+    function = _PLAIN.get(key)
+    if function is None or REGIONS:
+        return False
+    SEEN[key] = 0
+    STATE.current.entered.add(function)
+    return True
 
 
 def note(frame: FrameType, code: CodeType) -> int:
@@ -87,9 +103,12 @@ def note(frame: FrameType, code: CodeType) -> int:
         return IRRELEVANT
     function = path, code.co_firstlineno
     remembers = function in REMEMBERING
+    key = file, code.co_firstlineno, name
+    if not remembers and path.endswith(".py") and isabs(file):
+        _PLAIN[key] = function
     if not remembers and scopes.do_threads_agree():
         # This comes first, so that it is undone if another thread switches scopes meanwhile.
-        scopes.SEEN[file, code.co_firstlineno, name] = 0
+        SEEN[key] = 0
     for scope in scopes.takers():
         _enter(scope, function)
     if not remembers:
@@ -166,7 +185,7 @@ def share_hidden_imports() -> None:
     while _HIDDEN_IMPORTS:
         name, path = _HIDDEN_IMPORTS.popitem()
         if name in sys.modules:
-            scopes.STATE.process.facts["loaded"].add(path)
+            STATE.process.facts["loaded"].add(path)
 
 
 def note_other_threads() -> None:
@@ -177,4 +196,4 @@ def note_other_threads() -> None:
             code, frame = frame.f_code, frame.f_back
             path = places.own_path(code.co_filename)
             if path and code.co_flags & _IS_FUNCTION:
-                _enter(scopes.STATE.current, (path, code.co_firstlineno))
+                _enter(STATE.current, (path, code.co_firstlineno))

@@ -30,8 +30,8 @@ def start():
         del sys.path[0]
         sys.dont_write_bytecode = writes_none
     recorder.start(order[1], order[2:], {}, order[0])
-    # The recorder has patched this one.
-    for name in set(sys.modules) - before - {"_posixsubprocess"}:
+    # A second import of these would drop our wrapper and, before Python 3.10, our exit handler.
+    for name in set(sys.modules) - before - {"_posixsubprocess", "atexit"}:
         del sys.modules[name]
 
 

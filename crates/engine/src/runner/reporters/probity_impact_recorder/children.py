@@ -194,4 +194,5 @@ def _on_kill(pid: int, signal: int) -> None:
 
 
 _STARTS = ("os.system", "os.posix_spawn", "os.spawn", "os.exec", "os.startfile", "_winapi.CreateProcess")
-HANDLERS: dict[str, Callable[..., None]] = {"os.kill": _on_kill, **dict.fromkeys(_STARTS, _on_program)}
+HANDLERS: dict[str, Callable[..., None]] = dict.fromkeys(_STARTS, _on_program)
+HANDLERS["os.kill"] = _on_kill

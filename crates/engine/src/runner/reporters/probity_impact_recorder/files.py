@@ -7,6 +7,7 @@ Most of it comes from audit events. There is none for asking whether a file exis
 from __future__ import annotations
 
 from os import F_OK, O_CREAT, O_TRUNC, O_WRONLY, access, fsdecode
+from os.path import isabs
 from sys import _getframe
 
 from . import places, scopes
@@ -29,6 +30,8 @@ _IGNORED_FUNCTIONS = _IMPORT_FUNCTIONS | _QUOTING_FUNCTIONS | _REMOVING_FUNCTION
 _METADATA_MODULES = {"importlib.metadata", "importlib_metadata", "pkg_resources"}
 
 _EVER_READ: set[str] = set()
+# Paths outside the project. Some, such as those of translations, are probed thousands of times.
+_ELSEWHERE: set[str] = set()
 
 
 def _is_incidental(field: str, caller: Caller) -> bool:
@@ -47,10 +50,15 @@ def note(field: str, target: Any, frame: FrameType | None) -> None:
         spelled = fsdecode(target)
     except TypeError:
         return
-    caller = Caller(frame)
-    if spelled.startswith("<") or _is_incidental(field, caller):
+    if spelled.startswith("<") or (field == "probed" and spelled in _ELSEWHERE):
         return
-    for path in places.own_spellings(spelled):
+    caller = Caller(frame)
+    if _is_incidental(field, caller):
+        return
+    paths = places.own_spellings(spelled)
+    if not paths and isabs(spelled):
+        _ELSEWHERE.add(spelled)
+    for path in paths:
         if field == "read":
             _EVER_READ.add(path)
         # What was read before it was written is an input all the same.

@@ -41,7 +41,7 @@ def _on_start(code: CodeType, offset: int) -> object:
         if key[0] in FOREIGN and key[2] != "<module>":
             return _API.DISABLE
         try:
-            return _note(_getframe(1), code)
+            return None if calls.note_again(key) else _note(_getframe(1), code)
         except Exception as error:
             STATE.has_failed = True
             callers.raise_if_tests_own(error)

@@ -14,18 +14,8 @@ ROOTS: list[str] = []
 
 _INSTALLED = ("site-packages", "dist-packages")
 _NOT_OWN = {*_INSTALLED, "__pycache__", ".pytest_cache", ".hypothesis"}
-_RUNNERS = (
-    "_pytest",
-    "pytest",
-    "py",
-    "pluggy",
-    "xdist",
-    "execnet",
-    "coverage",
-    "pytest_cov",
-    "pytest_django",
-)
-_RUNNER_PATHS = (*(name + sep for name in _RUNNERS), join("django", "test", "runner.py"))
+_RUNNERS = "_pytest pytest py pluggy xdist execnet coverage pytest_cov pytest_django".split()
+_RUNNER_PATHS = (*(name + sep for name in _RUNNERS), "pytest_timeout.py", join("django", "test", "runner.py"))
 _IS_WINDOWS = os.name == "nt"
 
 

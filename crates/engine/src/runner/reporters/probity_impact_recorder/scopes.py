@@ -18,15 +18,19 @@ from sys import _getframe
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
+    from types import FrameType
     from typing import Any
 
     # A function: its file's real path and its first line.
     Function = tuple[str, int]
+    # A code object: its file as it spells it, its first line and its name.
+    Code = tuple[str, int, str]
     # What closes it, its scope, and whether it is exclusive.
     Region = tuple[object, "Scope", bool]
 
 _FIELDS = ("uses", "loaded", "read", "listed", "probed", "written", "packages")
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+_BATCH = 100
 _FRAME = type(_getframe())
 _FAILED = "ran where the recorder could not follow, as at the recursion limit"
 
@@ -43,7 +47,7 @@ class Scope:
         entered: dict[str, list[int]] = {}
         for file, line in self.entered:
             entered.setdefault(file, []).append(line)
-        facts = {field: list(values) for field, values in self.facts.items()}
+        facts = {field: list(values) for field, values in self.facts.items() if values}
         fields = dict(facts, id=self.id, owner=self.owner, entered=entered, gap=self.gap)
         return {name: value for name, value in fields.items() if value}
 
@@ -69,9 +73,10 @@ STATE = State()
 # The open regions of each thread that has any, innermost last.
 REGIONS: dict[int, list[Region]] = {}
 # The code that every scope which now takes work already has, and how often it was entered since.
-SEEN: dict[tuple[str, int, str], int] = {}
+SEEN: dict[Code, int] = {}
 # The scopes that are added to until the process ends.
 _LASTING: dict[object, Scope] = {}
+_UNWRITTEN: list[str] = []
 
 
 def new_id() -> str:
@@ -86,6 +91,7 @@ def start(folder: str, child_id: str) -> None:
     STATE.process = STATE.current = Scope(child_id, None if child_id else "job")
     REGIONS.clear()
     _LASTING.clear()
+    _UNWRITTEN.clear()
     _forget_seen()
     if child_id:
         append(child_id + ".pid", b"%d" % getpid())
@@ -141,6 +147,10 @@ def close_region(key: object) -> None:
             REGIONS[thread] = [region for region in regions if region[0] is not key]
         if closed[0][2] or thread != STATE.main_thread:
             _forget_seen()
+
+
+def frames_with_regions() -> list[FrameType]:
+    return [key for key, _, _ in REGIONS.get(get_ident(), ()) if isinstance(key, _FRAME)]
 
 
 def close_abandoned_regions() -> None:
@@ -211,11 +221,19 @@ def append(name: str, data: bytes) -> None:
 
 
 def write(scopes: Iterable[Scope]) -> None:
+    """Writes them, at the latest when the process finishes."""
     encode = _encoder()
-    lines = "".join([encode(scope.as_json()) + "\n" for scope in scopes])
-    append(STATE.id_prefix + ".jsonl", lines.encode("utf-8", "replace"))
+    _UNWRITTEN.extend([encode(scope.as_json()) + "\n" for scope in scopes])
+    if len(_UNWRITTEN) >= _BATCH:
+        _flush()
+
+
+def _flush() -> None:
+    append(STATE.id_prefix + ".jsonl", "".join(_UNWRITTEN).encode("utf-8", "replace"))
+    _UNWRITTEN.clear()
 
 
 def finish() -> None:
     switch(STATE.process)
     write([*_LASTING.values(), STATE.process])
+    _flush()

@@ -13,7 +13,7 @@ from _thread import get_ident
 from sys import _current_frames, getprofile, gettrace, setprofile, settrace
 
 from . import callers, calls, places, scopes
-from .calls import FOREIGN, OPENED, note
+from .calls import FOREIGN, OPENED, note, note_again
 from .scopes import REGIONS, SEEN, STATE
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
@@ -26,6 +26,7 @@ _TAKEN = "took over the trace and profile functions"
 _UNHOOKED = "ran beside a thread that could not be traced"
 
 _HOOKED_THREADS: set[int] = set()
+_PAUSING: set[int] = set()
 
 
 def _trace(frame: FrameType, event: str, arg: object) -> Any:
@@ -37,7 +38,8 @@ def _trace(frame: FrameType, event: str, arg: object) -> Any:
         pass
     try:
         code = frame.f_code
-        if (code.co_filename, code.co_firstlineno, code.co_name) in SEEN or note(frame, code) != OPENED:
+        key = code.co_filename, code.co_firstlineno, code.co_name
+        if key in SEEN or note_again(key) or note(frame, code) != OPENED:
             return None
     except Exception as error:
         STATE.has_failed = True
@@ -106,7 +108,10 @@ def _hook_new_threads() -> None:
 
 
 def _on_settrace() -> None:
-    if gettrace() is _trace:
+    if gettrace() is _trace and get_ident() not in _PAUSING:
+        # A debugger needs the line events that we turned off.
+        for frame in scopes.frames_with_regions():
+            frame.f_trace_lines = True
         if getprofile() is None:
             setprofile(_profile)
         elif getprofile() is not _profile:
@@ -150,6 +155,23 @@ def check() -> None:
     for thread, frame in _current_frames().items() if count_other_threads() else ():
         if thread not in _HOOKED_THREADS and not _is_harmless(frame):
             scopes.add_gap(_UNHOOKED)
+
+
+def pause() -> bool:
+    """Stops tracing this thread, which must run none of the project's code until `resume`.
+
+    Returns False, and does nothing, if another tool has had the trace function.
+    """
+    if gettrace() is not _trace or getprofile() is _profile:
+        return False
+    _PAUSING.add(get_ident())
+    settrace(None)
+    _PAUSING.discard(get_ident())
+    return True
+
+
+def resume() -> None:
+    _hook_thread()
 
 
 def stop() -> None:
