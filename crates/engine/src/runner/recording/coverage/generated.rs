@@ -62,11 +62,6 @@ impl Generated {
         self.nesting.innermost(at)
     }
 
-    /// The function whose body starts at the byte `at`.
-    pub fn starting(&self, at: u32) -> Option<usize> {
-        self.bodies.binary_search_by_key(&at, |body| body.start).ok()
-    }
-
     /// For each function, whether it is among V8's `ranges`. `None` if one of those is no function of this text.
     pub fn ran(&self, ranges: &[(u32, u32)]) -> Option<Vec<bool>> {
         let mut ran = vec![false; self.bodies.len()];

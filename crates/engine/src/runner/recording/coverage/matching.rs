@@ -34,12 +34,15 @@ struct Evidence {
 impl Ties {
     /// Matches the `bodies` of `source` with the script `code`. `None` if nothing shows how one became the other.
     pub fn find(code: &str, generated: &Generated, source: &str, bodies: &[Range<u32>]) -> Option<Self> {
+        if bodies.is_empty() {
+            return Some(Self(Vec::new()));
+        }
         let bare = source.trim_start_matches(BYTE_ORDER_MARK);
         let (skipped, wrapper) = (source.len() - bare.len(), wrapper_length(code));
         let unwrapped = code[wrapper..].trim_start_matches(BYTE_ORDER_MARK);
         if is_in_place(bare, unwrapped) {
             let place = |at: u32| (at + offset(code.len() - unwrapped.len())).checked_sub(offset(skipped));
-            let tie = |body: &Range<u32>| Some(vec![generated.starting(place(body.start)?)?]);
+            let tie = |body: &Range<u32>| Some(vec![generated.around(place(body.start)?)?]);
             return Some(Self(bodies.iter().map(tie).collect()));
         }
         let json = inline_map(code)?;
@@ -104,13 +107,14 @@ fn word_at(text: &str) -> &str {
 }
 
 /// Whether `code` starts with `word`, or with what compilers make of it: `(0, _shop.fee)` of an imported `fee`,
-/// `fee2` of one that hides another, or `"div"` of a tag.
+/// `fee2` of one that hides another, `"div"` of a tag, or `void 0` of `undefined`.
 fn has_word(code: &str, word: &str) -> bool {
     let code = code.strip_prefix("(0,").unwrap_or(code).trim_start_matches([' ', '"']);
     let first = word_at(code);
     let member = code[first.len()..].strip_prefix('.').map(word_at);
     first.strip_prefix(word).is_some_and(|rest| rest.bytes().all(|byte| byte.is_ascii_digit()))
         || member == Some(word)
+        || (word, first) == ("undefined", "void")
 }
 
 fn wrapper_length(code: &str) -> usize {

@@ -49,7 +49,7 @@ function giveWay() {
 }
 
 /** From now on V8 reports each function once, the first time that it has run. */
-function start() {
+function watch() {
   scripts.watch()
   session.connect()
   ask('Profiler.enable')
@@ -142,4 +142,4 @@ function forgetScripts() {
   for (const [id, { isNative }] of known) if (!isNative) known.delete(id)
 }
 
-module.exports = { countCalls, filesWith, forgetScripts, native, start, take }
+module.exports = { countCalls, filesWith, forgetScripts, native, take, watch }

@@ -9,9 +9,9 @@ const { apply } = Reflect
 /**
  * Watches `Function.prototype.toString` of one realm, and makes it show our proxies as what they stand for.
  *
- * @param {{ Function: FunctionConstructor }} realm
+ * @param {{ Function: FunctionConstructor }} [realm]
  */
-function watch({ Function: { prototype } }) {
+function watch({ Function: { prototype } } = globalThis) {
   if (originals.has(prototype.toString)) return
   intercept(prototype, 'toString', {
     apply(original, self, args) {

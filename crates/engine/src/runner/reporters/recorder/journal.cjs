@@ -1,6 +1,6 @@
 // Writes to the job's trace folder: the scopes of this thread, and the texts of scripts.
 // All is taken now, since a test may replace it.
-const { closeSync, existsSync, openSync, renameSync, writeSync } = require('node:fs')
+const { closeSync, existsSync, openSync, readSync, writeSync } = require('node:fs')
 const { join } = require('node:path')
 const { threadId } = require('node:worker_threads')
 
@@ -46,34 +46,56 @@ function attemptToExplain(cause) {
 }
 
 /**
- * @param {string} file
- * @param {string} text
+ * @param {string} name
+ * @param {Buffer} bytes
+ * @param {'a' | 'wx'} flags
  */
-function append(file, text) {
-  const descriptor = openSync(file, 'a')
-  const bytes = Buffer.from(text)
+function save(name, bytes, flags) {
+  const descriptor = openSync(join(folder, name), flags)
   for (let done = 0; done < bytes.length;) done += writeSync(descriptor, bytes, done)
   closeSync(descriptor)
 }
 
 /** @param {Scope[]} scopes */
 function write(scopes) {
-  append(join(folder, `${thread}.jsonl`), scopes.map((scope) => `${stringify(scope)}\n`).join(''))
+  save(`${thread}.jsonl`, Buffer.from(scopes.map((scope) => `${stringify(scope)}\n`).join('')), 'a')
 }
 
 /**
- * Stores `text` once for the whole job, and returns its name in the folder.
+ * The first `length` bytes of a file of the folder, if it is there.
+ *
+ * @param {string} name
+ * @param {number} length
+ */
+function stored(name, length) {
+  if (!existsSync(join(folder, name))) return undefined
+  const [descriptor, bytes] = [openSync(join(folder, name), 'r'), Buffer.allocUnsafe(length)]
+  const size = readSync(descriptor, bytes, 0, length, 0)
+  closeSync(descriptor)
+  return bytes.subarray(0, size)
+}
+
+/**
+ * Stores `text` once for the whole job, and returns its name in the folder. Texts are named by their length and
+ * then compared, since loading `node:crypto` for a hash would take longer than many a test.
  *
  * @param {string} text
  */
 function store(text) {
-  const name = require('node:crypto').createHash('sha1').update(text).digest('hex')
-  const file = join(folder, name)
-  if (!existsSync(file)) {
-    append(`${file}.${thread}`, text)
-    renameSync(`${file}.${thread}`, file)
+  const bytes = Buffer.from(text)
+  for (let place = 0; ; place++) {
+    const name = `${bytes.length}-${place}`
+    const found = stored(name, bytes.length)
+    if (found?.equals(bytes)) return name
+    if (found) continue
+    try {
+      save(name, bytes, 'wx')
+      return name
+    } catch (error) {
+      // Another process has just taken the name.
+      if (/** @type {NodeJS.ErrnoException} */ (error).code !== 'EEXIST') throw error
+    }
   }
-  return name
 }
 
 module.exports = { attempt, folder, newId, options, runner, store, thread, write }

@@ -10,6 +10,8 @@ const { roots } = JSON.parse(readFileSync(join(folder, 'order.json'), 'utf8'))
 const cwd = process.cwd.bind(process)
 const realpath = realpathSync.native
 
+/** No file has a longer path. */
+const MAX_PATH = 4096
 /** Yarn keeps itself and its packages outside `node_modules`. */
 const INSTALLED = /[\\/](node_modules|\.yarn|\.pnp\.[\w.]+)([\\/]|$)/
 const PACKAGE = /^.*[\\/]node_modules[\\/]((?:@[^\\/]+[\\/])?[^.\\/][^\\/]*)(?=[\\/])/
@@ -27,7 +29,10 @@ function pathOf(argument) {
   try {
     const path = argument?.protocol === 'file:' ? fileURLToPath(argument.href) : argument
     const text = ArrayBuffer.isView(path) ? Buffer.from(/** @type {Uint8Array} */ (path)).toString() : path
-    return typeof text === 'string' ? resolve(isAbsolute(text) ? '' : cwd(), text) : undefined
+    // Tools that format a stack look for Node's own modules on the disk.
+    if (typeof text !== 'string' || text.length > MAX_PATH || /^node:|\0/.test(text)) return undefined
+    // Half of a surrogate pair would make the record unreadable. Node replaces it in the same way.
+    return resolve(isAbsolute(text) ? '' : cwd(), Buffer.from(text).toString())
   } catch {
     return undefined
   }
@@ -57,8 +62,9 @@ function sourceOf(name) {
 function real(path) {
   try {
     return realpath(path)
-  } catch {
-    return dirname(path) === path ? path : join(real(dirname(path)), basename(path))
+  } catch (error) {
+    const isMissing = /** @type {NodeJS.ErrnoException} */ (error).code === 'ENOENT' && dirname(path) !== path
+    return isMissing ? join(real(dirname(path)), basename(path)) : path
   }
 }
 

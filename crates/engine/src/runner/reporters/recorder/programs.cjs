@@ -20,9 +20,9 @@ const WORD = /(?:'[^']*'|"[^"$`]*"|[^\s'"$`;&|<>()*?[\]{}~#])+/g
  *
  * @param {string} file
  */
-function startOf(file) {
+function startOf(file, length = 128) {
   try {
-    const [descriptor, bytes] = [openSync(file, 'r'), Buffer.alloc(128)]
+    const [descriptor, bytes] = [openSync(file, 'r'), Buffer.alloc(length)]
     try {
       return bytes.toString('utf8', 0, readSync(descriptor, bytes))
     } finally {
@@ -58,11 +58,24 @@ function isPlainCall(line, launch) {
   return program !== undefined && isNode(program.replace(/['"]/g, ''), launch)
 }
 
+/**
+ * Whether an environment file sets `NODE_OPTIONS`. Node would ignore that in favour of ours.
+ *
+ * @param {Launch} launch
+ */
+function hasOptionsInFile({ args, cwd }) {
+  const flags = [...args.join(' ').matchAll(/--env-file[\w-]*[= ]["']?([^\s"']+)/g)]
+  return flags.some(([, file]) =>
+    startOf(resolve(pathOf(cwd || '.') ?? '', file), 1e6)?.includes('NODE_OPTIONS'),
+  )
+}
+
 /** @param {Launch} launch */
 function startsOnlyNode(launch) {
   const [program, ...args] = launch.args
   // The permission model would refuse the recorder, and with it the whole process.
   if (/--(experimental-)?permission/.test(`${args.join(' ')} ${launch.env.NODE_OPTIONS}`)) return false
+  if (hasOptionsInFile(launch)) return false
   if (!SHELL.test(basename(program))) return isNode(program, launch)
   const [flag, line] = args.slice(-2)
   return flag === '/c' ? isPlainCall(line.slice(1, -1), launch) : flag === '-c' && isPlainCall(line, launch)

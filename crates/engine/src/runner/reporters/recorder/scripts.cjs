@@ -8,10 +8,12 @@ const { attempt } = require('./journal.cjs')
 const { before, intercept } = require('./patch.cjs')
 const { isOwn, sourceOf } = require('./paths.cjs')
 
+const MAP_ADDRESS = 'sourceMappingURL=data:application/json;base64,'
+
 /**
  * The texts that were compiled since the last `forget`, each with the length that V8 saw.
  *
- * @type {{ file: string, text: string, length: number, isNative: boolean }[]}
+ * @type {{ name: unknown, file: string, text: string, length: number, isNative: boolean }[]}
  */
 const compiled = []
 /** What a runner's module may set to steer this one. */
@@ -22,6 +24,12 @@ const hooks = {
    * @type {(context: any) => void}
    */
   onRun: () => {},
+  /**
+   * The source map of the script with this name, as JSON, for a runner that keeps it out of the text.
+   *
+   * @type {(name: string) => unknown}
+   */
+  mapOf: () => {},
   /** Blank space to append to scripts. V8 takes a script that it has seen from a cache, with its old counts. */
   padding: '',
 }
@@ -35,7 +43,7 @@ function keep(name, text, padding) {
   const file = sourceOf(name)?.file
   if (!file || !isOwn(file) || typeof text !== 'string') return text
   const padded = text + (padding ?? '')
-  compiled.push({ file, text, length: padded.length, isNative: padding === undefined })
+  compiled.push({ name, file, text, length: padded.length, isNative: padding === undefined })
   return padded
 }
 
@@ -64,6 +72,12 @@ function watch() {
   }
 }
 
+/** @param {string} name */
+function mapComment(name) {
+  const map = hooks.mapOf(name)
+  return typeof map === 'string' ? `\n//# ${MAP_ADDRESS}${Buffer.from(map).toString('base64')}` : ''
+}
+
 /**
  * The text of a script of `file` that is `length` characters long, if only one text fits, and whether Node's own
  * loader compiled it.
@@ -73,7 +87,8 @@ function watch() {
  */
 function textOf(file, length) {
   const [first, ...others] = compiled.filter((each) => each.length === length && each.file === file)
-  if (first) return others.every(({ text }) => text === first.text) ? first : undefined
+  if (others.some(({ text }) => text !== first.text)) return undefined
+  if (first) return { text: first.text + mapComment(String(first.name)), isNative: first.isNative }
   // Node's loader for ES modules cannot be watched, but mostly runs the file as it is.
   try {
     const text = readFileSync(file, 'utf8').replace(/^\uFEFF/, '')

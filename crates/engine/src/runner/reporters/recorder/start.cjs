@@ -36,11 +36,15 @@ function start() {
   const given = ticket.take()
   if (!given || isInspected()) return
   const work = require('./work.cjs')
-  require('./coverage.cjs').start()
-  require('./files.cjs').watch()
-  require('./function-text.cjs').watch(globalThis)
-  require('./children.cjs').watch()
-  require('./module-hooks.cjs').watch()
+  // All load before any starts, so that each has taken Node's functions as they were.
+  const watchers = [
+    require('./coverage.cjs'),
+    require('./children.cjs'),
+    require('./files.cjs'),
+    require('./function-text.cjs'),
+    require('./module-hooks.cjs'),
+  ]
+  for (const { watch } of watchers) watch()
   const isTestFile = given.parent === undefined && isMainThread && process.env.NODE_TEST_CONTEXT
   work.start(given)
   if (isTestFile) work.adopt(work.fileScope(process.argv[1]))

@@ -43,6 +43,7 @@ export namespace Vitest {
   interface State {
     filepath?: string
     config: { pool: string; isolate?: boolean; poolOptions?: Record<string, { isolate?: boolean }> }
+    evaluatedModules?: { getModuleById(id: string): { meta?: { sourceMap?: string } } | undefined }
     ctx: { pool?: string; files: unknown[] }
   }
   interface Task {

@@ -17,23 +17,23 @@ const watched = new WeakSet()
  * @type {'nothing' | 'scripts' | 'modules' | undefined}
  */
 let shared
-
-/** @param {Vitest.State} state */
-function sharedIn({ config, ctx }) {
-  const pool = ctx.pool ?? config.pool
-  // These give each file new globals and modules, but may reuse the compiled scripts.
-  if (pool.startsWith('vm')) return 'scripts'
-  const isIsolated = config.poolOptions?.[pool]?.isolate ?? config.isolate
-  return isIsolated && ctx.files.length === 1 ? 'nothing' : 'modules'
-}
+let hasBegun = false
 
 /**
  * @param {Vitest.State} state
- * @param {string} file
+ * @param {boolean} hasOwnGlobals
  */
-function begin(state, file) {
-  const isFirst = !shared
-  shared ??= sharedIn(state)
+function sharedIn({ config, ctx }, hasOwnGlobals) {
+  // The `vm` pools give each file new globals and modules, but may reuse the compiled scripts.
+  if (hasOwnGlobals) return 'scripts'
+  const isIsolated = config.poolOptions?.[ctx.pool ?? config.pool]?.isolate ?? config.isolate
+  return isIsolated && ctx.files.length === 1 ? 'nothing' : 'modules'
+}
+
+/** @param {string} file */
+function begin(file) {
+  const isFirst = !hasBegun
+  hasBegun = true
   if (isFirst && shared === 'modules') sharing.start()
   const scope = (shared === 'modules' ? sharing : work).fileScope(file)
   if (isFirst && shared === 'nothing') work.adopt(scope)
@@ -50,7 +50,7 @@ function watchState(state) {
   let isCollecting = true
   /** @param {string | undefined} file */
   const onFile = (file) => {
-    scope = file ? begin(state, file) : undefined
+    scope = file ? begin(file) : undefined
     isCollecting = true
   }
   onFile(state.filepath)
@@ -83,6 +83,8 @@ function onRun(context) {
   if (state && !watched.has(state)) {
     watched.add(state)
     if (context !== globalThis) functionText.watch(require('node:vm').runInContext('this', context))
+    shared ??= sharedIn(state, context !== globalThis)
+    scripts.hooks.mapOf = (name) => state.evaluatedModules?.getModuleById(name)?.meta?.sourceMap
     watchState(state)
   }
   if (mocker && !watched.has(mocker)) {
