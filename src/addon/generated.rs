@@ -46,6 +46,7 @@ fn the_typescript_settings_match() {
         declare::<config::RunnerName>(),
         declare::<config::CheckCommand>(),
         declare::<config::Quarantine>(),
+        declare::<config::Reuse>(),
         declare::<config::Preset>(),
         declare::<config::Layer>(),
         declare::<config::NamedLayer>(),

@@ -8,7 +8,7 @@ use base::error::{Error, Result};
 use clap::Args;
 use rules::{CheckOptions, Verdict};
 
-use super::shared::{ChangeFlags, ProjectFlags};
+use super::shared::{ChangeFlags, ExactFlag, ProjectFlags};
 use super::{Exit, print};
 
 /// Tell whether every test that a change reaches is green on this content, and none is weakened. Runs nothing.
@@ -25,6 +25,8 @@ pub struct Check {
     /// Let the change weaken tests without a Tests-Changed trailer
     #[arg(long)]
     allow_weakened_tests: bool,
+    #[command(flatten)]
+    exact: ExactFlag,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -35,7 +37,7 @@ pub struct Check {
 impl Check {
     /// Prints the verdict. The exit code is 1 if the change would be blocked.
     pub fn run(&self) -> Result<Exit> {
-        let project = self.project.open_scanned()?;
+        let project = self.project.open_for(&self.exact)?;
         let message = match &self.message_file {
             Some(file) => {
                 Some(disk::decode(&std::fs::read(file).map_err(|cause| Error::io(file, &cause))?).into())

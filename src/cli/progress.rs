@@ -8,7 +8,7 @@ use engine::runner::Outcome;
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::print;
-use crate::output::run::label;
+use crate::output::style::label;
 
 /// Shows the progress of `run`, `prove` or `replay`. The bar is cleared when this is dropped.
 pub struct Display(ProgressBar);

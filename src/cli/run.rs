@@ -9,7 +9,7 @@ use clap::Args;
 use engine::run::{self, Request, Shard};
 use engine::runner::{Site, interrupt};
 
-use super::shared::{ChangeFlags, DurationFlags, ProjectFlags, seconds};
+use super::shared::{ChangeFlags, DurationFlags, ExactFlag, ProjectFlags, seconds};
 use super::{Exit, print, progress};
 use crate::output;
 
@@ -29,6 +29,14 @@ pub struct Run {
     /// Run tests even if they are green on this content
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    exact: ExactFlag,
+    /// List what would run, and what made it stale. Runs nothing
+    #[arg(long, conflicts_with_all = ["audit", "junit"])]
+    dry_run: bool,
+    /// Also run the tests whose passes are kept, and report each whose result differs
+    #[arg(long)]
+    audit: bool,
     /// Stop at the first failing file
     #[arg(long)]
     bail: bool,
@@ -56,11 +64,12 @@ pub struct Run {
 impl Run {
     /// Runs the tests and prints the report. The exit code is 1 if the report is not ok.
     pub fn run(&self) -> Result<Exit> {
-        let project = self.project.open_scanned()?;
+        let project = self.project.open_for(&self.exact)?;
         let request = Request {
             query: self.change.query(&project),
             all: self.all,
             force: self.force,
+            audit: self.audit,
             shard: self.shard,
             durations: self.durations.read(&project)?,
         };
@@ -68,6 +77,16 @@ impl Run {
         let site =
             Site { root, timeout: self.timeout, bail: self.bail, verbose: self.verbose, ..Site::default() };
         interrupt::watch();
+        if self.dry_run {
+            let due = run::dry_run(&project, &request, &site)?;
+            print::warnings(&due.warnings);
+            if self.json {
+                print::json(&due)?
+            } else {
+                print::styled(output::savings::Due(&due))?
+            }
+            return Ok(Exit::after(true));
+        }
         let report = run::run(&project, &request, &site, &mut progress::Display::new(self.verbose))?;
 
         print::warnings(&report.warnings);

@@ -60,6 +60,11 @@ impl ProjectFlags {
         self.open(json!({ "scan": true }))
     }
 
+    /// Like [`Self::open_scanned`], with the `reuse` setting that `exact` asks for.
+    pub fn open_for(&self, ExactFlag { exact }: &ExactFlag) -> Result<Project> {
+        self.open(json!({ "scan": true, "reuse": exact.then_some("exact") }))
+    }
+
     /// Returns the folder of `--root`, or else the git root above the current folder.
     pub fn root(&self) -> Result<Root> {
         self.root.as_deref().map_or_else(|| Root::above(Path::new(".")), Root::at)
@@ -95,6 +100,14 @@ impl GraphFlags {
     pub fn scanned(&self) -> Result<Project> {
         self.project.open_scanned()
     }
+}
+
+/// How long a pass lasts.
+#[derive(Args)]
+pub struct ExactFlag {
+    /// Use no traces: a pass lasts until any file changes that the test could load
+    #[arg(long)]
+    exact: bool,
 }
 
 /// What shards are balanced by.

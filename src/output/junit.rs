@@ -6,7 +6,7 @@ use engine::run::{Report, TestReport};
 use engine::runner::{Failure, FailureKind, Outcome, Status};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::run::label;
+use super::style::label;
 
 /// Returns the whole XML document.
 pub fn xml(report: &Report) -> String {

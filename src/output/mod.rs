@@ -13,6 +13,7 @@ pub mod prove;
 pub mod replay;
 pub mod run;
 pub mod sarif;
+pub mod savings;
 pub mod setup;
 pub mod style;
 pub mod verify;

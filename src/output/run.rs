@@ -3,32 +3,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use anstyle::Style;
 use base::text::{self, printable};
 use engine::evidence;
 use engine::run::{Report, Summary, TestReport};
 use engine::runner::{Outcome, Status};
 
-use super::style::{BAD, GOOD, NOTABLE, indented, paint};
+use super::style::{BAD, GOOD, NOTABLE, indented, label, paint};
 
 /// The most failures that are shown in full. More would bury the first, which is usually the cause.
 const SHOWN: usize = 20;
-
-/// The word for an outcome, and its colour.
-pub fn label(outcome: Outcome) -> (&'static str, Style) {
-    match outcome {
-        Outcome::Passed => ("passed", GOOD),
-        Outcome::Skipped => ("skipped", NOTABLE),
-        Outcome::NotRun => ("not run", NOTABLE),
-        Outcome::Failed => ("failed", BAD),
-        Outcome::Filtered => ("filtered", BAD),
-        Outcome::Empty => ("empty", BAD),
-        Outcome::Incomplete => ("incomplete", BAD),
-        Outcome::TimedOut => ("timed out", BAD),
-        Outcome::NoRunner => ("no runner", BAD),
-        Outcome::InputsChanged => ("inputs changed", BAD),
-    }
-}
 
 /// Displays a [`Report`].
 pub struct Text<'a>(pub &'a Report);
@@ -61,7 +44,8 @@ impl Display for Text<'_> {
                 }
             }
         }
-        write_summary(out, tests, summary, *ms)
+        write_summary(out, tests, summary, *ms)?;
+        super::savings::write(out, self.0)
     }
 }
 

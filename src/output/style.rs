@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 use base::text::printable;
+use engine::runner::Outcome;
 
 /// The style for what went well.
 pub const GOOD: Style = AnsiColor::Green.on_default();
@@ -30,4 +31,20 @@ pub fn indented(message: &str) -> String {
         let _ = writeln!(text, "    ({rest} more lines)");
     }
     text
+}
+
+/// The word for an outcome, and its colour.
+pub fn label(outcome: Outcome) -> (&'static str, Style) {
+    match outcome {
+        Outcome::Passed => ("passed", GOOD),
+        Outcome::Skipped => ("skipped", NOTABLE),
+        Outcome::NotRun => ("not run", NOTABLE),
+        Outcome::Failed => ("failed", BAD),
+        Outcome::Filtered => ("filtered", BAD),
+        Outcome::Empty => ("empty", BAD),
+        Outcome::Incomplete => ("incomplete", BAD),
+        Outcome::TimedOut => ("timed out", BAD),
+        Outcome::NoRunner => ("no runner", BAD),
+        Outcome::InputsChanged => ("inputs changed", BAD),
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! It uses `base`, `select` and `test-syntax`, and is the only crate that starts the project's code. Start at
 //! [`run`], which checks the [`installs`], makes the [`builds`], starts each [`runner`] and writes the
-//! [`evidence`]. [`prove`] and [`replay`] do the same for other versions, each in a temporary `checkout`.
+//! [`evidence`]. `reuse` keeps a pass while the code that it used is the same. [`prove`] and [`replay`] do the same for other versions, each in a temporary `checkout`.
 
 pub mod ask;
 pub mod builds;
@@ -11,5 +11,6 @@ pub mod evidence;
 pub mod installs;
 pub mod prove;
 pub mod replay;
+mod reuse;
 pub mod run;
 pub mod runner;

@@ -2,16 +2,17 @@
 //!
 //! It uses only `base`. Start at [`Project`], which answers the questions. [`scan`] finds the links between
 //! files in their source, `graph_files` reads those that other tools found, and [`graph`] stores and walks
-//! them. [`conventions`] tells what a file is from its name.
+//! them. [`conventions`] tells what a file is from its name, and [`outline`] splits code into its parts.
 
 pub mod conventions;
 pub mod graph;
 mod graph_files;
 mod impact;
+pub mod outline;
 pub mod scan;
 
 pub use impact::costly_doubts;
 pub use impact::{
-    Change, Closure, Depth, GraphView, Hop, Project, Query, Reach, SelectedTest, Selection, Widening,
-    untested,
+    Access, Change, Closure, Depth, Footprint, Footprints, GraphView, Hop, Project, Query, Reach, SeenLinks,
+    SelectedTest, Selection, Widening, untested,
 };

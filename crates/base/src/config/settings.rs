@@ -47,6 +47,9 @@ pub struct Settings {
     /// Known failures. They still run and are shown, but block nothing.
     #[cfg_attr(feature = "types", ts(as = "Option<Vec<Quarantine>>"))]
     pub quarantine: Vec<Quarantine>,
+    /// How long a pass lasts. Default: `"traced"`.
+    #[cfg_attr(feature = "types", ts(as = "Option<Reuse>"))]
+    pub reuse: Reuse,
     /// Ignored folders or files to symlink into scratch checkouts, besides `node_modules`, `.venv` and `venv`.
     #[cfg_attr(feature = "types", ts(as = "Option<Vec<String>>"))]
     pub link: Vec<String>,
@@ -79,6 +82,18 @@ pub struct Settings {
     /// Files that neither `verify` nor a rule for writes checks.
     #[cfg_attr(feature = "types", ts(as = "Option<Globs>"))]
     pub verify_exclude: Globs,
+}
+
+/// How long a pass lasts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "types", derive(schemars::JsonSchema, ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
+pub enum Reuse {
+    /// Until something changes that the test was seen to use.
+    #[default]
+    Traced,
+    /// Until anything changes that the test could load. Nothing is recorded.
+    Exact,
 }
 
 /// Test files, or some tests in them, that are known to fail.
@@ -126,6 +141,7 @@ impl Default for Settings {
             inert: Globs::default(),
             assertions: Vec::new(),
             quarantine: Vec::new(),
+            reuse: Reuse::default(),
             link: Vec::new(),
             runners: Vec::new(),
             checks: Vec::new(),

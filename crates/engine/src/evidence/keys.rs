@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use base::config::Reuse;
 use base::error::Result;
 use base::git::Tree;
 use foldhash::HashMap;
@@ -34,12 +35,14 @@ pub struct Inputs {
     pub exact_key: Key,
     /// How the test is run, or `None` if no runner is known for it.
     pub harness: Option<Arc<Harness>>,
+    /// Whether a result may rest on traces.
+    pub reuse: Reuse,
 }
 
 impl Inputs {
     /// The inputs of something to which every byte matters.
     pub fn exactly(key: Key, harness: Option<Arc<Harness>>) -> Self {
-        Self { key, exact_key: key, harness }
+        Self { key, exact_key: key, harness, reuse: Reuse::Exact }
     }
 
     /// Both keys. A result under either is a result for these inputs.
@@ -55,6 +58,7 @@ pub fn inputs(
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<HashMap<String, Inputs>> {
     let closures = project.closures(tree, is_wanted)?;
+    let reuse = project.config.settings.reuse;
     project.with_sources(tree, |sources| {
         let harnesses = Harnesses::new(sources);
         let site = Site { root: project.config.root.path().into(), ..Site::default() };
@@ -63,7 +67,7 @@ pub fn inputs(
             // Tests in one cycle share a closure, so the path tells them apart.
             let key = Key::of(&(&test, closure.seen, harness.as_deref().map(Harness::without_version)));
             let exact_key = Key::of(&(&test, closure.exact, &harness));
-            (test, Inputs { key, exact_key, harness })
+            (test, Inputs { key, exact_key, harness, reuse })
         });
         inputs.collect()
     })

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use base::config::Reuse;
 use base::error::Result;
 use base::git::{BlobId, Entry, Repo, Tree};
 use base::path::{self, Root};
@@ -14,6 +15,7 @@ use select::conventions::{self, Language};
 use serde::{Deserialize, Serialize};
 
 use super::{Inputs, Journal, Key, holds};
+use crate::reuse::Stored;
 use crate::runner::{FileResult, Outcome, Status};
 
 const FILE: &str = "evidence.jsonl";
@@ -62,6 +64,22 @@ pub struct Observation {
     /// The names of the skipped tests of which no row or subtest ran.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<String>,
+    /// How many tests the file has, with those whose passes were kept.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cases: usize,
+    /// True if some of its tests did not run, since their passes were kept.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub partial: bool,
+    /// The list of what it was seen to use. The result only counts while none of that has changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) used: Option<Stored>,
+    /// The traces that may keep its passes under other keys, the most useful first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) traces: Vec<Stored>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Observation {
@@ -83,6 +101,10 @@ impl Observation {
                 .map(|failure| failure.message.chars().take(KEPT_MESSAGE_CHARS).collect()),
             failed: failed.map(|case| case.name.clone()).collect(),
             skipped: skipped.take(KEPT_SKIPPED_NAMES).map(|case| case.name.clone()).collect(),
+            cases: result.cases.len() + result.kept_cases,
+            partial: result.kept_cases > 0,
+            used: None,
+            traces: Vec::new(),
         }
     }
 }
@@ -129,7 +151,25 @@ impl Ledger {
 
     /// The newest result of `test` under `key`. A later failure overrules a pass.
     pub fn on(&self, test: &str, inputs: &Inputs) -> Option<&Observation> {
-        self.history(test).find(|result| holds(result.key, inputs))
+        let may_count = |result: &Observation| {
+            !result.partial || !result.outcome.is_ok() || inputs.reuse == Reuse::Traced
+        };
+        self.history(test).find(|result| holds(result.key, inputs) && may_count(result))
+    }
+
+    /// Every test that has a result.
+    pub fn tests(&self) -> impl Iterator<Item = &str> {
+        self.by_test.keys().map(String::as_str)
+    }
+
+    /// The traces of `test`. Its newest result names all that still count.
+    pub(crate) fn traces(&self, test: &str) -> &[Stored] {
+        self.history(test).next().map_or(&[], |result| &result.traces)
+    }
+
+    /// The newest result of `test` that has a list of what it used.
+    pub(crate) fn latest_used(&self, test: &str) -> Option<&Observation> {
+        self.history(test).find(|result| result.used.is_some())
     }
 
     /// Each failure that no later run on the same content overruled, newest first, with the files that
@@ -289,14 +329,8 @@ mod tests {
     fn the_store_stays_bounded_and_keeps_the_newest_results() {
         let folder = tempfile::tempdir().unwrap();
         let root = Root::at(folder.path()).unwrap();
-        let result = |test: &str, run: usize| Observation {
-            test: test.into(),
-            key: Key::of(&run),
-            outcome: Outcome::Passed,
-            ms: 0,
-            message: None,
-            failed: Vec::new(),
-            skipped: Vec::new(),
+        let result = |test: &str, run: usize| {
+            Observation::of(&FileResult::bare(test, Outcome::Passed, None), Key::of(&run))
         };
         Ledger::read(&root).unwrap().record(&Change::default(), vec![result("quiet", 0)]).unwrap();
         for run in 0..5 * KEPT_PER_TEST {

@@ -3,13 +3,13 @@
 
 use std::collections::hash_map::Entry;
 
-use base::config::{Quarantine, Settings};
+use base::config::{Quarantine, Reuse, Settings};
 use base::error::Result;
+use base::git::Tree;
 use foldhash::{HashMap, HashSet};
 use select::{Change, Depth, Project, Reach, SelectedTest, Selection};
-use serde::Serialize;
 
-use super::{Check, Inputs, Ledger, Observation, keys};
+use super::{Check, Inputs, Ledger, Observation, SeenInputs, State, TestStatus, ignored, kept, keys};
 use crate::runner::{self, Outcome};
 
 /// Which tests to assess.
@@ -30,87 +30,38 @@ pub struct Assessment {
     pub tests: Vec<TestStatus>,
 }
 
-/// One test file and its evidence.
-#[derive(Clone, Debug, Serialize)]
-pub struct TestStatus {
-    /// The test file.
-    pub path: String,
-    /// The files from a changed one to the test; empty if the change does not reach it.
-    pub via: Vec<String>,
-    /// What the evidence says about the test on this content.
-    pub state: State,
-    /// The failure's message, the file through which it is stale, or the setting that it lacks.
-    pub detail: Option<String>,
-    /// True if the test is not green, but the `quarantine` setting excuses it.
-    pub quarantined: bool,
-    /// The test's key and harness.
-    #[serde(skip)]
-    pub inputs: Inputs,
-}
-
-/// What the evidence says about a test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum State {
-    /// The test passed on this content.
-    Passed,
-    /// All tests in the file were skipped on this content.
-    Skipped,
-    /// The test ran on this content, and neither passed nor was skipped.
-    Failed,
-    /// The test has only run on other content.
-    Stale,
-    /// The test has no result at all.
-    NeverRun,
-    /// No runner is known for the test.
-    NoRunner,
-}
-
-impl State {
-    /// Whether running the test again would add nothing.
-    pub fn is_green(self) -> bool {
-        matches!(self, Self::Passed | Self::Skipped)
-    }
-}
-
-impl TestStatus {
-    /// Whether this test blocks a commit.
-    pub fn blocks(&self) -> bool {
-        !self.state.is_green() && !self.quarantined
-    }
-
-    /// Describes the state in a few words, such as `stale through src/fee.js`.
-    pub fn describe(&self) -> String {
-        match (self.state, &self.detail) {
-            (State::Passed, _) => "passed".into(),
-            (State::Skipped, _) => "skipped".into(),
-            (State::Failed, Some(message)) => format!("failed: {}", base::text::gist(message)),
-            (State::Failed, None) => "failed".into(),
-            (State::Stale, Some(file)) => format!("stale through {file}"),
-            (State::Stale, None) => "stale".into(),
-            (State::NeverRun, _) => "never run".into(),
-            (State::NoRunner, _) => "no known runner".into(),
-        }
-    }
-}
-
 /// Selects tests for `change`, and looks each one up in the evidence.
 pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wanted) -> Result<Assessment> {
+    assess_among(project, ledger, change, wanted, |_| true)
+}
+
+/// Like [`assess`], for only the tests that `is_ours` accepts. No other is relied on to load a changed file.
+pub fn assess_among(
+    project: &Project,
+    ledger: &Ledger,
+    change: &Change,
+    wanted: Wanted,
+    is_ours: impl Fn(&str) -> bool,
+) -> Result<Assessment> {
     let _timer =
         base::log::timed(|| format!("looked up the evidence for {} changed files", change.files.len()));
     let change = &ledger.as_tested(project.repo()?, change)?;
     let depth = if let Wanted::Impacted(depth) = wanted { depth } else { Depth::default() };
     let mut selection = project.select_scanned(change, depth)?;
-    let selected = std::mem::take(&mut selection.tests);
-    let mut checks = assess_checks(&project.config.settings, ledger, change, wanted);
+    let (mut selected, seen) = (std::mem::take(&mut selection.tests), SeenInputs::new(project, &change.tree));
+    ignored::add_readers(project, ledger, change, &seen, depth, &mut selected)?;
+    let mut checks = assess_checks(&project.config.settings, ledger, &seen, change, wanted);
+    checks.retain(|check| is_ours(&check.path));
     if selected.is_empty() && matches!(wanted, Wanted::Impacted(_)) {
         return Ok(Assessment { selection, tests: checks });
     }
 
     let paths: HashSet<&str> = selected.iter().map(|test| &*test.path).collect();
-    let mut inputs =
-        keys::inputs(project, &change.tree, |test| matches!(wanted, Wanted::All) || paths.contains(test))?;
-    let status = |path: String, via, inputs| look_up(ledger, &project.config.settings, path, via, inputs);
+    let mut inputs = keys::inputs(project, &change.tree, |test| {
+        is_ours(test) && (matches!(wanted, Wanted::All) || paths.contains(test))
+    })?;
+    let status =
+        |path: String, via, inputs| look_up(ledger, &seen, &project.config.settings, path, via, inputs);
     let mut tests = Vec::new();
     for SelectedTest { path, via, .. } in selected {
         tests.extend(inputs.remove(&path).map(|inputs| status(path, via, inputs)));
@@ -119,19 +70,41 @@ pub fn assess(project: &Project, ledger: &Ledger, change: &Change, wanted: Wante
         inputs.into_iter().map(|(path, inputs)| status(path, Vec::new(), inputs)).collect();
     rest.sort_by(|a, b| a.path.cmp(&b.path));
     tests.append(&mut rest);
+    kept::apply_traces(project, ledger, &change.tree, &mut tests)?;
     explain_staleness(project, ledger, change, &mut tests)?;
     tests.append(&mut checks);
     Ok(Assessment { selection, tests })
 }
 
-fn assess_checks(settings: &Settings, ledger: &Ledger, change: &Change, wanted: Wanted) -> Vec<TestStatus> {
+/// The state of each test or check that has these `inputs` in `tree`.
+pub fn states_in(
+    project: &Project,
+    ledger: &Ledger,
+    tree: &Tree,
+    inputs: impl IntoIterator<Item = (String, Inputs)>,
+) -> Result<HashMap<String, State>> {
+    let seen = SeenInputs::new(project, tree);
+    let status = |(path, inputs)| look_up(ledger, &seen, &project.config.settings, path, Vec::new(), inputs);
+    let mut tests: Vec<_> = inputs.into_iter().map(status).collect();
+    tests.sort_by(|a, b| a.path.cmp(&b.path));
+    kept::apply_traces(project, ledger, tree, &mut tests)?;
+    Ok(tests.into_iter().map(|test| (test.path, test.state)).collect())
+}
+
+fn assess_checks(
+    settings: &Settings,
+    ledger: &Ledger,
+    seen: &SeenInputs,
+    change: &Change,
+    wanted: Wanted,
+) -> Vec<TestStatus> {
     let assess = |check: Check| {
         let cause = check.cause_among(&change.files);
         if cause.is_none() && !matches!(wanted, Wanted::All) {
             return None;
         }
         let via = cause.map(|file| vec![file.clone(), check.path.clone()]).unwrap_or_default();
-        let mut status = look_up(ledger, settings, check.path.clone(), via, check.inputs());
+        let mut status = look_up(ledger, seen, settings, check.path.clone(), via, check.inputs());
         if status.state == State::Stale {
             let since = ledger.changed_since(&check.path, change).map(|(_, changed)| changed());
             status.detail = check.cause_among(&since.unwrap_or_default()).cloned();
@@ -143,12 +116,15 @@ fn assess_checks(settings: &Settings, ledger: &Ledger, change: &Change, wanted: 
 
 fn look_up(
     ledger: &Ledger,
+    seen: &SeenInputs,
     settings: &Settings,
     path: String,
     via: Vec<String>,
     inputs: Inputs,
 ) -> TestStatus {
     let result = ledger.on(&path, &inputs);
+    let cause = result.filter(|_| inputs.reuse == Reuse::Traced).and_then(|result| seen.change_since(result));
+    let result = result.filter(|_| cause.is_none());
     let (state, detail) = match result {
         _ if inputs.harness.is_none() => (State::NoRunner, Some(runner::setting_for(&path))),
         Some(Observation { outcome: Outcome::Passed, .. }) => (State::Passed, None),
@@ -159,7 +135,10 @@ fn look_up(
     };
     let quarantined =
         !state.is_green() && is_quarantined(settings, &path, result.map_or(&[], |result| &result.failed));
-    TestStatus { path, via, state, detail, quarantined, inputs }
+    let mut status =
+        TestStatus { path, via, state, detail, reason: None, quarantined, inputs, standing: None };
+    cause.filter(|_| state == State::Stale).inspect(|cause| status.set_cause(cause));
+    status
 }
 
 /// Whether the settings excuse the whole `file`, or each of the `failed` tests in it.
@@ -182,7 +161,8 @@ fn explain_staleness(
     /// The most earlier runs to compare with. Each costs a walk of the graph, and a message only lists the
     /// first few tests.
     const RUNS_EXPLAINED: usize = 16;
-    let mut stale: Vec<_> = tests.iter_mut().filter(|test| test.state == State::Stale).collect();
+    let mut stale: Vec<_> =
+        tests.iter_mut().filter(|test| test.state == State::Stale && test.detail.is_none()).collect();
     if stale.is_empty() {
         return Ok(());
     }

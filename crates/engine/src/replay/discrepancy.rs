@@ -55,15 +55,17 @@ impl<'a> Local<'a> {
     /// The plan's tests that `run` saw green on the commit's content, or on that and today's untracked files.
     pub fn green(&self, project: &Project, plan: &Plan) -> Result<Green> {
         let has_evidence = |test: &str| self.ledger.history(test).next().is_some();
-        let is_green = |test: &str, inputs: &Inputs| {
-            self.ledger.on(test, inputs).is_some_and(|seen| seen.outcome.is_ok())
+        let green_in = |tree: &Tree, inputs: HashMap<String, Inputs>| {
+            let states = evidence::states_in(project, &self.ledger, tree, inputs);
+            states
+                .map(|states| states.into_iter().filter(|(_, state)| state.is_green()).map(|(test, _)| test))
         };
         let mut green = Green::default();
         if plan.hidden || !plan.tests.iter().any(|test| has_evidence(&test.path)) {
             return Ok(green);
         }
-        let as_committed = plan.tests.iter().filter(|test| is_green(&test.path, &test.inputs));
-        green.extend(as_committed.map(|test| (test.path.clone(), None)));
+        let as_committed = plan.tests.iter().map(|test| (test.path.clone(), test.inputs.clone()));
+        green.extend(green_in(&plan.tree, as_committed.collect())?.map(|test| (test, None)));
 
         let with_untracked = Tree::new([plan.tree.entries(), &self.untracked].concat());
         let mut trees = [plan.tree.clone(), with_untracked]
@@ -71,9 +73,9 @@ impl<'a> Local<'a> {
             .to_vec();
         trees.dedup();
         for tree in trees.into_iter().filter(|tree| *tree != plan.tree) {
-            let inputs = evidence::inputs(project, &tree, has_evidence)?;
+            let tests = green_in(&tree, evidence::inputs(project, &tree, has_evidence)?)?;
             let mut reached = reached_by(project, plan.tree.diff(&tree), tree)?;
-            for (test, _) in inputs.into_iter().filter(|(test, inputs)| is_green(test, inputs)) {
+            for test in tests {
                 let file = reached.remove(&test);
                 green.entry(test).or_insert(file);
             }

@@ -3,7 +3,7 @@
 //!
 //! `plan` chooses the tests, `shard` and `durations` split them between machines, and `builds` prepares for
 //! them. `watch` notices edits during the run, `order` retries failures with their whole suite, and `caveats`
-//! collects warnings.
+//! collects warnings. `tracing` records what the tests use, and `savings` reports what that has spared.
 
 mod builds;
 mod caveats;
@@ -11,24 +11,28 @@ mod durations;
 mod order;
 mod plan;
 mod report;
+mod savings;
 mod shard;
+mod tracing;
 mod watch;
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use base::error::Result;
 pub use builds::{Built, build_all};
 use caveats::Caveats;
 pub use durations::Durations;
-use plan::Plan;
+use plan::{Group, Plan};
 pub use report::{Report, Summary, TestReport};
+pub use savings::{Audit, Difference, DryRun, DueCase, DueTest, Savings};
 use select::{Project, Query};
 pub use shard::{Shard, Split};
 use watch::Watch;
 
 use crate::checkout::{self, Checkout, Patches};
 use crate::evidence::{self, Ledger, Observation};
+use crate::reuse;
 use crate::runner::{Failure, FileResult, Outcome, Site, interrupt};
 
 /// What to run.
@@ -40,6 +44,8 @@ pub struct Request {
     pub all: bool,
     /// Whether to also run tests that are green on this content already.
     pub force: bool,
+    /// Whether to run those too, and report each whose result differs.
+    pub audit: bool,
     /// The shard to run, or `None` for all the tests.
     pub shard: Option<Shard>,
     /// The durations that shards are balanced by.
@@ -59,9 +65,15 @@ pub trait Progress {
     fn file(&mut self, path: &str, outcome: Outcome);
 }
 
+/// Tells what [`run`] would do. It builds nothing, and runs no test.
+pub fn dry_run(project: &Project, request: &Request, site: &Site) -> Result<DryRun> {
+    let ledger = Ledger::read(&project.config.root)?;
+    Ok(DryRun::of(Plan::new(project, &ledger, request, None, site)?, &ledger))
+}
+
 /// Runs what `request` asks for at `site`.
 pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn Progress) -> Result<Report> {
-    let started = Instant::now();
+    let (started, start_time) = (Instant::now(), SystemTime::now());
     let mut ledger = Ledger::read(&project.config.root)?;
     let mut plan = Plan::new(project, &ledger, request, None, site)?;
     let repo = project.repo()?;
@@ -76,8 +88,6 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     } else {
         repointed
     };
-    let recorder = std::env::var_os("PROBITY_IMPACT_TRY_TRACING").map(|_| std::sync::Arc::default());
-    let site = &Site { recorder, ..site.clone() };
     let has_built = plan.build(project, site, progress)?;
     // A build that rewrites committed output changes what is impacted, and what the tests will see.
     if is_in_place
@@ -90,61 +100,123 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     }
 
     let watch = is_in_place.then(|| Watch::writes(project, &plan.change.tree));
-    let mut reports: Vec<_> = plan.settled.tests.iter().map(TestReport::from_evidence).collect();
-    reports.extend(
-        plan.refused.iter().map(|(test, message)| TestReport::refused(test, Outcome::Failed, message)),
-    );
-    let (mut disturbed, mut caveats) = (BTreeMap::new(), Caveats::default());
+    let refused =
+        plan.refused.iter().map(|(test, message)| TestReport::refused(test, Outcome::Failed, message));
+    let mut session = Session {
+        reports: plan.settled.tests.iter().map(TestReport::from_evidence).chain(refused).collect(),
+        saved: Savings::of_settled(&plan.settled.tests, &ledger),
+        audit: request.audit.then(Audit::default),
+        disturbed: BTreeMap::new(),
+        caveats: Caveats::default(),
+        plan: &plan,
+        project,
+        ledger,
+        site,
+        watch,
+    };
     progress.expect(plan.groups.iter().map(|group| group.keys.len()).sum());
     for group in &plan.groups {
+        let traced = tracing::site_for(project, &plan, group, site)?;
         for files in group.harness.batches(&group.keys.keys().cloned().collect::<Vec<_>>()) {
-            let all_end_as = |outcome, failure: Option<&Failure>| {
-                files.iter().map(|file| FileResult::bare(file, outcome, failure.cloned())).collect()
-            };
-            let results: Vec<FileResult> = if interrupt::is_requested()
-                || (site.bail && reports.iter().any(TestReport::has_just_failed))
-            {
-                all_end_as(Outcome::NotRun, None)
-            } else if group.build_failure.is_some() {
-                all_end_as(Outcome::Failed, group.build_failure.as_ref())
-            } else {
-                progress.step(&group.harness.label());
-                let mut results =
-                    group.harness.run(site, &files, None, &mut |file, outcome| progress.file(file, outcome));
-                order::retry_with_suite(
-                    project,
-                    &plan.change,
-                    group,
-                    &mut results,
-                    site,
-                    progress,
-                    &mut caveats,
-                )?;
-                if let Some(watch) = &watch {
-                    disturbed = watch.disturbed_tests(&mut ledger)?;
-                }
-                results
-            };
-            let mut observations = Vec::new();
-            for result in results {
-                caveats.note(&result);
-                let observation = Observation::of(&result, group.keys[&result.path]);
-                let quarantined =
-                    evidence::is_quarantined(&project.config.settings, &result.path, &observation.failed);
-                if result.outcome != Outcome::NotRun && !disturbed.contains_key(&result.path) {
-                    observations.push(observation);
-                }
-                reports.push(TestReport::from_result(result, Some(&group.harness), quarantined));
-            }
-            ledger.record(&plan.change, observations)?;
+            let started = SystemTime::now();
+            let results = session.run_batch(group, &files, &traced, progress)?;
+            session.record(group, results, started)?;
         }
     }
+    let Session { mut reports, saved, audit, mut disturbed, caveats, ledger, .. } = session;
     disturbed.retain(|test, _| !plan.elsewhere.contains(test));
     void_disturbed(&mut reports, disturbed);
     ledger.prune()?;
+    if !plan.groups.is_empty() {
+        tracing::tidy(project, &plan, start_time)?;
+    }
     plan.settled.selection.warnings.extend(caveats.warnings());
     let report = Report::new(reports, plan.settled.selection, started.elapsed());
-    Ok(Report { shard: request.shard.map(|shard| shard.to_string()), ..report })
+    Ok(Report { shard: request.shard.map(|shard| shard.to_string()), saved, audit, ..report })
+}
+
+/// A run while its tests are running.
+struct Session<'a> {
+    project: &'a Project,
+    plan: &'a Plan,
+    site: &'a Site,
+    ledger: Ledger,
+    watch: Option<Watch<'a>>,
+    reports: Vec<TestReport>,
+    saved: Savings,
+    audit: Option<Audit>,
+    /// The tests whose inputs have changed meanwhile, each with one such file.
+    disturbed: BTreeMap<String, String>,
+    caveats: Caveats,
+}
+
+impl Session<'_> {
+    /// Runs `files` of `group` at the site `traced`, unless the run has to stop or their build has failed.
+    fn run_batch(
+        &mut self,
+        group: &Group,
+        files: &[String],
+        traced: &Site,
+        progress: &mut dyn Progress,
+    ) -> Result<Vec<FileResult>> {
+        let all_end_as = |outcome, failure: Option<&Failure>| {
+            Ok(files.iter().map(|file| FileResult::bare(file, outcome, failure.cloned())).collect())
+        };
+        if interrupt::is_requested()
+            || (self.site.bail && self.reports.iter().any(TestReport::has_just_failed))
+        {
+            return all_end_as(Outcome::NotRun, None);
+        }
+        if group.build_failure.is_some() {
+            return all_end_as(Outcome::Failed, group.build_failure.as_ref());
+        }
+        progress.step(&group.harness.label());
+        let mut results =
+            group.harness.run(traced, files, None, &mut |file, outcome| progress.file(file, outcome));
+        order::retry_with_suite(
+            self.project,
+            &self.plan.change,
+            group,
+            &mut results,
+            self.site,
+            progress,
+            &mut self.caveats,
+        )?;
+        if let Some(watch) = &self.watch {
+            self.disturbed = watch.disturbed_tests(&mut self.ledger)?;
+        }
+        Ok(results)
+    }
+
+    /// Stores and reports the `results` of a batch that `started` then.
+    fn record(&mut self, group: &Group, results: Vec<FileResult>, started: SystemTime) -> Result<()> {
+        let Self { project, plan, site, .. } = *self;
+        let observation = |result: &FileResult| Observation::of(result, group.keys[&result.path]);
+        let counts = |result: &&FileResult| {
+            result.outcome != Outcome::NotRun && !self.disturbed.contains_key(&result.path)
+        };
+        let counted: Vec<_> = results.iter().filter(counts).collect();
+        let mut observations: Vec<_> = counted.iter().copied().map(observation).collect();
+        let tree = &self.ledger.as_tested(project.repo()?, &plan.change)?.tree;
+        let run = reuse::Run { project, tree, site, harness: &group.harness, started };
+        tracing::attach(&run, plan, &self.ledger, &counted, &mut observations)?;
+        // Such a file passed among tests that no trace of its own has.
+        let unreliable = observations.iter_mut().filter(|it| self.caveats.order_dependent.contains(&it.test));
+        unreliable.for_each(|observation| observation.traces.clear());
+        self.ledger.record(&plan.change, observations)?;
+        for result in results {
+            self.caveats.note(&result);
+            self.saved.add_result(&result, plan);
+            self.audit.iter_mut().for_each(|audit| audit.add(&plan.due[&result.path], &result));
+            let quarantined = evidence::is_quarantined(
+                &project.config.settings,
+                &result.path,
+                &observation(&result).failed,
+            );
+            self.reports.push(TestReport::from_result(result, Some(&group.harness), quarantined));
+        }
+        Ok(())
+    }
 }
 
 /// Fails each test whose inputs changed during the run. `run && git commit` must not go on after an edit,

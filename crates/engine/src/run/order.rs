@@ -33,7 +33,9 @@ pub fn retry_with_suite(
         return Ok(());
     }
     let suite = suite_of(project, change, &group.harness)?;
-    let has_run = |test: &String| results.iter().any(|it| it.path == *test && it.outcome != Outcome::NotRun);
+    let has_run = |test: &String| {
+        results.iter().any(|it| it.path == *test && it.outcome != Outcome::NotRun && it.kept_cases == 0)
+    };
     if suite.iter().all(has_run) {
         return Ok(());
     }

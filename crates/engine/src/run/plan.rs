@@ -4,8 +4,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use base::config::Reuse;
 use base::error::Result;
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use select::{Change, Project};
 
@@ -13,7 +14,8 @@ use super::{Progress, Request, Split};
 use crate::ask;
 use crate::evidence::{self, Assessment, Key, Ledger, State, TestStatus, Wanted};
 use crate::installs::{self, Stale};
-use crate::runner::{Failure, Harness, Site};
+use crate::reuse::Standing;
+use crate::runner::{Failure, FileResult, Harness, Outcome, Site};
 
 /// The tests of one run, sorted into those that will run and those that will not.
 pub struct Plan {
@@ -24,6 +26,10 @@ pub struct Plan {
     pub refused: BTreeMap<String, String>,
     /// The tests to run. The groups are in the order of their most urgent test.
     pub groups: Vec<Group>,
+    /// What the evidence says about each test of the groups.
+    pub due: HashMap<String, TestStatus>,
+    /// True if the groups' tests run whole, whichever of their passes hold.
+    is_forced: bool,
     /// The tests that other shards run.
     pub elsewhere: HashSet<String>,
     /// True if a runner failed to list its tests, perhaps because a build is missing.
@@ -56,19 +62,20 @@ impl Plan {
         let replies = ask::refresh(project, on_disk.as_ref().unwrap_or(&change.tree), reached, site)?;
         let lacks_answer = replies.iter().any(|(_, reply)| reply.is_err());
         let wanted = if request.all { Wanted::All } else { Wanted::Impacted(request.query.depth) };
-        let mut settled = evidence::assess(project, ledger, &change, wanted)?;
+        let assess = |elsewhere: &HashSet<String>| {
+            evidence::assess_among(project, ledger, &change, wanted, |test| !elsewhere.contains(test))
+        };
         let elsewhere = match (elsewhere, request.shard) {
             (None, Some(shard)) => {
                 let split = Split::new(project, &change, wanted, shard.count, &request.durations)?;
-                let paths = settled.tests.iter().map(|test| test.path.clone());
+                let paths = assess(&HashSet::default())?.tests.into_iter().map(|test| test.path);
                 paths.filter(|test| split.shard_of(test) != shard).collect()
             }
             (known, _) => known.unwrap_or_default(),
         };
-        settled.tests.retain(|test| !elsewhere.contains(&test.path));
-        let is_due = |test: &mut TestStatus| {
-            test.state != State::NoRunner && (request.force || !test.state.is_green())
-        };
+        let (mut settled, is_forced) = (assess(&elsewhere)?, request.force || request.audit);
+        let is_due =
+            |test: &mut TestStatus| test.state != State::NoRunner && (is_forced || !test.state.is_green());
         let mut due: Vec<_> = settled.tests.extract_if(.., is_due).collect();
         let tests: Vec<_> =
             due.iter().filter_map(|test| Some((&*test.path, test.inputs.harness.as_ref()?))).collect();
@@ -83,13 +90,37 @@ impl Plan {
         });
 
         let mut groups: IndexMap<_, IndexMap<_, _>> = IndexMap::new();
-        for TestStatus { path, inputs, .. } in due {
-            if let Some(harness) = inputs.harness {
-                groups.entry(harness).or_default().insert(path, inputs.key);
+        for TestStatus { path, inputs, .. } in &due {
+            if let Some(harness) = &inputs.harness {
+                groups.entry(Arc::clone(harness)).or_default().insert(path.clone(), inputs.key);
             }
         }
         let groups = groups.into_iter().map(|(harness, keys)| Group { harness, keys, build_failure: None });
-        Ok(Self { change, settled, refused, groups: groups.collect(), elsewhere, lacks_answer })
+        let due = due.into_iter().map(|test| (test.path.clone(), test)).collect();
+        Ok(Self {
+            change,
+            settled,
+            refused,
+            groups: groups.collect(),
+            due,
+            is_forced,
+            elsewhere,
+            lacks_answer,
+        })
+    }
+
+    /// The standing of a due `test`, if its kept cases are left out of the run.
+    pub fn kept(&self, test: &str) -> Option<&Standing> {
+        self.due.get(test)?.standing.as_ref().filter(|standing| !self.is_forced && !standing.kept.is_empty())
+    }
+
+    /// Whether `result` may be the failure of a test that its traces said would pass.
+    pub fn is_refuted_by(&self, result: &FileResult) -> bool {
+        let TestStatus { standing, inputs, .. } = &self.due[&result.path];
+        // A canary that does not even load says nothing against what was recorded of its cases.
+        let was_a_canary = standing.as_ref().is_some_and(|it| it.has_canary) && result.has_failed_case();
+        let was_unjudged = self.is_forced || inputs.reuse == Reuse::Exact;
+        !result.outcome.is_ok() && result.outcome != Outcome::NotRun && (was_unjudged || was_a_canary)
     }
 
     /// Runs the builds, and returns whether there was any. Tests whose build failed get a group of their own.

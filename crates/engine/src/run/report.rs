@@ -7,6 +7,7 @@ use base::error::Warning;
 use select::{Selection, Widening};
 use serde::Serialize;
 
+use super::savings::{Audit, Savings};
 use crate::evidence::{State, TestStatus};
 use crate::runner::{Case, Failure, FailureKind, FileResult, Harness, Outcome};
 
@@ -23,6 +24,11 @@ pub struct Report {
     pub tests: Vec<TestReport>,
     /// The number of test files with each outcome.
     pub summary: Summary,
+    /// How many tests ran, and how many did not have to.
+    pub saved: Savings,
+    /// What the audit found, if one was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit>,
     /// The changed files that selected tests because of a doubt, copied from the selection.
     pub widened: Vec<Widening>,
     /// The changed source files that no test reaches, copied from the selection.
@@ -60,7 +66,7 @@ pub struct TestReport {
     pub quarantined: bool,
     /// The runner's name or command.
     pub runner: Option<String>,
-    /// The results of the file's tests, if it ran.
+    /// The results of those of the file's tests that ran in this call.
     pub cases: Vec<Case>,
     /// Why the file as a whole is not green.
     pub failure: Option<Failure>,
@@ -142,6 +148,8 @@ impl Report {
             changed,
             tests,
             summary,
+            saved: Savings::default(),
+            audit: None,
             widened,
             untested,
             warnings,

@@ -69,7 +69,7 @@ impl Verdict {
         let project = held.as_ref().unwrap_or(project);
         let ledger = Ledger::read(&project.config.root)?;
         let weakening = |tests: &[TestStatus]| {
-            if terms.allows_weakened_tests {
+            if terms.allows_weakened_tests || change.files.is_empty() {
                 Ok(Weakening::default())
             } else {
                 Weakening::of_query(project, &ledger, query, change, terms.message.as_deref(), tests)
@@ -89,8 +89,11 @@ impl Verdict {
         folder: &Path,
     ) -> Result<Self> {
         let Pending { project, change, base, runs, has_other_settings, .. } = pending;
-        let mut ledger = Ledger::read(&project.config.root)?;
         let mut verdict = Self { has_other_settings: *has_other_settings, ..Self::default() };
+        if change.files.is_empty() {
+            return Ok(Self { ok: true, ..verdict });
+        }
+        let mut ledger = Ledger::read(&project.config.root)?;
         verdict.byproducts = ledger.promote_byproducts(&change.tree);
         if !verdict.byproducts.is_empty() {
             let index = project.repo()?.index_tree()?;
@@ -133,9 +136,6 @@ impl Case<'_> {
         weakening: impl FnOnce(&[TestStatus]) -> Result<Weakening>,
     ) -> Result<Verdict> {
         let Self { project, change, runs, depth, .. } = *self;
-        if change.files.is_empty() {
-            return Ok(Verdict { ok: true, ..verdict });
-        }
         let assessment = evidence::assess(project, ledger, change, Wanted::Impacted(depth))?;
         (verdict.changed, verdict.warnings) = (assessment.selection.changed, assessment.selection.warnings);
         verdict.weakening = weakening(&assessment.tests)?;

@@ -59,10 +59,9 @@ pub fn drop_passed(survey: &Survey, ledger: &Ledger, losses: &mut Vec<Loss>) -> 
     inputs.extend(
         Check::all(&survey.old_config().settings, &tree).map(|check| (check.path.clone(), check.inputs())),
     );
-    losses.retain(|loss| {
-        let result = inputs.get(&loss.path).and_then(|inputs| ledger.on(&loss.path, inputs));
-        is_source(&loss.through) || result.is_none_or(|result| result.outcome != Outcome::Passed)
-    });
+    let states = evidence::states_in(survey.old_project(), ledger, &tree, inputs)?;
+    losses
+        .retain(|loss| is_source(&loss.through) || states.get(&loss.path) != Some(&evidence::State::Passed));
     Ok(())
 }
 

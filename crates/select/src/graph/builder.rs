@@ -2,7 +2,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Graph, Kind, Link, NodeId, Reads, Relation, RelationId, Strength, csr};
+use super::{Graph, Kind, Link, NodeId, Reads, Relation, RelationId, Sight, Strength, csr};
 
 type Hasher = foldhash::fast::RandomState;
 
@@ -10,7 +10,7 @@ type Hasher = foldhash::fast::RandomState;
 #[derive(Debug, Default)]
 pub struct Builder {
     nodes: IndexMap<Box<str>, Kind, Hasher>,
-    relations: IndexSet<(Box<str>, Strength, Reads), Hasher>,
+    relations: IndexSet<(Box<str>, Strength, Reads, Sight), Hasher>,
     links: Vec<Link>,
 }
 
@@ -24,13 +24,17 @@ impl Builder {
 
     /// Returns the id of a certain relation to which every byte matters, adding it if it is new.
     pub fn relation(&mut self, verb: &str) -> RelationId {
-        self.intern(Relation { text: verb, strength: Strength::Certain, reads: Reads::Text })
+        self.intern(Relation::new(verb, Strength::Certain, Reads::Text))
     }
 
     /// Returns the id of a relation of any strength, adding it if it is new.
     pub fn intern(&mut self, relation: Relation) -> RelationId {
-        let (index, _) =
-            self.relations.insert_full((relation.text.into(), relation.strength, relation.reads));
+        let (index, _) = self.relations.insert_full((
+            relation.text.into(),
+            relation.strength,
+            relation.reads,
+            relation.sight,
+        ));
         // When ids run out, the first relation is used. That one is certain, so only explanations are
         // affected.
         index.try_into().unwrap_or(0)
@@ -95,7 +99,7 @@ impl Builder {
         let relations: Vec<_> = self
             .relations
             .iter()
-            .map(|&(ref text, strength, reads)| Relation { text, strength, reads })
+            .map(|&(ref text, strength, reads, sight)| Relation { text, strength, reads, sight })
             .collect();
         let links = self.links.iter().map(|&link| Link {
             from: sorted_id[link.from as usize],

@@ -87,6 +87,16 @@ impl Closures {
         }
         hashes
     }
+
+    /// Takes a set of bits for each node, and adds to it those of every node that depends on it.
+    pub fn dependents(&self, mut bits: Vec<u128>) -> Vec<u128> {
+        for component in &self.components {
+            let nodes = component.iter().flat_map(|node| self.users[*node].iter().chain([node]));
+            let union = nodes.fold(0, |union, &node| union | bits[node]);
+            component.iter().for_each(|&node| bits[node] = union);
+        }
+        bits
+    }
 }
 
 /// Finds the strongly connected components with Tarjan's algorithm, each listed after all that it leads to.

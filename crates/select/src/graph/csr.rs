@@ -122,11 +122,11 @@ impl<'a> Graph<'a> {
 
     /// Why `link` exists.
     pub fn relation(&self, link: Link) -> Relation<'a> {
-        self.relations.get(usize::from(link.relation)).copied().unwrap_or(Relation {
-            text: "",
-            strength: Strength::Certain,
-            reads: Reads::Text,
-        })
+        self.relations.get(usize::from(link.relation)).copied().unwrap_or(Relation::new(
+            "",
+            Strength::Certain,
+            Reads::Text,
+        ))
     }
 
     /// The links from the nodes that depend directly on `node`, in the order of those nodes' ids. A node

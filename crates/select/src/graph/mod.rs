@@ -73,6 +73,19 @@ pub struct Relation<'a> {
     pub strength: Strength,
     /// Which edits of the file that is depended on matter to its user.
     pub reads: Reads,
+    /// How much of that a recorded run shows.
+    pub sight: Sight,
+}
+
+/// What a recorded run shows of the code that a link leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Sight {
+    /// All: if the run did not load or read the code, it did not use it.
+    Shown,
+    /// All if the run loaded or read the code. Otherwise a tool that is not traced may have used it.
+    Named,
+    /// Nothing, as with the source of a build.
+    Hidden,
 }
 
 /// What a link's user takes from the file that it depends on.
@@ -84,7 +97,12 @@ pub enum Reads {
     Text,
 }
 
-impl Relation<'_> {
+impl<'a> Relation<'a> {
+    /// A relation to code that is [`Sight::Shown`].
+    pub fn new(text: &'a str, strength: Strength, reads: Reads) -> Self {
+        Self { text, strength, reads, sight: Sight::Shown }
+    }
+
     /// Whether the dependency could not be ruled out, rather than having been seen.
     pub fn is_doubt(self) -> bool {
         self.strength != Strength::Certain

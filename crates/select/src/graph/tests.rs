@@ -3,7 +3,7 @@ use proptest::prelude::*;
 
 use super::*;
 
-const UNSURE: Relation = Relation { text: "unsure", strength: Strength::Doubt, reads: Reads::Text };
+const UNSURE: Relation = Relation::new("unsure", Strength::Doubt, Reads::Text);
 
 fn link(builder: &mut Builder, from: &str, to: &str, relation: RelationId, line: u32) {
     let [from, to] = [from, to].map(|name| builder.node(name, Kind::Source));

@@ -1,6 +1,8 @@
-//! Hashes all that each test depends on, by the rule that `edits` selects by. Start at [`of_tests`].
+//! Hashes all that each test depends on, by the rule that `edits` selects by. Start at [`Hashes::of_tests`].
 
-use base::git::Tree;
+use std::cell::OnceCell;
+
+use base::git::{Entry, Tree};
 use base::path;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -18,48 +20,79 @@ pub struct Closure {
     pub exact: u128,
 }
 
-/// The closure of each wanted test in `graph`, which is the graph of `tree`.
-pub fn of_tests(
-    graph: &Graph,
-    tree: &Tree,
-    contents: &Contents,
-    is_wanted: impl Fn(&str) -> bool,
-) -> Vec<(String, Closure)> {
-    let entries: Vec<_> = graph.nodes().map(|node| tree.get(graph.name(node))).collect();
-    // Stored results are keyed by this JSON, so it must stay as it is.
-    let of_text = |entry: &base::git::Entry| {
-        xxh3_128(&serde_json::to_vec(&(&entry.path, entry.id, entry.mode)).expect("an entry is plain data"))
-    };
-    let texts: Vec<_> = entries.iter().map(|entry| entry.map_or(0, of_text)).collect();
+/// The hashes of each node of one version's graph.
+pub struct Hashes<'g> {
+    graph: &'g Graph<'g>,
+    contents: &'g Contents,
+    entries: Vec<Option<&'g Entry>>,
+    /// The hash of each file's every byte.
+    pub texts: Vec<u128>,
+    /// The same, with what manifests and lockfiles say moved to their parts.
+    of_source: Vec<u128>,
+    pub closures: Closures,
+    details: Details,
+    /// The answers of [`Self::own`] and [`Self::seen`] for each detail, once they were asked for.
+    own: [OnceCell<Vec<u128>>; 3],
+    seen: [OnceCell<Vec<u128>>; 3],
+}
 
-    let (mut of_source, parts) = (texts.clone(), Part::all_in(graph));
-    for (node, entry) in graph.nodes().zip(&entries).filter_map(|(node, entry)| Some((node, (*entry)?))) {
-        if let Some(Ok(outline)) = contents.outline(entry)
-            && let Some(list) = List::at(&entry.path, &parts)
-        {
-            hash_list(node, &entry.path, &list, outline, &mut of_source);
+impl<'g> Hashes<'g> {
+    /// Prepares `graph`, which is the graph of `tree`.
+    pub fn new(graph: &'g Graph<'g>, tree: &'g Tree, contents: &'g Contents) -> Self {
+        let entries: Vec<_> = graph.nodes().map(|node| tree.get(graph.name(node))).collect();
+        // Stored results are keyed by this JSON, so it must stay as it is.
+        let of_text = |entry: &Entry| {
+            xxh3_128(
+                &serde_json::to_vec(&(&entry.path, entry.id, entry.mode)).expect("an entry is plain data"),
+            )
+        };
+        let texts: Vec<_> = entries.iter().map(|entry| entry.map_or(0, of_text)).collect();
+
+        let (mut of_source, parts) = (texts.clone(), Part::all_in(graph));
+        for (node, entry) in graph.nodes().zip(&entries).filter_map(|(node, entry)| Some((node, (*entry)?))) {
+            if let Some(Ok(outline)) = contents.outline(entry)
+                && let Some(list) = List::at(&entry.path, &parts)
+            {
+                hash_list(node, &entry.path, &list, outline, &mut of_source);
+            }
         }
+        let (closures, details, (own, seen)) =
+            (Closures::new(graph), Details::new(graph), Default::default());
+        Self { graph, contents, entries, texts, of_source, closures, details, own, seen }
     }
 
-    let closures = Closures::new(graph);
-    let hashes_for = |detail| {
-        let own = entries.iter().zip(&of_source).map(|(entry, &source)| {
-            let of_meaning = entry.filter(|_| detail != Detail::Source).and_then(|entry| {
-                let meaning = contents.meaning(entry)?;
-                let hash = if detail == Detail::Code { meaning.code } else { meaning.documented };
-                Some(digest(&(&entry.path, entry.mode as u8, hash)))
-            });
-            of_meaning.unwrap_or(source)
-        });
-        closures.hashes(&own.collect::<Vec<_>>(), Some(&texts))
-    };
-    let (exact, details, mut seen) = (closures.hashes(&texts, None), Details::new(graph), [None, None, None]);
-    let closure = |test: NodeId| {
-        let detail = details.of(test);
-        let seen = seen[detail as usize].get_or_insert_with(|| hashes_for(detail));
-        (graph.name(test).to_owned(), Closure { seen: seen[test as usize], exact: exact[test as usize] })
-    };
-    graph.tests().filter(|&test| is_wanted(graph.name(test))).map(closure).collect()
+    /// How much `test` sees of the code that it loads.
+    pub fn detail_of(&self, test: NodeId) -> Detail {
+        self.details.of(test)
+    }
+
+    /// For each node, the hash of as much of it as `detail` shows.
+    pub fn own(&self, detail: Detail) -> &[u128] {
+        let of_meaning = |entry: &Entry| {
+            let meaning = self.contents.meaning(entry).filter(|_| detail != Detail::Source)?;
+            let hash = if detail == Detail::Code { meaning.code } else { meaning.documented };
+            Some(digest(&(&entry.path, entry.mode as u8, hash)))
+        };
+        let own = self.entries.iter().zip(&self.of_source);
+        self.own[detail as usize].get_or_init(|| {
+            own.map(|(entry, &source)| entry.and_then(of_meaning).unwrap_or(source)).collect()
+        })
+    }
+
+    /// The same for the node and all that it depends on.
+    pub fn seen(&self, detail: Detail) -> &[u128] {
+        self.seen[detail as usize].get_or_init(|| self.closures.hashes(self.own(detail), Some(&self.texts)))
+    }
+
+    /// The closure of each wanted test.
+    pub fn of_tests(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<(String, Closure)> {
+        let (graph, exact) = (self.graph, self.closures.hashes(&self.texts, None));
+        let closure = |test: NodeId| {
+            let seen = self.seen(self.detail_of(test))[test as usize];
+            (graph.name(test).to_owned(), Closure { seen, exact: exact[test as usize] })
+        };
+        graph.tests().filter(|&test| is_wanted(graph.name(test))).map(closure).collect()
+    }
 }
 
 /// Moves what a manifest or lockfile says from the hash of its own `node` to those of its parts.

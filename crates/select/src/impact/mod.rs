@@ -7,18 +7,21 @@
 //!
 //! `contents` reads files in parts. From those, `edits` finds where the walk starts for a diff, and `closures`
 //! hashes what each test depends on. The two follow one rule, so a test that is not selected keeps its key.
+//! `footprints` hashes the part of that which no trace follows, and `seen` adds the links that runs have shown.
 
 mod change;
 mod closures;
 mod contents;
 pub mod costly_doubts;
 mod edits;
+mod footprints;
 mod graph_only;
 mod merged_graph;
 mod nx_projects;
 mod project;
 mod query;
 mod reach;
+mod seen;
 mod selection;
 mod staleness;
 #[cfg(test)]
@@ -27,8 +30,10 @@ mod view;
 
 pub use change::Change;
 pub use closures::Closure;
+pub use footprints::{Footprint, Footprints};
 pub use project::Project;
 pub use query::{Depth, Query};
 pub use reach::{Reach, untested};
+pub use seen::{Access, SeenLinks};
 pub use selection::{Hop, SelectedTest, Selection, Widening};
 pub use view::GraphView;

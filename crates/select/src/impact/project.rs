@@ -3,16 +3,17 @@
 
 use std::cell::{Cell, OnceCell};
 
-use base::config::Config;
+use base::config::{Config, Reuse};
 use base::error::{Code, Error, Result, Warning};
 use base::git::{Entry, Repo, Scope, Tree};
 use base::text;
 
+use super::closures::Hashes;
 use super::contents::Contents;
 use super::edits::Edits;
 use super::graph_only::GraphOnly;
 use super::merged_graph::{self, GraphFiles};
-use super::{Change, Closure, Depth, GraphView, Hop, Query, Reach, Selection, closures};
+use super::{Change, Closure, Depth, Footprints, GraphView, Hop, Query, Reach, SeenLinks, Selection};
 use crate::graph::Graph;
 use crate::graph_files::Producer;
 use crate::scan::{self, Answers, Sources};
@@ -91,10 +92,21 @@ impl Project {
         answer: impl Fn(&GraphView, &Reach) -> T,
     ) -> Result<T> {
         let edits = Edits::of(change, &self.reader()?, &self.config.cache());
+        let seen = self.seen_links();
         self.with_view(change, |view| {
             let graph = view.graph();
-            answer(view, &Reach::from(&graph, edits.starts(&graph, &view.with_stale(&change.files)), depth))
+            let mut starts = edits.starts(&graph, &view.with_stale(&change.files));
+            seen.add_to(&mut starts, &graph, change);
+            answer(view, &Reach::from(&graph, starts, depth))
         })
+    }
+
+    /// The links that runs have shown. There are none if the `reuse` setting is exact.
+    pub fn seen_links(&self) -> SeenLinks {
+        match self.config.settings.reuse {
+            Reuse::Traced => SeenLinks::load(&self.config.root),
+            Reuse::Exact => SeenLinks::default(),
+        }
     }
 
     /// The edited files of `change` whose edit no code and no test can see.
@@ -105,9 +117,23 @@ impl Project {
 
     /// The hashes of all that each wanted test of `tree` depends on, with the test's path.
     pub fn closures(&self, tree: &Tree, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<(String, Closure)>> {
+        self.with_hashes(tree, |_, hashes| hashes.of_tests(&is_wanted))
+    }
+
+    /// Calls `answer` with the [`Footprints`] of `tree`.
+    pub fn with_footprints<T>(&self, tree: &Tree, answer: impl Fn(&Footprints) -> T) -> Result<T> {
+        self.with_hashes(tree, |graph, hashes| answer(&Footprints::new(graph, tree, hashes)))
+    }
+
+    fn with_hashes<T>(
+        &self,
+        tree: &Tree,
+        answer: impl for<'g> Fn(&'g Graph<'g>, &'g Hashes<'g>) -> T,
+    ) -> Result<T> {
         let contents = Contents::of(tree.entries(), &self.reader()?, &self.config.cache());
         self.with_view(&Change::from(tree.clone()), |view| {
-            closures::of_tests(&view.graph(), tree, &contents, &is_wanted)
+            let graph = view.graph();
+            answer(&graph, &Hashes::new(&graph, tree, &contents))
         })
     }
 

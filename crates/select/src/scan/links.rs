@@ -9,7 +9,7 @@ use super::declared::Declared;
 use super::folders::SpelledFolders;
 use super::{FileId, Interest, Output};
 use crate::conventions::Language;
-use crate::graph::Reads;
+use crate::graph::{Reads, Sight};
 
 /// How one file depends on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -87,6 +87,16 @@ impl Via {
                 | Self::Config
         );
         if is_loaded { Reads::Meaning } else { Reads::Text }
+    }
+
+    /// What a recorded run shows of the code that such a link leads to.
+    pub fn sight(self) -> Sight {
+        match self {
+            Self::BuiltFrom => Sight::Hidden,
+            Self::Setup | Self::Config => Sight::Named,
+            _ if self.reads() == Reads::Text && !self.is_doubt() => Sight::Named,
+            _ => Sight::Shown,
+        }
     }
 }
 

@@ -43,7 +43,7 @@ mod tool_users;
 mod words;
 
 pub use answers::{Answers, Listing};
-pub use assemble::{Gaps, Outside, Remedy};
+pub use assemble::{Gaps, Outside, Remedy, SEEN_IN_A_RUN};
 use base::disk::Cache;
 use base::error::{Code, Result};
 use base::git::{Entry, Repo};

@@ -16,8 +16,7 @@ const COMMON_FOLDERS: &[&str] = &["src", "app", "packages", "apps", "scripts", "
 /// Adds the doubts for the folders that the reached files spell.
 pub fn add(assembly: &mut Assembly, is_reached: &[bool]) {
     let (sources, all_links) = (assembly.sources, assembly.links);
-    let read =
-        assembly.graph.intern(Relation { text: LISTED, strength: Strength::ContentOnly, reads: Reads::Text });
+    let read = assembly.graph.intern(Relation::new(LISTED, Strength::ContentOnly, Reads::Text));
     let loaded = assembly.doubt(LISTED);
     for (file, links) in sources.files().zip(all_links) {
         if !is_reached[file as usize] || links.folders.all.is_empty() {

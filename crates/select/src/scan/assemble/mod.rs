@@ -46,6 +46,9 @@ use crate::graph::{Builder, Kind, Link, NodeId, Reads, Relation, RelationId, Str
 const STANDALONE_FOLDERS: &[&str] =
     &["example", "examples", "scripts", "bench", "benchmark", "benchmarks", "doc", "docs"];
 
+/// The relation of the links that runs have shown. Those are added for each question, and are not in the graph.
+pub const SEEN_IN_A_RUN: &str = "was seen in a run to use";
+
 /// The inputs of a scan that do not come from the source files.
 #[derive(Default)]
 pub struct Outside<'a> {
@@ -100,8 +103,8 @@ pub fn assemble(sources: &Sources, links: &[Links], outside: &Outside) -> (Build
         );
     }
     let contains = graph.relation("contains");
-    let loads =
-        graph.intern(Relation { text: "contains", strength: Strength::Certain, reads: Reads::Meaning });
+    let loads = graph.intern(Relation::new("contains", Strength::Certain, Reads::Meaning));
+    graph.relation(SEEN_IN_A_RUN);
     let (vias, has_code) = Default::default();
     let inertness = vec![OnceCell::new(); kinds.len()];
     let mut assembly =
@@ -160,14 +163,13 @@ impl<'a> Assembly<'a> {
             _ if via.is_doubt() => Strength::Doubt,
             _ => Strength::Certain,
         };
-        *self
-            .vias
-            .entry((via, reads))
-            .or_insert_with(|| self.graph.intern(Relation { text: via.text(), strength, reads }))
+        *self.vias.entry((via, reads)).or_insert_with(|| {
+            self.graph.intern(Relation { text: via.text(), strength, reads, sight: via.sight() })
+        })
     }
 
     fn doubt(&mut self, reason: &str) -> RelationId {
-        self.graph.intern(Relation { text: reason, strength: Strength::Doubt, reads: Reads::Text })
+        self.graph.intern(Relation::new(reason, Strength::Doubt, Reads::Text))
     }
 
     fn link(&mut self, from: NodeId, to: NodeId, relation: RelationId, line: u32) {

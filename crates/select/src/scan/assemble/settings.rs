@@ -2,11 +2,14 @@
 
 use super::Assembly;
 use super::remedies::RUN_ALL;
+use crate::graph::{Reads, Relation, Sight, Strength};
 
 /// Links the files of each entry in `edges`, and links every test to the files that match `runAll`.
 pub fn add(assembly: &mut Assembly) {
     let sources = assembly.sources;
-    let relation = assembly.graph.relation("is declared in \"edges\" to use");
+    // Users declare what no tool can see, so no trace may overrule them.
+    let hidden = |text, strength| Relation { text, strength, reads: Reads::Text, sight: Sight::Hidden };
+    let relation = assembly.graph.intern(hidden("is declared in \"edges\" to use", Strength::Certain));
     for (number, edge) in sources.settings.edges.iter().enumerate() {
         let used = assembly.group(
             &format!("edge {number}"),
@@ -19,7 +22,8 @@ pub fn add(assembly: &mut Assembly) {
 
     let run_all = assembly.files_in("", |file| sources.settings.run_all.matches(sources.path(file)));
     if !run_all.is_empty() {
-        let (group, relation) = (assembly.group("runAll", run_all), assembly.doubt(RUN_ALL));
+        let group = assembly.group("runAll", run_all);
+        let relation = assembly.graph.intern(hidden(RUN_ALL, Strength::Doubt));
         for test in assembly.files_in("", |file| assembly.is_test(file)) {
             assembly.link(test, group, relation, 0);
         }

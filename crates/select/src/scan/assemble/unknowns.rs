@@ -104,11 +104,8 @@ impl Unknowns<'_, '_> {
         users.extend(configs);
         let group = self.group(name, |_| modules);
         // An example or an index imports the whole product, which would tie every loader to every file.
-        let relation = self.assembly.graph.intern(Relation {
-            text: LOADABLE,
-            strength: Strength::ContentOnly,
-            reads: Reads::Meaning,
-        });
+        let relation =
+            self.assembly.graph.intern(Relation::new(LOADABLE, Strength::ContentOnly, Reads::Meaning));
         for file in users {
             self.assembly.link(group, file, relation, 0);
         }

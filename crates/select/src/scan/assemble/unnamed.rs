@@ -38,7 +38,7 @@ impl Use {
             Self::Preloaded => ("the runner loads a helper for every test in its package", Strength::Doubt),
             Self::Support => (UNNAMED_SUPPORT, Strength::ContentOnly),
         };
-        Relation { text, strength, reads: Reads::Text }
+        Relation::new(text, strength, Reads::Text)
     }
 }
 

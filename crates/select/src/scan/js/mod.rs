@@ -23,7 +23,7 @@ pub use callers::{Caller, Callers, compiled_name};
 pub(super) use package_names::{link_named_in, npm_names_in};
 pub use resolve::{DEPENDENCY_KEYS, Manifest, Packages, is_output_name};
 pub use runners::{Wrapper, detect, steps};
-pub(super) use syntax::meaning;
+pub(crate) use syntax::{SCRIPTS, Shape, Shapes, is_read_by_tools, meaning, parse_strictly};
 
 use super::{FileId, Links, Scanner, Sources, WrittenImport};
 

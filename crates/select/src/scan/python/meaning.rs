@@ -55,7 +55,8 @@ fn is_directive(comment: &str) -> bool {
         || comment.contains("coding=")
 }
 
-struct WithoutDocstrings;
+/// Removes the docstrings that no code is likely to read.
+pub struct WithoutDocstrings;
 
 impl Transformer for WithoutDocstrings {
     fn visit_stmt(&self, statement: &mut Stmt) {

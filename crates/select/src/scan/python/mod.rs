@@ -28,7 +28,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use command::Call;
 pub use linker::is_native_source;
-pub(super) use meaning::meaning;
+pub(crate) use meaning::{WithoutDocstrings, meaning};
 pub use projects::Projects;
 pub use resolve::is_standard;
 

@@ -7,7 +7,7 @@ use std::hash::Hash;
 
 use oxc_allocator::Allocator;
 use oxc_ast::AstKind;
-use oxc_ast::ast::{EmptyStatement, PropertyKey, TSUnionType};
+use oxc_ast::ast::{self, Class, Comment, EmptyStatement, PropertyKey, TSUnionType};
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
 use xxhash_rust::xxh3::Xxh3Default;
@@ -31,34 +31,63 @@ const LANGUAGES: [&str; 3] = ["graphql", "html", "css"];
 /// Hashes a script. Returns `None` if it has any syntax error.
 pub fn meaning(extension: &str, text: &str) -> Option<u128> {
     let allocator = Allocator::default();
-    let parsed = super::attempts(&allocator, text, extension).find(|parsed| !parsed.panicked)?;
-    if !parsed.diagnostics.is_empty() {
-        return None;
-    }
-    let mut shape = Shape { hasher: Xxh3Default::new(), covered: Vec::new() };
-    shape.visit_program(&parsed.program);
-    let Shape { mut hasher, mut covered } = shape;
-    for comment in &parsed.program.comments {
-        let content = comment.content_span().source_text(text);
-        covered.push((comment.span, if is_read_by_tools(content) { content } else { "" }));
-    }
-    covered.sort_unstable_by_key(|(span, _)| span.start);
-
-    let (mut rest, mut at) = (Vec::with_capacity(text.len()), 0);
-    for (span, kept) in covered {
-        let before = text.get(at..span.start as usize)?;
-        rest.extend(before.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b"(),;|".contains(byte)));
-        rest.extend(kept.split_whitespace().flat_map(|word| word.bytes().chain([b' '])));
-        at = span.end as usize;
-    }
-    rest.extend(
-        text.get(at..)?.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b"(),;|".contains(byte)),
-    );
-    rest.hash(&mut hasher);
-    Some(hasher.digest128())
+    let program = super::parse_strictly(&allocator, text, extension)?;
+    let whole = Shapes { text, comments: &program.comments, omits: Omits::Nothing };
+    Some(whole.hash(Span::sized(0, text.len().try_into().ok()?), |shape| shape.visit_program(&program)))
 }
 
-fn is_read_by_tools(comment: &str) -> bool {
+/// Hashes stretches of one script.
+pub struct Shapes<'t> {
+    text: &'t str,
+    comments: &'t [Comment],
+    omits: Omits,
+}
+
+/// What a hash leaves out. Each includes the one before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Omits {
+    Nothing,
+    Bodies,
+    Types,
+}
+
+impl<'t> Shapes<'t> {
+    /// For hashes that leave out the bodies of functions, and the types if `erases_types`.
+    pub fn of_parts(text: &'t str, comments: &'t [Comment], erases_types: bool) -> Self {
+        Self { text, comments, omits: if erases_types { Omits::Types } else { Omits::Bodies } }
+    }
+
+    /// Hashes the text at `span`, whose syntax `visit` must walk.
+    pub fn hash(&self, span: Span, visit: impl FnOnce(&mut Shape)) -> u128 {
+        let mut shape = Shape { hasher: Xxh3Default::new(), covered: Vec::new(), omits: self.omits };
+        visit(&mut shape);
+        let Shape { mut hasher, mut covered, .. } = shape;
+        let before = |offset| self.comments.partition_point(|comment| comment.span.start < offset);
+        for comment in &self.comments[before(span.start)..before(span.end)] {
+            let content = comment.content_span().source_text(self.text);
+            covered.push((comment.span, if is_read_by_tools(content) { content } else { "" }));
+        }
+        covered.sort_unstable_by_key(|(span, _)| span.start);
+        covered.push((Span::empty(span.end), ""));
+
+        let (mut rest, mut at) = (Vec::new(), span.start);
+        for (span, kept) in covered {
+            // A comment may lie inside what is left out.
+            if let Some(between) = self.text.get(at as usize..span.start as usize) {
+                rest.extend(
+                    between.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b"(),;|".contains(byte)),
+                );
+                rest.extend(kept.split_whitespace().flat_map(|word| word.bytes().chain([b' '])));
+                at = span.end;
+            }
+        }
+        rest.hash(&mut hasher);
+        hasher.digest128()
+    }
+}
+
+/// Whether a compiler, runner or linter may act on the content of this `comment`.
+pub fn is_read_by_tools(comment: &str) -> bool {
     let content = comment.trim();
     let is_pragma = |line: &str| {
         let tag = line.trim_start_matches([' ', '\t', '*', '/']).strip_prefix('@');
@@ -73,13 +102,33 @@ fn is_read_by_tools(comment: &str) -> bool {
         || ["@jsx", "@flow", "@vitest-", "@jest-", "@__"].iter().any(|pragma| content.contains(pragma))
 }
 
-struct Shape<'t> {
+/// Hashes the syntax tree that it visits.
+pub struct Shape<'t> {
+    omits: Omits,
     hasher: Xxh3Default,
     /// The stretches of text that the hash of the shape covers, each with what stands for it in the rest.
     covered: Vec<(Span, &'t str)>,
 }
 
 impl Shape<'_> {
+    /// Hashes `value` too.
+    pub fn add(&mut self, value: impl Hash) {
+        value.hash(&mut self.hasher);
+    }
+
+    /// Visits all of `class` that comes before its members.
+    pub fn visit_class_head(&mut self, class: &Class) {
+        self.visit_decorators(&class.decorators);
+        class.id.iter().for_each(|name| self.visit_binding_identifier(name));
+        class.type_parameters.iter().for_each(|types| self.visit_ts_type_parameter_declaration(types));
+        class.heritage.iter().for_each(|heritage| self.visit_class_heritage(heritage));
+    }
+
+    /// Leaves out the text at `span` if this hash omits `what`, and otherwise calls `walk`.
+    fn unless_omitted(&mut self, what: Omits, span: Span, walk: impl FnOnce(&mut Self)) {
+        if self.omits >= what { self.covered.push((span, "")) } else { walk(self) }
+    }
+
     /// Hashes a literal by its value, whichever way it is spelled.
     fn literal(&mut self, span: Span, value: impl Hash) {
         value.hash(&mut self.hasher);
@@ -117,6 +166,28 @@ impl<'a> Visit<'a> for Shape<'_> {
         u8::MAX.hash(&mut self.hasher);
     }
 
+    fn visit_function_body(&mut self, it: &ast::FunctionBody<'a>) {
+        self.unless_omitted(Omits::Bodies, it.span(), |shape| walk::walk_function_body(shape, it));
+    }
+
+    fn visit_arrow_function_body(&mut self, it: &ast::ArrowFunctionBody<'a>) {
+        self.unless_omitted(Omits::Bodies, it.span(), |shape| walk::walk_arrow_function_body(shape, it));
+    }
+
+    fn visit_ts_type(&mut self, it: &ast::TSType<'a>) {
+        self.unless_omitted(Omits::Types, it.span(), |shape| walk::walk_ts_type(shape, it));
+    }
+
+    fn visit_ts_type_annotation(&mut self, it: &ast::TSTypeAnnotation<'a>) {
+        self.unless_omitted(Omits::Types, it.span(), |shape| walk::walk_ts_type_annotation(shape, it));
+    }
+
+    fn visit_ts_type_parameter_declaration(&mut self, it: &ast::TSTypeParameterDeclaration<'a>) {
+        self.unless_omitted(Omits::Types, it.span(), |shape| {
+            walk::walk_ts_type_parameter_declaration(shape, it)
+        });
+    }
+
     fn visit_empty_statement(&mut self, _: &EmptyStatement) {}
 
     fn visit_property_key(&mut self, key: &PropertyKey<'a>) {
@@ -137,7 +208,7 @@ impl<'a> Visit<'a> for Shape<'_> {
     }
 
     /// JSX drops the space around each line break, and joins the lines that are left with one space.
-    fn visit_jsx_text(&mut self, it: &oxc_ast::ast::JSXText<'a>) {
+    fn visit_jsx_text(&mut self, it: &ast::JSXText<'a>) {
         let lines: Vec<_> = it.value.as_str().split('\n').collect();
         let trimmed = lines.iter().enumerate().map(|(at, line)| {
             let line = if at > 0 { line.trim_start_matches([' ', '\t']) } else { line };

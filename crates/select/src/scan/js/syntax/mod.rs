@@ -34,7 +34,7 @@ use oxc_span::SourceType;
 pub use exported::{Exported, exported};
 pub use facts::{Command, Facts, Import, Load};
 pub use keys::keys_read;
-pub use meaning::meaning;
+pub use meaning::{Shape, Shapes, is_read_by_tools, meaning};
 pub use module::exports_of;
 pub use value::{ANCHOR, CWD, GAP, Value};
 
@@ -99,6 +99,12 @@ impl Block<'_> {
 /// Parses as leniently as any runner would. Errors that the parser recovers from are overlooked.
 fn parse<'a>(allocator: &'a Allocator, text: &'a str, extension: &str) -> Option<Program<'a>> {
     attempts(allocator, text, extension).find(|parsed| !parsed.panicked).map(|parsed| parsed.program)
+}
+
+/// Parses `text`, unless it has any syntax error.
+pub fn parse_strictly<'a>(allocator: &'a Allocator, text: &'a str, extension: &str) -> Option<Program<'a>> {
+    let parsed = attempts(allocator, text, extension).find(|parsed| !parsed.panicked)?;
+    parsed.diagnostics.is_empty().then_some(parsed.program)
 }
 
 /// Parses `text` in each dialect that a file with `extension` may be in, the likeliest first.

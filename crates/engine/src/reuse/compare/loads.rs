@@ -1,0 +1,94 @@
+//! Tells whether a change to a file's imports counts for all that load the file. It does not if the modules that
+//! come or go only define names.
+
+use std::rc::Rc;
+
+use foldhash::HashSet;
+use select::graph::digest;
+use select::outline::{Base, Outline, Role, Statement};
+
+use super::Version;
+use crate::reuse::trace::Trace;
+
+/// One version of a file, with the code that it loads and the lines that say so.
+type Linked<'a> = (&'a Outline, &'a [(u32, &'a str)]);
+type Lookup<'a> = &'a dyn Fn(&str) -> Option<(Rc<Outline>, Vec<(u32, &'a str)>)>;
+
+/// Whether a file has come or gone that no added or removed import accounts for, as when a new file takes the
+/// place of the one that a specifier used to mean.
+pub fn resolve_otherwise(old: Linked, new: Linked) -> bool {
+    let has_unexplained = |(outline, links): Linked, (other, other_links): Linked| {
+        let is_explained = |line| {
+            let mut imports = outline.imports.iter().filter(|import| import.is_on(line));
+            imports.any(|import| other.imports.iter().all(|it| it.specifier != import.specifier))
+        };
+        links.iter().any(|&(line, file)| other_links.iter().all(|(_, it)| *it != file) && !is_explained(line))
+    };
+    has_unexplained(old, new) || has_unexplained(new, old)
+}
+
+/// Whether loading `path` has other effects than it had in `trace`, or has them in another order.
+pub fn run_otherwise(trace: &Trace, path: &str, version: &Version) -> bool {
+    let then = |path: &str| {
+        let module = &trace.modules[trace.module(path)?];
+        Some((
+            version.outlines.of(&module.entry())?,
+            module.imports.iter().map(|(line, file)| (*line, &**file)).collect(),
+        ))
+    };
+    let now =
+        |path: &str| Some((version.outlines.of(version.tree.get(path)?)?, version.footprints.imports(path)));
+    effects_of(path, &then) != effects_of(path, &now)
+}
+
+/// One step of loading a file.
+enum Step<'a> {
+    Load { file: &'a str, importer: &'a str },
+    Effect(u128),
+}
+
+/// A hash for each thing with an effect that loading `start` does, in order.
+fn effects_of<'a>(start: &'a str, lookup: Lookup<'a>) -> Vec<u128> {
+    let (mut effects, mut loaded) = (indexmap::IndexSet::new(), HashSet::default());
+    let mut pending = vec![Step::Load { file: start, importer: "" }];
+    while let Some(step) = pending.pop() {
+        match step {
+            Step::Effect(effect) => _ = effects.insert(effect),
+            Step::Load { file, .. } if loaded.insert(file) => {
+                pending.extend(steps_of(file, file == start, lookup).into_iter().rev())
+            }
+            // Whether a circle loads depends on where it is entered.
+            Step::Load { file, importer } => {
+                effects.extend((file == start).then(|| digest(&("circle", importer))))
+            }
+        }
+    }
+    effects.into_iter().collect()
+}
+
+fn steps_of<'a>(file: &'a str, is_start: bool, lookup: Lookup<'a>) -> Vec<Step<'a>> {
+    let Some((outline, links)) = lookup(file) else { return vec![Step::Effect(digest(&file))] };
+    let may_register = |it: &Statement| {
+        it.bases.iter().flatten().any(|base| matches!(base, Base::Registering | Base::Imported(..)))
+    };
+    let mut steps = Vec::new();
+    for statement in &outline.statements {
+        match statement.role {
+            Role::Import(index) => {
+                let (import, known) = (&outline.imports[index], steps.len());
+                let targets = links.iter().filter(|(line, _)| import.is_on(*line));
+                steps.extend(targets.map(|&(_, target)| Step::Load { file: target, importer: file }));
+                let is_package =
+                    steps.len() == known && !import.is_standard && !import.specifier.starts_with('.');
+                steps.extend(is_package.then(|| Step::Effect(digest(&import.specifier))));
+            }
+            role if is_start => {
+                steps.extend((role >= Role::Effect).then(|| Step::Effect(statement.code.hashes[0].into())))
+            }
+            role => steps.extend(
+                (role >= Role::Effect || may_register(statement)).then(|| Step::Effect(digest(&file))),
+            ),
+        }
+    }
+    steps
+}

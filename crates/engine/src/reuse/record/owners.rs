@@ -1,0 +1,226 @@
+//! Tells which parts of a recording count for each test file and case. Work that is done once, as when a module
+//! loads, counts for every test that could have done it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use base::path;
+use foldhash::HashMap;
+use select::graph::Kind;
+use select::outline::Memory;
+use select::{Access, Footprints};
+
+use super::Paths;
+use super::code::Code;
+use super::works::{Part, Works};
+use crate::reuse::trace::CaseTrace;
+use crate::runner::recording::{CaseRun, Owner};
+use crate::runner::{FileResult, Outcome, Status};
+
+/// What one test file used, in numbers of modules, parts and inputs.
+pub struct Usage {
+    pub modules: BTreeSet<usize>,
+    pub eager_modules: BTreeSet<usize>,
+    /// The modules that it used although the graph does not lead to them.
+    pub unlinked_modules: Vec<usize>,
+    /// The parts that count for all its cases.
+    pub works: BTreeSet<usize>,
+    pub inputs: BTreeSet<usize>,
+    /// Its cases, or `None` if the file has no whole record.
+    pub cases: Option<Vec<CaseTrace>>,
+}
+
+/// The parts of a recording by their owners.
+pub struct Owners<'a> {
+    works: &'a Works<'a>,
+    code: &'a Code,
+    footprints: &'a Footprints<'a>,
+    of_job: Vec<usize>,
+    of_module: HashMap<usize, Vec<usize>>,
+    /// Each remembering function with a part that ran under it.
+    of_function: Vec<(usize, usize)>,
+    of_file: BTreeMap<String, Vec<usize>>,
+    cases: HashMap<String, Vec<(usize, &'a CaseRun)>>,
+    /// The modules that any part loaded.
+    loaded: BTreeSet<usize>,
+}
+
+impl<'a> Owners<'a> {
+    pub fn new(works: &'a Works<'a>, code: &'a Code, paths: &Paths, footprints: &'a Footprints<'a>) -> Self {
+        let (of_job, of_module, of_function, of_file, cases) = Default::default();
+        let loaded = works.parts.iter().flat_map(|part| &part.modules).copied().collect();
+        let mut owners =
+            Self { works, code, footprints, of_job, of_module, of_function, of_file, cases, loaded };
+        let module_at = |file: &str| code.module(&paths.real(file)?);
+        for (index, owner) in
+            works.parts.iter().enumerate().filter_map(|(index, part)| Some((index, part.owner?)))
+        {
+            match owner {
+                Owner::Module(file) if let Some(module) = module_at(file) => {
+                    owners.of_module.entry(module).or_default().push(index)
+                }
+                // Nothing tells which tests load a module that the graph does not have.
+                Owner::Job | Owner::Module(_) => owners.of_job.push(index),
+                Owner::Remembering(file, line) => {
+                    owners
+                        .of_function
+                        .extend(module_at(file).and_then(|it| Some((code.function_on(it, *line)?, index))));
+                }
+                Owner::File(file) => {
+                    owners.of_file.entry(paths.real(file).unwrap_or_default()).or_default().push(index)
+                }
+                Owner::Case(case) => owners
+                    .cases
+                    .entry(paths.real(&case.file).unwrap_or_default())
+                    .or_default()
+                    .push((index, case)),
+            }
+        }
+        owners
+    }
+
+    /// Whether any tests shared a process.
+    pub fn is_shared(&self) -> bool {
+        !self.cases.is_empty() || self.works.parts.iter().any(|part| part.shares_a_process)
+    }
+
+    /// Each function that may have kept work for later tests, with each part that may hold that work.
+    pub fn remembered(&self) -> Vec<(usize, usize)> {
+        let mut remembered = self.of_function.clone();
+        // V8 does not tell what ran under a function, so all that ran for the test file stands for it.
+        for (index, part) in self.works.parts.iter().enumerate().filter(|(_, part)| part.shares_a_process) {
+            let entered: BTreeSet<_> = part.functions.iter().copied().collect();
+            let remembers = |&&function: &&usize| {
+                let (module, own) = self.code.place_of(function);
+                match self.code.outlines[module].functions[own].memory {
+                    Memory::None => false,
+                    Memory::Closure(outer) => !entered.contains(&(function - own + outer)),
+                    Memory::Shared => true,
+                }
+            };
+            remembered.extend(entered.iter().filter(remembers).map(|&function| (function, index)));
+        }
+        let with_uses =
+            |(function, part)| self.works.with_uses([part]).into_iter().map(move |it| (function, it));
+        remembered.into_iter().flat_map(with_uses).collect()
+    }
+
+    pub fn usage(&self, result: &FileResult) -> Usage {
+        let (parts, test) = (&self.works.parts, &*result.path);
+        let of_file = self.of_file.get(test).map_or(&[][..], Vec::as_slice);
+        let cases = self.cases.get(test).map_or(&[][..], Vec::as_slice);
+        let is_shared = path::extension(test) == "py" || of_file.iter().any(|&it| parts[it].shares_a_process);
+        let starts = || of_file.iter().copied().chain(cases.iter().map(|&(part, _)| part));
+        // In a shared process, what a file's scope uses also lists the modules that other files have loaded.
+        let own = if of_file.iter().any(|&it| parts[it].shares_a_process) {
+            starts().collect()
+        } else {
+            self.works.with_uses(starts())
+        };
+        let own = own.into_iter().filter(|&part| parts[part].owner != Some(&Owner::Job));
+        let used: BTreeSet<_> =
+            own.flat_map(|part| &parts[part].modules).copied().chain(self.code.module(test)).collect();
+
+        let of_job = self.works.with_uses(self.of_job.iter().copied());
+        let is_test =
+            |&module: &usize| self.footprints.kind(&self.code.modules[module].path) == Some(Kind::Test);
+        let for_all = of_job.iter().flat_map(|&part| &parts[part].modules).copied().filter(|it| !is_test(it));
+        let mut modules = self.with_loads(used.iter().copied().chain(for_all));
+        if is_shared {
+            let reached = self
+                .footprints
+                .closure(modules.iter().map(|&module| &*self.code.modules[module].path).chain([test]));
+            let loaded = self
+                .loaded
+                .iter()
+                .copied()
+                .filter(|&module| reached.contains(&*self.code.modules[module].path));
+            modules = self.with_loads(loaded.chain(modules));
+        }
+        let of_modules = modules.iter().filter_map(|module| self.of_module.get(module)).flatten();
+        let works = self.works.with_uses(of_file.iter().chain(of_modules).chain(&of_job).copied());
+
+        let all = self.works.with_uses(starts().chain(works.iter().copied()));
+        let mut inputs: BTreeSet<_> = all.iter().flat_map(|&part| &parts[part].inputs).copied().collect();
+        let linked = self.footprints.closure([test]);
+        inputs.retain(|&it| {
+            self.works.inputs[it].access != Access::Loaded || !linked.contains(&*self.works.inputs[it].path)
+        });
+        let unlinked = self
+            .with_loads(used)
+            .into_iter()
+            .filter(|&it| self.loaded.contains(&it) && !linked.contains(&*self.code.modules[it].path));
+        let gap = if of_file.is_empty() {
+            Some("did not end")
+        } else {
+            works.iter().find_map(|&part| parts[part].gap)
+        };
+        if let Some(gap) = gap {
+            base::log::note(|| format!("{test} has no trace. It {gap}"));
+        }
+        Usage {
+            eager_modules: self.eager_from(self.code.module(test)),
+            unlinked_modules: unlinked.collect(),
+            cases: self.cases_of(result, cases).filter(|_| gap.is_none() && self.code.module(test).is_some()),
+            modules,
+            works,
+            inputs,
+        }
+    }
+
+    /// `modules`, and all that loading them loads or runs.
+    fn with_loads(&self, modules: impl IntoIterator<Item = usize>) -> BTreeSet<usize> {
+        reachable(modules, |module| {
+            let parts =
+                self.of_module.get(&module).into_iter().flatten().map(|&part| &self.works.parts[part]);
+            parts
+                .flat_map(|part: &Part| &part.modules)
+                .chain(&self.code.eager_imports[module])
+                .copied()
+                .collect()
+        })
+    }
+
+    fn eager_from(&self, module: Option<usize>) -> BTreeSet<usize> {
+        reachable(module, |module| self.code.eager_imports[module].clone())
+    }
+
+    /// The cases of a file, unless something went wrong that no case accounts for.
+    fn cases_of(&self, result: &FileResult, cases: &[(usize, &CaseRun)]) -> Option<Vec<CaseTrace>> {
+        if path::extension(&result.path) != "py" {
+            let (works, is_skipped) =
+                (Some(std::iter::empty().collect()), result.outcome == Outcome::Skipped);
+            let whole =
+                CaseTrace { id: String::new(), works, is_skipped, tests: result.cases.len(), ms: result.ms };
+            return (result.outcome.is_ok() && !result.cases.is_empty()).then(|| vec![whole]);
+        }
+        let has_failed_case = cases.iter().any(|(_, case)| case.status == Some(Status::Failed));
+        let is_explained = result.outcome.is_ok()
+            || (result.outcome == Outcome::Failed && result.failure.is_none() && has_failed_case);
+        let case = |&(part, case): &(usize, &CaseRun)| {
+            let parts = self.works.with_uses([part]);
+            let gap = parts.iter().find_map(|&part| self.works.parts[part].gap);
+            gap.inspect(|gap| {
+                base::log::note(|| format!("{} in {} has no trace. It {gap}", case.id, result.path))
+            });
+            let is_whole = gap.is_none() && case.status.is_some_and(|status| status != Status::Failed);
+            let (works, is_skipped) =
+                (is_whole.then(|| parts.into_iter().collect()), case.status == Some(Status::Skipped));
+            CaseTrace { id: case.id.clone(), works, is_skipped, tests: 1, ms: case.ms }
+        };
+        let mut traces: Vec<_> = cases.iter().map(case).collect();
+        traces.sort_by(|a, b| a.id.cmp(&b.id));
+        // A case that ran twice may have done different things.
+        traces.dedup_by(|later, first| (later.id == first.id).then(|| first.works = None).is_some());
+        (is_explained && !traces.is_empty()).then_some(traces)
+    }
+}
+
+fn reachable(starts: impl IntoIterator<Item = usize>, next: impl Fn(usize) -> Vec<usize>) -> BTreeSet<usize> {
+    let (mut pending, mut all) = (Vec::from_iter(starts), BTreeSet::new());
+    while let Some(one) = pending.pop() {
+        if all.insert(one) {
+            pending.extend(next(one));
+        }
+    }
+    all
+}

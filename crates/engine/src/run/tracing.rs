@@ -1,0 +1,100 @@
+//! The part of a run that has to do with traces: it tells the runners which passes are kept, and stores what they
+//! record with the results.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use base::config::{Reuse, RunnerName};
+use base::error::Result;
+use indexmap::IndexSet;
+use select::{Project, SeenLinks};
+
+use super::plan::{Group, Plan};
+use crate::evidence::{Ledger, Observation, SeenInputs};
+use crate::reuse::{self, Recorded, Store, Used};
+use crate::runner::recording::Recorder;
+use crate::runner::{FileResult, Site};
+
+/// How many traces a test keeps besides those that its passes rest on. They serve when an edit is undone.
+const SPARE_TRACES: usize = 8;
+
+/// `site` with a recorder for the tests of `group`, if they are to be traced.
+pub fn site_for(project: &Project, plan: &Plan, group: &Group, site: &Site) -> Result<Site> {
+    // One trace cannot hold for two runners.
+    if project.config.settings.reuse == Reuse::Exact || !group.harness.also.is_empty() {
+        return Ok(site.clone());
+    }
+    let mut recorder = Recorder::default();
+    if matches!(group.harness.runner, RunnerName::Pytest | RunnerName::Unittest) {
+        recorder.remembering = reuse::remembering_functions(project, &plan.change.tree)?;
+        let kept = |test: &String| {
+            Some((test.clone(), plan.kept(test)?.kept.iter().map(|it| it.id.clone()).collect()))
+        };
+        recorder.kept = group.keys.keys().filter_map(kept).collect();
+    }
+    Ok(Site { recorder: Some(Arc::new(recorder)), ..site.clone() })
+}
+
+/// Stores what was recorded for `results`, and makes each of `observations` refer to it.
+pub fn attach(
+    run: &reuse::Run,
+    plan: &Plan,
+    ledger: &Ledger,
+    results: &[&FileResult],
+    observations: &mut [Observation],
+) -> Result<()> {
+    let mut recorded = run.record(results)?;
+    let (seen, mut inputs) = (SeenInputs::new(run.project, run.tree), BTreeMap::new());
+    let is_traced = run.project.config.settings.reuse == Reuse::Traced;
+    for (result, observation) in results.iter().zip(&mut *observations) {
+        let Recorded { trace, inputs: mut own } = recorded.remove(&result.path).unwrap_or_default();
+        let kept = plan.kept(&result.path).filter(|_| result.kept_cases > 0).map_or(&[][..], |it| &it.kept);
+        observation.ms += kept.iter().map(|case| case.ms).sum::<u64>();
+
+        let needed: IndexSet<_> = trace.into_iter().chain(kept.iter().map(|case| case.trace)).collect();
+        let earlier = ledger.traces(&result.path).iter().copied().filter(|id| !needed.contains(id));
+        let spare = if plan.is_refuted_by(result) { 0 } else { SPARE_TRACES };
+        observation.traces = needed.iter().copied().chain(earlier.take(spare)).collect();
+
+        // Only a whole run shows that a file is no longer used.
+        let is_whole = trace.is_some() && result.kept_cases == 0 && result.outcome.is_ok();
+        if let Some(list) = ledger
+            .latest_used(&result.path)
+            .filter(|_| is_traced && !is_whole)
+            .and_then(|it| seen.list_of(it))
+        {
+            own.extend(
+                list.of(&result.path).map(|input| seen.fingerprints().input(&input.path, input.access)),
+            );
+        }
+        if result.recording.is_some() || !own.is_empty() {
+            inputs.insert(result.path.clone(), own);
+        }
+    }
+    if !inputs.is_empty() {
+        let id = Store::at(&run.project.config.root).add_used(&Used::new(&inputs))?;
+        observations.iter_mut().filter(|it| inputs.contains_key(&it.test)).for_each(|it| it.used = Some(id));
+    }
+    Ok(())
+}
+
+/// Brings the links that `select` follows up to date, and removes the traces that nothing refers to.
+pub fn tidy(project: &Project, plan: &Plan, started: SystemTime) -> Result<()> {
+    let root = &project.config.root;
+    let (ledger, seen) = (Ledger::read(root)?, SeenInputs::new(project, &plan.change.tree));
+    let latest = ledger.tests().filter_map(|test| Some((test, seen.list_of(ledger.latest_used(test)?)?)));
+    let lists: Vec<_> = latest.collect();
+    let by_test = lists
+        .iter()
+        .map(|(test, list)| (*test, list.of(test).map(|it| (&*it.path, it.access)).collect::<BTreeSet<_>>()));
+    let links = SeenLinks::new(by_test.filter(|(_, used)| !used.is_empty()).collect());
+    if links != SeenLinks::load(root) {
+        links.store(root)?;
+    }
+    let of_test = |test| {
+        ledger.history(test).filter_map(|result| result.used).chain(ledger.traces(test).iter().copied())
+    };
+    Store::at(root).prune(ledger.tests().flat_map(of_test), started);
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! The links that runs have shown: the files that each test read or loaded, and the folders that it listed. `run`
+//! stores them, and every selection follows them, since no scan can find them all.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use base::disk::{self, STATE_FOLDER};
+use base::error::{Error, Result};
+use base::path::{self, Root};
+use serde::{Deserialize, Serialize};
+
+use super::Change;
+use super::edits::Starts;
+use crate::graph::{Graph, Kind, Link};
+use crate::scan::SEEN_IN_A_RUN;
+
+/// Not a cache, since an upgrade must not drop the links. The number is the version of the format.
+const FILE: &str = "seen-1.links";
+
+/// How a test used a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Access {
+    /// It read the file as data.
+    Read,
+    /// It loaded the file as a module.
+    Loaded,
+    /// It listed the folder.
+    Listed,
+    /// It asked whether the path exists.
+    Probed,
+    /// It loaded the installed package that this file describes.
+    Installed,
+}
+
+/// For each path, the tests that were last seen to use it.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeenLinks {
+    /// The tests, sorted.
+    tests: Vec<String>,
+    /// Each path's users, as indexes in `tests`.
+    users: BTreeMap<(String, Access), Vec<usize>>,
+}
+
+impl SeenLinks {
+    /// Gathers what each test used.
+    pub fn new<'a, U: IntoIterator<Item = (&'a str, Access)>>(by_test: BTreeMap<&str, U>) -> Self {
+        let mut links = Self::default();
+        for (test, used) in by_test {
+            for (file, access) in used.into_iter().filter(|(_, access)| *access != Access::Installed) {
+                links.users.entry((file.to_owned(), access)).or_default().push(links.tests.len());
+            }
+            links.tests.push(test.to_owned());
+        }
+        links
+    }
+
+    /// The stored links of the project at `root`.
+    pub fn load(root: &Root) -> Self {
+        let bytes = std::fs::read(root.join(STATE_FOLDER).join(FILE)).unwrap_or_default();
+        postcard::from_bytes(&bytes).unwrap_or_default()
+    }
+
+    /// Replaces the stored links.
+    pub fn store(&self, root: &Root) -> Result<()> {
+        let (file, bytes) =
+            (root.join(STATE_FOLDER).join(FILE), postcard::to_stdvec(self).expect("links are plain data"));
+        disk::replace(&file, |out| out.write_all(&bytes)).map_err(|cause| Error::io(&file, &cause))
+    }
+
+    /// The tests that read a file which `is_wanted` accepts.
+    pub fn readers(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
+        let read =
+            self.users.iter().filter(move |((file, access), _)| *access == Access::Read && is_wanted(file));
+        read.flat_map(|(_, tests)| tests).filter_map(|&test| Some(&**self.tests.get(test)?))
+    }
+
+    /// Adds to `starts` a link from each test that was seen to use a file of `change`.
+    pub(super) fn add_to(&self, starts: &mut Starts, graph: &Graph, change: &Change) {
+        let relation = graph.relations().iter().zip(0..).find(|(relation, _)| relation.text == SEEN_IN_A_RUN);
+        let Some((_, relation)) = relation.filter(|_| !self.users.is_empty()) else { return };
+        let is_edit = |file: &str| change.edited.binary_search_by(|old| (*old.path).cmp(file)).is_ok();
+        let may_come_or_go =
+            |file: &str| change.files.binary_search_by(|it| (**it).cmp(file)).is_ok() && !is_edit(file);
+        for file in &change.files {
+            let Some(to) = graph.find(file) else { continue };
+            let mut uses = vec![(&**file, Access::Read), (file, Access::Loaded)];
+            // A folder comes with its first file, and goes with its last.
+            let is_only_changes = |folder: &&str| {
+                change.tree.entries()[change.tree.beneath(folder)].iter().all(|it| may_come_or_go(&it.path))
+            };
+            let folders =
+                path::ancestors(file).take_while(|folder| !folder.is_empty() && is_only_changes(folder));
+            for entry in std::iter::once(&**file).chain(folders).take_while(|_| !is_edit(file)) {
+                uses.extend([(entry, Access::Probed), (path::parent(entry), Access::Listed)]);
+            }
+            let tests = uses
+                .into_iter()
+                .filter_map(|(used, access)| self.users.get(&(used.to_owned(), access)))
+                .flatten();
+            let nodes = tests
+                .filter_map(|&test| graph.find(self.tests.get(test)?))
+                .filter(|&test| graph.kind(test) == Kind::Test);
+            starts.links.extend(nodes.filter(|&from| from != to).map(|from| Link {
+                from,
+                to,
+                relation,
+                line: 0,
+            }));
+        }
+    }
+}
