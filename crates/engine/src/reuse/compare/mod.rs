@@ -199,9 +199,14 @@ impl Comparison {
         for (function, cause, is_new) in &stale {
             let module = self.trace.module_of(*function);
             let own = function - self.trace.modules[module].first_function;
+            let Some(outline) = &self.outlines[module] else {
+                self.changes.add_effect(module, cause);
+                continue;
+            };
+            let keeper = &outline.functions[own].code.label;
+            let cause = &Cause::new(cause.file.as_deref(), format!("{}, through what {keeper} remembers", cause.text));
             self.changes.add_functions([*function], cause);
             is_news |= is_new;
-            let Some(outline) = &self.outlines[module] else { continue };
             // A cache in native code answers without entering the function.
             let heads = outline
                 .statements
