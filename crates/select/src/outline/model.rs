@@ -56,7 +56,7 @@ impl Name {
 pub enum Use {
     /// It is only in an annotation.
     Type,
-    /// The code takes a named part, as `shop.fee` does of `shop`.
+    /// The code calls it, or takes a named part, as `shop.fee` does of `shop`.
     Part,
     /// The code passes the value on, to where any part of it may be used.
     Whole,
@@ -154,9 +154,11 @@ pub struct Function {
 pub enum Memory {
     /// Nowhere.
     None,
+    /// In the instance that it is a method of.
+    Instance,
     /// In a variable of the function with this index.
     Closure(usize),
-    /// In a cache, a module, a class or an object that may be shared.
+    /// In a cache, a module or a class.
     Shared,
 }
 
@@ -189,6 +191,21 @@ impl Import {
 }
 
 impl Outline {
+    /// The index of the function whose calls each make a new memory for `function`: the one around a closure, or
+    /// the constructor beside a method. `None` if that is not known, or if there is only one memory.
+    pub fn maker_of_memory(&self, function: usize) -> Option<usize> {
+        match self.functions[function].memory {
+            Memory::None | Memory::Shared => None,
+            Memory::Closure(outer) => Some(outer),
+            Memory::Instance => {
+                let class = self.functions[function].code.label.rsplit_once('.')?.0;
+                let is_constructor =
+                    |label: &str| matches!(label.strip_prefix(class), Some(".__init__" | ".constructor"));
+                self.functions.iter().rposition(|it| is_constructor(&it.code.label))
+            }
+        }
+    }
+
     /// Whether `function`, which is in `statement`, is inside no other function.
     pub fn is_outermost(&self, statement: &Statement, function: usize) -> bool {
         self.functions[statement.functions.start..function].iter().all(|before| before.end <= function)

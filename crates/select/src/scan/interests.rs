@@ -68,7 +68,7 @@ const SIGNS: &[(Language, Interest, &str)] = &[
         "read-pkg|read-package|package-up|pkg-up|pkg-types|pkginfo|meow'|meow\"|oclif|findPackageJSON|npm pkg ",
     ),
     (Python, Interest::Source, "getsource|getcomments|linecache.getline|open(__file__|(__file__).read_"),
-    (Python, Interest::SourceIfForTests, "lineno|.__file__|traceback|, line |sphinx"),
+    (Python, Interest::SourceIfForTests, "lineno|.__file__|traceback|\", line |', line |.py, line |sphinx"),
     (Python, Interest::Types, "mypy\"|mypy'|import mypy|from mypy|pyright\"|pyright'"),
     (Python, Interest::Docstrings, "__doc__|getdoc|pydoc| help(|doctest|cmd.Cmd|from cmd import"),
     (

@@ -204,7 +204,10 @@ impl Comparison {
                 continue;
             };
             let keeper = &outline.functions[own].code.label;
-            let cause = &Cause::new(cause.file.as_deref(), format!("{}, through what {keeper} remembers", cause.text));
+            let cause = &Cause::new(
+                cause.file.as_deref(),
+                format!("{}, through what {keeper} remembers", cause.text),
+            );
             self.changes.add_functions([*function], cause);
             is_news |= is_new;
             // A cache in native code answers without entering the function.

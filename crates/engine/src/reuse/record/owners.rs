@@ -85,23 +85,38 @@ impl<'a> Owners<'a> {
 
     /// Each function that may have kept work for later tests, with each part that may hold that work.
     pub fn remembered(&self) -> Vec<(usize, usize)> {
+        let parts = &self.works.parts;
         let mut remembered = self.of_function.clone();
         // V8 does not tell what ran under a function, so all that ran for the test file stands for it.
-        for (index, part) in self.works.parts.iter().enumerate().filter(|(_, part)| part.shares_a_process) {
-            let entered: BTreeSet<_> = part.functions.iter().copied().collect();
+        for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.shares_a_process) {
             let remembers = |&&function: &&usize| {
                 let (module, own) = self.code.place_of(function);
-                match self.code.outlines[module].functions[own].memory {
-                    Memory::None => false,
-                    Memory::Closure(outer) => !entered.contains(&(function - own + outer)),
-                    Memory::Shared => true,
-                }
+                self.code.outlines[module].functions[own].memory != Memory::None
             };
-            remembered.extend(entered.iter().filter(remembers).map(|&function| (function, index)));
+            remembered.extend(part.functions.iter().filter(remembers).map(|&function| (function, index)));
         }
+        let mut is_shared = HashMap::default();
+        remembered.retain(|&(function, _)| {
+            *is_shared.entry(function).or_insert_with(|| self.may_share_memory(function))
+        });
         let with_uses =
             |(function, part)| self.works.with_uses([part]).into_iter().map(move |it| (function, it));
         remembered.into_iter().flat_map(with_uses).collect()
+    }
+
+    /// False if only tests made memories for `function`, and each test that entered it made its own.
+    fn may_share_memory(&self, function: usize) -> bool {
+        let (module, own) = self.code.place_of(function);
+        let Some(maker) = self.code.outlines[module].maker_of_memory(own) else { return true };
+        self.works.parts.iter().any(|part| {
+            let has_made = part.functions.binary_search(&(function - own + maker)).is_ok();
+            match part.owner {
+                Some(Owner::Remembering(..)) => false,
+                Some(Owner::Case(_)) => !has_made && part.functions.binary_search(&function).is_ok(),
+                _ if part.shares_a_process => !has_made && part.functions.binary_search(&function).is_ok(),
+                _ => has_made,
+            }
+        })
     }
 
     pub fn usage(&self, result: &FileResult) -> Usage {

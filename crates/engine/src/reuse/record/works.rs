@@ -26,6 +26,7 @@ pub struct Part<'r> {
     pub owner: Option<&'r Owner>,
     /// The parts that count for it.
     pub uses: Vec<usize>,
+    /// The functions that it entered, sorted.
     pub functions: Vec<usize>,
     /// The modules that it loaded or ran a function of.
     pub modules: BTreeSet<usize>,
@@ -95,6 +96,7 @@ impl<'r> Works<'r> {
             }
         }
         let mut parts: Vec<_> = parts.into_values().collect();
+        parts.iter_mut().for_each(|part| part.functions.sort_unstable());
         // A runner reads these for itself, and the keys already cover the parts of them that matter.
         let is_list = |&input: &usize| {
             inputs[input].access == Access::Read && Format::of(&inputs[input].path).is_some()

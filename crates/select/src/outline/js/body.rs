@@ -2,8 +2,9 @@
 
 use oxc_ast::AstKind;
 use oxc_ast::ast::{
-    Argument, ArrowFunctionBody, ArrowFunctionExpression, Expression, FormalParameters, Function,
-    IdentifierReference, SimpleAssignmentTarget, StaticMemberExpression, TSType,
+    Argument, ArrowFunctionBody, ArrowFunctionExpression, CallExpression, Expression, FormalParameters,
+    Function, IdentifierReference, NewExpression, ObjectProperty, SimpleAssignmentTarget,
+    StaticMemberExpression, TSType,
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_span::{GetSpan, Span};
@@ -19,6 +20,9 @@ use crate::scan::js::Shape;
 impl<'a> Reader<'a> {
     fn name(&mut self, name: &str, usage: Use) {
         self.builder.mention(Name::local(name), usage);
+        if name == "exports" {
+            self.builder.mention(Name::EXPORTS, usage);
+        }
         match self.survey.imported.get(name) {
             Some((_, original)) => self.builder.mention(Name::member(original), usage),
             // Any file may have set the global, and a framework may import it for us.
@@ -34,10 +38,15 @@ impl<'a> Reader<'a> {
             known::path_of(&member.object).is_some_and(|(root, _)| self.survey.imported.contains_key(root));
         self.builder
             .mention(Name::member(&member.property.name), if may_be_module { usage } else { Use::Part });
-        match member.object.get_inner_expression() {
-            Expression::Identifier(it) if it.name == "module" && member.property.name == "exports" => {
-                self.builder.mention(Name::EXPORTS, usage);
-            }
+        if member.object.is_specific_id("module") && member.property.name == "exports" {
+            self.builder.mention(Name::EXPORTS, usage);
+        }
+        self.part_of(&member.object);
+    }
+
+    /// Reads an expression that is called, or of which a named part is taken.
+    fn part_of(&mut self, expression: &Expression<'a>) {
+        match expression.get_inner_expression() {
             Expression::Identifier(it) => self.name(&it.name, Use::Part),
             Expression::StaticMemberExpression(inner) => self.chain(inner, Use::Part),
             other => self.visit_expression(other),
@@ -95,6 +104,9 @@ impl<'a> Reader<'a> {
         } else if !(is_marked_pure || is_global && (known::is_pure(root, last) || is_frozen_literal)) {
             self.note_effect();
         }
+        self.part_of(callee);
+        self.next_name = None;
+        arguments.iter().for_each(|argument| self.visit_argument(argument));
     }
 
     fn write(&mut self, target: Option<&SimpleAssignmentTarget<'a>>, is_lazy: bool) {
@@ -147,8 +159,6 @@ impl<'a> Visit<'a> for Reader<'a> {
             AstKind::BindingIdentifier(it) => {
                 self.frames.last_mut().into_iter().for_each(|frame| frame.declared.push(it.name.as_str()))
             }
-            AstKind::CallExpression(it) => self.call(&it.callee, &it.arguments, it.span, it.pure),
-            AstKind::NewExpression(it) => self.call(&it.callee, &it.arguments, it.span, it.pure),
             AstKind::ImportExpression(it) => {
                 self.load(&it.source, it.span);
                 self.note_effect();
@@ -158,7 +168,8 @@ impl<'a> Visit<'a> for Reader<'a> {
                 self.alias(self.builder.outline.imports[index].exports(), [], Role::Import(index));
             }
             AstKind::AssignmentExpression(it) => {
-                self.write(it.left.as_simple_assignment_target(), it.operator.is_logical())
+                self.write(it.left.as_simple_assignment_target(), it.operator.is_logical());
+                self.next_name = it.left.get_identifier_name().map(String::from);
             }
             AstKind::UpdateExpression(it) => self.write(Some(&it.argument), false),
             AstKind::UnaryExpression(it) if it.operator.is_delete() => self.note_effect(),
@@ -178,18 +189,18 @@ impl<'a> Visit<'a> for Reader<'a> {
             AstKind::MethodDefinition(it) => self.next_name = it.key.name().map(String::from),
             _ => {}
         }
-        if let AstKind::AssignmentExpression(it) = node {
-            self.next_name = it.left.get_identifier_name().map(String::from);
-        } else if matches!(node, AstKind::CallExpression(_)) {
-            self.next_name = None;
-        }
+    }
+
+    fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
+        self.call(&it.callee, &it.arguments, it.span, it.pure);
+    }
+
+    fn visit_new_expression(&mut self, it: &NewExpression<'a>) {
+        self.call(&it.callee, &it.arguments, it.span, it.pure);
     }
 
     fn visit_identifier_reference(&mut self, it: &IdentifierReference<'a>) {
         self.name(&it.name, Use::Whole);
-        if it.name == "exports" {
-            self.builder.mention(Name::EXPORTS, Use::Whole);
-        }
     }
 
     fn visit_static_member_expression(&mut self, it: &StaticMemberExpression<'a>) {
@@ -197,12 +208,13 @@ impl<'a> Visit<'a> for Reader<'a> {
     }
 
     /// A key that is only written is no use of any member.
-    fn visit_object_property(&mut self, it: &oxc_ast::ast::ObjectProperty<'a>) {
+    fn visit_object_property(&mut self, it: &ObjectProperty<'a>) {
         if it.computed {
             self.visit_property_key(&it.key);
         }
         self.next_name = it.key.name().map(String::from);
         self.visit_expression(&it.value);
+        self.next_name = None;
     }
 
     fn visit_ts_type(&mut self, it: &TSType<'a>) {

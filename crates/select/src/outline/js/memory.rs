@@ -29,7 +29,7 @@ impl<'a> Reader<'a> {
         match holder.get_inner_expression() {
             Expression::Identifier(it) => self.note_write(it.name.as_str()),
             Expression::ThisExpression(_) if is_lazy && let Some(&function) = self.builder.open.last() => {
-                self.builder.remember(function, Memory::Shared, []);
+                self.builder.remember(function, Memory::Instance, []);
             }
             inner => _ = inner.as_member_expression().inspect(|it| self.note_write_in(it.object(), is_lazy)),
         }

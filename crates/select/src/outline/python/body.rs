@@ -118,6 +118,8 @@ impl<'a> Reader<'a> {
         } else if !self.is_pure(&call.func) {
             self.note_effect();
         }
+        self.chain(&call.func, Use::Part);
+        self.visit_arguments(&call.arguments);
     }
 
     pub(super) fn class_head(&mut self, class: &'a StmtClassDef) {
@@ -190,7 +192,7 @@ impl<'a> Visitor<'a> for Reader<'a> {
         } else if last_name(function) == Some("abstractmethod") && self.builder.open.is_empty() {
             self.builder.set_role(Role::Protocol);
         }
-        self.visit_expr(&decorator.expression);
+        self.chain(&decorator.expression, Use::Part);
     }
 
     fn visit_expr(&mut self, expression: &'a Expr) {
@@ -215,7 +217,7 @@ impl<'a> Visitor<'a> for Reader<'a> {
             }
             _ => {
                 match expression {
-                    Expr::Call(call) => self.call(call),
+                    Expr::Call(call) => return self.call(call),
                     Expr::Subscript(it) if !it.ctx.is_load() => self.note_effect(),
                     Expr::Subscript(it) if last_name(&it.value) == Some("modules") => {
                         self.builder.mention(Name::ANY_MODULE, Use::Whole);

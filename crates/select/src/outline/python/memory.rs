@@ -3,71 +3,95 @@
 
 use ruff_python_ast::helpers::any_over_expr;
 use ruff_python_ast::visitor::{self, Visitor};
-use ruff_python_ast::{Expr, Stmt, StmtFunctionDef};
+use ruff_python_ast::{Comprehension, Expr, Stmt, StmtFunctionDef};
 
 use super::Reader;
 use super::known::{callee, last_name};
 use crate::outline::builder::is_cache;
 use crate::outline::model::{Memory, Name};
 use crate::scan::is_among;
+use crate::scan::python::is_standard;
 
-const FILLING_METHODS: &str = "add append appendleft extend insert set setdefault update";
+/// The methods that put something into a container, if their result is dropped.
+const FILLING_METHODS: &str = "add append appendleft extend insert set update";
 
 impl<'a> Reader<'a> {
     /// Notes what `function`, which is the open one, remembers.
     pub(super) fn note_memory(&mut self, function: &'a StmtFunctionDef) {
         let Some(&index) = self.builder.open.last() else { return };
-        if function.decorator_list.iter().any(|it| last_name(callee(&it.expression)).is_some_and(is_cache)) {
-            self.builder.remember(index, Memory::Shared, []);
+        let decorators = function.decorator_list.iter().filter_map(|it| last_name(callee(&it.expression)));
+        for cache in decorators.filter(|name| is_cache(name)) {
+            let is_per_instance = cache.ends_with("property") && !cache.contains("class");
+            self.builder.remember(index, if is_per_instance { Memory::Instance } else { Memory::Shared }, []);
         }
         let mut writes = Writes::default();
         writes.visit_body(&function.body);
-        let has_own_container = |name: &str| {
-            let default = function.parameters.find(name).and_then(|parameter| parameter.default());
+        for target in &writes.targets {
+            if let Some((memory, names)) = self.memory_behind(target, function, &writes) {
+                self.builder.remember(index, memory, names);
+            }
+        }
+    }
+
+    /// Where `function` keeps what it writes to `target`, and the names that lead there.
+    fn memory_behind(
+        &self,
+        target: &Expr,
+        function: &StmtFunctionDef,
+        writes: &Writes,
+    ) -> Option<(Memory, Vec<Name>)> {
+        let (root, attributes) = path_of(target)?;
+        let members = || attributes.iter().map(|name| Name::member(name)).collect();
+        let is_lazy =
+            || &function.name != "__init__" && writes.asks_about(attributes.last().unwrap_or(&root));
+        // What a test sets up in other modules is for itself.
+        let is_in_test = || {
+            self.builder.outline.functions[self.builder.open[0]]
+                .code
+                .label
+                .rsplit('.')
+                .next()
+                .is_some_and(|it| it.starts_with("test"))
+        };
+        let is_of_class =
+            |name: &&str| *name == "__class__" || (root == "self" && self.class_attributes.contains(name));
+        let has_own_container = || {
+            let default = function.parameters.find(root).and_then(|parameter| parameter.default());
             default
                 .is_some_and(|it| matches!(it, Expr::Dict(_) | Expr::List(_) | Expr::Set(_) | Expr::Call(_)))
         };
-        for target in &writes.targets {
-            let (root, attributes) = path_of(target);
-            let members = attributes.iter().map(|name| Name::member(name));
-            let scope = root.map(|root| self.scope_of(root));
-            let is_of_class = matches!(root, Some("cls" | "mcs" | "type"))
-                || attributes.iter().any(|it| *it == "__class__" || self.class_attributes.contains(it));
-            let is_lazy =
-                &function.name != "__init__" && attributes.last().is_some_and(|it| writes.tests(it));
-            match (root, scope) {
-                (Some(root), Some(0)) if self.imported.contains_key(root) && !attributes.is_empty() => {
-                    self.builder.remember(index, Memory::Shared, members.take(1));
-                }
-                (Some(root), Some(0)) if root != "type" => {
-                    self.builder.remember(index, Memory::Shared, [Name::local(root), Name::member(root)]);
-                }
-                _ if is_of_class => self.builder.remember(index, Memory::Shared, members),
-                (_, Some(scope)) if scope + 1 < self.scopes.len() => {
-                    self.builder.remember(index, Memory::Closure(self.builder.open[scope - 1]), []);
-                }
-                (Some(root), _) if has_own_container(root) || root == "self" && is_lazy => {
-                    self.builder.remember(index, Memory::Shared, [])
-                }
-                _ => {}
+        match (self.scope_of(root), self.imported.get(root)) {
+            _ if matches!(root, "cls" | "mcs" | "type") || attributes.iter().any(is_of_class) => {
+                Some((Memory::Shared, members()))
             }
+            (_, Some(import)) if is_standard(import.package()) => {
+                is_lazy().then(|| (Memory::Shared, Vec::new()))
+            }
+            (_, Some(_)) if is_in_test() => None,
+            (_, Some(_)) if !attributes.is_empty() => Some((Memory::Shared, members())),
+            (0, _) => Some((Memory::Shared, vec![Name::local(root), Name::member(root)])),
+            (scope, _) if scope + 1 < self.scopes.len() => {
+                Some((Memory::Closure(self.builder.open[scope - 1]), Vec::new()))
+            }
+            _ if root == "self" => is_lazy().then(|| (Memory::Instance, Vec::new())),
+            _ => (has_own_container() && !target.is_name_expr()).then(|| (Memory::Shared, Vec::new())),
         }
     }
 }
 
 /// The `a` and the `[c, b]` of `a.b[0].c`.
-fn path_of(mut target: &Expr) -> (Option<&str>, Vec<&str>) {
+fn path_of(mut target: &Expr) -> Option<(&str, Vec<&str>)> {
     let mut attributes = Vec::new();
     loop {
         target = match target {
-            Expr::Name(it) => return (Some(&it.id), attributes),
+            Expr::Name(it) => return Some((&it.id, attributes)),
             Expr::Attribute(it) => {
                 attributes.push(&*it.attr);
                 &it.value
             }
             Expr::Subscript(it) => &it.value,
             Expr::Call(it) if matches!(last_name(&it.func), Some("type" | "globals")) => &it.func,
-            _ => return (None, attributes),
+            _ => return None,
         };
     }
 }
@@ -77,15 +101,15 @@ fn path_of(mut target: &Expr) -> (Option<&str>, Vec<&str>) {
 struct Writes<'a> {
     targets: Vec<&'a Expr>,
     /// The expressions by which it may ask whether the work was done before.
-    conditions: Vec<&'a Expr>,
+    questions: Vec<&'a Expr>,
 }
 
 impl Writes<'_> {
-    fn tests(&self, attribute: &str) -> bool {
+    fn asks_about(&self, name: &str) -> bool {
         let is_it = |part: &Expr| {
-            last_name(part).or_else(|| Some(part.as_string_literal_expr()?.value.to_str())) == Some(attribute)
+            last_name(part).or_else(|| Some(part.as_string_literal_expr()?.value.to_str())) == Some(name)
         };
-        self.conditions.iter().any(|condition| any_over_expr(condition, is_it))
+        self.questions.iter().any(|question| any_over_expr(question, is_it))
     }
 }
 
@@ -93,14 +117,19 @@ impl<'a> Visitor<'a> for Writes<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
         match statement {
             Stmt::FunctionDef(_) | Stmt::ClassDef(_) => return,
-            Stmt::If(it) => self.conditions.push(&it.test),
-            Stmt::Return(it) => self.conditions.extend(it.value.as_deref()),
+            Stmt::If(it) => self.questions.push(&it.test),
+            Stmt::Return(it) => self.questions.extend(it.value.as_deref()),
+            Stmt::Expr(it) => {
+                let method = it.value.as_call_expr().and_then(|call| call.func.as_attribute_expr());
+                self.targets
+                    .extend(method.filter(|it| is_among(&it.attr, FILLING_METHODS)).map(|it| &*it.value));
+            }
             _ => {}
         }
         visitor::walk_stmt(self, statement);
     }
 
-    fn visit_comprehension(&mut self, comprehension: &'a ruff_python_ast::Comprehension) {
+    fn visit_comprehension(&mut self, comprehension: &'a Comprehension) {
         self.visit_expr(&comprehension.iter);
     }
 
@@ -110,7 +139,7 @@ impl<'a> Visitor<'a> for Writes<'a> {
             Expr::Attribute(it) if it.ctx.is_store() => Some(expression),
             Expr::Subscript(it) if it.ctx.is_store() => Some(expression),
             Expr::Call(call) => match &*call.func {
-                Expr::Attribute(method) if is_among(&method.attr, FILLING_METHODS) => Some(&*method.value),
+                Expr::Attribute(method) if &method.attr == "setdefault" => Some(&*method.value),
                 Expr::Name(it) if it.id == "setattr" => call.arguments.args.first(),
                 _ => None,
             },
