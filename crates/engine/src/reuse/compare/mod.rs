@@ -168,9 +168,15 @@ impl Comparison {
             of_functions.resize(trace.modules[module].first_function, Exposure::default());
             for code in outline.iter().flat_map(|outline| &outline.functions).map(|function| &function.code) {
                 let mut exposure = Exposure { is_reflective: code.is_reflective, ..Exposure::default() };
-                match spread::level_in(code, module, changes) {
-                    Some((Level::Detail, cause)) => exposure.if_reflective = Some(cause),
-                    other => exposure.certain = other.map(|(_, cause)| cause),
+                if let Some((level, cause)) = spread::level_in(code, module, changes) {
+                    let user = if code.label.is_empty() { &trace.modules[module].path } else { &code.label };
+                    let cause =
+                        Some(Cause::new(cause.file.as_deref(), format!("{}, through {user}", cause.text)));
+                    *(if level == Level::Detail {
+                        &mut exposure.if_reflective
+                    } else {
+                        &mut exposure.certain
+                    }) = cause;
                 }
                 of_functions.push(exposure);
             }
@@ -204,10 +210,8 @@ impl Comparison {
                 continue;
             };
             let keeper = &outline.functions[own].code.label;
-            let cause = &Cause::new(
-                cause.file.as_deref(),
-                format!("{}, through what {keeper} remembers", cause.text),
-            );
+            let cause =
+                &Cause::new(cause.file.as_deref(), format!("{}, which {keeper} remembers", cause.text));
             self.changes.add_functions([*function], cause);
             is_news |= is_new;
             // A cache in native code answers without entering the function.
@@ -279,7 +283,14 @@ impl Comparison {
             self.outlines.get(module).into_iter().flatten().flat_map(|outline| &outline.statements);
         let is_reflective =
             !self.changes.names.is_empty() && statements.into_iter().any(|it| it.code.is_reflective);
-        Exposure { certain: self.changes.effects.get(&module).cloned(), if_reflective: None, is_reflective }
+        let path = &self.trace.modules[module].path;
+        let effect = self.changes.effects.get(&module).map(|cause| match &cause.file {
+            Some(file) if file != path => {
+                Cause::new(Some(file), format!("{}, through loading {path}", cause.text))
+            }
+            _ => Rc::clone(cause),
+        });
+        Exposure { certain: effect, if_reflective: None, is_reflective }
     }
 
     /// The modules that may no longer load, though no test need have used what changed in them.

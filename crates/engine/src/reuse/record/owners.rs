@@ -6,12 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use base::path;
 use foldhash::HashMap;
 use select::graph::Kind;
-use select::outline::Memory;
+use select::outline::{Memory, Name};
 use select::{Access, Footprints};
 
 use super::Paths;
 use super::code::Code;
-use super::works::{Part, Works};
+use super::works::Works;
 use crate::reuse::trace::CaseTrace;
 use crate::runner::recording::{CaseRun, Owner};
 use crate::runner::{FileResult, Outcome, Status};
@@ -40,6 +40,10 @@ pub struct Owners<'a> {
     of_function: Vec<(usize, usize)>,
     of_file: BTreeMap<String, Vec<usize>>,
     cases: HashMap<String, Vec<(usize, &'a CaseRun)>>,
+    /// The parts of each case, and of each file that has no cases of its own and shares a process.
+    of_tests: Vec<BTreeSet<usize>>,
+    /// For each module, the names by which it may ask for others.
+    module_names: Vec<BTreeSet<Name>>,
     /// The modules that any part loaded.
     loaded: BTreeSet<usize>,
 }
@@ -48,8 +52,24 @@ impl<'a> Owners<'a> {
     pub fn new(works: &'a Works<'a>, code: &'a Code, paths: &Paths, footprints: &'a Footprints<'a>) -> Self {
         let (of_job, of_module, of_function, of_file, cases) = Default::default();
         let loaded = works.parts.iter().flat_map(|part| &part.modules).copied().collect();
-        let mut owners =
-            Self { works, code, footprints, of_job, of_module, of_function, of_file, cases, loaded };
+        let is_test = |&at: &usize| {
+            matches!(works.parts[at].owner, Some(Owner::Case(_))) || works.parts[at].shares_a_process
+        };
+        let of_tests = (0..works.parts.len()).filter(is_test).map(|part| works.with_uses([part])).collect();
+        let module_names = code.outlines.iter().map(|outline| outline.module_names().collect()).collect();
+        let mut owners = Self {
+            works,
+            code,
+            footprints,
+            of_job,
+            of_module,
+            of_function,
+            of_file,
+            cases,
+            of_tests,
+            module_names,
+            loaded,
+        };
         let module_at = |file: &str| code.module(&paths.real(file)?);
         for (index, owner) in
             works.parts.iter().enumerate().filter_map(|(index, part)| Some((index, part.owner?)))
@@ -108,15 +128,17 @@ impl<'a> Owners<'a> {
     fn may_share_memory(&self, function: usize) -> bool {
         let (module, own) = self.code.place_of(function);
         let Some(maker) = self.code.outlines[module].maker_of_memory(own) else { return true };
-        self.works.parts.iter().any(|part| {
-            let has_made = part.functions.binary_search(&(function - own + maker)).is_ok();
-            match part.owner {
-                Some(Owner::Remembering(..)) => false,
-                Some(Owner::Case(_)) => !has_made && part.functions.binary_search(&function).is_ok(),
-                _ if part.shares_a_process => !has_made && part.functions.binary_search(&function).is_ok(),
-                _ => has_made,
+        let has =
+            |part: usize, function: usize| self.works.parts[part].functions.binary_search(&function).is_ok();
+        let (maker, mut users) = (function - own + maker, vec![0; self.works.parts.len()]);
+        for parts in &self.of_tests {
+            if parts.iter().any(|&part| has(part, function)) && !parts.iter().any(|&part| has(part, maker)) {
+                return true;
             }
-        })
+            parts.iter().for_each(|&part| users[part] += 1);
+        }
+        self.of_function.iter().for_each(|&(_, part)| users[part] = 1);
+        users.iter().enumerate().any(|(part, &users)| users != 1 && has(part, maker))
     }
 
     pub fn usage(&self, result: &FileResult) -> Usage {
@@ -141,15 +163,7 @@ impl<'a> Owners<'a> {
         let for_all = of_job.iter().flat_map(|&part| &parts[part].modules).copied().filter(|it| !is_test(it));
         let mut modules = self.with_loads(used.iter().copied().chain(for_all));
         if is_shared {
-            let reached = self
-                .footprints
-                .closure(modules.iter().map(|&module| &*self.code.modules[module].path).chain([test]));
-            let loaded = self
-                .loaded
-                .iter()
-                .copied()
-                .filter(|&module| reached.contains(&*self.code.modules[module].path));
-            modules = self.with_loads(loaded.chain(modules));
+            modules = self.with_cached_imports(modules, test);
         }
         let of_modules = modules.iter().filter_map(|module| self.of_module.get(module)).flatten();
         let works = self.works.with_uses(of_file.iter().chain(of_modules).chain(&of_job).copied());
@@ -182,17 +196,42 @@ impl<'a> Owners<'a> {
         }
     }
 
+    /// `modules` of `test`, and those that they may have got from the cache after another test had loaded them.
+    fn with_cached_imports(&self, modules: BTreeSet<usize>, test: &str) -> BTreeSet<usize> {
+        let path = |module: usize| &*self.code.modules[module].path;
+        let reached = self.footprints.closure(modules.iter().copied().map(path).chain([test]));
+        let cached = self.loaded.iter().copied().filter(|&module| reached.contains(path(module)));
+        if path::extension(test) != "py" {
+            return self.with_loads(cached.chain(modules));
+        }
+        // The recorder sees any other import of a cached module than a statement, and a statement spells its name.
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
+        cached.for_each(|module| {
+            by_name.entry(Name::member(path::module_name(path(module)))).or_default().push(module)
+        });
+        reachable(modules, |module| {
+            let linked =
+                self.code.modules[module].imports.iter().filter_map(|(_, file)| self.code.module(file));
+            let named =
+                self.module_names[module].iter().filter_map(|name| by_name.get(name)).flatten().copied();
+            linked.filter(|it| self.loaded.contains(it)).chain(named).chain(self.loads(module)).collect()
+        })
+    }
+
+    /// The modules that loading `module` loads or runs.
+    fn loads(&self, module: usize) -> Vec<usize> {
+        let parts = self.works.with_uses(self.of_module.get(&module).into_iter().flatten().copied());
+        parts
+            .into_iter()
+            .flat_map(|part| &self.works.parts[part].modules)
+            .chain(&self.code.eager_imports[module])
+            .copied()
+            .collect()
+    }
+
     /// `modules`, and all that loading them loads or runs.
     fn with_loads(&self, modules: impl IntoIterator<Item = usize>) -> BTreeSet<usize> {
-        reachable(modules, |module| {
-            let parts =
-                self.of_module.get(&module).into_iter().flatten().map(|&part| &self.works.parts[part]);
-            parts
-                .flat_map(|part: &Part| &part.modules)
-                .chain(&self.code.eager_imports[module])
-                .copied()
-                .collect()
-        })
+        reachable(modules, |module| self.loads(module))
     }
 
     fn eager_from(&self, module: Option<usize>) -> BTreeSet<usize> {

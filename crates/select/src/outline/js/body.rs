@@ -99,7 +99,10 @@ impl<'a> Reader<'a> {
         }
         let is_frozen_literal = (root, last) == ("Object", "freeze")
             && matches!(first, Some(Expression::ObjectExpression(_) | Expression::ArrayExpression(_)));
-        if is_cache(last) && self.builder.open.is_empty() && self.deferred == 0 {
+        // A wrapper that the project defines is traced like any code.
+        let is_from_a_package =
+            self.survey.imported.get(root).is_some_and(|(specifier, _)| !specifier.starts_with('.'));
+        if is_from_a_package && is_cache(last) && self.builder.open.is_empty() && self.deferred == 0 {
             self.builder.set_role(Role::Cache);
         } else if !(is_marked_pure || is_global && (known::is_pure(root, last) || is_frozen_literal)) {
             self.note_effect();

@@ -110,7 +110,10 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         let is_given_a_function = arguments.iter().any(|it| last_name(it).is_some() || it.is_lambda_expr());
+        // A wrapper that the project defines is traced like any code.
+        let import = root_name(callee(&call.func)).and_then(|root| self.imported.get(root));
         if is_given_a_function
+            && import.is_some_and(|it| !it.package().is_empty())
             && last_name(callee(&call.func)).is_some_and(is_cache)
             && self.builder.open.is_empty()
         {

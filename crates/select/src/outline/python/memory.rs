@@ -61,9 +61,10 @@ impl<'a> Reader<'a> {
                 .is_some_and(|it| matches!(it, Expr::Dict(_) | Expr::List(_) | Expr::Set(_) | Expr::Call(_)))
         };
         match (self.scope_of(root), self.imported.get(root)) {
-            _ if matches!(root, "cls" | "mcs" | "type") || attributes.iter().any(is_of_class) => {
+            _ if matches!(root, "cls" | "mcs" | "type") && !attributes.is_empty() => {
                 Some((Memory::Shared, members()))
             }
+            _ if attributes.iter().any(is_of_class) => Some((Memory::Shared, members())),
             (_, Some(import)) if is_standard(import.package()) => {
                 is_lazy().then(|| (Memory::Shared, Vec::new()))
             }
@@ -73,7 +74,7 @@ impl<'a> Reader<'a> {
             (scope, _) if scope + 1 < self.scopes.len() => {
                 Some((Memory::Closure(self.builder.open[scope - 1]), Vec::new()))
             }
-            _ if root == "self" => is_lazy().then(|| (Memory::Instance, Vec::new())),
+            _ if root == "self" && attributes.len() == 1 => is_lazy().then(|| (Memory::Instance, Vec::new())),
             _ => (has_own_container() && !target.is_name_expr()).then(|| (Memory::Shared, Vec::new())),
         }
     }
