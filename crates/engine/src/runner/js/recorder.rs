@@ -22,8 +22,8 @@ macro_rules! modules {
 }
 
 const MODULES: &[(&str, &str)] = &modules!(
-    "callers" "children" "coverage" "files" "function-text" "jest" "journal" "mocha" "module-hooks" "patch" "paths"
-    "programs" "scripts" "sharing" "start" "ticket" "vitest" "work"
+    "callers" "children" "counts" "coverage" "files" "function-text" "jest" "journal" "mocha" "module-hooks" "patch" "paths"
+    "programs" "recording" "scripts" "sharing" "start" "ticket" "vitest" "work"
 );
 
 /// Whether the script has Node do something that recording would disturb, or could not see.

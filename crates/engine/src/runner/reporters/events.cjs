@@ -1,5 +1,6 @@
 // What the reporters for JavaScript share. `../events.rs` describes the events.
 const { openSync, realpathSync, writeSync } = require('node:fs')
+const path = require('node:path')
 const querystring = require('node:querystring')
 const { inspect, stripVTControlCharacters } = require('node:util')
 
@@ -124,4 +125,20 @@ function narrow(found) {
 const nameFilter = (file, pattern, inverted) =>
   emit('name-filter', { file, pattern: typeof pattern === 'string' ? pattern : pattern.source, inverted })
 
-module.exports = { done, emit, failed, files, isWanted, list, milliseconds, nameFilter, narrow, order, real }
+/** Whether this process records what its tests use. Only then are the recorder's modules there. */
+const isRecording = path.join(__dirname, 'recorder', 'work.cjs') in require.cache
+
+module.exports = {
+  done,
+  emit,
+  failed,
+  files,
+  isRecording,
+  isWanted,
+  list,
+  milliseconds,
+  nameFilter,
+  narrow,
+  order,
+  real,
+}

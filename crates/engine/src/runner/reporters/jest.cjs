@@ -1,4 +1,4 @@
-const { done, emit, failed, milliseconds, nameFilter, narrow } = require('./events.cjs')
+const { done, emit, failed, isRecording, milliseconds, nameFilter, narrow } = require('./events.cjs')
 
 /** @import { Jest, Thrown } from './runners.js' */
 
@@ -15,8 +15,9 @@ module.exports = class Reporter {
     this.#pattern = testNamePattern && new RegExp(testNamePattern, 'i')
   }
 
-  /** @param {{ path: string }} test */
-  onTestFileStart({ path }) {
+  /** @param {{ path: string, context?: { config: { runner?: string } } }} test */
+  onTestFileStart({ path, context }) {
+    if (isRecording) require('./recorder/jest.cjs').expect(path, context?.config.runner ?? '')
     emit('start', { file: path })
   }
 

@@ -8,6 +8,7 @@ const {
   emit,
   failed,
   files,
+  isRecording,
   isWanted,
   list,
   milliseconds,
@@ -17,9 +18,7 @@ const {
   real,
 } = require('./events.cjs')
 
-// It is only there if this process records.
-const recorder =
-  require.cache[path.join(__dirname, 'recorder', 'work.cjs')] && require('./recorder/mocha.cjs')
+const recorder = isRecording ? require('./recorder/mocha.cjs') : undefined
 
 /** @import { Mocha as Api, Thrown } from './runners.js' */
 

@@ -144,6 +144,8 @@ export namespace NodeTest {
 
 export namespace Vitest {
   interface Config {
+    name?: string
+    typecheck?: { enabled?: boolean }
     includeTaskLocation?: boolean
     dangerouslyIgnoreUnhandledErrors?: boolean
     testNamePattern?: RegExp
@@ -153,7 +155,9 @@ export namespace Vitest {
     snapshotSerializers?: string[]
     environment?: string
   }
-  interface Project {
+  /** `server` is the name of `vite` before version 3. */
+  type Served = Partial<Record<'vite' | 'server', { config: { configFileDependencies?: string[] } }>>
+  interface Project extends Served {
     config: Config
     workspaceProject?: Project
   }
@@ -161,10 +165,11 @@ export namespace Vitest {
     0: Project
     1: string
     moduleId: string
+    pool?: string
     project?: Project
   }
   type Finder = Record<string, ((...filters: unknown[]) => Promise<Specification[]>) | undefined>
-  interface Instance {
+  interface Instance extends Served {
     config: Config
     projects?: { config: Config }[]
     specifications?: Finder

@@ -3,10 +3,20 @@ import { createRequire } from 'node:module'
 
 /** @import { Thrown, Vitest } from './runners.js' */
 
+const require = createRequire(import.meta.url)
 /** @type {typeof import('./events.cjs')} */
-const { done, emit, failed, files, isWanted, list, milliseconds, nameFilter, narrow } = createRequire(
-  import.meta.url,
-)('./events.cjs')
+const {
+  done,
+  emit,
+  failed,
+  files,
+  isRecording,
+  isWanted,
+  list,
+  milliseconds,
+  nameFilter,
+  narrow,
+} = require('./events.cjs')
 
 /**
  * Before version 3, a specification is a pair of a project and a file.
@@ -29,6 +39,28 @@ function listAll(specifications) {
     }
   })
   list(groups)
+}
+
+/**
+ * Tells the recorder which runs to expect.
+ *
+ * @param {Vitest.Specification[]} specifications
+ * @param {Vitest.Instance} vitest
+ */
+function announce(specifications, vitest) {
+  /** @type {typeof import('./recorder/vitest.cjs')} */
+  const recorder = require('./recorder/vitest.cjs')
+  const runs = specifications.map((each) => {
+    const { name, typecheck } = projectOf(each).config
+    // Before version 2, a specification does not say which pool it is for.
+    const isTypeCheck = each.pool ? each.pool === 'typescript' : Boolean(typecheck?.enabled)
+    return { project: name, file: fileOf(each), isTypeCheck }
+  })
+  const servers = [vitest, ...specifications.map(projectOf)].map((each) => each.vite ?? each.server)
+  recorder.expect(
+    runs,
+    [...new Set(servers)].flatMap((server) => server?.config.configFileDependencies ?? []),
+  )
 }
 
 export default class Reporter {
@@ -58,7 +90,9 @@ export default class Reporter {
     finder[name] = async (...filters) => {
       const found = await find(...filters)
       if (files.length === 0) listAll(found)
-      if (narrow(found.map(fileOf)).length > 0) return found.filter((each) => isWanted(fileOf(each)))
+      const wanted = found.filter((each) => isWanted(fileOf(each)))
+      if (isRecording) announce(wanted, vitest)
+      if (narrow(found.map(fileOf)).length > 0) return wanted
       // Vitest would fail for having nothing to run.
       emit('done')
       return process.exit(0)

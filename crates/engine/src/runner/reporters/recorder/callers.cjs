@@ -1,6 +1,6 @@
 // Tells from the stack on whose behalf Node is being called. A loader that reads a module's source, or a runner
 // that searches for tests, does not make those files the data of a test.
-const { isOwn, packageOf, real, sourceOf } = require('./paths.cjs')
+const { REPORTERS, isOwn, packageOf, real, sourceOf } = require('./paths.cjs')
 
 const FRAMES = 150
 const NODE_LOADERS = /^node:internal\/(modules|source_map)\//
@@ -49,7 +49,8 @@ function classify(script) {
   if (isOwn(file)) return 'project'
   if (/[\\/]\.pnp\.[\w.]+$/.test(file)) return 'loader'
   const name = packageOf(file)?.name ?? ''
-  if (LOADERS.test(name)) return 'loader'
+  // Our reporters look at test files on the runner's behalf.
+  if (LOADERS.test(name) || name === REPORTERS) return 'loader'
   // Vite is a part of Vitest in its main process, but a test may also use it as a library.
   const isVitest = name === 'vite' && packageOf(real(process.argv[1] ?? ''))?.name === 'vitest'
   return isVitest || RUNNERS.test(name) || /[\\/]\.yarn[\\/]releases[\\/]/.test(file) ? 'runner' : 'library'

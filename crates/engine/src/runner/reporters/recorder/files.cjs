@@ -9,7 +9,7 @@ const { before } = require('./patch.cjs')
 const { isOwn, packageOf, pathOf } = require('./paths.cjs')
 const { isTesting, note } = require('./work.cjs')
 
-const { readdirSync } = fs
+const { existsSync, readdirSync } = fs
 const { O_CREAT, O_RDWR, O_TRUNC, O_WRONLY } = fs.constants
 
 /** @typedef {'read' | 'listed' | 'probed' | 'written'} Use */
@@ -26,12 +26,9 @@ const USES = {
   access: ['probed'],
   exists: ['probed'],
   realpath: ['probed'],
-  stat: ['probed'],
-  lstat: ['probed'],
   writeFile: ['written'],
   appendFile: ['written'],
   truncate: ['written'],
-  mkdir: ['written'],
   rm: ['written'],
   rmdir: ['written'],
   unlink: ['written'],
@@ -135,7 +132,22 @@ function seeCopy([from, to]) {
   const source = see('read', from)
   if (source && entriesOf(source).length > 0) note('listed', source)
   seeTree(source, true)
-  see('written', to)
+  seeNewFolder([to])
+}
+
+/** @param {any[]} args */
+function seeStatus([path]) {
+  const probed = see('probed', path)
+  if (probed) note('measured', probed)
+}
+
+/**
+ * All that lies in a written folder is no input, so one that is already there must not count as written.
+ *
+ * @param {any[]} args
+ */
+function seeNewFolder([path]) {
+  if (!existsSync(pathOf(path) ?? '.')) see('written', path)
 }
 
 /** Node reads these files before any script runs. */
@@ -149,7 +161,16 @@ function noteEnvFiles() {
 
 function watch() {
   /** @type {Record<string, (args: any[]) => void>} */
-  const listeners = { open: seeOpening, readdir: seeListing, opendir: seeListing, glob: seeGlob, cp: seeCopy }
+  const listeners = {
+    open: seeOpening,
+    readdir: seeListing,
+    opendir: seeListing,
+    glob: seeGlob,
+    cp: seeCopy,
+    stat: seeStatus,
+    lstat: seeStatus,
+    mkdir: seeNewFolder,
+  }
   for (const [name, uses] of Object.entries(USES))
     listeners[name] = (args) => uses.forEach((use, at) => use && see(use, args[at]))
   for (const [name, listener] of Object.entries(listeners)) {
@@ -157,6 +178,7 @@ function watch() {
     before(fs, `${name}Sync`, listener)
     before(fs.promises, name, listener)
   }
+  for (const realpath of [fs.realpath, fs.realpathSync]) before(realpath, 'native', listeners.realpath)
   before(process, 'loadEnvFile', ([path = '.env']) => see('read', path))
   before(process, 'dlopen', ([, path]) => note('read', pathOf(path) ?? ''))
   noteEnvFiles()

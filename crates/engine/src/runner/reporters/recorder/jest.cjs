@@ -1,9 +1,10 @@
 // Tells when a test file begins and ends in Jest, which makes one `Runtime` for each.
 const Module = require('node:module')
 
+const counts = require('./counts.cjs')
 const coverage = require('./coverage.cjs')
 const functionText = require('./function-text.cjs')
-const { attempt } = require('./journal.cjs')
+const { attempt, write } = require('./journal.cjs')
 const { after, afterSettling, before, intercept } = require('./patch.cjs')
 const { packageOf } = require('./paths.cjs')
 const scripts = require('./scripts.cjs')
@@ -28,7 +29,7 @@ let running
  * @param {Scope} scope
  */
 function divide(used, scope) {
-  const common = used.scripts.filter(({ file }) => coverage.native.has(file))
+  const common = used.scripts.filter((script) => coverage.native.has(script))
   return [{ ...work.own, scripts: common, loaded: common.map(({ file }) => file) }, work.join(used, scope)]
 }
 
@@ -36,11 +37,14 @@ function divide(used, scope) {
 function begin(runtime) {
   if (seen.has(runtime)) return
   seen.add(runtime)
-  const { _testPath: file, _environment: environment } = runtime
+  const { _config: config, _testPath: file, _environment: environment } = runtime
   if (running) work.note('gaps', 'ran in one process with another file at once')
   work.turnTo(work.fileScope(file))
   if (running) work.note('gaps', 'ran in one process with another file at once')
   running = runtime
+  // Jest would take what V8 keeps of the file for a leak.
+  if (config.detectLeaks) counts.giveWay()
+  counts.release()
   scripts.hooks.padding += '\n'
   functionText.watch(environment.global)
   // Jest also calls this if the file failed to load.
@@ -92,4 +96,15 @@ function watch() {
   })
 }
 
-module.exports = { watch }
+/**
+ * Called by the reporter. One project may run a file's tests, and another check it with a runner that we cannot see.
+ *
+ * @param {string} file
+ * @param {string} runner The path of the module that runs it.
+ */
+function expect(file, runner) {
+  if (packageOf(runner)?.name !== 'jest-runner')
+    attempt(() => write([{ ...work.fileScope(file), gap: 'has a custom runner' }]))
+}
+
+module.exports = { expect, watch }

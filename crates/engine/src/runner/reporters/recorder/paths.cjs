@@ -1,5 +1,5 @@
 // Tells the project's own files from those of installed packages and the rest of the disk.
-const { readFileSync, realpathSync } = require('node:fs')
+const { readFileSync, realpathSync, statSync } = require('node:fs')
 const { basename, dirname, isAbsolute, join, resolve, sep } = require('node:path')
 const { fileURLToPath } = require('node:url')
 
@@ -10,6 +10,8 @@ const { roots } = JSON.parse(readFileSync(join(folder, 'order.json'), 'utf8'))
 const cwd = process.cwd.bind(process)
 const realpath = realpathSync.native
 
+/** The package that holds the recorder and the reporters. */
+const REPORTERS = 'probity-impact-reporter'
 /** No file has a longer path. */
 const MAX_PATH = 4096
 /** Yarn keeps itself and its packages outside `node_modules`. */
@@ -78,4 +80,13 @@ function packageOf(path) {
   return found ? { name: found[1].replace('\\', '/'), folder: found[0] } : undefined
 }
 
-module.exports = { isOwn, packageOf, pathOf, real, sourceOf }
+/** @param {string} path */
+function isFile(path) {
+  try {
+    return statSync(path).isFile()
+  } catch {
+    return false
+  }
+}
+
+module.exports = { REPORTERS, isFile, isOwn, packageOf, pathOf, real, sourceOf }

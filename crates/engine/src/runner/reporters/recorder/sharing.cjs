@@ -1,6 +1,6 @@
 // For a process whose test files share modules. The first file to import a module pays for loading it, and the
 // later ones use the result, so that work counts for all of them.
-const coverage = require('./coverage.cjs')
+const counts = require('./counts.cjs')
 const { newId, thread } = require('./journal.cjs')
 const work = require('./work.cjs')
 
@@ -36,9 +36,9 @@ function divide(used, scope) {
 
 /** Ends the runner's own work. From now on, each file's calls are told apart. */
 function start() {
+  counts.repeat()
   work.turnTo({ id: loading })
   work.hooks.divide = divide
-  coverage.countCalls()
 }
 
 /**

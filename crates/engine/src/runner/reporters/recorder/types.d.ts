@@ -3,6 +3,8 @@
 export interface Ticket {
   /** The id that the test which started this process waits for. The runner's own processes have none. */
   parent?: string
+  /** What ties the work to the test file that started it, if that file shares its process. */
+  test?: Pick<Scope, 'owner' | 'uses'>
   /** The ids that the runner's processes above this one write at their end. */
   above?: string[]
 }
@@ -42,7 +44,12 @@ export interface Scope extends Partial<Used> {
 export namespace Vitest {
   interface State {
     filepath?: string
-    config: { pool: string; isolate?: boolean; poolOptions?: Record<string, { isolate?: boolean }> }
+    config: {
+      name?: string
+      pool: string
+      isolate?: boolean
+      poolOptions?: Record<string, { isolate?: boolean }>
+    }
     evaluatedModules?: { getModuleById(id: string): { meta?: { sourceMap?: string } } | undefined }
     ctx: { pool?: string; files: unknown[] }
   }

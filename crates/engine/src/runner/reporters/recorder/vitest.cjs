@@ -1,8 +1,12 @@
 // Tells when a test file begins and ends in a worker of Vitest, from the state that the worker keeps of itself.
-const coverage = require('./coverage.cjs')
+const { resolve } = require('node:path')
+const { runInContext } = require('node:vm')
+
+const counts = require('./counts.cjs')
 const functionText = require('./function-text.cjs')
+const { attempt, write } = require('./journal.cjs')
 const { afterSettling, onAssignment } = require('./patch.cjs')
-const { sourceOf } = require('./paths.cjs')
+const { real, sourceOf } = require('./paths.cjs')
 const scripts = require('./scripts.cjs')
 const sharing = require('./sharing.cjs')
 const work = require('./work.cjs')
@@ -35,10 +39,11 @@ function begin(file) {
   const isFirst = !hasBegun
   hasBegun = true
   if (isFirst && shared === 'modules') sharing.start()
+  if (shared === 'scripts') counts.repeat()
   const scope = (shared === 'modules' ? sharing : work).fileScope(file)
   if (isFirst && shared === 'nothing') work.adopt(scope)
   else work.turnTo(scope)
-  if (isFirst && shared === 'scripts') coverage.countCalls()
+  if (shared === 'scripts') counts.release()
   if (!isFirst && shared === 'nothing') work.note('gaps', 'ran in a worker that Vitest reused')
   return scope
 }
@@ -60,6 +65,7 @@ function watchState(state) {
     if (isFirstTest) isCollecting = false
     // No task is current once the file has ended.
     if (scope && (!task || (isFirstTest && shared === 'modules'))) work.turnTo(scope)
+    if (state.filepath && !task) write([{ id: runId(state.config.name, state.filepath) }])
   })
 }
 
@@ -82,7 +88,7 @@ function onRun(context) {
   const { __vitest_worker__: state, __vitest_mocker__: mocker } = context
   if (state && !watched.has(state)) {
     watched.add(state)
-    if (context !== globalThis) functionText.watch(require('node:vm').runInContext('this', context))
+    if (context !== globalThis) functionText.watch(runInContext('this', context))
     shared ??= sharedIn(state, context !== globalThis)
     scripts.hooks.mapOf = (name) => state.evaluatedModules?.getModuleById(name)?.meta?.sourceMap
     watchState(state)
@@ -97,4 +103,31 @@ function watch() {
   scripts.hooks.onRun = onRun
 }
 
-module.exports = { watch }
+/**
+ * The id that a worker writes once it has recorded `file` for a project.
+ *
+ * @param {string | undefined} project
+ * @param {string} file
+ */
+const runId = (project, file) => `${project ?? ''}:${real(file)}`
+
+/**
+ * Called by the reporter. A file may run in several projects, and for its types too. Its record is only whole if each
+ * of those runs was recorded, which those in a browser or a custom pool are not.
+ *
+ * @param {{ project?: string, file: string, isTypeCheck: boolean }[]} runs
+ * @param {string[]} configs The files that make up the configs. Vite bundles them, so no script is theirs.
+ */
+function expect(runs, configs) {
+  attempt(() => {
+    const scopes = runs.map(({ project, file, isTypeCheck }) => ({
+      ...work.fileScope(file),
+      uses: [runId(project, file)],
+      gap: isTypeCheck ? 'checks types' : undefined,
+    }))
+    write(scopes)
+    for (const file of configs) work.note('read', resolve(file))
+  })
+}
+
+module.exports = { expect, watch }

@@ -3,7 +3,7 @@ const { basename } = require('node:path')
 
 const coverage = require('./coverage.cjs')
 const journal = require('./journal.cjs')
-const { isOwn, real } = require('./paths.cjs')
+const { isFile, isOwn, real } = require('./paths.cjs')
 
 /** @import { Scope, Ticket, Used } from './types.js' */
 
@@ -15,6 +15,8 @@ const nothingUsed = () => ({
   /** @type {Set<string>} */ loaded: new Set(),
   /** Files that the runner read or resolved. They count as read unless they turn out to be modules. */
   /** @type {Set<string>} */ handled: new Set(),
+  /** Paths whose size or times were asked for. A file among them counts as read unless it is a module. */
+  /** @type {Set<string>} */ measured: new Set(),
   /** @type {Set<string>} */ uses: new Set(),
   /** The texts that were taken of functions. */
   /** @type {Set<string>} */ functionTexts: new Set(),
@@ -42,7 +44,7 @@ function start(given) {
   ticket = given
   // Several processes may get the same ticket from a shell, and each of them must reach its end.
   if (given.parent) journal.write([{ id: given.parent, uses: [own.id, endId] }])
-  else own.owner = 'job'
+  Object.assign(own, given.parent ? given.test : { owner: 'job' })
 }
 
 /**
@@ -76,16 +78,21 @@ const isData = (file) => !modules.has(file) && basename(file) !== 'package.json'
  */
 function take() {
   const taken = coverage.take()
-  const { read, listed, probed, written, loaded, handled, uses, functionTexts, gaps } = noted
+  const { read, listed, probed, written, loaded, handled, measured, uses, functionTexts, gaps } = noted
   noted = nothingUsed()
-  if (!taken) gaps.add('used the inspector')
+  if (!taken) gaps.add("ran where something else needed V8's coverage")
   for (const file of taken?.loaded ?? []) loaded.add(file)
   for (const file of loaded) modules.add(file)
   const shown = [...functionTexts].flatMap(coverage.filesWith)
   return {
     scripts: taken?.scripts ?? [],
     loaded: [...loaded].filter(isOwn),
-    read: ownAmong([...read, ...[...handled].filter(isData), ...shown, ...(taken?.opaque ?? [])]),
+    read: ownAmong([
+      ...read,
+      ...[...handled, ...[...measured].filter(isFile)].filter(isData),
+      ...shown,
+      ...(taken?.opaque ?? []),
+    ]),
     listed: ownAmong(listed),
     probed: ownAmong([...probed].filter((path) => !loaded.has(path))),
     written: ownAmong(written),
@@ -147,7 +154,8 @@ const runnerTicket = () => ({ above: [...(ticket.above ?? []), endId] })
 function childTicket() {
   const parent = journal.newId()
   note('uses', parent)
-  return { parent }
+  // Where files share a process, the modules of what they use count as everybody's. So a child says whose it is.
+  return { parent, test: current.process ? { owner: current.owner, uses: [current.id] } : ticket.test }
 }
 
 module.exports = {
