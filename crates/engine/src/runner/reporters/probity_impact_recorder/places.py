@@ -31,7 +31,10 @@ def real(path: str) -> str:
             resolved = resolved.rstrip(sep) + sep + name
             try:
                 target = readlink(resolved)
-            except (OSError, ValueError):
+            except (OSError, ValueError) as error:
+                # A `TimeoutError` from a test's signal handler is an `OSError` too.
+                if isinstance(error, OSError) and error.errno is None:
+                    raise
                 continue
             resolved = real(join(split(resolved)[0], target))
     return resolved
