@@ -1,5 +1,18 @@
 // Every third-party program that tests, fixtures and benchmarks run. To add one, add a line.
-import { conda, debian, debianArm64, npm, pip } from './installers.js'
+import { conda, debian, debianArm64, npm, pip, python } from './installers.js'
+
+// What the tests of flask and click need, and the tools that tracing is compared with. The releases of those
+// two only supply the metadata that their tests read.
+const PALLETS = [
+  'pytest==9.0.2',
+  'pytest-testmon==2.4.2',
+  'coverage==7.18.1',
+  'flask==3.1.3',
+  'click==8.2.1',
+  'werkzeug==3.1.8',
+  'asgiref==3.11.1',
+  'python-dotenv==1.2.2',
+]
 
 export const CATALOG = {
   probity: npm('@nizos/probity@1.10.0'),
@@ -42,6 +55,7 @@ export const CATALOG = {
     'django==5.2.20',
     'unittest-xml-reporting==3.2.0',
   ),
+  newestPytest: python('3.14.8', 'pytest==9.2.0'),
   poetry: pip('poetry==2.5.3'),
   // PDM allows a newer hishel than it works with.
   pdm: pip('pdm==2.29.4', 'hishel==1.4.0'),
@@ -68,6 +82,9 @@ export const CATALOG = {
     'typescript@6.0.3',
   ),
   nx: npm('nx@24.1.1'),
+  palletsOnOldPython: python('3.11.17', ...PALLETS),
+  palletsOnNewPython: python('3.14.8', ...PALLETS),
+  vitestWithCoverage: npm('vitest@3.2.4', '@vitest/coverage-v8@3.2.4'),
 
   // For `scripts/release/`.
   zig: pip('ziglang==0.17.1', 'cargo-zigbuild==0.24.1'),

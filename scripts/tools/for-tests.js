@@ -28,6 +28,7 @@ const TOOLS = [
   'classicYarn',
   'bun',
   'pytest',
+  'newestPytest',
   'poetry',
   'pdm',
   'hatch',

@@ -60,6 +60,23 @@ export const conda = (...packages) => ({
 })
 
 /**
+ * One version of Python from conda-forge, with packages from PyPI.
+ *
+ * @type {(version: string, ...packages: string[]) => Recipe}
+ */
+export function python(version, ...packages) {
+  const interpreter = conda(`python=${version}`, 'pip')
+  return {
+    packages: [`python=${version}`, ...packages],
+    bin: interpreter.bin,
+    install(folder) {
+      interpreter.install(folder)
+      run(folder, path.join(folder, this.bin, 'python'), '-m', 'pip', 'install', ...packages)
+    },
+  }
+}
+
+/**
  * Debian's packages, unpacked without their dependencies, in the versions of the machine's release.
  *
  * @type {(...packages: string[]) => Recipe}
