@@ -7,10 +7,16 @@ import path from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 /**
- * Returns the rows of one table. `scale` multiplies the size of generated inputs.
- *
- * @typedef {(settings: { rounds: number, scale: number }) => Record<string, string>[]} Suite
+ * @typedef {object} Settings
+ * @property {number} rounds
+ * @property {number} scale Multiplies the size of generated inputs.
+ * @property {string} [project] The only project for `recording` and `reuse`.
+ * @property {number} commits How many commits `reuse` replays.
  */
+
+/** @typedef {Record<string, string>[]} Rows */
+
+/** @typedef {(settings: Settings) => Rows | Promise<Rows>} Suite Returns the rows of one table. */
 
 /** @typedef {{ ms: number, bytes: number }} Cost Time, and peak resident memory. */
 
@@ -95,6 +101,19 @@ export function coldAndWarm(question, expected) {
 export function repeat(rounds, round) {
   const results = Array.from({ length: rounds }, round)
   return (figure) => results.map(figure).toSorted((a, b) => a - b)[results.length >> 1]
+}
+
+/**
+ * The entries of `projects` that `--project` asks for.
+ *
+ * @template Project
+ * @param {Record<string, Project>} projects
+ * @param {string} [name]
+ */
+export function chosen(projects, name) {
+  const entries = Object.entries(projects).filter(([key]) => key === (name ?? key))
+  assert.ok(entries.length > 0, `--project is one of ${Object.keys(projects).join(', ')}`)
+  return entries
 }
 
 const digits = new Intl.NumberFormat('en', { maximumSignificantDigits: 3 }).format
