@@ -6,6 +6,7 @@ import { describe } from 'node:test'
 import { repo } from './helpers/sandbox.js'
 import { testWith } from './helpers/tools.js'
 
+const test = (title, body) => testWith(['pytest'], title, body)
 const lines = (...parts) => `${parts.join('\n')}\n`
 // A new file that git tracks and no scan explains would make every test stale.
 const IGNORED = { '.gitignore': lines('__pycache__', '.env', 'data', 'flag', 'output') }
@@ -23,10 +24,10 @@ function casesRun(project) {
 /** A module with a function for each name. */
 const functions = (names) => names.map((name) => lines(`def ${name}():`, `    return 1 + 0`)).join('')
 
-/** Changes the bodies of those functions of `file`, and not what they return. */
-function edit(project, names, file = 'shop.py') {
-  const edited = (text, name) => text.replace(`def ${name}():\n    return 1`, '$& + 0')
-  project.write({ [file]: names.reduce(edited, project.read(file)) })
+/** Changes the bodies of those functions of shop.py, and not what they return. */
+function edit(project, names) {
+  const bodies = new RegExp(`def (${names.join('|')})\\(\\):\n    return 1`, 'g')
+  project.write({ 'shop.py': project.read('shop.py').replaceAll(bodies, '$& + 0') })
 }
 
 /**
@@ -167,62 +168,66 @@ function recorded(scenarios, files = {}) {
 // Python has `sys.monitoring` from 3.12 on, and the recorder uses a trace function before.
 for (const tool of ['pytest', 'newestPytest']) {
   describe(`on the Python of ${tool}`, () => {
-    const test = (title, body) => testWith([tool], title, body)
-
-    test('work counts for every case that depends on it, wherever it was done', () => {
+    testWith([tool], 'work counts for every case that depends on it, wherever it was done', () => {
       const { project, users } = recorded([SHARED_WORK, OTHER_STACKS])
       assertOnlyUsersRun(project, users)
     })
 
-    test('a file counts for the cases that read it, and not for those that Python read it for', () => {
-      const project = repo({
-        ...IGNORED,
-        'pytest.ini': '[pytest]\n',
-        'shop.py': lines('def fee():', '    raise KeyError', 'def tax():', '    return 1'),
-        '.env': 'A=1',
-        'data/a.txt': '',
-        ...filePerCase(['import inspect, logging, os, pathlib, shop'], {
-          reads: 'pathlib.Path(".env").read_text()',
-          lists: 'os.listdir("atad"[::-1])',
-          probes: 'os.path.exists("galf"[::-1])',
-          takes_source: 'inspect.getsource(shop.fee)',
-          takes_cached_source: 'inspect.getsource(shop.fee)',
-          formats_error: 'try: shop.fee()\n    except KeyError: logging.exception("shown")',
-          writes: 'pathlib.Path("output").write_text("a"); pathlib.Path("output").read_text()',
-          calls: 'shop.tax()',
-        }),
-      })
-      casesRun(project)
-      project.write({ '.env': 'A=2', flag: '', output: 'b' })
-      assert.deepEqual(casesRun(project), ['probes', 'reads'])
-      project.write({ 'data/b.txt': '' })
-      edit(project, ['tax'])
-      assert.deepEqual(casesRun(project), ['calls', 'lists', 'takes_cached_source', 'takes_source'])
-    })
+    testWith(
+      [tool],
+      'a file counts for the cases that read it, and not for those that Python read it for',
+      () => {
+        const project = repo({
+          ...IGNORED,
+          'pytest.ini': '[pytest]\n',
+          'shop.py': lines('def fee():', '    raise KeyError', 'def tax():', '    return 1'),
+          '.env': 'A=1',
+          'data/a.txt': '',
+          ...filePerCase(['import inspect, logging, os, pathlib, shop'], {
+            reads: 'pathlib.Path(".env").read_text()',
+            lists: 'os.listdir("atad"[::-1])',
+            probes: 'os.path.exists("galf"[::-1])',
+            takes_source: 'inspect.getsource(shop.fee)',
+            takes_cached_source: 'inspect.getsource(shop.fee)',
+            formats_error: 'try: shop.fee()\n    except KeyError: logging.exception("shown")',
+            writes: 'pathlib.Path("output").write_text("a"); pathlib.Path("output").read_text()',
+            calls: 'shop.tax()',
+          }),
+        })
+        casesRun(project)
+        project.write({ '.env': 'A=2', flag: '', output: 'b' })
+        assert.deepEqual(casesRun(project), ['probes', 'reads'])
+        project.write({ 'data/b.txt': '' })
+        edit(project, ['tax'])
+        assert.deepEqual(casesRun(project), ['calls', 'lists', 'takes_cached_source', 'takes_source'])
+      },
+    )
 
-    test('a case that cannot be followed runs after any edit, and the others are still kept', () => {
-      const files = {
-        'test_gaps.py': testFile(['import subprocess, sys, pytest, shop', 'def dive(): dive()'], {
-          isolates: 'subprocess.check_call([sys.executable, "-I", "-c", ""])',
-          kills: 'child = subprocess.Popen([sys.executable, "-c", "input()"], stdin=-1); child.kill()',
-          runs_git: 'subprocess.check_output(["git", "--version"])',
-          overflows: 'pytest.raises(RecursionError, dive); shop.late()',
-          unhooks: 'sys.settrace(None); sys.setprofile(None); shop.late()',
-          follows: 'shop.late()',
-          is_idle: 'pass',
-        }),
-      }
-      const { project } = recorded([{ files, users: { late: [] } }])
-      edit(project, ['late'])
-      const expected = ['follows', 'isolates', 'kills', 'overflows', 'runs_git', 'unhooks']
-      assert.deepEqual(casesRun(project), expected)
-    })
+    testWith(
+      [tool],
+      'a case that cannot be followed runs after any edit, and the others are still kept',
+      () => {
+        const files = {
+          'test_gaps.py': testFile(['import subprocess, sys, pytest, shop', 'def dive(): dive()'], {
+            isolates: 'subprocess.check_call([sys.executable, "-I", "-c", ""])',
+            kills: 'child = subprocess.Popen([sys.executable, "-c", "input()"], stdin=-1); child.kill()',
+            runs_git: 'subprocess.check_output(["git", "--version"])',
+            overflows: 'pytest.raises(RecursionError, dive); shop.late()',
+            unhooks: 'sys.settrace(None); sys.setprofile(None); shop.late()',
+            follows: 'shop.late()',
+            is_idle: 'pass',
+          }),
+        }
+        const { project } = recorded([{ files, users: { late: [] } }])
+        edit(project, ['late'])
+        const expected = ['follows', 'isolates', 'kills', 'overflows', 'runs_git', 'unhooks']
+        assert.deepEqual(casesRun(project), expected)
+      },
+    )
   })
 }
 
 describe('pytest', () => {
-  const test = (title, body) => testWith(['pytest'], title, body)
-
   test('workers of xdist leave out the same cases', () => {
     const { project, users } = recorded([SHARED_WORK], { 'pytest.ini': '[pytest]\naddopts = -n 2\n' })
     edit(project, ['torn_down', 'cached'])
@@ -298,8 +303,6 @@ describe('pytest', () => {
 })
 
 describe('unittest', () => {
-  const test = (title, body) => testWith(['pytest'], title, body)
-
   test('fixtures count for the cases of their class or module', () => {
     const files = {
       'test_a.py': lines(
