@@ -45,7 +45,7 @@ const parties = new Map()
 function classify(script) {
   if (NODE_LOADERS.test(script)) return 'loader'
   if (script.startsWith('node:')) return script.startsWith('node:internal/test_runner/') ? 'runner' : 'node'
-  const file = sourceOf(script)?.file ?? ''
+  const file = sourceOf(script) ?? ''
   if (isOwn(file)) return 'project'
   if (/[\\/]\.pnp\.[\w.]+$/.test(file)) return 'loader'
   const name = packageOf(file)?.name ?? ''

@@ -8,10 +8,13 @@ const scripts = require('./scripts.cjs')
 
 /** @import { Taken } from './types.js' */
 
+/** What Vite makes of a file's text or address, as for `./fee.js?raw`. The script has the plain file's name. */
+const DATA_MODULE = /(__vite_ssr_export_default__|__vite_ssr_exports__\.default) = ["`]/
+
 /**
  * The text of each of the project's scripts by its id, with its name in the trace folder.
  *
- * @type {Map<string, { file: string, text: string, name: string, isNative: boolean }>}
+ * @type {Map<string, { file: string, text: string, name: string, isNative: boolean, isData: boolean }>}
  */
 const known = new Map()
 /**
@@ -20,6 +23,8 @@ const known = new Map()
  * @type {WeakSet<Taken['scripts'][number]>}
  */
 const native = new WeakSet()
+const { cache } = require
+const jsonModules = new Set()
 
 function watch() {
   scripts.watch()
@@ -37,6 +42,13 @@ const rangesOf = (functions) =>
     .map(({ functionName, ranges: [{ startOffset, endOffset }] }) =>
       /^<\w+>$/.test(functionName) ? [startOffset, startOffset] : [startOffset, endOffset],
     )
+
+/** The project's JSON modules that Node has loaded since the last call. They have no script. */
+function newJsonModules() {
+  const found = Object.keys(cache).filter((file) => file.endsWith('.json') && !jsonModules.has(file))
+  for (const file of found) jsonModules.add(file)
+  return found.filter(isOwn)
+}
 
 /**
  * What has run since the last call, or nothing if the counts are no longer ours.
@@ -57,7 +69,7 @@ function take() {
     return /** @type {string} */ (counts.ask('Debugger.getScriptSource', { scriptId }).scriptSource)
   }
   for (const { scriptId, url, functions } of result) {
-    const { file, query } = sourceOf(url) ?? {}
+    const file = sourceOf(url)
     if (!file || file.startsWith(__dirname)) continue
     if (!isOwn(file)) {
       const installed = packageOf(file)
@@ -68,22 +80,19 @@ function take() {
     const [{ functionName, ranges }] = functions
     const isLoad = functionName === '' && ranges[0].startOffset === 0 && ranges[0].count > 0
     if (isLoad) taken.loaded.add(file)
-    // Vite makes a module of a file's text or address, as in `./fee.js?raw`.
-    if (query && /(^|&)(raw|url|inline|worker|sharedworker)(&|$)/.test(query)) {
-      taken.opaque.add(file)
-      continue
-    }
     let script = known.get(scriptId)
     if (!script) {
       const found = scripts.textOf(file, isLoad ? ranges[0].endOffset : undefined)
       const { text, isNative } = found ?? { text: askForText(scriptId), isNative: true }
-      script = { file, text, name: store(text), isNative }
+      script = { file, text, name: store(text), isNative, isData: DATA_MODULE.test(text) }
       known.set(scriptId, script)
     }
+    if (script.isData) taken.opaque.add(file)
     const covered = { file, text: script.name, ran: rangesOf(functions) }
     taken.scripts.push(covered)
     if (script.isNative) native.add(covered)
   }
+  for (const file of newJsonModules()) taken.loaded.add(file)
   if (isDebugging) counts.ask('Debugger.disable')
   // V8 says nothing of a script that did not compile, or that it had reported before.
   for (const file of scripts.forget()) if (!taken.loaded.has(file)) taken.opaque.add(file)

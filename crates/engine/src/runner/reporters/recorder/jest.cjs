@@ -6,7 +6,7 @@ const coverage = require('./coverage.cjs')
 const functionText = require('./function-text.cjs')
 const { attempt, write } = require('./journal.cjs')
 const { after, afterSettling, before, intercept } = require('./patch.cjs')
-const { packageOf } = require('./paths.cjs')
+const { isOwn, packageOf } = require('./paths.cjs')
 const scripts = require('./scripts.cjs')
 const work = require('./work.cjs')
 
@@ -83,7 +83,7 @@ function watchResolver({ prototype }) {
     afterSettling(
       prototype,
       name,
-      (file) => running && typeof file === 'string' && !packageOf(file) && work.note('handled', file),
+      (file) => running && typeof file === 'string' && isOwn(file) && work.note('handled', file),
     )
 }
 

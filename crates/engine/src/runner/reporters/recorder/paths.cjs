@@ -41,7 +41,7 @@ function pathOf(argument) {
 }
 
 /**
- * The file that a script was made of, and the query that it was imported with. A script's name is a path or a URL.
+ * The file that a script was made of. A script's name is a path or a URL.
  *
  * @param {unknown} name
  */
@@ -49,10 +49,8 @@ function sourceOf(name) {
   if (typeof name !== 'string') return undefined
   const isUrl = name.startsWith('file:')
   const path = isUrl ? pathOf({ protocol: 'file:', href: name }) : isAbsolute(name) && resolve(name)
-  if (!path) return undefined
   // Vite leaves the query in the path.
-  const [file, query = isUrl ? name.split('?')[1] : undefined] = path.split(/\?(?=[^\\/]*$)/)
-  return { file, query }
+  return path ? path.replace(/\?[^\\/]*$/, '') : undefined
 }
 
 /**

@@ -40,7 +40,7 @@ const hooks = {
  * @param {string} [padding] Only for `node:vm`.
  */
 function keep(name, text, padding) {
-  const file = sourceOf(name)?.file
+  const file = sourceOf(name)
   if (!file || !isOwn(file) || typeof text !== 'string') return text
   const padded = text + (padding ?? '')
   compiled.push({ name, file, text, length: padded.length, isNative: padding === undefined })

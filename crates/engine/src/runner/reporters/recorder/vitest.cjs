@@ -77,7 +77,7 @@ function watchState(state) {
 function watchMocker(mocker) {
   for (const name of ['resolvePath', 'resolveId']) {
     afterSettling(mocker, name, (found) => {
-      const file = sourceOf(found?.fsPath ?? found?.id)?.file
+      const file = sourceOf(found?.fsPath ?? found?.id)
       if (file) work.note('read', file)
     })
   }
