@@ -1,6 +1,6 @@
 """Notes the code that starts to run: the project's functions and modules, and a few standard functions.
 
-`monitoring` and `tracing` call `note` for code that is not in `FOREIGN` or `SEEN`.
+`monitoring` and `tracing` call `note` for code that is neither in `FOREIGN` nor in `PLAIN`.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from sys import _current_frames
 
 from . import files, places, scopes
 from .callers import Caller
-from .scopes import REGIONS, SEEN, STATE
+from .scopes import PLAIN, STATE
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
@@ -37,8 +37,6 @@ _IS_FUNCTION = 0x1  # CO_OPTIMIZED, which the bodies of modules and classes lack
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
 # The opcode of an import statement. Its number differs between versions.
 (_IMPORT_NAME,) = _opcodes("import a") - _opcodes("a = 0; a = None")
-# The project's functions that have run and do not remember.
-_PLAIN: dict[scopes.Code, scopes.Function] = {}
 # By name, the modules that later tests may get from `sys.modules` without our seeing it.
 _HIDDEN_IMPORTS: dict[str, str] = {}
 
@@ -82,16 +80,6 @@ _WATCHED: dict[object, dict[str, Callable[[FrameType], None]]] = {
 }
 
 
-def note_again(key: scopes.Code) -> bool:
-    """The quick way for a plain function that `note` has met before. Returns False for any other code."""
-    function = _PLAIN.get(key)
-    if function is None or REGIONS:
-        return False
-    SEEN[key] = 0
-    STATE.current.entered.add(function)
-    return True
-
-
 def note(frame: FrameType, code: CodeType) -> int:
     file, name = code.co_filename, code.co_name
     if name == "<module>":
@@ -102,19 +90,15 @@ def note(frame: FrameType, code: CodeType) -> int:
     if not code.co_flags & _IS_FUNCTION or name in _COMPREHENSIONS:
         return IRRELEVANT
     function = path, code.co_firstlineno
-    remembers = function in REMEMBERING
-    key = file, code.co_firstlineno, name
-    if not remembers and path.endswith(".py") and isabs(file):
-        _PLAIN[key] = function
-    if not remembers and scopes.do_threads_agree():
-        # This comes first, so that it is undone if another thread switches scopes meanwhile.
-        SEEN[key] = 0
     for scope in scopes.takers():
         _enter(scope, function)
-    if not remembers:
-        return NOTED
-    scopes.open_region(frame, scopes.lasting(function, {"remembering": function}), is_exclusive=False)
-    return OPENED
+    if function in REMEMBERING:
+        scopes.open_region(frame, scopes.lasting(function, {"remembering": function}), is_exclusive=False)
+        return OPENED
+    # A module's own code also starts on the first line.
+    if path.endswith(".py") and function[1] > 1 and isabs(file):
+        PLAIN.setdefault(file, {})[function[1]] = function
+    return NOTED
 
 
 def _enter(scope: scopes.Scope, function: scopes.Function) -> None:

@@ -8,7 +8,7 @@ from sys import _getframe
 
 from . import callers, calls, scopes
 from .calls import FOREIGN
-from .scopes import REGIONS, SEEN, STATE
+from .scopes import PLAIN, REGIONS, STATE
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
@@ -19,9 +19,9 @@ _API: Any = getattr(sys, "monitoring", None)
 _NAME = "probity-impact"
 # The ids that are not set aside for debuggers, coverage, profilers and optimisers.
 _FREE_IDS = (4, 3)
-# After this many calls a function's events are turned off, until the scopes change. Turning them back on
-# affects all code, so it only pays for functions that are called often.
-_HOT = 500
+# After this many calls, each function's events are turned off once it is noted, until a new scope takes work.
+# Turning them back on affects all code, so it does not pay for a short test.
+_MANY_CALLS = 20_000
 
 _tool: int | None = None
 _events = 0
@@ -35,21 +35,22 @@ def _note(frame: FrameType, code: CodeType) -> object:
 
 
 def _on_start(code: CodeType, offset: int) -> object:
-    key = code.co_filename, code.co_firstlineno, code.co_name
-    count = SEEN.get(key)
-    if count is None:
-        if key[0] in FOREIGN and key[2] != "<module>":
-            return _API.DISABLE
-        try:
-            return None if calls.note_again(key) else _note(_getframe(1), code)
-        except Exception as error:
-            STATE.has_failed = True
-            callers.raise_if_tests_own(error)
-    elif count < _HOT:
-        SEEN[key] = count + 1
-    elif get_ident() == STATE.main_thread:
+    lines = PLAIN.get(code.co_filename)
+    function = lines and lines.get(code.co_firstlineno)
+    if function and (STATE.do_threads_agree or get_ident() == STATE.main_thread):
+        STATE.entered.add(function)
+        STATE.calls += 1
+        if STATE.calls < _MANY_CALLS or not STATE.do_threads_agree or get_ident() != STATE.main_thread:
+            return None
         STATE.wake = _API.restart_events
         return _API.DISABLE
+    if code.co_filename in FOREIGN and code.co_name != "<module>":
+        return _API.DISABLE
+    try:
+        return _note(_getframe(1), code)
+    except Exception as error:
+        STATE.has_failed = True
+        callers.raise_if_tests_own(error)
     return None
 
 

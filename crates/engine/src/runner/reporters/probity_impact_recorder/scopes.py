@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
     # A function: its file's real path and its first line.
     Function = tuple[str, int]
-    # A code object: its file as it spells it, its first line and its name.
-    Code = tuple[str, int, str]
     # What closes it, its scope, and whether it is exclusive.
     Region = tuple[object, "Scope", bool]
 
@@ -62,7 +60,15 @@ class State:
     is_child = False
     # Set by a hook that hit an error. There may be no room on the stack to call anything.
     has_failed = False
-    # Turns the events of the functions in `SEEN` back on, if a hook has turned any off.
+    # The scopes that take the work of the main thread.
+    takers: list[Scope]
+    # A hook's quick way: it adds a function of `PLAIN` here, and `takers` get those before they change.
+    entered: set[Function]
+    # Whether every thread's work goes to `takers`. If not, only the main thread may take the quick way.
+    do_threads_agree = True
+    # How many calls took the quick way since a scope began to take work.
+    calls = 0
+    # Turns events back on, if a hook has turned off those of functions that `takers` have.
     wake: Callable[[], None] | None = None
     encode: Callable[[Any], str] | None = None
     id_prefix = ""
@@ -72,8 +78,8 @@ class State:
 STATE = State()
 # The open regions of each thread that has any, innermost last.
 REGIONS: dict[int, list[Region]] = {}
-# The code that every scope which now takes work already has, and how often it was entered since.
-SEEN: dict[Code, int] = {}
+# The functions that have run before and do not remember, by their code's file name and first line.
+PLAIN: dict[str, dict[int, Function]] = {}
 # The scopes that are added to until the process ends.
 _LASTING: dict[object, Scope] = {}
 _UNWRITTEN: list[str] = []
@@ -92,7 +98,8 @@ def start(folder: str, child_id: str) -> None:
     REGIONS.clear()
     _LASTING.clear()
     _UNWRITTEN.clear()
-    _forget_seen()
+    STATE.takers, STATE.entered = [], set()
+    _rearrange(STATE.main_thread, [])
     if child_id:
         append(child_id + ".pid", b"%d" % getpid())
     else:
@@ -106,47 +113,54 @@ def lasting(key: object, owner: object = None, id: str = "") -> Scope:
     return _LASTING.get(key) or _LASTING.setdefault(key, Scope(id, owner))
 
 
-def _forget_seen() -> None:
-    SEEN.clear()
-    wake, STATE.wake = STATE.wake, None
-    if wake:
-        wake()
-
-
-def _note_failure() -> None:
+def _rearrange(thread: int, regions: list[Region], has_new_taker: bool = True) -> None:
+    """Gives a thread other regions, once the work so far has gone to those that it had."""
     if STATE.has_failed:
         STATE.has_failed = False
         add_gap(_FAILED)
+    if regions:
+        REGIONS[thread] = regions
+    else:
+        REGIONS.pop(thread, None)
+    if thread == STATE.main_thread:
+        entered, STATE.entered = STATE.entered, set()
+        for scope in STATE.takers:
+            scope.entered |= entered
+        STATE.takers = _takers_among(regions)
+    # In this order, a thread that is late to say yes cannot overrule one that has opened a region since.
+    STATE.do_threads_agree = True
+    if REGIONS and count_other_threads() and not _do_threads_agree():
+        STATE.do_threads_agree = False
+    if has_new_taker:
+        STATE.calls, wake, STATE.wake = 0, STATE.wake, None
+        if wake:
+            wake()
 
 
 def switch(scope: Scope) -> None:
     """Makes `scope` the current one."""
-    _note_failure()
     if not STATE.is_child:
         STATE.current = scope
-        _forget_seen()
+    _rearrange(STATE.main_thread, REGIONS.get(STATE.main_thread, []))
 
 
 def open_region(key: object, scope: Scope, is_exclusive: bool = True) -> None:
-    _note_failure()
     if not STATE.is_child:
-        REGIONS.setdefault(get_ident(), []).append((key, scope, is_exclusive))
-        _forget_seen()
+        thread = get_ident()
+        _rearrange(thread, [*REGIONS.get(thread, ()), (key, scope, is_exclusive)])
 
 
 def close_region(key: object) -> None:
     """Closes this thread's regions with that key. With greenlets, they need not be the innermost."""
     thread = get_ident()
-    regions = REGIONS.get(thread, ())
-    closed = [region for region in regions if region[0] is key]
-    if closed:
-        _note_failure()
-        if len(closed) == len(regions):
-            del REGIONS[thread]
+    rest, was_exclusive = [], None
+    for region in REGIONS.get(thread, ()):
+        if region[0] is key:
+            was_exclusive = region[2]
         else:
-            REGIONS[thread] = [region for region in regions if region[0] is not key]
-        if closed[0][2] or thread != STATE.main_thread:
-            _forget_seen()
+            rest.append(region)
+    if was_exclusive is not None:
+        _rearrange(thread, rest, has_new_taker=was_exclusive)
 
 
 def frames_with_regions() -> list[FrameType]:
@@ -164,28 +178,26 @@ def close_abandoned_regions() -> None:
         close_region(key)
 
 
-def _takers_in(thread: int) -> list[Scope]:
-    found = []
-    for _, scope, is_exclusive in reversed(REGIONS.get(thread, ())):
-        found.append(scope)
+def _takers_among(regions: list[Region]) -> list[Scope]:
+    found = [STATE.current]
+    for _, scope, is_exclusive in regions:
         if is_exclusive:
-            return found
-    return [*found, STATE.current]
+            found.clear()
+        found.append(scope)
+    return found
 
 
 def takers() -> list[Scope]:
     """The scopes that take this thread's work. Another thread may be working for the main one."""
     thread = get_ident()
-    own = _takers_in(thread)
-    return own if thread == STATE.main_thread else own + _takers_in(STATE.main_thread)
+    if thread == STATE.main_thread:
+        return STATE.takers
+    return _takers_among(REGIONS.get(thread, [])) + STATE.takers
 
 
-def do_threads_agree() -> bool:
-    """Whether all threads have the same takers, so that they can share `SEEN`."""
-    if not REGIONS or not count_other_threads():
-        return True
-    regions = REGIONS.get(STATE.main_thread)
-    return len(REGIONS) == 1 and regions is not None and not any(region[2] for region in regions)
+def _do_threads_agree() -> bool:
+    """Whether the main thread's takers are those of every thread."""
+    return len(REGIONS) == 1 and STATE.main_thread in REGIONS and STATE.takers[0] is STATE.current
 
 
 def add(field: str, value: str) -> None:

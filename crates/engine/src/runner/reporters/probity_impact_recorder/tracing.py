@@ -13,8 +13,8 @@ from _thread import get_ident
 from sys import _current_frames, getprofile, gettrace, setprofile, settrace
 
 from . import callers, calls, places, scopes
-from .calls import FOREIGN, OPENED, note, note_again
-from .scopes import REGIONS, SEEN, STATE
+from .calls import FOREIGN, OPENED, note
+from .scopes import PLAIN, REGIONS, STATE
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
@@ -38,8 +38,12 @@ def _trace(frame: FrameType, event: str, arg: object) -> Any:
         pass
     try:
         code = frame.f_code
-        key = code.co_filename, code.co_firstlineno, code.co_name
-        if key in SEEN or note_again(key) or note(frame, code) != OPENED:
+        lines = PLAIN.get(code.co_filename)
+        function = lines and lines.get(code.co_firstlineno)
+        if function and (STATE.do_threads_agree or get_ident() == STATE.main_thread):
+            STATE.entered.add(function)
+            return None
+        if note(frame, code) != OPENED:
             return None
     except Exception as error:
         STATE.has_failed = True
