@@ -108,8 +108,11 @@ impl<'a> Judge<'a> {
             let Some(of_test) = trace.test(test).filter(applies) else { continue };
             let comparison = self.comparison(test, id)?;
             let mut shared = Exposure::default();
-            of_test.modules.iter().for_each(|module| shared.add(&comparison.loading(module)));
-            of_test.works.iter().for_each(|work| shared.add(comparison.work(work, &self.version)));
+            of_test.modules.iter().for_each(|module| shared.add(&comparison.loading(module, &self.version)));
+            of_test
+                .works
+                .iter()
+                .for_each(|work| shared.add(&comparison.work(work, &self.version).as_earlier()));
             // Whatever changes for all cases may also have changed which there are.
             let is_whole_file = of_test.cases[0].id.is_empty();
             if !is_current {
@@ -123,7 +126,7 @@ impl<'a> Judge<'a> {
                 let mut exposure = shared.clone();
                 works.iter().for_each(|work| exposure.add(comparison.work(work, &self.version)));
                 if let Some(cause) = exposure.cause() {
-                    causes.entry(case.clone()).or_insert_with(|| Rc::clone(cause));
+                    causes.entry(case.clone()).or_insert(cause);
                 } else {
                     kept.insert(
                         case.clone(),

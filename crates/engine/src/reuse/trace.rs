@@ -36,6 +36,8 @@ pub struct Module {
     pub first_function: usize,
     /// The code that it loads, each with the line that says so.
     pub imports: Vec<(u32, String)>,
+    /// The works that were done while it loaded, where the recorder can tell.
+    pub works: Numbers,
 }
 
 /// What ran, and was loaded and read, for one case, fixture or module.

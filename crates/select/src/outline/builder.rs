@@ -42,13 +42,14 @@ impl Builder {
         let hashes = hashes.map(|hash| short(crate::graph::digest(&(hash, place))));
         let (code, next) =
             (Code { hashes, line: self.line(start), label, ..Code::default() }, self.outline.functions.len());
-        let (binds, bases) = Default::default();
+        let (binds, bases, decorators) = Default::default();
         self.outline.statements.push(Statement {
             code,
             role: Role::Plain,
             binds,
             holder,
             bases,
+            decorators,
             functions: next..next,
         });
         self.outline.statements.len() - 1
@@ -65,10 +66,11 @@ impl Builder {
         statement.role = statement.role.max(role);
     }
 
-    /// Notes that the code which is being read does more than make a value. In a function, that is expected.
+    /// Notes that the code which is being read does more than make a value.
     pub fn note_effect(&mut self) {
-        if self.open.is_empty() {
-            self.set_role(Role::Effect);
+        match self.open.last() {
+            Some(&function) => self.outline.functions[function].is_pure = false,
+            None => self.set_role(Role::Effect),
         }
     }
 
@@ -89,6 +91,7 @@ impl Builder {
             bytes,
             last_line,
             end: 0,
+            is_pure: true,
             memory: Memory::None,
             writes: Vec::new(),
         });
@@ -114,11 +117,15 @@ impl Builder {
         self.code().mentions.push((name, usage));
     }
 
-    /// Mentions each word of a string, which may be a template, a path to an attribute, or code.
+    /// Mentions each word of a string, which may be a template, a path to an attribute, or code. In a sentence,
+    /// only the placeholders can name anything.
     pub fn mention_words(&mut self, text: &str, usage: Use) {
-        for word in words(text) {
-            self.mention(Name::member(word), usage);
-        }
+        let first = text.trim_start().split_once(' ').map_or("", |(first, _)| first);
+        let is_sentence =
+            first.starts_with(char::is_uppercase) && first.chars().skip(1).all(char::is_lowercase);
+        let placeholders = || text.split(['{', '%']).skip(1).filter_map(|rest| rest.split('}').next());
+        let parts: Vec<_> = if is_sentence { placeholders().collect() } else { vec![text] };
+        parts.into_iter().flat_map(words).for_each(|word| self.mention(Name::member(word), usage));
     }
 
     /// Notes that `function` keeps work in `memory`, where others find it under the names `written`.

@@ -90,8 +90,17 @@ pub struct Statement {
     pub holder: Option<usize>,
     /// What it inherits from, or `None` if it is no class.
     pub bases: Option<Vec<Base>>,
+    /// Its decorators that the project may define. It has an effect unless they are all [pure](Function::is_pure).
+    pub decorators: Vec<Origin>,
     /// The indexes of the functions in it.
     pub functions: Range<usize>,
+}
+
+impl Statement {
+    /// Whether it only gives another name to what it mentions.
+    pub fn is_alias(&self) -> bool {
+        matches!(self.role, Role::Alias | Role::Import(_))
+    }
 }
 
 /// Who can tell that a [`Statement`] has changed, besides the code that mentions what it binds. The widest is last.
@@ -126,10 +135,17 @@ pub enum Base {
     Calling,
     /// Code that may also register the class, or look at its members, when it is defined.
     Registering,
-    /// The class of the same file that binds this name.
-    Own(Name),
-    /// The class that is exported with this name by the [`Import`] with this index.
-    Imported(Name, usize),
+    /// A class that the project may define.
+    Named(Origin),
+}
+
+/// Where to look for the definition of a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Origin {
+    /// The name that the definition binds.
+    pub name: Name,
+    /// The index of the [`Import`] that it comes from, or `None` for the same file.
+    pub import: Option<usize>,
 }
 
 /// The body of a function.
@@ -143,6 +159,8 @@ pub struct Function {
     pub last_line: u32,
     /// The index after that of the last function inside it.
     pub end: usize,
+    /// Whether, as a decorator, it changes nothing but the function that it is given.
+    pub is_pure: bool,
     /// Whether its work can outlast a call.
     pub memory: Memory,
     /// The names outside it that it writes to.
@@ -216,9 +234,14 @@ impl Outline {
         }
     }
 
-    /// Whether `function`, which is in `statement`, is inside no other function.
-    pub fn is_outermost(&self, statement: &Statement, function: usize) -> bool {
-        self.functions[statement.functions.start..function].iter().all(|before| before.end <= function)
+    /// The names by which code can reach `function`. One that is inside another has none.
+    pub fn names_of(&self, function: usize) -> impl Iterator<Item = Name> {
+        let is_outermost = move |it: &&Statement| {
+            self.functions[it.functions.start..function].iter().all(|before| before.end <= function)
+        };
+        let heads =
+            self.statements.iter().filter(move |it| it.functions.contains(&function)).filter(is_outermost);
+        heads.flat_map(|head| &head.binds).copied()
     }
 
     /// Whether what is imported on `line` is loaded together with the file. A line of 0 is the runner's doing.

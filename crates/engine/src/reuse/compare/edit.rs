@@ -7,7 +7,8 @@ use select::outline::{Code, Outline, Role, Statement};
 use select::scan::Detail;
 use similar::{Algorithm, DiffTag};
 
-use super::{Cause, Changes, Version, loads};
+use super::changes::{Cause, Changes, Version};
+use super::loads;
 use crate::reuse::trace::Trace;
 
 /// A statement that only one of the two versions has. An edited one makes two.

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use foldhash::HashSet;
 use select::graph::digest;
-use select::outline::{Base, Outline, Role, Statement};
+use select::outline::{Base, Origin, Outline, Role, Statement};
 
-use super::Version;
+use super::changes::Version;
 use crate::reuse::trace::Trace;
 
 /// One version of a file, with the code that it loads and the lines that say so.
@@ -68,9 +68,10 @@ fn effects_of<'a>(start: &'a str, lookup: Lookup<'a>) -> Vec<u128> {
 
 fn steps_of<'a>(file: &'a str, is_start: bool, lookup: Lookup<'a>) -> Vec<Step<'a>> {
     let Some((outline, links)) = lookup(file) else { return vec![Step::Effect(digest(&file))] };
-    let may_register = |it: &Statement| {
-        it.bases.iter().flatten().any(|base| matches!(base, Base::Registering | Base::Imported(..)))
-    };
+    let is_foreign =
+        |base: &Base| matches!(base, Base::Registering | Base::Named(Origin { import: Some(_), .. }));
+    let may_register =
+        |it: &Statement| !it.decorators.is_empty() || it.bases.iter().flatten().any(is_foreign);
     let mut steps = Vec::new();
     for statement in &outline.statements {
         match statement.role {

@@ -2,61 +2,30 @@
 //! are touched by it. Start at [`Comparison::new`].
 //!
 //! `edit` compares two outlines of one file, and `loads` compares what they import. `spread` follows the changed
-//! names through the statements that mention them, and `ancestry` tells it who may look into a class.
+//! names through the statements that mention them, with `definitions` for their bases and decorators,
+//! and `exports` for the way from one module to the next. All of them add to the `changes`.
 
-mod ancestry;
+mod changes;
+mod definitions;
 mod edit;
+mod exports;
 mod loads;
 mod spread;
 
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use base::git::Tree;
-use foldhash::{HashMap, HashSet};
-use select::outline::{Name, Outline, Role};
+use foldhash::HashSet;
+use select::Access;
+use select::graph::Kind;
+use select::outline::{Outline, Role};
 use select::scan::Detail;
-use select::{Access, Footprints};
-use serde::Serialize;
 
-use super::outlines::Outlines;
-use super::trace::{Trace, Work};
-use super::used::Fingerprints;
-
-/// The change that makes a pass stale.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Cause {
-    /// The changed file, if one can be named.
-    pub file: Option<String>,
-    /// What changed, in a few words that name the file.
-    pub text: String,
-}
-
-impl Cause {
-    pub(super) fn new(file: Option<&str>, text: String) -> Rc<Self> {
-        Rc::new(Self { file: file.map(String::from), text })
-    }
-}
-
-/// The version of the project that traces are compared with.
-pub struct Version<'a> {
-    pub tree: &'a Tree,
-    pub footprints: &'a Footprints<'a>,
-    pub outlines: Outlines<'a>,
-    pub fingerprints: Fingerprints<'a>,
-}
-
-/// How much of what a name stands for has changed. Each includes the one before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Level {
-    /// A member or a type, which only code that reflects can see without naming it.
-    Detail,
-    /// One of a module's exports.
-    Contents,
-    Value,
-    /// The name is gone, so a statement that needs it fails.
-    Removed,
-}
+use super::trace::{Module, Trace, Work};
+use super::used::Input;
+pub use changes::{Cause, Version};
+use changes::{Changes, Level};
+use definitions::Definitions;
 
 /// What a change means for some code that ran.
 #[derive(Clone, Default)]
@@ -64,7 +33,8 @@ pub struct Exposure {
     certain: Option<Rc<Cause>>,
     /// A change that counts if any of the code reflects.
     if_reflective: Option<Rc<Cause>>,
-    is_reflective: bool,
+    /// What reflects in it, if anything does.
+    reflector: Option<Rc<str>>,
 }
 
 impl Exposure {
@@ -75,52 +45,27 @@ impl Exposure {
         if self.if_reflective.is_none() {
             self.if_reflective.clone_from(&other.if_reflective);
         }
-        self.is_reflective |= other.is_reflective;
+        if self.reflector.is_none() {
+            self.reflector.clone_from(&other.reflector);
+        }
+    }
+
+    /// The exposure of other code to this, which ran before any test. Its reflection saw only what it mentioned,
+    /// but a test may reflect on what it made.
+    pub fn as_earlier(&self) -> Self {
+        Self { certain: self.cause(), if_reflective: self.if_reflective.clone(), reflector: None }
     }
 
     /// The change that makes the code stale, if there is one.
-    pub fn cause(&self) -> Option<&Rc<Cause>> {
-        self.certain.as_ref().or(self.if_reflective.as_ref().filter(|_| self.is_reflective))
-    }
-}
-
-/// What has changed in the code of one trace. Modules and functions go by their numbers in it.
-#[derive(Default)]
-struct Changes {
-    /// The functions that run differently.
-    functions: HashMap<usize, Rc<Cause>>,
-    /// The changed names. A local one comes with its module.
-    names: HashMap<(Option<usize>, Name), (Level, Rc<Cause>)>,
-    /// The modules whose change counts for every test that loads them.
-    effects: HashMap<usize, Rc<Cause>>,
-    /// The modules that may no longer load.
-    touched: HashSet<usize>,
-    /// The modules in which any statement may mean something else.
-    altered: HashSet<usize>,
-}
-
-impl Changes {
-    fn name(&self, module: usize, name: Name) -> Option<&(Level, Rc<Cause>)> {
-        self.names.get(&(name.is_local().then_some(module), name))
-    }
-
-    /// Notes that `name` has changed, and returns whether that is news.
-    fn raise(&mut self, module: usize, name: Name, level: Level, cause: &Rc<Cause>) -> bool {
-        let is_news = self.name(module, name).is_none_or(|(known, _)| *known < level);
-        if is_news {
-            self.names.insert((name.is_local().then_some(module), name), (level, Rc::clone(cause)));
-        }
-        is_news
-    }
-
-    fn add_functions(&mut self, functions: impl IntoIterator<Item = usize>, cause: &Rc<Cause>) {
-        functions
-            .into_iter()
-            .for_each(|function| _ = self.functions.entry(function).or_insert_with(|| Rc::clone(cause)));
-    }
-
-    fn add_effect(&mut self, module: usize, cause: &Rc<Cause>) {
-        self.effects.entry(module).or_insert_with(|| Rc::clone(cause));
+    pub fn cause(&self) -> Option<Rc<Cause>> {
+        let seen = || {
+            Some(
+                self.if_reflective
+                    .as_ref()?
+                    .with(&format!("which {} may look into", self.reflector.as_ref()?)),
+            )
+        };
+        self.certain.clone().or_else(seen)
     }
 }
 
@@ -139,16 +84,21 @@ pub struct Comparison {
 impl Comparison {
     /// Compares `trace` with `version`, for tests that see this much `detail`.
     pub fn new(trace: Rc<Trace>, version: &Version, detail: Detail) -> Self {
-        let mut changes = Changes::default();
+        let is_product = |module: &Module| version.footprints.kind(&module.path) == Some(Kind::Source);
+        let mut changes = Changes::new(trace.modules.iter().map(is_product).collect());
         let edits: Vec<_> = (0..trace.modules.len())
             .flat_map(|module| edit::compare(&trace, module, version, detail, &mut changes))
             .collect();
         let needs_names = !edits.is_empty() || (trace.is_shared && !changes.functions.is_empty());
-        let entries: Vec<_> =
-            trace.modules.iter().filter(|_| needs_names).map(super::trace::Module::entry).collect();
+        let entries: Vec<_> = trace.modules.iter().filter(|_| needs_names).map(Module::entry).collect();
         let outlines = version.outlines.of_all(&entries);
         if !edits.is_empty() {
-            spread::spread(&trace, &outlines, &edits, version, &mut changes);
+            spread::spread(
+                Definitions { trace: &trace, outlines: &outlines },
+                &edits,
+                version.footprints,
+                &mut changes,
+            );
         }
         let of_inputs = vec![OnceCell::new(); trace.inputs.len()];
         let mut comparison =
@@ -164,19 +114,23 @@ impl Comparison {
     fn expose(&mut self) {
         let Self { trace, changes, outlines, of_functions, .. } = self;
         of_functions.clear();
-        for (module, outline) in outlines.iter().enumerate().filter(|_| !changes.names.is_empty()) {
+        let has_names = changes.any_name().is_some();
+        for (module, outline) in outlines.iter().enumerate().filter(|_| has_names) {
             of_functions.resize(trace.modules[module].first_function, Exposure::default());
             for code in outline.iter().flat_map(|outline| &outline.functions).map(|function| &function.code) {
-                let mut exposure = Exposure { is_reflective: code.is_reflective, ..Exposure::default() };
-                if let Some((level, cause)) = spread::level_in(code, module, changes) {
-                    let user = if code.label.is_empty() { &trace.modules[module].path } else { &code.label };
-                    let cause =
-                        Some(Cause::new(cause.file.as_deref(), format!("{}, through {user}", cause.text)));
-                    *(if level == Level::Detail {
-                        &mut exposure.if_reflective
-                    } else {
-                        &mut exposure.certain
-                    }) = cause;
+                let user = if code.label.is_empty() { &trace.modules[module].path } else { &code.label };
+                let mut exposure = Exposure {
+                    reflector: code.is_reflective.then(|| user.as_str().into()),
+                    ..Exposure::default()
+                };
+                if let Some((level, cause)) =
+                    changes.widest_in(code, false, module, |level, _, usage| level.for_user(usage))
+                {
+                    let cause = Some(cause.with(&format!("through {user}")));
+                    match level {
+                        Level::Detail => exposure.if_reflective = cause,
+                        _ => exposure.certain = cause,
+                    }
                 }
                 of_functions.push(exposure);
             }
@@ -193,13 +147,12 @@ impl Comparison {
         let is_new = |function| !self.changes.functions.contains_key(function);
         let stale = self.trace.remembered.iter().filter_map(|(function, work)| {
             let cause = self.work(*work, version).cause()?;
-            Some((*function, Rc::clone(cause), is_new(function)))
+            Some((*function, cause, is_new(function)))
         });
         let stale: Vec<_> = stale.collect();
         if !stale.is_empty() && self.outlines.is_empty() {
-            self.outlines = version
-                .outlines
-                .of_all(&self.trace.modules.iter().map(super::trace::Module::entry).collect::<Vec<_>>());
+            self.outlines =
+                version.outlines.of_all(&self.trace.modules.iter().map(Module::entry).collect::<Vec<_>>());
         }
         let mut is_news = false;
         for (function, cause, is_new) in &stale {
@@ -210,16 +163,11 @@ impl Comparison {
                 continue;
             };
             let keeper = &outline.functions[own].code.label;
-            let cause =
-                &Cause::new(cause.file.as_deref(), format!("{}, which {keeper} remembers", cause.text));
+            let cause = &cause.with(&format!("which {keeper} remembers"));
             self.changes.add_functions([*function], cause);
             is_news |= is_new;
             // A cache in native code answers without entering the function.
-            let heads = outline
-                .statements
-                .iter()
-                .filter(|it| it.functions.contains(&own) && outline.is_outermost(it, own));
-            for &name in heads.flat_map(|head| &head.binds).chain(&outline.functions[own].writes) {
+            for name in outline.names_of(own).chain(outline.functions[own].writes.iter().copied()) {
                 is_news |= self.changes.raise(module, name, Level::Value, cause);
             }
         }
@@ -227,8 +175,8 @@ impl Comparison {
             .changes
             .functions
             .values()
-            .chain(self.changes.names.values().map(|(_, cause)| cause))
-            .next()
+            .min_by_key(|cause| &cause.text)
+            .or(self.changes.any_name())
             .cloned();
         if let Some(cause) = any.filter(|_| self.trace.is_shared) {
             for (module, outline) in self.outlines.iter().enumerate() {
@@ -254,16 +202,18 @@ impl Comparison {
             }
             for input in inputs.iter() {
                 // A template names members that no code does.
-                let is_reflective = self.trace.inputs[input].access == Access::Read;
+                let Input { path, access, .. } = &self.trace.inputs[input];
+                let reflector =
+                    (*access == Access::Read && exposure.reflector.is_none()).then(|| path.as_str().into());
                 exposure.add(&Exposure {
                     certain: self.input(input, version),
                     if_reflective: None,
-                    is_reflective,
+                    reflector,
                 });
             }
-            let any_name = self.changes.names.get(&(None, Name::ANY_MODULE)).filter(|_| *is_opaque);
+            let any_name = self.changes.any_module().filter(|_| *is_opaque);
             let gap = has_gap.then(|| Cause::new(None, "some work that it shares was not recorded".into()));
-            exposure.certain = exposure.certain.or(any_name.map(|(_, cause)| Rc::clone(cause))).or(gap);
+            exposure.certain = exposure.certain.or(any_name.cloned()).or(gap);
             exposure
         })
     }
@@ -278,19 +228,20 @@ impl Comparison {
     }
 
     /// What the changes mean for whoever loads `module`.
-    pub fn loading(&self, module: usize) -> Exposure {
-        let statements =
-            self.outlines.get(module).into_iter().flatten().flat_map(|outline| &outline.statements);
-        let is_reflective =
-            !self.changes.names.is_empty() && statements.into_iter().any(|it| it.code.is_reflective);
-        let path = &self.trace.modules[module].path;
-        let effect = self.changes.effects.get(&module).map(|cause| match &cause.file {
-            Some(file) if file != path => {
-                Cause::new(Some(file), format!("{}, through loading {path}", cause.text))
-            }
+    pub fn loading(&self, module: usize, version: &Version) -> Exposure {
+        let Module { path, works, .. } = &self.trace.modules[module];
+        let reflects = |_: &&Rc<Cause>| {
+            let mut statements = self.outlines[module].iter().flat_map(|outline| &outline.statements);
+            statements.any(|it| it.code.is_reflective)
+                || works.iter().any(|work| self.work(work, version).reflector.is_some())
+        };
+        let cause =
+            self.changes.effects.get(&module).or_else(|| self.changes.details.get(&module).filter(reflects));
+        let certain = cause.map(|cause| match &cause.file {
+            Some(file) if file != path => cause.with(&format!("through loading {path}")),
             _ => Rc::clone(cause),
         });
-        Exposure { certain: effect, if_reflective: None, is_reflective }
+        Exposure { certain, ..Exposure::default() }
     }
 
     /// The modules that may no longer load, though no test need have used what changed in them.

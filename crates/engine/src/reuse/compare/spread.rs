@@ -3,327 +3,201 @@
 
 use std::rc::Rc;
 
-use base::path;
 use foldhash::HashMap;
+use select::Footprints;
 use select::graph::Kind;
-use select::outline::{Code, Name, Outline, Role, Statement, Use};
+use select::outline::{Name, Role, Statement, Use};
 
-use super::ancestry::{Ancestry, Classes};
+use super::changes::{Cause, Changes, Level};
+use super::definitions::{Ancestry, Definitions, File};
 use super::edit::Edit;
-use super::{Cause, Changes, Level, Version};
-use crate::reuse::trace::Trace;
+use super::exports::Exports;
 
-/// Adds to `changes` all that follows from `edits`. `outlines` are those of the trace's modules.
-pub fn spread(
-    trace: &Trace,
-    outlines: &[Option<Rc<Outline>>],
-    edits: &[Edit],
-    version: &Version,
-    changes: &mut Changes,
-) {
-    let mut importers = vec![Vec::new(); outlines.len()];
-    for (importer, module) in trace.modules.iter().enumerate() {
-        let targets = module.imports.iter().filter_map(|(line, file)| Some((*line, trace.module(file)?)));
-        targets.for_each(|(line, target)| importers[target].push((importer, line)));
+/// Adds to `changes` all that follows from `edits`.
+pub fn spread(definitions: Definitions, edits: &[Edit], footprints: &Footprints, changes: &mut Changes) {
+    let modules = 0..definitions.outlines.len();
+    for Edit { module, outline, statement, cause, .. } in edits.iter().filter(|edit| !edit.is_added) {
+        // Before anything asks whether a decorator is unchanged.
+        let first = definitions.trace.modules[*module].first_function;
+        changes.add_functions(outline.statements[*statement].functions.clone().map(|it| first + it), cause);
     }
-    let mut spread =
-        Spread { trace, outlines, version, importers, changes, levels: HashMap::default(), is_news: true };
-    for module in (0..outlines.len()).filter(|&module| outlines[module].is_none()) {
-        spread.changes.add_effect(module, &edits[0].cause);
+    for module in modules.clone().filter(|&module| definitions.outlines[module].is_none()) {
+        changes.add_effect(module, &edits[0].cause);
     }
-    edits.iter().for_each(|edit| spread.start(edit));
-    while std::mem::take(&mut spread.is_news) {
-        for (module, outline) in outlines.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_deref()?)))
-        {
-            (0..outline.statements.len()).for_each(|statement| spread.follow(module, outline, statement));
+    let mut spread = Spread {
+        definitions,
+        exports: Exports::new(definitions, footprints, changes),
+        levels: HashMap::default(),
+    };
+    for edit in edits {
+        let Some(old) = definitions.file(edit.module) else { continue };
+        if edit.outline.statements[edit.statement].role == Role::Type {
+            spread.exports.raise(edit.module, Name::ANY_MODULE, Level::Detail, &edit.cause);
+        } else if edit.is_added {
+            let imports = footprints.imports(&definitions.trace.modules[edit.module].path);
+            let imports: Vec<_> = imports.into_iter().map(|(line, file)| (line, file.to_owned())).collect();
+            spread.add(old, File { outline: &edit.outline, imports: &imports, ..old }, edit);
+        } else {
+            spread.remove(old, edit);
         }
     }
-}
-
-/// The most that a change to a name which `code` mentions changes the code: its value, or a detail.
-pub fn level_in(code: &Code, module: usize, changes: &Changes) -> Option<(Level, Rc<Cause>)> {
-    widest(code, module, changes, |level, usage| match (level, usage) {
-        (Level::Value | Level::Removed, Use::Type) | (Level::Detail, Use::Part | Use::Whole) => {
-            Some(Level::Detail)
+    while std::mem::take(&mut spread.exports.is_news) {
+        for file in modules.clone().filter_map(|module| definitions.file(module)) {
+            (0..file.outline.statements.len()).for_each(|statement| spread.follow(file, statement));
         }
-        (Level::Value | Level::Removed, _) | (Level::Contents, Use::Whole) => Some(Level::Value),
-        _ => None,
-    })
-}
-
-/// The widest level that `passed` makes of any changed name which `code` mentions.
-fn widest(
-    code: &Code,
-    module: usize,
-    changes: &Changes,
-    passed: impl Fn(Level, Use) -> Option<Level>,
-) -> Option<(Level, Rc<Cause>)> {
-    let levels = code.mentions.iter().filter_map(|&(name, usage)| {
-        let (level, cause) = changes.name(module, name)?;
-        Some((passed(*level, usage)?, cause))
-    });
-    levels.max_by_key(|(level, _)| *level).map(|(level, cause)| (level, Rc::clone(cause)))
+    }
 }
 
 struct Spread<'a> {
-    trace: &'a Trace,
-    outlines: &'a [Option<Rc<Outline>>],
-    version: &'a Version<'a>,
-    /// For each module, those that import it, each with the line.
-    importers: Vec<Vec<(usize, u32)>>,
-    changes: &'a mut Changes,
+    definitions: Definitions<'a>,
+    exports: Exports<'a>,
     /// How much each statement of the trace's outlines is known to have changed, by module and index.
     levels: HashMap<(usize, usize), Level>,
-    is_news: bool,
 }
 
 impl Spread<'_> {
-    fn path(&self, module: usize) -> &str {
-        &self.trace.modules[module].path
-    }
-
-    fn kind(&self, module: usize) -> Kind {
-        self.version.footprints.kind(self.path(module)).unwrap_or(Kind::Source)
-    }
-
-    fn is_python(&self, module: usize) -> bool {
-        path::extension(self.path(module)) == "py"
-    }
-
-    /// Whether a runner looks into `module`, for names that we know.
-    fn is_for_runner(&self, module: usize) -> bool {
-        self.kind(module) == Kind::Test || path::name(self.path(module)) == "conftest.py"
-    }
-
-    /// The ancestry of a class as it was in the trace.
-    fn ancestry(&self, module: usize, outline: &Outline, class: &Statement) -> Ancestry {
-        let links: Vec<_> =
-            self.trace.modules[module].imports.iter().map(|(line, file)| (*line, &**file)).collect();
-        Classes { trace: self.trace, outlines: self.outlines }.ancestry(module, outline, &links, class)
-    }
-
-    fn start(
-        &mut self,
-        &Edit { module, ref outline, ref other, statement: index, is_added, ref cause }: &Edit,
-    ) {
-        let statement = &outline.statements[index];
-        if statement.role == Role::Type {
-            return self.raise(module, Name::ANY_MODULE, Level::Detail, cause);
+    fn remove(&mut self, old: File, Edit { other: new, statement: index, cause, .. }: &Edit) {
+        let statement = &old.outline.statements[*index];
+        self.exports.changes.touched.insert(old.module);
+        self.change(old, *index, Level::Value, cause);
+        let is_gone =
+            |name: &&Name| new.statements.iter().all(|it| it.holder.is_some() || !it.binds.contains(name));
+        for &name in statement.binds.iter().filter(|_| statement.holder.is_none()).filter(is_gone) {
+            self.exports.raise_bound(old.module, statement, name, Level::Removed, cause);
         }
-        self.changes.touched.insert(module);
-        if !is_added {
-            self.change(module, outline, index, Level::Value, cause);
-            let is_gone = |name: &&Name| {
-                other.statements.iter().all(|it| it.holder.is_some() || !it.binds.contains(name))
-            };
-            for &name in statement.binds.iter().filter(|_| statement.holder.is_none()).filter(is_gone) {
-                self.raise(module, self.as_seen(module, statement, name), Level::Removed, cause);
-            }
-            return;
-        }
-        self.publish(module, statement, Level::Value, cause);
-        if statement.bases.is_some() && self.kind(module) != Kind::Test {
-            let (classes, links) = (
-                Classes { trace: self.trace, outlines: self.outlines },
-                self.version.footprints.imports(self.path(module)),
-            );
-            if classes.ancestry(module, outline, &links, statement) == Ancestry::Registering {
-                self.changes.add_effect(module, cause);
-            }
-        }
-        let holder = statement.holder.map(|holder| &outline.statements[holder].code.label);
-        for old in
-            (0..other.statements.len()).filter(|&old| Some(&other.statements[old].code.label) == holder)
+    }
+
+    fn add(&mut self, old: File, new: File, Edit { statement, cause, .. }: &Edit) {
+        let statement = &new.outline.statements[*statement];
+        self.exports.changes.touched.insert(new.module);
+        self.publish(new, statement, Level::Value, cause);
+        if self.exports.kind(new.module) != Kind::Test
+            && self.ancestry(new, statement) == Ancestry::Registering
         {
-            self.change_member_of(module, other, old, statement.role, cause);
+            self.exports.changes.add_effect(new.module, cause);
         }
+        let holder = statement.holder.map(|holder| &new.outline.statements[holder].code.label);
+        for (index, _) in
+            old.outline.statements.iter().enumerate().filter(|(_, it)| Some(&it.code.label) == holder)
+        {
+            self.change_member_of(old, index, statement.role, cause);
+        }
+    }
+
+    /// The ancestry of `statement`. One that is no class has no bases from outside.
+    fn ancestry(&self, file: File, statement: &Statement) -> Ancestry {
+        if statement.bases.is_some() { self.definitions.ancestry(file, statement) } else { Ancestry::Own }
+    }
+
+    /// The role of `statement`, with the effect that its decorators may have.
+    fn role(&self, file: File, statement: &Statement) -> Role {
+        let is_unchanged = |function| !self.exports.changes.functions.contains_key(&function);
+        let is_pure = statement.decorators.iter().all(|&it| self.definitions.is_pure(file, it, is_unchanged));
+        if is_pure { statement.role } else { statement.role.max(Role::Effect) }
     }
 
     /// Passes on to a statement of the trace what has changed of the names that it mentions.
-    fn follow(&mut self, module: usize, outline: &Outline, index: usize) {
-        let statement = &outline.statements[index];
-        let is_alias = matches!(statement.role, Role::Alias | Role::Import(_));
-        let Some((widest_level, cause)) =
-            widest(&statement.code, module, self.changes, |level, _| Some(level))
-        else {
+    fn follow(&mut self, file: File, index: usize) {
+        let (statement, changes) = (&file.outline.statements[index], &mut *self.exports.changes);
+        let (code, module) = (&statement.code, file.module);
+        let Some((widest, cause)) = changes.widest_in(code, true, module, |level, _, _| Some(level)) else {
             return;
         };
-        if widest_level == Level::Removed {
-            self.changes.add_effect(module, &cause);
+        if widest == Level::Removed {
+            changes.add_effect(module, &cause);
         }
-        let passed = if is_alias {
-            let renamed = |level: Level, usage| {
-                (level != Level::Contents || usage == Use::Whole).then_some(level.min(Level::Value))
-            };
-            widest(&statement.code, module, self.changes, renamed)
-        } else {
-            level_in(&statement.code, module, self.changes)
+        let passed = |level: Level, name: Name, usage| match level {
+            // An attribute or a word that happens to have the name would carry a detail to all that exists.
+            Level::Detail if !name.is_local() && usage != Use::Whole => None,
+            Level::Contents if usage != Use::Whole => None,
+            _ if statement.is_alias() => Some(level.min(Level::Value)),
+            _ => level.for_user(usage),
         };
-        let Some((mut level, cause)) = passed else { return };
-        if level == Level::Detail
-            && self.levels.get(&(module, index)).is_none_or(|known| *known == Level::Detail)
-        {
-            // Code that we do not see is handed the value, or inherits from it, and may look at any detail.
-            let is_handed_on = widest(&statement.code, module, self.changes, |level, usage| {
-                (usage == Use::Whole).then_some(level)
-            })
-            .is_some();
-            let is_open_class =
-                || statement.bases.is_some() && self.ancestry(module, outline, statement) != Ancestry::Own;
-            if is_handed_on && (statement.role >= Role::Effect || is_open_class()) {
-                level = Level::Value;
-            }
-        }
-        self.change(module, outline, index, level, &cause);
+        let Some((level, cause)) = changes.widest_in(code, true, module, passed) else { return };
+        // Code that we do not see is handed the value, or inherits from it, and may look at any detail.
+        let is_handed_on = level == Level::Detail
+            && changes
+                .widest_in(code, true, module, |level, _, usage| (usage == Use::Whole).then_some(level))
+                .is_some()
+            && (self.role(file, statement) >= Role::Effect
+                || self.ancestry(file, statement) != Ancestry::Own);
+        self.change(file, index, if is_handed_on { Level::Value } else { level }, &cause);
     }
 
     /// Notes that a statement of the trace has changed.
-    fn change(&mut self, module: usize, outline: &Outline, index: usize, level: Level, cause: &Rc<Cause>) {
+    fn change(&mut self, file: File, index: usize, level: Level, cause: &Rc<Cause>) {
+        let (module, statements) = (file.module, &file.outline.statements);
         if self.levels.get(&(module, index)).is_some_and(|known| *known >= level) {
             return;
         }
         self.levels.insert((module, index), level);
-        let statement = &outline.statements[index];
-        self.publish(module, statement, level, cause);
+        let statement = &statements[index];
+        self.publish(file, statement, level, cause);
         if level < Level::Value {
             return;
         }
         let is_inside = |member: &&Statement| {
-            std::iter::successors(member.holder, |&it| outline.statements[it].holder).any(|it| it == index)
+            std::iter::successors(member.holder, |&it| statements[it].holder).any(|it| it == index)
         };
-        let members = outline.statements[index + 1..].iter().take_while(is_inside);
-        let first = self.trace.modules[module].first_function;
-        self.changes.add_functions(
-            members.chain([statement]).flat_map(|it| it.functions.clone()).map(|it| first + it),
-            cause,
-        );
+        let functions = statements[index + 1..]
+            .iter()
+            .take_while(is_inside)
+            .chain([statement])
+            .flat_map(|it| it.functions.clone());
+        let first = self.definitions.trace.modules[module].first_function;
+        self.exports.changes.add_functions(functions.map(|it| first + it), cause);
         // A class of tests may inherit all of its cases, so its own functions do not tell which those are.
-        if statement.bases.is_some()
-            && (self.kind(module) == Kind::Test
-                || self.ancestry(module, outline, statement) == Ancestry::Registering)
-        {
-            self.changes.add_effect(module, cause);
+        let is_class_of_tests = statement.bases.is_some() && self.exports.kind(module) == Kind::Test;
+        if is_class_of_tests || self.ancestry(file, statement) == Ancestry::Registering {
+            self.exports.changes.add_effect(module, cause);
         }
         if let Some(holder) = statement.holder {
-            self.change_member_of(module, outline, holder, statement.role, cause);
+            self.change_member_of(file, holder, statement.role, cause);
         }
     }
 
     /// Notes that a member with `role` has changed in the class or namespace `holder`.
-    fn change_member_of(
-        &mut self,
-        module: usize,
-        outline: &Outline,
-        holder: usize,
-        role: Role,
-        cause: &Rc<Cause>,
-    ) {
-        let class = &outline.statements[holder];
+    fn change_member_of(&mut self, file: File, holder: usize, role: Role, cause: &Rc<Cause>) {
         let is_called_unseen = match role {
-            Role::Test if self.kind(module) != Kind::Source => false,
+            Role::Test if self.exports.kind(file.module) != Kind::Source => false,
             Role::Protocol => true,
-            _ => class.bases.is_some() && self.ancestry(module, outline, class) != Ancestry::Own,
+            _ => self.ancestry(file, &file.outline.statements[holder]) != Ancestry::Own,
         };
-        self.change(
-            module,
-            outline,
-            holder,
-            if is_called_unseen { Level::Value } else { Level::Detail },
-            cause,
-        );
+        self.change(file, holder, if is_called_unseen { Level::Value } else { Level::Detail }, cause);
     }
 
     /// Tells those who can see `statement`, of either version, that it has changed.
-    fn publish(&mut self, module: usize, statement: &Statement, level: Level, cause: &Rc<Cause>) {
-        let is_alias = matches!(statement.role, Role::Alias | Role::Import(_));
-        for &name in &statement.binds {
-            self.raise(module, self.as_seen(module, statement, name), level, cause);
-        }
-        if !is_alias || level >= Level::Value {
-            self.changes.altered.insert(module);
+    fn publish(&mut self, file: File, statement: &Statement, level: Level, cause: &Rc<Cause>) {
+        let (module, role) = (file.module, self.role(file, statement));
+        let path = &self.definitions.trace.modules[module].path;
+        base::log::note(|| {
+            format!(
+                "{path}:{} {} has changed: {level:?}, {role:?}",
+                statement.code.line, statement.code.label
+            )
+        });
+        let exports = &mut self.exports;
+        statement.binds.iter().for_each(|&name| exports.raise_bound(module, statement, name, level, cause));
+        if !statement.is_alias() || level >= Level::Value {
+            exports.changes.altered.insert(module);
         }
         if level < Level::Value {
+            if role >= Role::Effect || statement.code.is_reflective {
+                exports.changes.details.entry(module).or_insert_with(|| Rc::clone(cause));
+            }
             return;
         }
-        if !is_alias {
-            self.changes.touched.insert(module);
+        if !statement.is_alias() {
+            exports.changes.touched.insert(module);
         }
-        if statement.role >= Role::Setting
-            || (statement.role == Role::ForRunner && self.is_for_runner(module))
-        {
-            self.changes.add_effect(module, cause);
+        if role >= Role::Setting || (role == Role::ForRunner && exports.is_for_runner(module)) {
+            exports.changes.add_effect(module, cause);
         }
         if statement.holder.is_none() && statement.binds.iter().any(|name| !name.is_local()) {
-            self.raise(module, Name::EXPORTS, Level::Contents, cause);
+            exports.raise(module, Name::EXPORTS, Level::Contents, cause);
         }
-        if self.kind(module) != Kind::Test {
-            self.raise(module, Name::ANY_MODULE, Level::Detail, cause);
-        }
-    }
-
-    /// The name by which other files see `name`, which `statement` binds.
-    ///
-    /// What a Python module imports is also its attribute, but few take it from there. So that a new import of a
-    /// common name reaches only those, it counts together with the module's name.
-    fn as_seen(&self, module: usize, statement: &Statement, name: Name) -> Name {
-        let own_name = path::stem(self.path(module));
-        let is_private = self.is_python(module)
-            && matches!(statement.role, Role::Import(_))
-            && own_name != "__init__"
-            && !name.is_local();
-        let takes_all = |&(importer, _): &(usize, u32)| {
-            let mut statements = self.outlines[importer].iter().flat_map(|outline| &outline.statements);
-            statements.any(|it| matches!(it.role, Role::Import(_)) && it.binds.contains(&Name::EXPORTS))
-        };
-        if is_private && !self.importers[module].iter().any(takes_all) { name.within(own_name) } else { name }
-    }
-
-    fn raise(&mut self, module: usize, name: Name, level: Level, cause: &Rc<Cause>) {
-        if !self.changes.raise(module, name, level, cause) {
-            return;
-        }
-        self.is_news = true;
-        if name != Name::EXPORTS && name != Name::DEFAULT {
-            return;
-        }
-        let mut is_imported = false;
-        for (importer, line) in self.importers[module].clone() {
-            let (Some(outline), links) = (&self.outlines[importer], &self.trace.modules[importer].imports)
-            else {
-                continue;
-            };
-            // The graph has one link for two specifiers that mean one file.
-            let is_twin = |import: &select::outline::Import| {
-                let stem = path::stem(&import.specifier);
-                (stem == path::module_name(self.path(module)) || matches!(stem, "" | "." | ".." | "index"))
-                    && !links.iter().any(|(line, _)| import.is_on(*line))
-            };
-            let imports: Vec<_> =
-                outline.imports.iter().filter(|import| import.is_on(line) || is_twin(import)).collect();
-            is_imported |= !imports.is_empty();
-            if imports.is_empty() && level >= Level::Contents && !self.is_python(module) {
-                self.changes.add_effect(importer, cause);
-            }
-            for import in imports {
-                self.raise(
-                    importer,
-                    if name == Name::EXPORTS { import.exports() } else { import.default() },
-                    level,
-                    cause,
-                );
-            }
-        }
-        if self.is_python(module) {
-            self.raise(
-                module,
-                Name::member(path::module_name(self.path(module))),
-                level.min(Level::Contents),
-                cause,
-            );
-        }
-        // Only code that we do not see can have loaded it, and may use any of its names.
-        if !is_imported && level >= Level::Contents && !self.is_for_runner(module) {
-            self.changes.add_effect(module, cause);
+        if exports.kind(module) != Kind::Test {
+            exports.raise(module, Name::ANY_MODULE, Level::Detail, cause);
         }
     }
 }

@@ -7,12 +7,12 @@ use std::rc::Rc;
 use base::git::{Entry, Repo, Tree};
 use base::path;
 use rayon::prelude::*;
-use select::outline::Outline;
+use select::outline::{Function, Outline};
 use select::{Footprints, scan};
 
 use super::Paths;
 use crate::reuse::outlines::{Outlines, text_of};
-use crate::reuse::trace::Module;
+use crate::reuse::trace::{Module, Numbers};
 use crate::runner::recording::{Recording, Script};
 
 /// The project's code in one recording.
@@ -73,7 +73,13 @@ impl Code {
         let mut next_function = 0;
         for (path, (id, outline, imports)) in found {
             let imports = imports.into_iter().map(|(line, file)| (line, file.to_owned())).collect();
-            code.modules.push(Module { path, id, first_function: next_function, imports });
+            code.modules.push(Module {
+                path,
+                id,
+                first_function: next_function,
+                imports,
+                works: Numbers::default(),
+            });
             next_function += outline.functions.len();
             code.outlines.push(outline);
         }
@@ -98,6 +104,11 @@ impl Code {
     pub fn place_of(&self, function: usize) -> (usize, usize) {
         let module = self.modules.partition_point(|module| module.first_function <= function) - 1;
         (module, function - self.modules[module].first_function)
+    }
+
+    pub fn function(&self, function: usize) -> &Function {
+        let (module, own) = self.place_of(function);
+        &self.outlines[module].functions[own]
     }
 
     /// The Python function on `line` of `module`.

@@ -2,9 +2,10 @@
 //! [`Run::record`].
 //!
 //! `code` numbers the modules and functions, `works` reads each scope, and `owners` tells which of them count for
-//! a test. A test whose record has any gap gets no trace.
+//! a test, with the help of `memories`. A test whose record has any gap gets no trace.
 
 mod code;
+mod memories;
 mod owners;
 mod works;
 
@@ -88,8 +89,9 @@ impl Run<'_> {
         let owners = Owners::new(&works, &code, &paths, footprints);
         let of_tests = footprints.of(results.iter().map(|result| &*result.path));
         let usages: Vec<_> = results.iter().map(|result| owners.usage(result)).collect();
-        let (remembered, is_shared) = (owners.remembered(), owners.is_shared());
+        let (remembered, is_shared) = (owners.memories.shared.clone(), owners.is_shared());
 
+        let of_modules = owners.of_modules();
         let mut recorded = BTreeMap::new();
         for (result, usage) in results.iter().zip(&usages) {
             let loaded = usage
@@ -103,6 +105,7 @@ impl Run<'_> {
         let (inputs, works) = works.into_parts();
         let mut trace =
             Trace { modules: code.modules, inputs, works, remembered, is_shared, tests: Vec::new() };
+        trace.modules.iter_mut().zip(of_modules).for_each(|(module, works)| module.works = works);
         for (result, usage) in results.iter().zip(usages) {
             let (Some(cases), Some(footprint)) = (usage.cases, of_tests.get(&*result.path)) else { continue };
             let [modules, eager_modules, works] =

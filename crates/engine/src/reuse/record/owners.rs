@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use base::path;
 use foldhash::HashMap;
 use select::graph::Kind;
-use select::outline::{Memory, Name};
+use select::outline::Name;
 use select::{Access, Footprints};
 
 use super::Paths;
 use super::code::Code;
+use super::memories::Memories;
 use super::works::Works;
-use crate::reuse::trace::CaseTrace;
+use crate::reuse::trace::{CaseTrace, Numbers};
 use crate::runner::recording::{CaseRun, Owner};
 use crate::runner::{FileResult, Outcome, Status};
 
@@ -36,12 +37,11 @@ pub struct Owners<'a> {
     footprints: &'a Footprints<'a>,
     of_job: Vec<usize>,
     of_module: HashMap<usize, Vec<usize>>,
-    /// Each remembering function with a part that ran under it.
-    of_function: Vec<(usize, usize)>,
+    pub memories: Memories<'a>,
     of_file: BTreeMap<String, Vec<usize>>,
     cases: HashMap<String, Vec<(usize, &'a CaseRun)>>,
-    /// The parts of each case, and of each file that has no cases of its own and shares a process.
-    of_tests: Vec<BTreeSet<usize>>,
+    /// For each part, the number of cases that it counts for by their own `uses`.
+    case_counts: Vec<usize>,
     /// For each module, the names by which it may ask for others.
     module_names: Vec<BTreeSet<Name>>,
     /// The modules that any part loaded.
@@ -50,52 +50,50 @@ pub struct Owners<'a> {
 
 impl<'a> Owners<'a> {
     pub fn new(works: &'a Works<'a>, code: &'a Code, paths: &Paths, footprints: &'a Footprints<'a>) -> Self {
-        let (of_job, of_module, of_function, of_file, cases) = Default::default();
-        let loaded = works.parts.iter().flat_map(|part| &part.modules).copied().collect();
-        let is_test = |&at: &usize| {
-            matches!(works.parts[at].owner, Some(Owner::Case(_))) || works.parts[at].shares_a_process
-        };
-        let of_tests = (0..works.parts.len()).filter(is_test).map(|part| works.with_uses([part])).collect();
-        let module_names = code.outlines.iter().map(|outline| outline.module_names().collect()).collect();
-        let mut owners = Self {
-            works,
-            code,
-            footprints,
-            of_job,
-            of_module,
-            of_function,
-            of_file,
-            cases,
-            of_tests,
-            module_names,
-            loaded,
-        };
+        let (mut of_job, mut of_function, mut case_counts) =
+            (Vec::new(), Vec::new(), vec![0; works.parts.len()]);
+        let mut of_module: HashMap<_, Vec<_>> = HashMap::default();
+        let mut of_file: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        let mut cases: HashMap<_, Vec<_>> = HashMap::default();
         let module_at = |file: &str| code.module(&paths.real(file)?);
         for (index, owner) in
             works.parts.iter().enumerate().filter_map(|(index, part)| Some((index, part.owner?)))
         {
             match owner {
                 Owner::Module(file) if let Some(module) = module_at(file) => {
-                    owners.of_module.entry(module).or_default().push(index)
+                    of_module.entry(module).or_default().push(index)
                 }
                 // Nothing tells which tests load a module that the graph does not have.
-                Owner::Job | Owner::Module(_) => owners.of_job.push(index),
+                Owner::Job | Owner::Module(_) => of_job.push(index),
                 Owner::Remembering(file, line) => {
-                    owners
-                        .of_function
+                    of_function
                         .extend(module_at(file).and_then(|it| Some((code.function_on(it, *line)?, index))));
                 }
                 Owner::File(file) => {
-                    owners.of_file.entry(paths.real(file).unwrap_or_default()).or_default().push(index)
+                    of_file.entry(paths.real(file).unwrap_or_default()).or_default().push(index)
                 }
-                Owner::Case(case) => owners
-                    .cases
-                    .entry(paths.real(&case.file).unwrap_or_default())
-                    .or_default()
-                    .push((index, case)),
+                Owner::Case(case) => {
+                    cases.entry(paths.real(&case.file).unwrap_or_default()).or_default().push((index, case));
+                    works.with_uses([index]).into_iter().for_each(|part| case_counts[part] += 1);
+                }
             }
         }
-        owners
+        let memories = Memories::new(works, code, &of_function);
+        let module_names = code.outlines.iter().map(|outline| outline.module_names().collect()).collect();
+        let loaded = works.parts.iter().flat_map(|part| &part.modules).copied().collect();
+        Self {
+            works,
+            code,
+            footprints,
+            of_job,
+            of_module,
+            memories,
+            of_file,
+            cases,
+            case_counts,
+            module_names,
+            loaded,
+        }
     }
 
     /// Whether any tests shared a process.
@@ -103,42 +101,10 @@ impl<'a> Owners<'a> {
         !self.cases.is_empty() || self.works.parts.iter().any(|part| part.shares_a_process)
     }
 
-    /// Each function that may have kept work for later tests, with each part that may hold that work.
-    pub fn remembered(&self) -> Vec<(usize, usize)> {
-        let parts = &self.works.parts;
-        let mut remembered = self.of_function.clone();
-        // V8 does not tell what ran under a function, so all that ran for the test file stands for it.
-        for (index, part) in parts.iter().enumerate().filter(|(_, part)| part.shares_a_process) {
-            let remembers = |&&function: &&usize| {
-                let (module, own) = self.code.place_of(function);
-                self.code.outlines[module].functions[own].memory != Memory::None
-            };
-            remembered.extend(part.functions.iter().filter(remembers).map(|&function| (function, index)));
-        }
-        let mut is_shared = HashMap::default();
-        remembered.retain(|&(function, _)| {
-            *is_shared.entry(function).or_insert_with(|| self.may_share_memory(function))
-        });
-        let with_uses =
-            |(function, part)| self.works.with_uses([part]).into_iter().map(move |it| (function, it));
-        remembered.into_iter().flat_map(with_uses).collect()
-    }
-
-    /// False if only tests made memories for `function`, and each test that entered it made its own.
-    fn may_share_memory(&self, function: usize) -> bool {
-        let (module, own) = self.code.place_of(function);
-        let Some(maker) = self.code.outlines[module].maker_of_memory(own) else { return true };
-        let has =
-            |part: usize, function: usize| self.works.parts[part].functions.binary_search(&function).is_ok();
-        let (maker, mut users) = (function - own + maker, vec![0; self.works.parts.len()]);
-        for parts in &self.of_tests {
-            if parts.iter().any(|&part| has(part, function)) && !parts.iter().any(|&part| has(part, maker)) {
-                return true;
-            }
-            parts.iter().for_each(|&part| users[part] += 1);
-        }
-        self.of_function.iter().for_each(|&(_, part)| users[part] = 1);
-        users.iter().enumerate().any(|(part, &users)| users != 1 && has(part, maker))
+    /// For each module, the parts that ran while it loaded.
+    pub fn of_modules(&self) -> Vec<Numbers> {
+        let parts = |module| self.of_module.get(&module).into_iter().flatten().copied().collect();
+        (0..self.code.modules.len()).map(parts).collect()
     }
 
     pub fn usage(&self, result: &FileResult) -> Usage {
@@ -189,7 +155,9 @@ impl<'a> Owners<'a> {
         Usage {
             eager_modules: self.eager_from(self.code.module(test)),
             unlinked_modules: unlinked.collect(),
-            cases: self.cases_of(result, cases).filter(|_| gap.is_none() && self.code.module(test).is_some()),
+            cases: self
+                .cases_of(result, of_file, cases, &works)
+                .filter(|_| gap.is_none() && self.code.module(test).is_some()),
             modules,
             works,
             inputs,
@@ -239,10 +207,21 @@ impl<'a> Owners<'a> {
     }
 
     /// The cases of a file, unless something went wrong that no case accounts for.
-    fn cases_of(&self, result: &FileResult, cases: &[(usize, &CaseRun)]) -> Option<Vec<CaseTrace>> {
+    fn cases_of(
+        &self,
+        result: &FileResult,
+        of_file: &[usize],
+        cases: &[(usize, &CaseRun)],
+        for_all: &BTreeSet<usize>,
+    ) -> Option<Vec<CaseTrace>> {
         if path::extension(&result.path) != "py" {
-            let (works, is_skipped) =
-                (Some(std::iter::empty().collect()), result.outcome == Outcome::Skipped);
+            let own = BTreeSet::from_iter(of_file.iter().copied());
+            let parts = self
+                .works
+                .with_uses(own.iter().copied())
+                .into_iter()
+                .chain(self.memories.borrowed(&own, &(for_all - &own)));
+            let (works, is_skipped) = (Some(parts.collect()), result.outcome == Outcome::Skipped);
             let whole =
                 CaseTrace { id: String::new(), works, is_skipped, tests: result.cases.len(), ms: result.ms };
             return (result.outcome.is_ok() && !result.cases.is_empty()).then(|| vec![whole]);
@@ -251,7 +230,11 @@ impl<'a> Owners<'a> {
         let is_explained = result.outcome.is_ok()
             || (result.outcome == Outcome::Failed && result.failure.is_none() && has_failed_case);
         let case = |&(part, case): &(usize, &CaseRun)| {
-            let parts = self.works.with_uses([part]);
+            let mut parts = self.works.with_uses([part]);
+            let (own, mut shared): (BTreeSet<_>, BTreeSet<_>) =
+                parts.iter().partition(|&&it| self.case_counts[it] == 1);
+            shared.extend(for_all);
+            parts.extend(self.memories.borrowed(&own, &shared));
             let gap = parts.iter().find_map(|&part| self.works.parts[part].gap);
             gap.inspect(|gap| {
                 base::log::note(|| format!("{} in {} has no trace. It {gap}", case.id, result.path))

@@ -17,7 +17,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 
 use super::builder::{Builder, short};
-use super::model::{Base, Name, Outline, Role, Use};
+use super::model::{Base, Name, Origin, Outline, Role, Use};
 use crate::graph::digest;
 use crate::scan::js::{Shape, Shapes, is_read_by_tools, parse_strictly};
 use memory::Frame;
@@ -195,9 +195,11 @@ impl<'a> Reader<'a> {
             Some(&(specifier, original)) => {
                 let index = self.builder.outline.imports.iter().position(|it| it.specifier == specifier);
                 let name = Name::member(if base.is_identifier_reference() { original } else { last });
-                index.map_or(Base::Calling, |index| Base::Imported(name, index))
+                index.map_or(Base::Calling, |index| Base::Named(Origin { name, import: Some(index) }))
             }
-            None if self.survey.declared.contains(root) => Base::Own(Name::local(last)),
+            None if self.survey.declared.contains(root) => {
+                Base::Named(Origin { name: Name::local(last), import: None })
+            }
             None => Base::Calling,
         }
     }

@@ -47,11 +47,12 @@ impl<'a> Reader<'a> {
                     if it.value.is_name_expr() { Some(import.name) } else { last_name(&it.value) }
                 });
                 let name = Name::member(&it.attr);
-                for name in module.map(|module| name.within(module)).into_iter().chain([name]) {
-                    self.builder.mention(name, usage);
-                }
+                self.builder.mention(name, usage.min(Use::Part));
+                module.into_iter().for_each(|module| self.builder.mention(name.within(module), usage));
+                // An instance's own attributes are those that code has set.
+                let is_of_instance = &it.attr == "__dict__" && last_name(&it.value) == Some("self");
                 self.builder.code().is_reflective |=
-                    it.attr.starts_with("__") && known::is_reflection(&it.attr);
+                    !is_of_instance && it.attr.starts_with("__") && known::is_reflection(&it.attr);
                 self.chain(&it.value, Use::Part);
             }
             _ => self.visit_expr(expression),
@@ -62,11 +63,11 @@ impl<'a> Reader<'a> {
         self.builder.mention_words(text, self.usage.min(Use::Part));
         if self.usage == Use::Type {
             words(text).for_each(|word| self.name(word, Use::Type));
-        } else if let Some((_, module)) = text.rsplit_once('.').filter(|_| !text.contains([' ', '/'])) {
-            self.builder.mention(Name::member(module), Use::Whole);
         }
+        // It may be the path of a module, for a library to load.
+        let usage = self.usage.min(if text.contains([' ', '/']) { Use::Part } else { Use::Whole });
         for (module, name) in words(text).zip(words(text).skip(1)).filter(|_| text.contains(['.', ':'])) {
-            self.builder.mention(Name::member(name).within(module), self.usage.min(Use::Part));
+            self.builder.mention(Name::member(name).within(module), usage);
         }
     }
 
@@ -176,7 +177,12 @@ impl<'a> Visitor<'a> for Reader<'a> {
                 }
                 self.note_effect();
             }
-            Stmt::Assign(_) | Stmt::AnnAssign(_) | Stmt::TypeAlias(_) | Stmt::If(_) | Stmt::Pass(_) => {}
+            Stmt::Assign(_)
+            | Stmt::AnnAssign(_)
+            | Stmt::TypeAlias(_)
+            | Stmt::If(_)
+            | Stmt::Pass(_)
+            | Stmt::Return(_) => {}
             _ => self.note_effect(),
         }
         visitor::walk_stmt(self, statement);
@@ -191,7 +197,11 @@ impl<'a> Visitor<'a> for Reader<'a> {
     fn visit_decorator(&mut self, decorator: &'a Decorator) {
         let function = callee(&decorator.expression);
         if !self.is_pure(function) {
-            self.note_effect();
+            let is_plain = decorator.expression.is_name_expr() && self.builder.open.is_empty();
+            match self.origin(function).filter(|_| is_plain) {
+                Some(origin) => self.builder.statement().decorators.push(origin),
+                None => self.note_effect(),
+            }
         } else if last_name(function) == Some("abstractmethod") && self.builder.open.is_empty() {
             self.builder.set_role(Role::Protocol);
         }
@@ -200,10 +210,12 @@ impl<'a> Visitor<'a> for Reader<'a> {
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         match expression {
-            Expr::Name(name)
-                if name.ctx.is_store()
-                    && self.builder.open.is_empty()
-                    && self.builder.statement().role != Role::Effect => {}
+            Expr::Name(name) if name.ctx.is_store() && self.builder.open.is_empty() => {
+                // As in `total += 1`.
+                if self.builder.statement().role == Role::Effect {
+                    self.name(&name.id, Use::Part);
+                }
+            }
             Expr::Name(_) => self.chain(expression, Use::Whole),
             Expr::Attribute(it) => {
                 if !it.ctx.is_load() {

@@ -13,7 +13,7 @@ const PURE: &str = "abspath abstractmethod asynccontextmanager auto bool bytes c
     issubclass join len list local Lock lru_cache MappingProxyType max min namedtuple NamedTuple NewType object \
     ord OrderedDict overload override param ParamSpec partial Path property range RLock runtime_checkable set \
     skip skipIf skipUnless sorted startswith staticmethod str timedelta total_ordering tuple type TypedDict \
-    TypeVar TypeVarTuple unique wraps zip";
+    TypeVar TypeVarTuple unique update_wrapper wraps zip";
 /// The same for the methods of a literal or a property.
 const PURE_METHODS: &str = "deleter encode format getter join setter split strip";
 /// Ways to list members, or to find one without naming it.

@@ -14,7 +14,7 @@ use ruff_python_ast::{Expr, Stmt, StmtClassDef};
 use ruff_text_size::Ranged;
 
 use super::builder::{Builder, short, words};
-use super::model::{Base, Name, Outline, Role, Use};
+use super::model::{Base, Name, Origin, Outline, Role, Use};
 use crate::graph::digest;
 use crate::scan::python::is_standard;
 use scope::{Imported, Scope};
@@ -186,20 +186,23 @@ impl<'a> Reader<'a> {
     /// What inheriting from `base` means, or `None` if it means nothing when the code runs.
     fn base(&mut self, base: &'a Expr) -> Option<Base> {
         let base = base.as_subscript_expr().map_or(base, |generic| &generic.value);
-        let Some((root, last)) = known::root_name(base).zip(known::last_name(base)) else {
-            return Some(Base::Registering);
-        };
-        Some(match self.imported.get(root).cloned() {
-            _ if matches!(last, "object" | "Generic") => return None,
-            Some(import) if is_standard(import.package()) => Base::Calling,
-            Some(import) => Base::Imported(
-                Name::member(if base.is_name_expr() { import.name } else { last }),
-                self.place(&import),
-            ),
-            None if self.scopes[0].has(root) => Base::Own(Name::member(last)),
-            None if self.has_star_import => Base::Registering,
+        let Some(root) = known::root_name(base) else { return Some(Base::Registering) };
+        Some(match self.origin(base) {
+            _ if matches!(known::last_name(base), Some("object" | "Generic")) => return None,
+            Some(origin) => Base::Named(origin),
+            None if self.has_star_import && !self.imported.contains_key(root) => Base::Registering,
             None => Base::Calling,
         })
+    }
+
+    /// Where `a.b.c` is defined, unless it comes with the language.
+    fn origin(&mut self, expression: &Expr) -> Option<Origin> {
+        let (root, last) = known::root_name(expression).zip(known::last_name(expression))?;
+        let Some(import) = self.imported.get(root).cloned() else {
+            return self.scopes[0].has(root).then(|| Origin { name: Name::member(last), import: None });
+        };
+        let name = Name::member(if expression.is_name_expr() { import.name } else { last });
+        (!is_standard(import.package())).then(|| Origin { name, import: Some(self.place(&import)) })
     }
 
     fn other(&mut self, statement: &'a Stmt, holder: Option<usize>) {
