@@ -47,7 +47,8 @@ function passing(runner, tests, files = {}) {
     ...files,
   })
   if (tools.length > 1) project.symlink('node_modules', path.join(provision(tools[0]).folder, 'node_modules'))
-  succeeded(project.cli(['run', '--all']))
+  // The files of a process that crashes are run again in parts, and may pass then.
+  assert.doesNotMatch(succeeded(project.cli(['run', '--all', '--verbose'])).stderr, /FATAL ERROR/)
   return project
 }
 
@@ -89,6 +90,28 @@ describe('a pass ends with a function that its file entered', () => {
       assert.equal(staleAfter(project, body('tax')), 'b')
     })
   }
+})
+
+testWith(MOCHA.tools, 'many short files in one process are still told apart', () => {
+  const names = [...'abcdefghijklmnop']
+  const project = passing(
+    MOCHA,
+    Object.fromEntries(names.map((name, at) => [name, at % 3 ? 'shop.tax()' : 'shop.fee()'])),
+  )
+  assert.equal(staleAfter(project, body('fee')), 'a d g j m p')
+})
+
+testWith(JEST.tools, 'the memory of a file that has ended is freed', () => {
+  const large = ['shop.fee(list, [{}])', 'const list = new Array(6e6).fill(0.5)']
+  const tests = Object.fromEntries([...'abcdefghijkl'].map((name) => [name, large]))
+  const script = 'NODE_OPTIONS=--max-old-space-size=400 jest --runInBand'
+  const project = passing({ ...JEST, script }, { ...tests, z: 'shop.tax()' })
+  assert.equal(staleAfter(project, body('tax')), 'z')
+})
+
+testWith(VITEST.tools, 'a file that Vite imports as text counts as a whole', () => {
+  const project = passing(VITEST, { text: ['', `import '../src/shop.js?raw'`], plain: 'shop.fee()' })
+  assert.equal(staleAfter(project, ['src/shop.js', 'Prices', 'Costs']), 'text')
 })
 
 describe('what a test reads and starts counts for it', () => {

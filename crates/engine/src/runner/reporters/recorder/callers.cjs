@@ -2,7 +2,9 @@
 // that searches for tests, does not make those files the data of a test.
 const { REPORTERS, isOwn, packageOf, real, sourceOf } = require('./paths.cjs')
 
-const FRAMES = 150
+/** How many calls to look at. Each takes time, and the first few mostly tell. */
+const DEPTHS = [16, 40, 150]
+const SCRIPT_IN_TEXT = /^ +at (?:async )?(?:.*? \()?(.*?)(?::\d+:\d+)?\)?$/gm
 const NODE_LOADERS = /^node:internal\/(modules|source_map)\//
 /** Packages that find, read and compile modules, or show their source in errors. */
 const LOADERS =
@@ -12,24 +14,44 @@ const RUNNERS =
   /^(vitest|@vitest\/.*|tinypool|jest|jest-.*|@jest\/.*|mocha|npm|pnpm|yarn|@yarnpkg\/.*|corepack|cross-env)$/
 
 /**
- * The stack above the recorder, innermost call first.
+ * The innermost calls of the stack. V8 only gives them as text while it formats another stack.
  *
  * @param {number} limit
- * @returns {NodeJS.CallSite[]}
+ * @returns {NodeJS.CallSite[] | string | undefined}
  */
 function frames(limit) {
   const { prepareStackTrace, stackTraceLimit } = Error
+  // These fail without an error if `Error` is frozen.
+  Reflect.set(
+    Error,
+    'prepareStackTrace',
+    (/** @type {Error} */ _error, /** @type {unknown} */ sites) => sites,
+  )
+  Reflect.set(Error, 'stackTraceLimit', limit)
   try {
-    Error.prepareStackTrace = (_error, sites) => sites
-    Error.stackTraceLimit = limit
-    const sites = /** @type {NodeJS.CallSite[]} */ (/** @type {unknown} */ (new Error().stack))
-    return sites.filter((site) => site.getFileName()?.startsWith(__dirname) === false)
-  } catch {
-    // `Error` is frozen, or this is a call from within another `prepareStackTrace`.
-    return []
+    return new Error().stack
   } finally {
     Reflect.set(Error, 'prepareStackTrace', prepareStackTrace)
     Reflect.set(Error, 'stackTraceLimit', stackTraceLimit)
+  }
+}
+
+/**
+ * The calls above the recorder, innermost first.
+ *
+ * @returns {Generator<{ script: string, site?: NodeJS.CallSite }>}
+ */
+function* stack() {
+  let seen = 0
+  for (const depth of DEPTHS) {
+    const sites = frames(depth) ?? []
+    const calls =
+      typeof sites === 'string'
+        ? [...sites.matchAll(SCRIPT_IN_TEXT)].map(([, script]) => ({ script }))
+        : sites.map((site) => ({ script: site.getFileName() ?? '', site }))
+    yield* calls.slice(seen).filter(({ script }) => script && !script.startsWith(__dirname))
+    if (calls.length < depth) return
+    seen = calls.length
   }
 }
 
@@ -47,7 +69,8 @@ function classify(script) {
   if (script.startsWith('node:')) return script.startsWith('node:internal/test_runner/') ? 'runner' : 'node'
   const file = sourceOf(script) ?? ''
   if (isOwn(file)) return 'project'
-  if (/[\\/]\.pnp\.[\w.]+$/.test(file)) return 'loader'
+  // Yarn's Plug'n'Play stands in for all of `node:fs`, whoever calls it.
+  if (/[\\/]\.pnp\.[\w.]+$/.test(file)) return 'node'
   const name = packageOf(file)?.name ?? ''
   // Our reporters look at test files on the runner's behalf.
   if (LOADERS.test(name) || name === REPORTERS) return 'loader'
@@ -56,9 +79,8 @@ function classify(script) {
   return isVitest || RUNNERS.test(name) || /[\\/]\.yarn[\\/]releases[\\/]/.test(file) ? 'runner' : 'library'
 }
 
-/** @param {NodeJS.CallSite} site */
-function partyOf(site) {
-  const script = /** @type {string} */ (site.getFileName())
+/** @param {string} script */
+function partyOf(script) {
   if (!parties.has(script)) parties.set(script, classify(script))
   return /** @type {Party} */ (parties.get(script))
 }
@@ -69,7 +91,7 @@ function partyOf(site) {
  * @param {any} site
  */
 const isTopLevel = (site) =>
-  site.getEnclosingLineNumber() === 1 && [null, 'Object.<anonymous>'].includes(site.getFunctionName())
+  site?.getEnclosingLineNumber() === 1 && [null, 'Object.<anonymous>'].includes(site.getFunctionName())
 
 /**
  * For whom the current call is made. It is `library` if the stack does not go back far enough to tell.
@@ -78,8 +100,8 @@ const isTopLevel = (site) =>
  */
 function client() {
   let isRunner = false
-  for (const site of frames(FRAMES)) {
-    const party = partyOf(site)
+  for (const { script, site } of stack()) {
+    const party = partyOf(script)
     if (party === 'project' || party === 'loader') return party
     if (party === 'library' && !isRunner && isTopLevel(site)) return 'project'
     // A runner's spy may stand between the project and Node, so look further.
@@ -90,9 +112,8 @@ function client() {
 
 /** The nearest caller outside Node's own functions, and the packages that only pass calls on to those. */
 function caller() {
-  for (const site of frames(12)) {
-    const [party, script] = [partyOf(site), /** @type {string} */ (site.getFileName())]
-    const name = packageOf(script)?.name
+  for (const { script } of stack()) {
+    const [party, name] = [partyOf(script), packageOf(script)?.name]
     if (party !== 'node' && name !== 'graceful-fs' && name !== 'cross-spawn') return { party, script, name }
   }
   return undefined

@@ -12,17 +12,22 @@ const work = require('./work.cjs')
 /** @import { Ticket } from './types.js' */
 
 /**
+ * The packages through which runners start their compilers and type checkers. Any other might start the project's
+ * server for a global setup.
+ */
+const SERVICES = ['esbuild', 'sass-embedded', 'tinyexec', 'fb-watchman']
+
+/**
  * Whose child is being started: one of the runner's own, such as a worker; a service of the runner or a loader,
  * such as a compiler or a file watcher; or the project's.
  */
 function kindOfChild() {
-  const { party, name } = caller() ?? {}
+  const { party, name = '' } = caller() ?? {}
   const asker = client()
   const isWorker = party === 'runner' || name === 'tsx'
   if (isWorker && asker !== 'project' && !work.isTesting()) return 'runner'
   if (asker === 'loader' && (name !== 'tsx' || party !== 'loader')) return 'service'
-  if (work.isTesting()) return 'project'
-  return asker === 'runner' || (asker === 'library' && name === 'esbuild') ? 'service' : 'project'
+  return asker !== 'project' && !work.isTesting() && SERVICES.includes(name) ? 'service' : 'project'
 }
 
 /**

@@ -118,7 +118,7 @@ function collectGarbage() {
 
 /**
  * V8 keeps every function that it counts, and with it the globals and modules of files that have ended. A runner
- * that makes those anew for each file would run out of memory. To be called between files, right after a take.
+ * that makes those anew for each file would run out of memory. To be called right after a take.
  */
 function release() {
   if (hasYielded || memoryUsage().heapUsed < heapLimit) return

@@ -1,12 +1,12 @@
 // Notes the files and folders that are used through `node:fs`.
 const fs = require('node:fs')
 
-const { basename, join, resolve } = require('node:path')
+const { basename, join, resolve, sep } = require('node:path')
 
 const { caller, client } = require('./callers.cjs')
 const { folder } = require('./journal.cjs')
 const { before } = require('./patch.cjs')
-const { isOwn, packageOf, pathOf } = require('./paths.cjs')
+const { isOwn, pathOf } = require('./paths.cjs')
 const { isTesting, note } = require('./work.cjs')
 
 const { existsSync, readdirSync } = fs
@@ -38,8 +38,24 @@ const USES = {
   rename: ['read', 'written'],
 }
 
+const PACKAGES = `${sep}node_modules${sep}`
+
 /** Set while the recorder itself reads the disk. */
 let isBusy = false
+
+/**
+ * Whether this is how loaders use installed packages, which is too often to ask who is calling. Any other path may
+ * lead into the project through a symlink.
+ *
+ * @param {Use} use
+ * @param {unknown} path
+ */
+const isInPackage = (use, path) =>
+  typeof path === 'string' &&
+  path.includes(PACKAGES) &&
+  !path.includes('..') &&
+  (use !== 'read' || /\.[cm]?js$|package\.json$/.test(path)) &&
+  !isOwn(path)
 
 /**
  * @param {Use} use
@@ -47,10 +63,9 @@ let isBusy = false
  * @returns {string | undefined} The path, if its use counts.
  */
 function see(use, argument) {
+  if (isInPackage(use, argument)) return undefined
   const path = pathOf(argument)
   if (!path || isBusy || path.startsWith(folder)) return undefined
-  // Other paths may lead into the project through a symlink. These are too many to ask who wants them.
-  if (packageOf(path) && (use !== 'read' || /\.[cm]?js$|package\.json$/.test(path))) return undefined
   // Vite reads these for the tests.
   const party = use === 'written' || basename(path).startsWith('.env') ? 'project' : client()
   if (party === 'loader') {

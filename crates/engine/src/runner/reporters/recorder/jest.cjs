@@ -38,13 +38,13 @@ function begin(runtime) {
   if (seen.has(runtime)) return
   seen.add(runtime)
   const { _config: config, _testPath: file, _environment: environment } = runtime
-  if (running) work.note('gaps', 'ran in one process with another file at once')
-  work.turnTo(work.fileScope(file))
-  if (running) work.note('gaps', 'ran in one process with another file at once')
+  if (running) throw new Error('two files ran in one process at once')
+  // Little happens between two files, and a take is slow.
+  if (scripts.hooks.padding === '') work.turnTo(work.fileScope(file))
+  else work.adopt(work.fileScope(file))
   running = runtime
   // Jest would take what V8 keeps of the file for a leak.
   if (config.detectLeaks) counts.giveWay()
-  counts.release()
   scripts.hooks.padding += '\n'
   functionText.watch(environment.global)
   // Jest also calls this if the file failed to load.
@@ -52,6 +52,7 @@ function begin(runtime) {
     running = undefined
     work.turnTo(work.own)
     coverage.forgetScripts()
+    counts.release()
   })
 }
 

@@ -40,6 +40,9 @@ function pathOf(argument) {
   }
 }
 
+/** @type {Map<string, string | undefined>} */
+const sources = new Map()
+
 /**
  * The file that a script was made of. A script's name is a path or a URL.
  *
@@ -47,6 +50,12 @@ function pathOf(argument) {
  */
 function sourceOf(name) {
   if (typeof name !== 'string') return undefined
+  if (!sources.has(name)) sources.set(name, fileNamed(name))
+  return sources.get(name)
+}
+
+/** @param {string} name */
+function fileNamed(name) {
   const isUrl = name.startsWith('file:')
   const path = isUrl ? pathOf({ protocol: 'file:', href: name }) : isAbsolute(name) && resolve(name)
   // Vite leaves the query in the path.

@@ -121,13 +121,23 @@ const join = (used, scope) => ({
   uses: [...used.uses, ...(scope.uses ?? [])],
 })
 
+/** All work so far, as the scopes to write. */
+function conclude() {
+  const used = take()
+  const { owner } = current
+  // Such as when the runner spells the project's folder in another way. None of its modules would then be seen.
+  if (current !== own && typeof owner === 'object' && 'file' in owner && !modules.has(owner.file))
+    used.gap ??= 'was not seen to load'
+  return hooks.divide(used, current)
+}
+
 /**
  * Writes all work so far as that of the current scope, and goes on to work for `next`.
  *
  * @param {Scope} next
  */
 function turnTo(next) {
-  journal.write(hooks.divide(take(), current))
+  journal.write(conclude())
   current = next
 }
 
@@ -141,7 +151,7 @@ function adopt(scope) {
 }
 
 function finish() {
-  journal.write([...hooks.divide(take(), current), { id: endId }])
+  journal.write([...conclude(), { id: endId }])
 }
 
 /** Whether the work is that of a test, and not the runner's own. */
