@@ -108,7 +108,10 @@ impl<'a> Judge<'a> {
             let Some(of_test) = trace.test(test).filter(applies) else { continue };
             let comparison = self.comparison(test, id)?;
             let mut shared = Exposure::default();
-            of_test.modules.iter().for_each(|module| shared.add(&comparison.loading(module, &self.version)));
+            of_test
+                .common_modules
+                .iter()
+                .for_each(|module| shared.add(&comparison.loading(module, &self.version)));
             of_test
                 .works
                 .iter()
@@ -121,9 +124,10 @@ impl<'a> Judge<'a> {
                     roster = Some(of_test.cases.iter().map(|case| case.id.clone()).collect());
                 }
             }
-            for CaseTrace { id: case, works, is_skipped, tests, ms } in &of_test.cases {
+            for CaseTrace { id: case, works, modules, is_skipped, tests, ms } in &of_test.cases {
                 let Some(works) = works.as_ref().filter(|_| !kept.contains_key(case)) else { continue };
                 let mut exposure = shared.clone();
+                modules.iter().for_each(|module| exposure.add(&comparison.loading(module, &self.version)));
                 works.iter().for_each(|work| exposure.add(comparison.work(work, &self.version)));
                 if let Some(cause) = exposure.cause() {
                     causes.entry(case.clone()).or_insert(cause);

@@ -61,6 +61,10 @@ impl<'a> Outlines<'a> {
         entries.iter().map(|entry| known[&key(entry)].clone()).collect()
     }
 
+    pub fn text_of(&self, entry: &Entry) -> Option<String> {
+        text_of(self.repo, entry)
+    }
+
     /// Drops the oldest. One that is still needed can be read again if git or the disk has its file.
     pub fn prune(&self, tree: &Tree) {
         let code = tree.entries().iter().filter(|entry| Outline::is_known_for(&entry.path));

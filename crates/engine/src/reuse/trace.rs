@@ -60,7 +60,9 @@ pub struct TestTrace {
     pub surroundings: u128,
     /// The modules that it may have loaded.
     pub modules: Numbers,
-    /// Those among them that it loads whichever cases run.
+    /// Those among them that count for all its cases.
+    pub common_modules: Numbers,
+    /// Those among them that it is sure to load whichever cases run.
     pub eager_modules: Numbers,
     /// The works that count for all its cases.
     pub works: Numbers,
@@ -74,6 +76,8 @@ pub struct CaseTrace {
     pub id: String,
     /// Its works, or `None` if it failed, did not run, or was not recorded whole.
     pub works: Option<Numbers>,
+    /// The modules that count for it besides its file's common ones.
+    pub modules: Numbers,
     pub is_skipped: bool,
     /// How many tests the runner reported for it.
     pub tests: usize,

@@ -9,6 +9,7 @@ mod model;
 mod python;
 
 use base::path;
+pub use builder::words;
 pub use model::{Base, Code, Function, Import, Memory, Name, Origin, Outline, Role, Statement, Use};
 
 use crate::scan::{self, js::SCRIPTS};

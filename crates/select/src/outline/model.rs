@@ -209,16 +209,6 @@ impl Import {
 }
 
 impl Outline {
-    /// The names by which the file may ask for a module: each part of a specifier, and what it uses whole.
-    pub fn module_names(&self) -> impl Iterator<Item = Name> {
-        let all = self.statements.iter().map(|it| &it.code).chain(self.functions.iter().map(|it| &it.code));
-        let wholes = all
-            .flat_map(|code| &code.mentions)
-            .filter(|(name, usage)| *usage == Use::Whole && !name.is_local());
-        let parts = self.imports.iter().flat_map(|import| import.specifier.split('.')).map(Name::member);
-        parts.chain(wholes.map(|&(name, _)| name))
-    }
-
     /// The index of the function whose calls each make a new memory for `function`: the one around a closure, or
     /// the constructor beside a method. `None` if that is not known, or if there is only one memory.
     pub fn maker_of_memory(&self, function: usize) -> Option<usize> {

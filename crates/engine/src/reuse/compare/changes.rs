@@ -101,6 +101,15 @@ impl Changes {
         self.names.values().map(|(_, cause)| cause).min_by_key(|cause| &cause.text)
     }
 
+    /// Whether the value of any member or export called `word` has changed.
+    pub fn has_member(&self, word: &str) -> bool {
+        let in_realm = |realm| self.names.get(&(realm, Name::member(word)));
+        [Realm::Product, Realm::Tests]
+            .into_iter()
+            .filter_map(in_realm)
+            .any(|(level, _)| *level >= Level::Value)
+    }
+
     /// Why code that looks into modules whose names we do not know may find something else.
     pub fn any_module(&self) -> Option<&Rc<Cause>> {
         [Realm::Product, Realm::Tests]

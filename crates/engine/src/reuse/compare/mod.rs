@@ -18,11 +18,10 @@ use std::rc::Rc;
 use foldhash::HashSet;
 use select::Access;
 use select::graph::Kind;
-use select::outline::{Outline, Role};
+use select::outline::{self, Outline, Role};
 use select::scan::Detail;
 
 use super::trace::{Module, Trace, Work};
-use super::used::Input;
 pub use changes::{Cause, Version};
 use changes::{Changes, Level};
 use definitions::Definitions;
@@ -77,7 +76,7 @@ pub struct Comparison {
     outlines: Vec<Option<Rc<Outline>>>,
     /// The exposure of each function. It is empty if none has any.
     of_functions: Vec<Exposure>,
-    of_inputs: Vec<OnceCell<Option<Rc<Cause>>>>,
+    of_inputs: Vec<OnceCell<Exposure>>,
     of_works: Vec<OnceCell<Exposure>>,
 }
 
@@ -201,15 +200,7 @@ impl Comparison {
                     .for_each(|it| exposure.add(it));
             }
             for input in inputs.iter() {
-                // A template names members that no code does.
-                let Input { path, access, .. } = &self.trace.inputs[input];
-                let reflector =
-                    (*access == Access::Read && exposure.reflector.is_none()).then(|| path.as_str().into());
-                exposure.add(&Exposure {
-                    certain: self.input(input, version),
-                    if_reflective: None,
-                    reflector,
-                });
+                exposure.add(self.input(input, version));
             }
             let any_name = self.changes.any_module().filter(|_| *is_opaque);
             let gap = has_gap.then(|| Cause::new(None, "some work that it shares was not recorded".into()));
@@ -218,13 +209,25 @@ impl Comparison {
         })
     }
 
-    fn input(&self, input: usize, version: &Version) -> Option<Rc<Cause>> {
-        let cause = || {
-            let input =
-                Some(&self.trace.inputs[input]).filter(|input| version.fingerprints.has_changed(input))?;
-            Some(Cause::new(Some(&input.path), input.describe()))
-        };
-        self.of_inputs[input].get_or_init(cause).clone()
+    fn input(&self, input: usize, version: &Version) -> &Exposure {
+        self.of_inputs[input].get_or_init(|| {
+            let input = &self.trace.inputs[input];
+            // A template names members that no code does.
+            let names_a_change = || {
+                let text = version.tree.get(&input.path).and_then(|entry| version.outlines.text_of(entry));
+                text.is_none_or(|text| outline::words(&text).any(|word| self.changes.has_member(word)))
+            };
+            let is_reflective =
+                input.access == Access::Read && self.changes.any_module().is_some() && names_a_change();
+            Exposure {
+                certain: version
+                    .fingerprints
+                    .has_changed(input)
+                    .then(|| Cause::new(Some(&input.path), input.describe())),
+                if_reflective: None,
+                reflector: is_reflective.then(|| input.path.as_str().into()),
+            }
+        })
     }
 
     /// What the changes mean for whoever loads `module`.

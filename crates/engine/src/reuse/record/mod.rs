@@ -2,9 +2,10 @@
 //! [`Run::record`].
 //!
 //! `code` numbers the modules and functions, `works` reads each scope, and `owners` tells which of them count for
-//! a test, with the help of `memories`. A test whose record has any gap gets no trace.
+//! a test, with the help of `imports` and `memories`. A test whose record has any gap gets no trace.
 
 mod code;
+mod imports;
 mod memories;
 mod owners;
 mod works;
@@ -108,13 +109,15 @@ impl Run<'_> {
         trace.modules.iter_mut().zip(of_modules).for_each(|(module, works)| module.works = works);
         for (result, usage) in results.iter().zip(usages) {
             let (Some(cases), Some(footprint)) = (usage.cases, of_tests.get(&*result.path)) else { continue };
-            let [modules, eager_modules, works] =
-                [usage.modules, usage.eager_modules, usage.works].map(Numbers::from_iter);
+            let [modules, common_modules, eager_modules, works] =
+                [usage.modules, usage.common_modules, usage.eager_modules, usage.works]
+                    .map(Numbers::from_iter);
             let surroundings = trace::surroundings(footprint, self.harness, &trace, &modules);
             trace.tests.push(TestTrace {
                 path: result.path.clone(),
                 surroundings,
                 modules,
+                common_modules,
                 eager_modules,
                 works,
                 cases,

@@ -6,20 +6,22 @@ use std::collections::{BTreeMap, BTreeSet};
 use base::path;
 use foldhash::HashMap;
 use select::graph::Kind;
-use select::outline::Name;
 use select::{Access, Footprints};
 
 use super::Paths;
 use super::code::Code;
+use super::imports::Imports;
 use super::memories::Memories;
 use super::works::Works;
 use crate::reuse::trace::{CaseTrace, Numbers};
+use crate::reuse::used::Input;
 use crate::runner::recording::{CaseRun, Owner};
 use crate::runner::{FileResult, Outcome, Status};
 
-/// What one test file used, in numbers of modules, parts and inputs.
+/// What one test file used, in numbers of modules, parts and inputs. See `TestTrace` for the fields that it shares.
 pub struct Usage {
     pub modules: BTreeSet<usize>,
+    pub common_modules: BTreeSet<usize>,
     pub eager_modules: BTreeSet<usize>,
     /// The modules that it used although the graph does not lead to them.
     pub unlinked_modules: Vec<usize>,
@@ -42,10 +44,7 @@ pub struct Owners<'a> {
     cases: HashMap<String, Vec<(usize, &'a CaseRun)>>,
     /// For each part, the number of cases that it counts for by their own `uses`.
     case_counts: Vec<usize>,
-    /// For each module, the names by which it may ask for others.
-    module_names: Vec<BTreeSet<Name>>,
-    /// The modules that any part loaded.
-    loaded: BTreeSet<usize>,
+    imports: Imports<'a>,
 }
 
 impl<'a> Owners<'a> {
@@ -79,21 +78,8 @@ impl<'a> Owners<'a> {
             }
         }
         let memories = Memories::new(works, code, &of_function);
-        let module_names = code.outlines.iter().map(|outline| outline.module_names().collect()).collect();
-        let loaded = works.parts.iter().flat_map(|part| &part.modules).copied().collect();
-        Self {
-            works,
-            code,
-            footprints,
-            of_job,
-            of_module,
-            memories,
-            of_file,
-            cases,
-            case_counts,
-            module_names,
-            loaded,
-        }
+        let imports = Imports::new(works, code, &of_module);
+        Self { works, code, footprints, of_job, of_module, memories, of_file, cases, case_counts, imports }
     }
 
     /// Whether any tests shared a process.
@@ -108,131 +94,125 @@ impl<'a> Owners<'a> {
     }
 
     pub fn usage(&self, result: &FileResult) -> Usage {
-        let (parts, test) = (&self.works.parts, &*result.path);
+        let (parts, test, none) = (&self.works.parts, &*result.path, &BTreeSet::new());
         let of_file = self.of_file.get(test).map_or(&[][..], Vec::as_slice);
         let cases = self.cases.get(test).map_or(&[][..], Vec::as_slice);
-        let is_shared = path::extension(test) == "py" || of_file.iter().any(|&it| parts[it].shares_a_process);
-        let starts = || of_file.iter().copied().chain(cases.iter().map(|&(part, _)| part));
-        // In a shared process, what a file's scope uses also lists the modules that other files have loaded.
-        let own = if of_file.iter().any(|&it| parts[it].shares_a_process) {
-            starts().collect()
-        } else {
-            self.works.with_uses(starts())
+        let own = self.works.with_uses(of_file.iter().copied().chain(cases.iter().map(|&(part, _)| part)));
+        // Where files share a process, the parts that a file uses also list what the others have loaded.
+        let shares_a_process = of_file.iter().any(|&part| parts[part].shares_a_process);
+        let is_its_own = |part: &usize| {
+            parts[*part].owner != Some(&Owner::Job) && (!shares_a_process || of_file.contains(part))
         };
-        let own = own.into_iter().filter(|&part| parts[part].owner != Some(&Owner::Job));
-        let used: BTreeSet<_> =
-            own.flat_map(|part| &parts[part].modules).copied().chain(self.code.module(test)).collect();
+        let modules_of = |parts: &BTreeSet<usize>| {
+            let used = parts
+                .iter()
+                .filter(|it| is_its_own(it))
+                .flat_map(|&part| self.imports.of_part(self.works, part));
+            used.chain(self.code.module(test)).collect::<Vec<_>>()
+        };
 
-        let of_job = self.works.with_uses(self.of_job.iter().copied());
-        let is_test =
-            |&module: &usize| self.footprints.kind(&self.code.modules[module].path) == Some(Kind::Test);
-        let for_all = of_job.iter().flat_map(|&part| &parts[part].modules).copied().filter(|it| !is_test(it));
-        let mut modules = self.with_loads(used.iter().copied().chain(for_all));
-        if is_shared {
-            modules = self.with_cached_imports(modules, test);
+        let for_all = self.works.with_uses(of_file.iter().chain(&self.of_job).copied());
+        let mut common =
+            self.imports.with_loads(modules_of(&for_all).into_iter().chain(self.of_all_tests()), none);
+        if shares_a_process {
+            let reached =
+                self.footprints.closure(common.iter().map(|&module| self.path(module)).chain([test]));
+            let cached =
+                self.imports.loaded.iter().copied().filter(|&module| reached.contains(self.path(module)));
+            common = self.imports.with_loads(cached.chain(common), none);
         }
-        let of_modules = modules.iter().filter_map(|module| self.of_module.get(module)).flatten();
-        let works = self.works.with_uses(of_file.iter().chain(of_modules).chain(&of_job).copied());
+        let works = &for_all | &self.parts_of(&common);
+        let used = self.imports.with_loads(modules_of(&own), none);
+        let modules = &common | &used;
 
-        let all = self.works.with_uses(starts().chain(works.iter().copied()));
-        let mut inputs: BTreeSet<_> = all.iter().flat_map(|&part| &parts[part].inputs).copied().collect();
         let linked = self.footprints.closure([test]);
-        inputs.retain(|&it| {
-            self.works.inputs[it].access != Access::Loaded || !linked.contains(&*self.works.inputs[it].path)
-        });
-        let unlinked = self
-            .with_loads(used)
-            .into_iter()
-            .filter(|&it| self.loaded.contains(&it) && !linked.contains(&*self.code.modules[it].path));
+        let is_covered = |input: &Input| input.access == Access::Loaded && linked.contains(&*input.path);
+        let all = &(&works | &own) | &self.parts_of(&used);
+        let inputs = all
+            .iter()
+            .flat_map(|&part| &parts[part].inputs)
+            .filter(|&&it| !is_covered(&self.works.inputs[it]));
+        let is_unlinked =
+            |module: &usize| self.imports.loaded.contains(module) && !linked.contains(self.path(*module));
         let gap = if of_file.is_empty() {
             Some("did not end")
         } else {
             works.iter().find_map(|&part| parts[part].gap)
         };
-        if let Some(gap) = gap {
-            base::log::note(|| format!("{test} has no trace. It {gap}"));
-        }
+        gap.inspect(|gap| base::log::note(|| format!("{test} has no trace. It {gap}")));
+        let cases = match path::extension(test) {
+            _ if gap.is_some() || self.code.module(test).is_none() => None,
+            "py" => self.cases_of(result, cases, &works, &common),
+            _ => self.as_one_case(result, of_file, &works),
+        };
         Usage {
-            eager_modules: self.eager_from(self.code.module(test)),
-            unlinked_modules: unlinked.collect(),
-            cases: self
-                .cases_of(result, of_file, cases, &works)
-                .filter(|_| gap.is_none() && self.code.module(test).is_some()),
+            eager_modules: self.imports.eager_from(self.code.module(test)),
+            unlinked_modules: used.iter().copied().filter(is_unlinked).collect(),
+            inputs: inputs.copied().collect(),
+            common_modules: common,
+            cases,
             modules,
             works,
-            inputs,
         }
     }
 
-    /// `modules` of `test`, and those that they may have got from the cache after another test had loaded them.
-    fn with_cached_imports(&self, modules: BTreeSet<usize>, test: &str) -> BTreeSet<usize> {
-        let path = |module: usize| &*self.code.modules[module].path;
-        let reached = self.footprints.closure(modules.iter().copied().map(path).chain([test]));
-        let cached = self.loaded.iter().copied().filter(|&module| reached.contains(path(module)));
-        if path::extension(test) != "py" {
-            return self.with_loads(cached.chain(modules));
-        }
-        // The recorder sees any other import of a cached module than a statement, and a statement spells its name.
-        let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
-        cached.for_each(|module| {
-            by_name.entry(Name::member(path::module_name(path(module)))).or_default().push(module)
-        });
-        reachable(modules, |module| {
-            let linked =
-                self.code.modules[module].imports.iter().filter_map(|(_, file)| self.code.module(file));
-            let named =
-                self.module_names[module].iter().filter_map(|name| by_name.get(name)).flatten().copied();
-            linked.filter(|it| self.loaded.contains(it)).chain(named).chain(self.loads(module)).collect()
-        })
+    fn path(&self, module: usize) -> &'a str {
+        &self.code.modules[module].path
     }
 
-    /// The modules that loading `module` loads or runs.
-    fn loads(&self, module: usize) -> Vec<usize> {
-        let parts = self.works.with_uses(self.of_module.get(&module).into_iter().flatten().copied());
-        parts
-            .into_iter()
-            .flat_map(|part| &self.works.parts[part].modules)
-            .chain(&self.code.eager_imports[module])
-            .copied()
-            .collect()
+    /// The modules that the job used for no test in particular. The tests that it collected are not among them.
+    fn of_all_tests(&self) -> impl Iterator<Item = usize> {
+        let parts = self.works.with_uses(self.of_job.iter().copied()).into_iter();
+        let modules = parts.flat_map(|part| self.imports.of_part(self.works, part));
+        modules.filter(|&module| self.footprints.kind(self.path(module)) != Some(Kind::Test))
     }
 
-    /// `modules`, and all that loading them loads or runs.
-    fn with_loads(&self, modules: impl IntoIterator<Item = usize>) -> BTreeSet<usize> {
-        reachable(modules, |module| self.loads(module))
+    /// The parts that ran while `modules` loaded.
+    fn parts_of(&self, modules: &BTreeSet<usize>) -> BTreeSet<usize> {
+        self.works
+            .with_uses(modules.iter().filter_map(|module| self.of_module.get(module)).flatten().copied())
     }
 
-    fn eager_from(&self, module: Option<usize>) -> BTreeSet<usize> {
-        reachable(module, |module| self.code.eager_imports[module].clone())
-    }
-
-    /// The cases of a file, unless something went wrong that no case accounts for.
-    fn cases_of(
+    /// A file that only runs as a whole, if it is green.
+    fn as_one_case(
         &self,
         result: &FileResult,
         of_file: &[usize],
-        cases: &[(usize, &CaseRun)],
         for_all: &BTreeSet<usize>,
     ) -> Option<Vec<CaseTrace>> {
-        if path::extension(&result.path) != "py" {
-            let own = BTreeSet::from_iter(of_file.iter().copied());
-            let parts = self
-                .works
-                .with_uses(own.iter().copied())
-                .into_iter()
-                .chain(self.memories.borrowed(&own, &(for_all - &own)));
-            let (works, is_skipped) = (Some(parts.collect()), result.outcome == Outcome::Skipped);
-            let whole =
-                CaseTrace { id: String::new(), works, is_skipped, tests: result.cases.len(), ms: result.ms };
-            return (result.outcome.is_ok() && !result.cases.is_empty()).then(|| vec![whole]);
-        }
+        let own = BTreeSet::from_iter(of_file.iter().copied());
+        let borrowed = self.memories.borrowed(&own, &(for_all - &own));
+        let whole = CaseTrace {
+            id: String::new(),
+            works: Some(self.works.with_uses(own).into_iter().chain(borrowed).collect()),
+            modules: Numbers::default(),
+            is_skipped: result.outcome == Outcome::Skipped,
+            tests: result.cases.len(),
+            ms: result.ms,
+        };
+        (result.outcome.is_ok() && !result.cases.is_empty()).then(|| vec![whole])
+    }
+
+    /// The cases of a file, unless something went wrong that no case accounts for. The parts `for_all` and the
+    /// `common` modules count for each of them anyway.
+    fn cases_of(
+        &self,
+        result: &FileResult,
+        cases: &[(usize, &CaseRun)],
+        for_all: &BTreeSet<usize>,
+        common: &BTreeSet<usize>,
+    ) -> Option<Vec<CaseTrace>> {
         let has_failed_case = cases.iter().any(|(_, case)| case.status == Some(Status::Failed));
         let is_explained = result.outcome.is_ok()
             || (result.outcome == Outcome::Failed && result.failure.is_none() && has_failed_case);
         let case = |&(part, case): &(usize, &CaseRun)| {
             let mut parts = self.works.with_uses([part]);
-            let (own, mut shared): (BTreeSet<_>, BTreeSet<_>) =
-                parts.iter().partition(|&&it| self.case_counts[it] == 1);
+            let modules = self
+                .imports
+                .with_loads(parts.iter().flat_map(|&it| self.imports.of_part(self.works, it)), common);
+            parts.extend(self.parts_of(&modules));
+            let is_own = |part: &&usize| self.case_counts[**part] == 1;
+            let (own, mut shared): (BTreeSet<_>, BTreeSet<_>) = parts.iter().partition(is_own);
             shared.extend(for_all);
             parts.extend(self.memories.borrowed(&own, &shared));
             let gap = parts.iter().find_map(|&part| self.works.parts[part].gap);
@@ -240,9 +220,14 @@ impl<'a> Owners<'a> {
                 base::log::note(|| format!("{} in {} has no trace. It {gap}", case.id, result.path))
             });
             let is_whole = gap.is_none() && case.status.is_some_and(|status| status != Status::Failed);
-            let (works, is_skipped) =
-                (is_whole.then(|| parts.into_iter().collect()), case.status == Some(Status::Skipped));
-            CaseTrace { id: case.id.clone(), works, is_skipped, tests: 1, ms: case.ms }
+            CaseTrace {
+                id: case.id.clone(),
+                works: is_whole.then(|| parts.into_iter().collect()),
+                modules: modules.into_iter().collect(),
+                is_skipped: case.status == Some(Status::Skipped),
+                tests: 1,
+                ms: case.ms,
+            }
         };
         let mut traces: Vec<_> = cases.iter().map(case).collect();
         traces.sort_by(|a, b| a.id.cmp(&b.id));
@@ -250,14 +235,4 @@ impl<'a> Owners<'a> {
         traces.dedup_by(|later, first| (later.id == first.id).then(|| first.works = None).is_some());
         (is_explained && !traces.is_empty()).then_some(traces)
     }
-}
-
-fn reachable(starts: impl IntoIterator<Item = usize>, next: impl Fn(usize) -> Vec<usize>) -> BTreeSet<usize> {
-    let (mut pending, mut all) = (Vec::from_iter(starts), BTreeSet::new());
-    while let Some(one) = pending.pop() {
-        if all.insert(one) {
-            pending.extend(next(one));
-        }
-    }
-    all
 }

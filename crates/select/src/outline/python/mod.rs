@@ -107,17 +107,8 @@ impl<'a> Reader<'a> {
             Stmt::ClassDef(class) => self.class(statement, class, holder),
             Stmt::Pass(_) => {}
             Stmt::Expr(it) if it.value.is_literal_expr() => {}
-            Stmt::If(it) if known::is_for_type_checkers(&it.test) && it.elif_else_clauses.is_empty() => {
-                // The graph links these imports like any other.
-                self.note_imports(&it.body);
-            }
+            Stmt::If(it) if known::is_for_type_checkers(&it.test) && it.elif_else_clauses.is_empty() => {}
             _ => self.other(statement, holder),
-        }
-    }
-
-    fn note_imports(&mut self, body: &'a [Stmt]) {
-        for import in body.iter().flat_map(scope::imports_of) {
-            self.place(&import);
         }
     }
 
