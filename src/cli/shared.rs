@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use base::config::Config;
+use base::config::{Config, Reuse};
 use base::error::Result;
 use base::path::{self, Root};
 use clap::Args;
@@ -62,7 +62,11 @@ impl ProjectFlags {
 
     /// Like [`Self::open_scanned`], with the `reuse` setting that `exact` asks for.
     pub fn open_for(&self, ExactFlag { exact }: &ExactFlag) -> Result<Project> {
-        self.open(json!({ "scan": true, "reuse": exact.then_some("exact") }))
+        let mut project = self.open_scanned()?;
+        if *exact {
+            project.config.settings.reuse = Reuse::Exact;
+        }
+        Ok(project)
     }
 
     /// Returns the folder of `--root`, or else the git root above the current folder.

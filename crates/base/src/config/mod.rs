@@ -62,16 +62,19 @@ impl Config {
     }
 
     /// Returns the config for another version of the settings file, given as bytes. `graph` and `cache` keep
-    /// their current values, because they name paths on the current disk, and `scan` is reset.
+    /// their current values, because they name paths on the current disk, and `scan` is reset. `reuse` stays exact
+    /// if it is so now.
     pub fn with_file(&self, file: &[u8]) -> Result<Self> {
         let is_on_disk = |key: &str| matches!(key, "graph" | "cache");
         let today: Map<String, Value> =
             serde_json::from_str(&self.fingerprint).expect("it was written as JSON");
         let then = parse_settings(file)?.into_iter().filter(|(key, _)| !is_on_disk(key) && key != "scan");
-        Self::new(
-            self.root.clone(),
-            then.chain(today.into_iter().filter(|(key, _)| is_on_disk(key))).collect(),
-        )
+        let mut config = Self::new(self.root.clone(),
+            then.chain(today.into_iter().filter(|(key, _)| is_on_disk(key))).collect(),)?;
+        if self.settings.reuse == Reuse::Exact {
+ config.settings.reuse = Reuse::Exact;
+ }
+ Ok(config)
     }
 
     fn new(root: Root, merged: Map<String, Value>) -> Result<Self> {

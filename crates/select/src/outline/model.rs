@@ -28,6 +28,9 @@ impl Name {
     /// What code mentions if it looks into a module whose name is computed.
     pub const ANY_MODULE: Self = Self(1);
 
+    /// The default export of any file, as in `module.default`. It is no other use of that common word.
+    pub const ANY_DEFAULT: Self = Self(3);
+
     /// A variable at the top of a file. It means something else in each file.
     pub fn local(text: &str) -> Self {
         Self(Self::member(text).0 & !1)
@@ -37,6 +40,11 @@ impl Name {
     pub fn member(text: &str) -> Self {
         let [a, b, c, d, ..] = xxh3_64(text.as_bytes()).to_le_bytes();
         Self(u32::from_le_bytes([a, b, c, d]) | 1)
+    }
+
+    /// An export of a script.
+    pub fn export(text: &str) -> Self {
+        if text == "default" { Self::ANY_DEFAULT } else { Self::member(text) }
     }
 
     /// This name as an attribute of the Python module whose own name is `module`.

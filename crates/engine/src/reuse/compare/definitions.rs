@@ -99,7 +99,7 @@ impl<'a> Definitions<'a> {
             targets.filter_map(|(_, target)| self.file(self.trace.module(target)?)).collect();
         let at_top = |file| defined_in(file).filter(|(_, it)| it.holder.is_none());
         let found: Vec<_> = targets.iter().copied().flat_map(at_top).collect();
-        if !found.is_empty() || targets.is_empty() || name == Name::member("default") {
+        if !found.is_empty() || targets.is_empty() || name == Name::ANY_DEFAULT {
             return found;
         }
         // The target only passes it on.

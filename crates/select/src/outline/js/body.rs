@@ -24,6 +24,7 @@ impl<'a> Reader<'a> {
             self.builder.mention(Name::EXPORTS, usage);
         }
         match self.survey.imported.get(name) {
+            Some((_, "default" | "*")) => {}
             Some((_, original)) => self.builder.mention(Name::member(original), usage),
             // Any file may have set the global, and a framework may import it for us.
             None if !self.survey.declared.contains(name) => self.builder.mention(Name::member(name), usage),
@@ -36,8 +37,10 @@ impl<'a> Reader<'a> {
         // Only what comes from an import is taken for a module.
         let may_be_module =
             known::path_of(&member.object).is_some_and(|(root, _)| self.survey.imported.contains_key(root));
-        self.builder
-            .mention(Name::member(&member.property.name), if may_be_module { usage } else { Use::Part });
+        self.builder.mention(Name::member(&member.property.name), Use::Part);
+        if may_be_module {
+            self.builder.mention(Name::export(&member.property.name), usage);
+        }
         if member.object.is_specific_id("module") && member.property.name == "exports" {
             self.builder.mention(Name::EXPORTS, usage);
         }

@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
     /// The label and the names of a statement that exports something as `name`.
     fn export_as(&mut self, name: &'a str) -> (&'a str, Vec<Name>) {
         self.has_default_export |= name == "default";
-        (name, [Name::member(name)].into_iter().chain((name == "default").then_some(Name::DEFAULT)).collect())
+        (name, [Name::export(name)].into_iter().chain((name == "default").then_some(Name::DEFAULT)).collect())
     }
 
     fn export_default(&mut self, declaration: &'a ExportDefaultDeclarationKind<'a>) {
@@ -175,7 +175,7 @@ impl<'a> Reader<'a> {
             self.export_value(
                 name,
                 &assignment.right,
-                default.into_iter().chain([Name::member(name)]).collect(),
+                default.into_iter().chain([Name::export(name)]).collect(),
             );
         } else if holder.is_specific_id("module") && name == "exports" {
             self.export_all(&assignment.right);

@@ -100,7 +100,7 @@ impl<'a> Reader<'a> {
         binds.extend(names.iter().map(|name| Name::local(name)));
         binds.extend(names.iter().filter(|_| place.is_exported).map(|name| Name::member(name)));
         binds.extend(
-            place.is_default.then_some([Name::DEFAULT, Name::member("default")]).into_iter().flatten(),
+            place.is_default.then_some([Name::DEFAULT, Name::ANY_DEFAULT]).into_iter().flatten(),
         );
     }
 
@@ -194,7 +194,7 @@ impl<'a> Reader<'a> {
         match self.survey.imported.get(root) {
             Some(&(specifier, original)) => {
                 let index = self.builder.outline.imports.iter().position(|it| it.specifier == specifier);
-                let name = Name::member(if base.is_identifier_reference() { original } else { last });
+                let name = Name::export(if base.is_identifier_reference() { original } else { last });
                 index.map_or(Base::Calling, |index| Base::Named(Origin { name, import: Some(index) }))
             }
             None if self.survey.declared.contains(root) => {
