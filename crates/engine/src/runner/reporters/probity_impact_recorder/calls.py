@@ -17,7 +17,7 @@ from .scopes import PLAIN, STATE
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Collection
     from types import CodeType, FrameType
 
 
@@ -31,6 +31,8 @@ IRRELEVANT, NOTED, OPENED = range(3)
 REMEMBERING: set[scopes.Function] = set()
 # The files in which no code matters.
 FOREIGN: set[object] = set()
+# The standard files in which some code matters, each with the names of those functions.
+WATCHED_NAMES: dict[str, Collection[str]] = {}
 
 _IS_FUNCTION = 0x1  # CO_OPTIMIZED, which the bodies of modules and classes lack.
 # These only ever run inside the code around them.
@@ -119,6 +121,8 @@ def _note_foreign(frame: FrameType, code: CodeType, kind: int) -> int:
     elif code.co_name in watched and code.co_argcount:
         watched[code.co_name](frame)
         return NOTED
+    else:
+        WATCHED_NAMES[code.co_filename] = watched
     return IRRELEVANT
 
 

@@ -13,7 +13,7 @@ from _thread import get_ident
 from sys import _current_frames, getprofile, gettrace, setprofile, settrace
 
 from . import callers, calls, places, scopes
-from .calls import FOREIGN, OPENED, note
+from .calls import FOREIGN, OPENED, WATCHED_NAMES, note
 from .scopes import PLAIN, REGIONS, STATE
 
 TYPE_CHECKING = False  # Spares the import of `typing`.
@@ -43,7 +43,8 @@ def _trace(frame: FrameType, event: str, arg: object) -> Any:
         if function and (STATE.do_threads_agree or get_ident() == STATE.main_thread):
             STATE.entered.add(function)
             return None
-        if note(frame, code) != OPENED:
+        names = WATCHED_NAMES.get(code.co_filename)
+        if (names and code.co_name not in names) or note(frame, code) != OPENED:
             return None
     except Exception as error:
         STATE.has_failed = True
