@@ -69,12 +69,14 @@ impl Config {
         let today: Map<String, Value> =
             serde_json::from_str(&self.fingerprint).expect("it was written as JSON");
         let then = parse_settings(file)?.into_iter().filter(|(key, _)| !is_on_disk(key) && key != "scan");
-        let mut config = Self::new(self.root.clone(),
-            then.chain(today.into_iter().filter(|(key, _)| is_on_disk(key))).collect(),)?;
+        let mut config = Self::new(
+            self.root.clone(),
+            then.chain(today.into_iter().filter(|(key, _)| is_on_disk(key))).collect(),
+        )?;
         if self.settings.reuse == Reuse::Exact {
- config.settings.reuse = Reuse::Exact;
- }
- Ok(config)
+            config.settings.reuse = Reuse::Exact;
+        }
+        Ok(config)
     }
 
     fn new(root: Root, merged: Map<String, Value>) -> Result<Self> {

@@ -24,8 +24,8 @@ pub struct Memories<'a> {
 /// A function whose memory is made by another.
 struct Made {
     function: usize,
-    /// The parts in which the maker ran.
-    makers: BTreeSet<usize>,
+    /// The parts in which the maker ran, or `None` if it is not known, as with an inherited constructor.
+    makers: Option<BTreeSet<usize>>,
     /// The parts that the memory may hold.
     parts: BTreeSet<usize>,
 }
@@ -45,12 +45,14 @@ impl<'a> Memories<'a> {
         let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
         for (function, parts) in under {
             let ((module, own), parts) = (code.place_of(function), works.with_uses(parts));
-            let Some(maker) = code.outlines[module].maker_of_memory(own) else {
+            if code.function(function).memory == Memory::Shared {
                 memories.shared.extend(parts.into_iter().map(|part| (function, part)));
                 continue;
+            }
+            let parts_with = |maker| {
+                (0..works.parts.len()).filter(|&part| memories.has(part, function - own + maker)).collect()
             };
-            let makers =
-                (0..works.parts.len()).filter(|&part| memories.has(part, function - own + maker)).collect();
+            let makers = code.outlines[module].maker_of_memory(own).map(parts_with);
             // A cached property answers without being entered.
             code.outlines[module]
                 .names_of(own)
@@ -87,9 +89,11 @@ impl<'a> Memories<'a> {
             for Made { function, makers, parts } in
                 used.filter(|&&made| asked.insert(made)).map(|&made| &self.made[made])
             {
-                let has_an_unknown_maker =
-                    makers.is_disjoint(own) && own.iter().any(|&part| self.has(part, *function));
-                if has_an_unknown_maker || !makers.is_disjoint(shared) {
+                let has_entered = || own.iter().any(|&part| self.has(part, *function));
+                if makers
+                    .as_ref()
+                    .is_none_or(|it| !it.is_disjoint(shared) || (it.is_disjoint(own) && has_entered()))
+                {
                     pending.extend(parts.iter().filter(|&&part| borrowed.insert(part)));
                 }
             }

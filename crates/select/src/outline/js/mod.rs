@@ -99,9 +99,7 @@ impl<'a> Reader<'a> {
         let binds = &mut self.builder.statement().binds;
         binds.extend(names.iter().map(|name| Name::local(name)));
         binds.extend(names.iter().filter(|_| place.is_exported).map(|name| Name::member(name)));
-        binds.extend(
-            place.is_default.then_some([Name::DEFAULT, Name::ANY_DEFAULT]).into_iter().flatten(),
-        );
+        binds.extend(place.is_default.then_some([Name::DEFAULT, Name::ANY_DEFAULT]).into_iter().flatten());
     }
 
     fn statement(&mut self, statement: &'a Statement<'a>, holder: Option<usize>) {
