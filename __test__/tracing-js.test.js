@@ -1,6 +1,7 @@
 // What the recorder sees of JavaScript tests, under each real runner. A project runs once, and then each edit is
 // made and undone in turn, to see which passes it ends.
 import assert from 'node:assert/strict'
+import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { describe } from 'node:test'
 
@@ -23,6 +24,12 @@ function shop({ type }, ...names) {
 }
 /** The edit that changes the body of a function of `shop`. */
 const body = (name, file = 'src/shop.js') => [file, `'${name}!'`, `'${name}?'`]
+/** An expression for `text` that only a run can tell the value of. */
+const hidden = (text) => `atob('${btoa(text)}')`
+/** A module that calls `fee` while it loads. */
+const table = (runner) => `${runner.head('shop', './shop.js')}const prices = [shop.fee()]\n`
+/** A test that makes `call` in `src/typed.ts`. */
+const calling = (call) => [`typed.${call}`, `import * as typed from '../src/typed.ts'`]
 
 /**
  * A project whose tests have all passed. Each test is the body of an async function, or a pair of that and the
@@ -52,9 +59,12 @@ function passing(runner, tests, files = {}) {
   return project
 }
 
-/** The names of the tests whose passes end with an edit: a file, a text in it or `null` to write it whole, and the new text. */
+/**
+ * The names of the tests whose passes end with an edit. That is a file, a text in it or `null` to write it whole,
+ * and the new text.
+ */
 function staleAfter(project, [file, from, to]) {
-  const original = project.run('cat', [file]).status === 0 ? project.read(file) : null
+  const original = existsSync(project.path(file)) ? project.read(file) : null
   assert.ok(from === null || original.includes(from), `${file} has ${from}`)
   project.write({ [file]: from === null ? to : original.replace(from, to) })
   const { tests } = JSON.parse(project.cli(['check', '--json']).stdout)
@@ -122,8 +132,6 @@ describe('what a test reads and starts counts for it', () => {
     mocha: MOCHA,
   })) {
     testWith(runner.tools, name, () => {
-      // Only a run can tell what these paths are.
-      const hidden = (text) => `atob('${btoa(text)}')`
       const cli = hidden('./src/cli.js')
       const project = passing(
         runner,
@@ -172,7 +180,6 @@ describe('what a test reads and starts counts for it', () => {
 })
 
 describe('work that is done once counts for each file that depends on it', () => {
-  const table = (runner) => `${runner.head('shop', './shop.js')}const prices = [shop.fee()]\n`
   testWith(MOCHA.tools, 'mocha', () => {
     const lazy = `require('../src/table.js')`
     const project = passing(
@@ -242,7 +249,6 @@ describe('a mocked module counts as a whole, and a mocked disk or clock hides no
 
 testWith(['node22'], 'types that Node strips do not move the functions', () => {
   const source = `export const fee = (sign: '€' | '🛒'): string => 'fee!' as string\nexport const tax = <T,>(_?: T) => 'tax!'\n`
-  const calling = (call) => [`typed.${call}`, `import * as typed from '../src/typed.ts'`]
   const project = passing(NODE, { a: calling(`fee('€')`), b: calling('tax()') }, { 'src/typed.ts': source })
   assert.equal(staleAfter(project, body('fee', 'src/typed.ts')), 'a')
 })
