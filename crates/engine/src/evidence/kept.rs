@@ -4,19 +4,64 @@
 use base::config::Reuse;
 use base::error::Result;
 use base::git::Tree;
+use foldhash::HashSet;
 use select::Project;
 
+use super::keys::Key;
 use super::ledger::Ledger;
+use super::seen::SeenInputs;
 use super::state::{State, TestStatus};
 use crate::reuse::{self, Candidate, Judge, Standing};
 
+/// The verdicts that a green run has relied on. The commit that follows it need not compare anything again.
+const CONFIRMED: &str = "traces.confirmed";
+
+/// Names a verdict: it is the same while the test's key and traces are.
+fn verdict_on(test: &TestStatus, ledger: &Ledger) -> Key {
+    Key::of(&(test.inputs.key, ledger.traces(&test.path)))
+}
+
+/// Remembers which of `tests` are green by their traces. Call it once their canaries have passed.
+pub fn confirm(project: &Project, ledger: &Ledger, tests: &[TestStatus]) {
+    let kept = tests
+        .iter()
+        .filter(|test| test.state == State::Passed && ledger.on(&test.path, &test.inputs).is_none());
+    let verdicts: Vec<_> = kept.map(|test| verdict_on(test, ledger)).collect();
+    if !verdicts.is_empty() {
+        project.config.cache().store(CONFIRMED, &verdicts);
+    }
+}
+
+fn apply_confirmed(project: &Project, ledger: &Ledger, seen: &SeenInputs, tests: &mut [TestStatus]) {
+    let confirmed = std::cell::LazyCell::new(|| {
+        HashSet::from_iter(project.config.cache().load::<Vec<Key>>(CONFIRMED).unwrap_or_default())
+    });
+    for test in tests.iter_mut().filter(|test| test.state == State::Stale && is_open(test, ledger)) {
+        let has_same_inputs =
+            || ledger.latest_used(&test.path).is_some_and(|it| seen.change_since(it).is_none());
+        if confirmed.contains(&verdict_on(test, ledger)) && has_same_inputs() {
+            (test.state, test.detail, test.reason, test.quarantined) = (State::Passed, None, None, false);
+        }
+    }
+}
+
+/// Whether traces have a say in the state of `test`.
+fn is_open(test: &TestStatus, ledger: &Ledger) -> bool {
+    test.inputs.reuse == Reuse::Traced
+        && matches!(test.state, State::Stale | State::Failed)
+        && !ledger.traces(&test.path).is_empty()
+}
+
 /// Gives each of `tests` that is not green its [`Standing`], and the state that follows from it.
-pub fn apply_traces(project: &Project, ledger: &Ledger, tree: &Tree, tests: &mut [TestStatus]) -> Result<()> {
-    let is_open = |test: &TestStatus| {
-        test.inputs.reuse == Reuse::Traced
-            && matches!(test.state, State::Stale | State::Failed)
-            && !ledger.traces(&test.path).is_empty()
-    };
+pub fn apply_traces(
+    project: &Project,
+    ledger: &Ledger,
+    seen: &SeenInputs,
+    tree: &Tree,
+    tests: &mut [TestStatus],
+) -> Result<()> {
+    apply_confirmed(project, ledger, seen, tests);
+    let is_open = |test: &TestStatus| is_open(test, ledger);
     if !tests.iter().any(is_open) {
         return Ok(());
     }

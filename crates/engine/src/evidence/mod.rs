@@ -18,6 +18,7 @@ mod validity;
 
 pub use checks::{Check, counted};
 pub use journal::Journal;
+pub(crate) use kept::confirm;
 pub use keys::{Inputs, Key, inputs};
 pub use ledger::{Ledger, Observation};
 pub(crate) use seen::SeenInputs;

@@ -70,7 +70,7 @@ pub fn assess_among(
         inputs.into_iter().map(|(path, inputs)| status(path, Vec::new(), inputs)).collect();
     rest.sort_by(|a, b| a.path.cmp(&b.path));
     tests.append(&mut rest);
-    kept::apply_traces(project, ledger, &change.tree, &mut tests)?;
+    kept::apply_traces(project, ledger, &seen, &change.tree, &mut tests)?;
     explain_staleness(project, ledger, change, &mut tests)?;
     tests.append(&mut checks);
     Ok(Assessment { selection, tests })
@@ -87,7 +87,7 @@ pub fn states_in(
     let status = |(path, inputs)| look_up(ledger, &seen, &project.config.settings, path, Vec::new(), inputs);
     let mut tests: Vec<_> = inputs.into_iter().map(status).collect();
     tests.sort_by(|a, b| a.path.cmp(&b.path));
-    kept::apply_traces(project, ledger, tree, &mut tests)?;
+    kept::apply_traces(project, ledger, &seen, tree, &mut tests)?;
     Ok(tests.into_iter().map(|test| (test.path, test.state)).collect())
 }
 

@@ -126,6 +126,9 @@ pub fn run(project: &Project, request: &Request, site: &Site, progress: &mut dyn
     let Session { mut reports, saved, audit, mut disturbed, caveats, ledger, .. } = session;
     disturbed.retain(|test, _| !plan.elsewhere.contains(test));
     void_disturbed(&mut reports, disturbed);
+    if reports.iter().all(|report| !report.blocks()) {
+        evidence::confirm(project, &ledger, &plan.settled.tests);
+    }
     ledger.prune()?;
     if !plan.groups.is_empty() {
         tracing::tidy(project, &plan, start_time)?;

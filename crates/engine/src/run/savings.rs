@@ -27,7 +27,9 @@ impl Savings {
         for test in settled.iter().filter(|test| test.state.is_green()) {
             if let Some(standing) = &test.standing {
                 savings.add_kept(standing);
-            } else if let Some(result) = ledger.on(&test.path, &test.inputs) {
+            } else if let Some(result) =
+                ledger.on(&test.path, &test.inputs).or(ledger.history(&test.path).next())
+            {
                 // A result of release 0.1.0, or of a whole command, has no count.
                 savings.kept += result.cases.max(1);
                 savings.kept_ms += result.ms;
