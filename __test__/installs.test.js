@@ -115,7 +115,10 @@ for (const [manager, { lock, record }] of Object.entries(MANAGERS)) {
 const pyproject = (wish) => ({ 'pyproject.toml': `[project]\nname = "shop"\ndependencies = ["${wish}"]\n` })
 
 testWith(['pytest'], 'a Python requirement that the environment does not meet is refused', () => {
-  const project = repo({ ...pyproject('packaging>=20'), 'test_shop.py': 'import packaging\n\ndef test_runs():\n    assert packaging\n' })
+  const project = repo({
+    ...pyproject('packaging>=20'),
+    'test_shop.py': 'import packaging\n\ndef test_runs():\n    assert packaging\n',
+  })
   assert.equal(run(project.write(pyproject('Packaging >= 21'))).state, 'passed')
   assert.match(
     refusal(project.write(pyproject('packaging>=999'))),

@@ -21,7 +21,10 @@ const script = {
 }
 
 const python = {
-  common: { 'pytest.ini': '[pytest]\naddopts = --continue-on-collection-errors\n', '.gitignore': '__pycache__\n' },
+  common: {
+    'pytest.ini': '[pytest]\naddopts = --continue-on-collection-errors\n',
+    '.gitignore': '__pycache__\n',
+  },
   files: () => ['M.py', 'M_inner.py'],
   plain: () => 'def plain_M(): return 1\n',
   holds: () => 'lib.plain_M()',
@@ -43,7 +46,10 @@ function expand(language, kind, number) {
   })
   const { first, breaks, holds = language.holds(kind.extension) } = kind
   const roles = Object.entries({ first, breaks, holds }).filter(([, condition]) => condition)
-  const tests = roles.map(([role, condition]) => [role, language.test(role, condition, kind.extension).map(own)])
+  const tests = roles.map(([role, condition]) => [
+    role,
+    language.test(role, condition, kind.extension).map(own),
+  ])
   return {
     before: { ...version(), ...Object.fromEntries(tests.map(([, file]) => file)) },
     after: version(kind.edit, kind.editInner),
@@ -52,20 +58,37 @@ function expand(language, kind, number) {
 }
 
 function checkKinds(language, table) {
-  const kinds = Object.entries(table).map(([name, kind], number) => ({ name, ...expand(language, kind, number) }))
+  const kinds = Object.entries(table).map(([name, kind], number) => ({
+    name,
+    ...expand(language, kind, number),
+  }))
   const project = repo(Object.assign({}, language.common, ...kinds.map(({ before }) => before)))
-  assert.deepEqual(json(project, ['run', '--all']).tests.filter(({ state }) => state !== 'passed'), [])
+  assert.deepEqual(
+    json(project, ['run', '--all']).tests.filter(({ state }) => state !== 'passed'),
+    [],
+  )
 
   project.write(Object.assign({}, ...kinds.map(({ after }) => after)))
   const due = new Map(json(project, ['run', '--dry-run']).tests.map(({ path, reason }) => [path, reason]))
   const namesOf = (isWrong) => kinds.filter(({ paths }) => isWrong(paths)).map(({ name }) => name)
-  assert.deepEqual(namesOf(({ breaks }) => !due.has(breaks)), [], 'kept, though the edit breaks them')
+  assert.deepEqual(
+    namesOf(({ breaks }) => !due.has(breaks)),
+    [],
+    'kept, though the edit breaks them',
+  )
   const needless = kinds.filter(({ paths }) => due.has(paths.holds))
-  assert.deepEqual(needless.map(({ name, paths }) => `${name}: ${due.get(paths.holds)}`), [])
+  assert.deepEqual(
+    needless.map(({ name, paths }) => `${name}: ${due.get(paths.holds)}`),
+    [],
+  )
 
   const { tests, audit } = json(project, ['run', '--audit'])
   const failed = new Set(tests.filter(({ state }) => state === 'failed').map(({ path }) => path))
-  assert.deepEqual(namesOf(({ breaks }) => !failed.has(breaks)), [], 'not broken by their edits')
+  assert.deepEqual(
+    namesOf(({ breaks }) => !failed.has(breaks)),
+    [],
+    'not broken by their edits',
+  )
   assert.deepEqual(audit.differing, [])
 }
 

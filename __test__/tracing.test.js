@@ -33,12 +33,18 @@ function greenShop(files) {
 }
 
 const red = (project, ...flags) =>
-  json(project, ['check', ...flags]).tests.filter(({ state }) => state !== 'passed').map(({ path }) => path).toSorted()
+  json(project, ['check', ...flags])
+    .tests.filter(({ state }) => state !== 'passed')
+    .map(({ path }) => path)
+    .toSorted()
 const BOTH = ['fee.test.js', 'tax.test.js']
 
 test('a dry run names the changed function, and a run says what it saved', () => {
   const project = greenShop().write(shop('6'))
-  assert.match(project.cli(['run', '--dry-run']).stdout, /^fee.test.js: fee in shop.js\nWould run 1 test file, and keep 1 pass that took [\d.]+ s.\n$/)
+  assert.match(
+    project.cli(['run', '--dry-run']).stdout,
+    /^fee.test.js: fee in shop.js\nWould run 1 test file, and keep 1 pass that took [\d.]+ s.\n$/,
+  )
   assert.deepEqual(red(project), ['fee.test.js'])
   assert.match(succeeded(project.cli(['run'])).stdout, /\nRan 1 test, and kept 1 pass that took [\d.]+ s.\n$/)
   const { saved } = json(project, ['run'])
@@ -46,7 +52,10 @@ test('a dry run names the changed function, and a run says what it saved', () =>
 })
 
 test('the gate gives the same answer as check', () => {
-  const project = installProbity(greenShop(), { preamble: "import { requireImpactedTests } from 'probity-impact'", rules: 'requireImpactedTests()' }).commit()
+  const project = installProbity(greenShop(), {
+    preamble: "import { requireImpactedTests } from 'probity-impact'",
+    rules: 'requireImpactedTests()',
+  }).commit()
   succeeded(project.cli(['run', '--all']))
   const commit = () => askProbity(project, { command: 'git commit -am Raise' })
   project.write(shop('6'))
@@ -68,11 +77,21 @@ test('--exact and the setting end a pass with any file that the test could load'
 testWith(['pytest'], 'a file of which only some cases ran is no exact pass', () => {
   const cases = 'import shop\ndef test_fee(): assert shop.fee()\ndef test_tax(): assert shop.tax()\n'
   const source = (fee) => ({ 'shop.py': `def fee(): return ${fee}\ndef tax(): return 2\n` })
-  const project = repo({ 'pytest.ini': '', '.gitignore': '__pycache__\n', 'test_shop.py': cases, ...source(5) })
+  const project = repo({
+    'pytest.ini': '',
+    '.gitignore': '__pycache__\n',
+    'test_shop.py': cases,
+    ...source(5),
+  })
   succeeded(project.cli(['run', '--all']))
   project.write(source(6))
-  assert.deepEqual(json(project, ['run', '--dry-run']).tests[0].cases, [{ name: 'test_fee', reason: 'fee in shop.py' }])
-  assert.deepEqual(json(project, ['run']).tests[0].cases.map(({ name }) => name), ['test_fee'])
+  assert.deepEqual(json(project, ['run', '--dry-run']).tests[0].cases, [
+    { name: 'test_fee', reason: 'fee in shop.py' },
+  ])
+  assert.deepEqual(
+    json(project, ['run']).tests[0].cases.map(({ name }) => name),
+    ['test_fee'],
+  )
   assert.deepEqual([red(project), red(project, '--exact')], [[], ['test_shop.py']])
 })
 
@@ -80,7 +99,10 @@ test('one test loads a changed file that no test used, and its failure blocks', 
   const project = greenShop()
   const tip = (body) => project.write({ 'shop.js': shop()['shop.js'].replace('() => 1', body) })
   const { tests } = json(tip('() => 2'), ['run', '--dry-run'])
-  assert.deepEqual(tests.map(({ reason }) => reason), ['to show that shop.js still loads'])
+  assert.deepEqual(
+    tests.map(({ reason }) => reason),
+    ['to show that shop.js still loads'],
+  )
   assert.equal(json(project, ['run']).summary.passed, 1)
   assert.deepEqual(red(project), [])
 
@@ -94,32 +116,52 @@ test('an audit reports a kept pass that no longer holds, and the pass is not kep
   assert.match(succeeded(project.cli(['run', '--audit'])).stdout, /Audit of 1 kept test: no result differs/)
 
   const { status, audit } = json(project.write(shop('7')), ['run', '--audit'], { env: { BROKEN: '1' } })
-  assert.deepEqual([status, audit.differing], [1, [{ path: 'tax.test.js', case: null, kept: 'passed', now: 'failed' }]])
+  assert.deepEqual(
+    [status, audit.differing],
+    [1, [{ path: 'tax.test.js', case: null, kept: 'passed', now: 'failed' }]],
+  )
   assert.deepEqual(red(project.write(shop('8'))), BOTH)
 })
 
 test('a file that no scan links counts once a test has read it', () => {
   const hidden = "['READ', 'ME.', 'md'].join('')"
-  const project = greenShop({ 'README.md': 'Shop\n', ...testOf('tax', `fs.readFileSync(${hidden}, 'utf8').includes('Shop')`) })
+  const project = greenShop({
+    'README.md': 'Shop\n',
+    ...testOf('tax', `fs.readFileSync(${hidden}, 'utf8').includes('Shop')`),
+  })
   assert.deepEqual(project.open().impacted(['README.md']), ['tax.test.js'])
   project.write({ 'README.md': 'Store\n' })
-  assert.equal(project.cli(['why', 'tax.test.js']).stdout, 'README.md changed\n  tax.test.js was seen in a run to use README.md\n')
+  assert.equal(
+    project.cli(['why', 'tax.test.js']).stdout,
+    'README.md changed\n  tax.test.js was seen in a run to use README.md\n',
+  )
   assert.deepEqual(red(project), ['tax.test.js'])
   assert.equal(json(project, ['run']).ok, false)
 })
 
 test('a listed folder counts by its entries', () => {
-  const project = greenShop({ 'docs/a.md': '', ...testOf('tax', "fs.readdirSync(['do', 'cs'].join('')).length === 1") })
+  const project = greenShop({
+    'docs/a.md': '',
+    ...testOf('tax', "fs.readdirSync(['do', 'cs'].join('')).length === 1"),
+  })
   assert.deepEqual(red(project.write({ 'docs/a.md': 'Edited' })), [])
   assert.deepEqual(red(project.write({ 'docs/new/b.md': '' })), ['tax.test.js'])
 })
 
 test('an ignored file that a test read counts by content', () => {
-  const project = greenShop({ '.env': 'north', ...testOf('tax', "fs.readFileSync('.env', 'utf8') === 'north'") })
+  const project = greenShop({
+    '.env': 'north',
+    ...testOf('tax', "fs.readFileSync('.env', 'utf8') === 'north'"),
+  })
   project.write({ '.env': 'south' })
   const [{ path, reason }, ...others] = json(project, ['check']).tests
   assert.deepEqual([path, reason, others], ['tax.test.js', '.env, which it read', []])
   assert.deepEqual(red(project.write({ '.env': 'north' })), [])
+})
+
+test('an ignored folder that a test listed counts by its entries', () => {
+  const project = greenShop({ '.env/a': '', ...testOf('tax', "fs.readdirSync('.env').length === 1") })
+  assert.deepEqual(red(project.write({ '.env/b': '' })), ['tax.test.js'])
 })
 
 test('lost traces and lists of inputs cost a rerun, and never give a pass', () => {
@@ -132,5 +174,8 @@ test('lost traces and lists of inputs cost a rerun, and never give a pass', () =
 test('traces that no test refers to are removed', () => {
   const project = greenShop(testOf('tax', 'shop.fee()'))
   for (let fee = 6; fee < 16; fee++) succeeded(project.write(shop(String(fee))).cli(['run']))
-  assert.equal(fs.readdirSync(project.path('.probity-impact/traces')).filter((name) => name !== '.gitignore').length, 9)
+  assert.equal(
+    fs.readdirSync(project.path('.probity-impact/traces')).filter((name) => name !== '.gitignore').length,
+    9,
+  )
 })

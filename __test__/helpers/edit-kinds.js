@@ -136,7 +136,11 @@ export const PYTHON = {
     edit: ['', 'def len(_): return 0'],
     breaks: 'lib.size_M([1]) == 1',
   },
-  'a new name in a listed module': { code: '', edit: ['', 'TIP_M = 1'], breaks: "not [name for name in dir(lib) if name[0] == 'T']" },
+  'a new name in a listed module': {
+    code: '',
+    edit: ['', 'TIP_M = 1'],
+    breaks: "not [name for name in dir(lib) if name[0] == 'T']",
+  },
   'a new override': {
     code: 'class Base:\n    def size_M(self): return 1\nclass Cart_M(Base):\n    def plain(self): return 1',
     edit: ['    def plain', '    def size_M(self): return 2\n    def plain'],

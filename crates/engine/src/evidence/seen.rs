@@ -47,12 +47,11 @@ impl<'a> SeenInputs<'a> {
         })
     }
 
-    /// A file that git does not have, that `result` read, and that has changed since.
+    /// A path that git does not have, that `result` took data from, and that has changed since.
     pub fn changed_ignored_file(&self, result: &Observation) -> Option<String> {
         let list = self.list_of(result)?;
-        let mut read = list
-            .of(&result.test)
-            .filter(|it| it.access == select::Access::Read && !self.fingerprints.is_tracked(&it.path));
+        let mut read =
+            list.of(&result.test).filter(|it| it.access.is_data() && !self.fingerprints.is_tracked(&it.path));
         read.find(|input| self.fingerprints.has_changed(input)).map(|input| input.path.clone())
     }
 

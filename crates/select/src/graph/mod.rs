@@ -99,7 +99,7 @@ pub enum Reads {
 
 impl<'a> Relation<'a> {
     /// A relation to code that is [`Sight::Shown`].
-    pub fn new(text: &'a str, strength: Strength, reads: Reads) -> Self {
+    pub const fn new(text: &'a str, strength: Strength, reads: Reads) -> Self {
         Self { text, strength, reads, sight: Sight::Shown }
     }
 

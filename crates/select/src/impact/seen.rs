@@ -33,6 +33,13 @@ pub enum Access {
     Installed,
 }
 
+impl Access {
+    /// Whether the path was used as data, and not as code.
+    pub fn is_data(self) -> bool {
+        matches!(self, Self::Read | Self::Listed | Self::Probed)
+    }
+}
+
 /// For each path, the tests that were last seen to use it.
 #[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SeenLinks {
@@ -68,10 +75,9 @@ impl SeenLinks {
         disk::replace(&file, |out| out.write_all(&bytes)).map_err(|cause| Error::io(&file, &cause))
     }
 
-    /// The tests that read a file which `is_wanted` accepts.
+    /// The tests that took data from a path which `is_wanted` accepts.
     pub fn readers(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &str> {
-        let read =
-            self.users.iter().filter(move |((file, access), _)| *access == Access::Read && is_wanted(file));
+        let read = self.users.iter().filter(move |((file, access), _)| access.is_data() && is_wanted(file));
         read.flat_map(|(_, tests)| tests).filter_map(|&test| Some(&**self.tests.get(test)?))
     }
 

@@ -45,6 +45,8 @@ pub struct Owners<'a> {
     /// For each part, the number of cases that it counts for by their own `uses`.
     case_counts: Vec<usize>,
     imports: Imports<'a>,
+    /// The loaded modules that no test file leads to, as when a package loads a folder. Any test may use them.
+    strays: Vec<usize>,
 }
 
 impl<'a> Owners<'a> {
@@ -79,7 +81,22 @@ impl<'a> Owners<'a> {
         }
         let memories = Memories::new(works, code, &of_function);
         let imports = Imports::new(works, code, &of_module);
-        Self { works, code, footprints, of_job, of_module, memories, of_file, cases, case_counts, imports }
+        let reached = footprints.closure(of_file.keys().map(String::as_str));
+        let strays =
+            imports.loaded.iter().copied().filter(|&it| !reached.contains(&*code.modules[it].path)).collect();
+        Self {
+            works,
+            code,
+            footprints,
+            of_job,
+            of_module,
+            memories,
+            of_file,
+            cases,
+            case_counts,
+            imports,
+            strays,
+        }
     }
 
     /// Whether any tests shared a process.
@@ -119,7 +136,7 @@ impl<'a> Owners<'a> {
                 self.footprints.closure(common.iter().map(|&module| self.path(module)).chain([test]));
             let cached =
                 self.imports.loaded.iter().copied().filter(|&module| reached.contains(self.path(module)));
-            common = self.imports.with_loads(cached.chain(common), none);
+            common = self.imports.with_loads(cached.chain(common).chain(self.strays.iter().copied()), none);
         }
         let works = &for_all | &self.parts_of(&common);
         let used = self.imports.with_loads(modules_of(&own), none);
