@@ -74,9 +74,10 @@ test('--exact and the setting end a pass with any file that the test could load'
   assert.ok(!fs.existsSync(exact.path('.probity-impact/traces')))
 })
 
+const source = (fee) => ({ 'shop.py': `def fee(): return ${fee}\ndef tax(): return 2\n` })
+
 testWith(['pytest'], 'a file of which only some cases ran is no exact pass', () => {
   const cases = 'import shop\ndef test_fee(): assert shop.fee()\ndef test_tax(): assert shop.tax()\n'
-  const source = (fee) => ({ 'shop.py': `def fee(): return ${fee}\ndef tax(): return 2\n` })
   const project = repo({
     'pytest.ini': '',
     '.gitignore': '__pycache__\n',

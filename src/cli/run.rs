@@ -32,8 +32,8 @@ pub struct Run {
     #[command(flatten)]
     exact: ExactFlag,
     /// List what would run, and what made it stale. Runs nothing
-    #[arg(long, conflicts_with_all = ["audit", "junit"])]
-    dry_run: bool,
+    #[arg(long = "dry-run", conflicts_with_all = ["audit", "junit"])]
+    is_dry: bool,
     /// Also run the tests whose passes are kept, and report each whose result differs
     #[arg(long)]
     audit: bool,
@@ -77,13 +77,13 @@ impl Run {
         let site =
             Site { root, timeout: self.timeout, bail: self.bail, verbose: self.verbose, ..Site::default() };
         interrupt::watch();
-        if self.dry_run {
+        if self.is_dry {
             let due = run::dry_run(&project, &request, &site)?;
             print::warnings(&due.warnings);
             if self.json {
-                print::json(&due)?
+                print::json(&due)?;
             } else {
-                print::styled(output::savings::Due(&due))?
+                print::styled(output::savings::Due(&due))?;
             }
             return Ok(Exit::after(true));
         }

@@ -50,7 +50,9 @@ impl Display for Due<'_> {
                 writeln!(out, "{}", printable(&format!("{path}: {reason}")))?;
             }
             let mut by_reason = indexmap::IndexMap::<_, Vec<_>>::new();
-            cases.iter().for_each(|case| by_reason.entry(&case.reason).or_default().push(&case.name));
+            for case in &cases {
+                by_reason.entry(&case.reason).or_default().push(&case.name);
+            }
             for (reason, names) in by_reason {
                 writeln!(out, "{}", printable(&format!("{path}: {reason}")))?;
                 names.iter().take(SHOWN).try_for_each(|name| writeln!(out, "  {}", printable(name)))?;

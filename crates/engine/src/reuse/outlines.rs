@@ -17,11 +17,14 @@ use select::{Project, scan};
 /// How many outlines are kept besides twice as many as the project has files.
 const SPARE_OUTLINES: usize = 500;
 
+/// A file's content and its extension, which are all that its outline depends on.
+type Version = (BlobId, String);
+
 /// The outlines that one call has asked for.
 pub struct Outlines<'a> {
     repo: &'a Repo,
     cache: Cache,
-    known: RefCell<HashMap<(BlobId, String), Option<Rc<Outline>>>>,
+    known: RefCell<HashMap<Version, Option<Rc<Outline>>>>,
 }
 
 impl<'a> Outlines<'a> {

@@ -55,10 +55,14 @@ impl Used {
     pub fn new(by_test: &BTreeMap<String, BTreeSet<Input>>) -> Self {
         let mut users: BTreeMap<&Input, Vec<usize>> = BTreeMap::new();
         for (test, inputs) in by_test.values().enumerate() {
-            inputs.iter().for_each(|input| users.entry(input).or_default().push(test));
+            for input in &inputs {
+                users.entry(input).or_default().push(test);
+            }
         }
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        users.into_iter().for_each(|(input, tests)| groups.entry(tests).or_default().push(input.clone()));
+        for (input, tests) in users.into_iter() {
+            groups.entry(tests).or_default().push(input.clone());
+        }
         Self { tests: by_test.keys().cloned().collect(), groups: groups.into_iter().collect() }
     }
 

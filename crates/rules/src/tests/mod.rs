@@ -13,7 +13,7 @@ use std::rc::Rc;
 use base::error::Result;
 use base::git::sandbox::Sandbox;
 use engine::evidence::{self, Ledger, Observation, Wanted};
-use engine::runner::Outcome;
+use engine::runner::{Failure, FailureKind, FileResult, Outcome};
 use select::{Depth, Project, Query};
 use serde_json::Value;
 
@@ -83,14 +83,10 @@ impl Shop {
             .unwrap();
         let wanted = if has("--all") { Wanted::All } else { Wanted::Impacted(Depth::default()) };
         let ledger = Ledger::read(&project.config.root).unwrap();
-        let observe = |test: evidence::TestStatus| Observation {
-            test: test.path,
-            key: test.inputs.key,
-            outcome,
-            ms: 0,
-            message: (outcome == Outcome::Failed).then(|| "1 is not 2".into()),
-            failed: Vec::new(),
-            skipped: Vec::new(),
+        let observe = |test: evidence::TestStatus| {
+            let failure =
+                (outcome == Outcome::Failed).then(|| Failure::new(FailureKind::Error, "1 is not 2"));
+            Observation::of(&FileResult::bare(&test.path, outcome, failure), test.inputs.key)
         };
         let tests = evidence::assess(&project, &ledger, &change, wanted).unwrap().tests;
         ledger.record(&change, tests.into_iter().map(observe).collect()).unwrap();

@@ -93,7 +93,9 @@ impl Closures {
         for component in &self.components {
             let nodes = component.iter().flat_map(|node| self.users[*node].iter().chain([node]));
             let union = nodes.fold(0, |union, &node| union | bits[node]);
-            component.iter().for_each(|&node| bits[node] = union);
+            for &node in component {
+                bits[node] = union;
+            }
         }
         bits
     }

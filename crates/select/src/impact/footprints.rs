@@ -36,6 +36,7 @@ impl Footprint<'_> {
 /// The graph of one version, seen from each file towards what it uses.
 pub struct Footprints<'g> {
     graph: &'g Graph<'g>,
+    tree: &'g Tree,
     hashes: &'g Hashes<'g>,
     /// Each node's own links.
     links: Vec<Vec<Link>>,
@@ -44,7 +45,7 @@ pub struct Footprints<'g> {
 }
 
 impl<'g> Footprints<'g> {
-    pub(super) fn new(graph: &'g Graph<'g>, tree: &Tree, hashes: &'g Hashes<'g>) -> Self {
+    pub(super) fn new(graph: &'g Graph<'g>, tree: &'g Tree, hashes: &'g Hashes<'g>) -> Self {
         let mut links = vec![Vec::new(); graph.nodes().len()];
         graph
             .nodes()
@@ -55,6 +56,7 @@ impl<'g> Footprints<'g> {
         let names = graph.nodes().map(|node| graph.name(node));
         Self {
             graph,
+            tree,
             hashes,
             links,
             is_outlined: names.map(|it| Outline::is_known_for(it) && is_plain(it)).collect(),
@@ -116,6 +118,9 @@ impl<'g> Footprints<'g> {
                 add(users.hidden, &|| self.hashes.seen(Detail::Docstrings)[at]);
                 if self.is_outlined[at] {
                     add(users.doubting, &|| digest(&name));
+                    if self.tree.get(name).is_some_and(|entry| entry.mode == Mode::Executable) {
+                        add(users.any, &|| digest(&(name, Mode::Executable.bits())));
+                    }
                     // A bundler's native code can follow the imports of a script that it is given, unseen.
                     let hash =
                         || if path::extension(name) == "py" { self.hashes.texts[at] } else { imported[at] };

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Change;
 use super::edits::Starts;
-use crate::graph::{Graph, Kind, Link};
+use crate::graph::{Follow, Graph, Kind, Link, Walk};
 use crate::scan::SEEN_IN_A_RUN;
 
 /// Not a cache, since an upgrade must not drop the links. The number is the version of the format.
@@ -81,13 +81,15 @@ impl SeenLinks {
         read.flat_map(|(_, tests)| tests).filter_map(|&test| Some(&**self.tests.get(test)?))
     }
 
-    /// Adds to `starts` a link from each test that was seen to use a file of `change`.
+    /// Adds to `starts` a link from each test that was seen to use a file of `change`. Where the scan
+    /// is certain too, its links explain more.
     pub(super) fn add_to(&self, starts: &mut Starts, graph: &Graph, change: &Change) {
         let relation = graph.relations().iter().zip(0..).find(|(relation, _)| relation.text == SEEN_IN_A_RUN);
         let Some((_, relation)) = relation.filter(|_| !self.users.is_empty()) else { return };
         let is_edit = |file: &str| change.edited.binary_search_by(|old| (*old.path).cmp(file)).is_ok();
         let may_come_or_go =
             |file: &str| change.files.binary_search_by(|it| (**it).cmp(file)).is_ok() && !is_edit(file);
+        let mut links = Vec::new();
         for file in &change.files {
             let Some(to) = graph.find(file) else { continue };
             let mut uses = vec![(&**file, Access::Read), (file, Access::Loaded)];
@@ -107,12 +109,12 @@ impl SeenLinks {
             let nodes = tests
                 .filter_map(|&test| graph.find(self.tests.get(test)?))
                 .filter(|&test| graph.kind(test) == Kind::Test);
-            starts.links.extend(nodes.filter(|&from| from != to).map(|from| Link {
-                from,
-                to,
-                relation,
-                line: 0,
-            }));
+            links.extend(nodes.filter(|&from| from != to).map(|from| Link { from, to, relation, line: 0 }));
         }
+        let scanned = std::cell::LazyCell::new(|| {
+            Walk::with_first_links(graph, &starts.files, &starts.links, Follow::Certain)
+        });
+        links.retain(|link| scanned.depth(link.from).is_none());
+        starts.links.append(&mut links);
     }
 }

@@ -55,11 +55,11 @@ fn effects_of<'a>(start: &'a str, lookup: Lookup<'a>) -> Vec<u128> {
         match step {
             Step::Effect(effect) => _ = effects.insert(effect),
             Step::Load { file, .. } if loaded.insert(file) => {
-                pending.extend(steps_of(file, file == start, lookup).into_iter().rev())
+                pending.extend(steps_of(file, file == start, lookup).into_iter().rev());
             }
             // Whether a circle loads depends on where it is entered.
             Step::Load { file, importer } => {
-                effects.extend((file == start).then(|| digest(&("circle", importer))))
+                effects.extend((file == start).then(|| digest(&("circle", importer))));
             }
         }
     }
@@ -84,7 +84,7 @@ fn steps_of<'a>(file: &'a str, is_start: bool, lookup: Lookup<'a>) -> Vec<Step<'
                 steps.extend(is_package.then(|| Step::Effect(digest(&import.specifier))));
             }
             role if is_start => {
-                steps.extend((role >= Role::Effect).then(|| Step::Effect(statement.code.hashes[0].into())))
+                steps.extend((role >= Role::Effect).then(|| Step::Effect(statement.code.hashes[0].into())));
             }
             role => steps.extend(
                 (role >= Role::Effect || may_register(statement)).then(|| Step::Effect(digest(&file))),

@@ -34,7 +34,9 @@ impl<'a> Memories<'a> {
     /// `recorded` has each function that remembers with a part that ran under it, where the recorder can tell.
     pub fn new(works: &'a Works<'a>, code: &Code, recorded: &[(usize, usize)]) -> Self {
         let mut under: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        recorded.iter().for_each(|&(function, part)| under.entry(function).or_default().push(part));
+        for &(function, part) in &recorded {
+            under.entry(function).or_default().push(part);
+        }
         // V8 does not tell what ran under a function, so all that ran for the test file stands for it.
         for (index, part) in works.parts.iter().enumerate().filter(|(_, part)| part.shares_a_process) {
             let remembering = part.functions.iter().filter(|&&it| code.function(it).memory != Memory::None);
@@ -79,7 +81,7 @@ impl<'a> Memories<'a> {
     /// `shared` are those that count for it and for other tests.
     pub fn borrowed(&self, own: &BTreeSet<usize>, shared: &BTreeSet<usize>) -> BTreeSet<usize> {
         let (mut pending, mut borrowed, mut asked) =
-            (Vec::from_iter(own.iter().copied()), BTreeSet::new(), BTreeSet::new());
+            (own.iter().copied().collect::<Vec<_>>(), BTreeSet::new(), BTreeSet::new());
         while let Some(part) = pending.pop().filter(|_| !self.made.is_empty()) {
             let used = self.works.parts[part]
                 .functions

@@ -62,7 +62,7 @@ impl<'a> Owners<'a> {
         {
             match owner {
                 Owner::Module(file) if let Some(module) = module_at(file) => {
-                    of_module.entry(module).or_default().push(index)
+                    of_module.entry(module).or_default().push(index);
                 }
                 // Nothing tells which tests load a module that the graph does not have.
                 Owner::Job | Owner::Module(_) => of_job.push(index),
@@ -71,7 +71,7 @@ impl<'a> Owners<'a> {
                         .extend(module_at(file).and_then(|it| Some((code.function_on(it, *line)?, index))));
                 }
                 Owner::File(file) => {
-                    of_file.entry(paths.real(file).unwrap_or_default()).or_default().push(index)
+                    of_file.entry(paths.real(file).unwrap_or_default()).or_default().push(index);
                 }
                 Owner::Case(case) => {
                     cases.entry(paths.real(&case.file).unwrap_or_default()).or_default().push((index, case));
@@ -197,7 +197,7 @@ impl<'a> Owners<'a> {
         of_file: &[usize],
         for_all: &BTreeSet<usize>,
     ) -> Option<Vec<CaseTrace>> {
-        let own = BTreeSet::from_iter(of_file.iter().copied());
+        let own: BTreeSet<_> = of_file.iter().copied().collect();
         let borrowed = self.memories.borrowed(&own, &(for_all - &own));
         let whole = CaseTrace {
             id: String::new(),
@@ -234,7 +234,7 @@ impl<'a> Owners<'a> {
             parts.extend(self.memories.borrowed(&own, &shared));
             let gap = parts.iter().find_map(|&part| self.works.parts[part].gap);
             gap.inspect(|gap| {
-                base::log::note(|| format!("{} in {} has no trace. It {gap}", case.id, result.path))
+                base::log::note(|| format!("{} in {} has no trace. It {gap}", case.id, result.path));
             });
             let is_whole = gap.is_none() && case.status.is_some_and(|status| status != Status::Failed);
             CaseTrace {

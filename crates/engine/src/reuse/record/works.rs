@@ -96,7 +96,9 @@ impl<'r> Works<'r> {
             }
         }
         let mut parts: Vec<_> = parts.into_values().collect();
-        parts.iter_mut().for_each(|part| part.functions.sort_unstable());
+        for part in &mut parts {
+            part.functions.sort_unstable();
+        }
         // A runner reads these for itself, and the keys already cover the parts of them that matter.
         let is_list = |&input: &usize| {
             inputs[input].access == Access::Read && Format::of(&inputs[input].path).is_some()
@@ -155,8 +157,8 @@ impl Sieve<'_> {
                 (!self.fingerprints.is_tracked(&path)).then(|| self.fingerprints.input(&path, access));
             return input.into_iter().collect();
         }
-        let spellings =
-            BTreeSet::from_iter([self.paths.relative(file), self.paths.real(file)].into_iter().flatten());
+        let spellings: BTreeSet<_> =
+            [self.paths.relative(file), self.paths.real(file)].into_iter().flatten().collect();
         spellings
             .iter()
             .filter(|path| self.is_input(path))

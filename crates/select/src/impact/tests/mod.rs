@@ -35,9 +35,8 @@ fn edit(before: &Sample, file: &str, old: &str, new: &str) -> Outcome {
     let cache = Cache::default();
     let [old_keys, new_keys] = [before, &after].map(|version| {
         let (tree, packed) = (version.tree(), version.scan(&cache));
-        closures::of_tests(&Graph::new(&packed), &tree, &Contents::of(tree.entries(), &read, &cache), |_| {
-            true
-        })
+        closures::Hashes::new(&Graph::new(&packed), &tree, &Contents::of(tree.entries(), &read, &cache))
+            .of_tests(|_| true)
     });
     let is_stale = |(test, now): &&(String, super::Closure)| {
         !old_keys.iter().any(|(other, then)| other == test && then.seen == now.seen)

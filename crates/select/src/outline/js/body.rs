@@ -86,11 +86,11 @@ impl<'a> Reader<'a> {
         self.builder.code().is_reflective |= is_global && known::is_reflection(root, last);
         match first {
             Some(source) if last == "require" || (known::loads_a_module(last) && is_path(source)) => {
-                self.load(source, span)
+                self.load(source, span);
             }
             Some(code) if root == "eval" && !code.is_string_literal() => self.load(code, span),
             Some(target) if root == "Object" && matches!(last, "assign" | "defineProperty") => {
-                self.note_write_in(target, false)
+                self.note_write_in(target, false);
             }
             _ => {}
         }
@@ -112,7 +112,9 @@ impl<'a> Reader<'a> {
         }
         self.part_of(callee);
         self.next_name = None;
-        arguments.iter().for_each(|argument| self.visit_argument(argument));
+        for argument in arguments {
+            self.visit_argument(argument);
+        }
     }
 
     fn write(&mut self, target: Option<&SimpleAssignmentTarget<'a>>, is_lazy: bool) {
@@ -120,7 +122,7 @@ impl<'a> Reader<'a> {
         match target {
             Some(SimpleAssignmentTarget::AssignmentTargetIdentifier(it)) => self.note_write(it.name.as_str()),
             Some(other) => {
-                _ = other.as_member_expression().inspect(|it| self.note_write_in(it.object(), is_lazy))
+                _ = other.as_member_expression().inspect(|it| self.note_write_in(it.object(), is_lazy));
             }
             None => {}
         }
@@ -163,7 +165,7 @@ impl<'a> Visit<'a> for Reader<'a> {
             AstKind::StringLiteral(it) => self.builder.mention_words(&it.value, Use::Part),
             AstKind::TemplateElement(it) => self.builder.mention_words(&it.value.raw, Use::Part),
             AstKind::BindingIdentifier(it) => {
-                self.frames.last_mut().into_iter().for_each(|frame| frame.declared.push(it.name.as_str()))
+                self.frames.last_mut().into_iter().for_each(|frame| frame.declared.push(it.name.as_str()));
             }
             AstKind::ImportExpression(it) => {
                 self.load(&it.source, it.span);
@@ -184,13 +186,13 @@ impl<'a> Visit<'a> for Reader<'a> {
             | AstKind::Decorator(_)
             | AstKind::StaticBlock(_) => self.note_effect(),
             AstKind::ComputedMemberExpression(it) => {
-                self.builder.code().is_reflective |= !known::is_index(&it.expression)
+                self.builder.code().is_reflective |= !known::is_index(&it.expression);
             }
             AstKind::ForInStatement(_) | AstKind::WithStatement(_) => {
-                self.builder.code().is_reflective = true
+                self.builder.code().is_reflective = true;
             }
             AstKind::VariableDeclarator(it) => {
-                self.next_name = it.id.get_identifier_name().map(|name| name.to_string())
+                self.next_name = it.id.get_identifier_name().map(|name| name.to_string());
             }
             AstKind::MethodDefinition(it) => self.next_name = it.key.name().map(String::from),
             _ => {}
@@ -248,7 +250,7 @@ impl<'a> Visit<'a> for Reader<'a> {
             expression => walk::walk_arrow_function_body(shape, expression),
         };
         self.function((None, it.span.start), &it.params, it.body.span(), hash, |reader| {
-            reader.visit_arrow_function_body(&it.body)
+            reader.visit_arrow_function_body(&it.body);
         });
     }
 }

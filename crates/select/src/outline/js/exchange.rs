@@ -22,7 +22,7 @@ impl<'a> Reader<'a> {
         let span = statement.span();
         match statement {
             Statement::ImportDeclaration(it) if it.import_kind.is_type() => {
-                _ = self.place(&it.source.value, span)
+                _ = self.place(&it.source.value, span);
             }
             Statement::ImportDeclaration(it) => {
                 let is_value = |it: &&ImportDeclarationSpecifier| !matches!(it, ImportDeclarationSpecifier::ImportSpecifier(it) if it.import_kind.is_type());
@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
                 }
             }
             Statement::ExportFromDeclaration(it) if it.export_kind.is_type() => {
-                _ = self.place(&it.source.value, span)
+                _ = self.place(&it.source.value, span);
             }
             Statement::ExportFromDeclaration(it) => {
                 for specifier in &it.specifiers {
@@ -80,11 +80,11 @@ impl<'a> Reader<'a> {
                 }
             }
             Statement::ExportDeclaration(it) => {
-                self.declaration(&it.declaration, Place { is_exported: true, ..place })
+                self.declaration(&it.declaration, Place { is_exported: true, ..place });
             }
             Statement::ExportDefaultDeclaration(it) => self.export_default(&it.declaration),
             Statement::TSExportAssignment(it) => {
-                self.export_value("module.exports", &it.expression, vec![Name::EXPORTS])
+                self.export_value("module.exports", &it.expression, vec![Name::EXPORTS]);
             }
             Statement::ExpressionStatement(it) => {
                 return place.holder.is_none() && self.export_by_assignment(&it.expression);
@@ -136,7 +136,7 @@ impl<'a> Reader<'a> {
             ExportDefaultDeclarationKind::FunctionDeclaration(function) => {
                 let name = function.name().map(|name| name.as_str());
                 self.begin(name.unwrap_or(label), function.span, place, |it| {
-                    it.visit_function(function, ScopeFlags::Function)
+                    it.visit_function(function, ScopeFlags::Function);
                 });
                 self.bind(name.as_slice(), place);
                 self.visit_function(function, ScopeFlags::Function);

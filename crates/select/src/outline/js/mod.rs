@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
             _ => None,
         };
         self.begin(name.map_or("", |name| name.as_str()), declaration.span(), place, |shape| {
-            shape.visit_declaration(declaration)
+            shape.visit_declaration(declaration);
         });
         if let Some(name) = name {
             self.bind(&[&name], place);
@@ -163,7 +163,9 @@ impl<'a> Reader<'a> {
         self.visit_variable_declarator(variable);
         if self.builder.statement().role == Role::Effect {
             // The effect may have handed the value on, as `const app = (module.exports = {})` does.
-            names.iter().for_each(|name| self.builder.mention(Name::local(name), Use::Part));
+            for name in names {
+                self.builder.mention(Name::local(name), Use::Part);
+            }
         }
     }
 
@@ -207,10 +209,11 @@ impl<'a> Reader<'a> {
             ClassElement::MethodDefinition(method) => method.value.body.is_none(),
             _ => member.is_typescript_syntax(),
         };
-        let name = member.property_key().and_then(|key| key.name()).filter(|_| !is_only_a_type);
+        let name =
+            member.property_key().and_then(oxc_ast::ast::PropertyKey::name).filter(|_| !is_only_a_type);
         let place = Place { holder: Some(class), ..Place::default() };
         self.begin(name.as_deref().unwrap_or_default(), member.span(), place, |shape| {
-            shape.visit_class_element(member)
+            shape.visit_class_element(member);
         });
         if is_only_a_type {
             self.builder.statement().role = Role::Type;

@@ -48,7 +48,9 @@ impl<'a> Reader<'a> {
                 });
                 let name = Name::member(&it.attr);
                 self.builder.mention(name, usage.min(Use::Part));
-                module.into_iter().for_each(|module| self.builder.mention(name.within(module), usage));
+                if let Some(module) = module {
+                    self.builder.mention(name.within(module), usage);
+                }
                 // An instance's own attributes are those that code has set.
                 let is_of_instance = &it.attr == "__dict__" && last_name(&it.value) == Some("self");
                 self.builder.code().is_reflective |=
@@ -105,7 +107,7 @@ impl<'a> Reader<'a> {
         match (name, literal(0)) {
             ("globals" | "eval" | "exec" | "locals", _) => self.builder.mention(Name::EXPORTS, Use::Whole),
             ("import_module" | "__import__" | "importorskip", Some(module)) => {
-                self.builder.mention_words(module, Use::Whole)
+                self.builder.mention_words(module, Use::Whole);
             }
             ("import_module" | "__import__", None) => self.builder.mention(Name::ANY_MODULE, Use::Whole),
             _ => {}

@@ -14,9 +14,9 @@ pub fn of(statements: &[Stmt]) -> [u64; 2] {
     let hash =
         |statements: &[Stmt]| short(digest(&statements.iter().map(ComparableStmt::from).collect::<Vec<_>>()));
     let mut statements = statements.to_vec();
-    statements.iter_mut().for_each(|statement| WithoutBodies.visit_stmt(statement));
+    WithoutBodies.visit_body(&mut statements);
     let documented = hash(&statements);
-    statements.iter_mut().for_each(|statement| WithoutDocstrings.visit_stmt(statement));
+    WithoutDocstrings.visit_body(&mut statements);
     [hash(&statements), documented]
 }
 

@@ -47,7 +47,7 @@ impl<'a> Visitor<'a> for Scope<'a> {
             Stmt::Global(it) => self.globals.extend(it.names.iter().map(|name| &**name)),
             Stmt::Nonlocal(it) => self.nonlocals.extend(it.names.iter().map(|name| &**name)),
             Stmt::Import(_) | Stmt::ImportFrom(_) => {
-                self.names.extend(imports_of(statement).iter().map(|it| it.bound))
+                self.names.extend(imports_of(statement).iter().map(|it| it.bound));
             }
             _ => visitor::walk_stmt(self, statement),
         }

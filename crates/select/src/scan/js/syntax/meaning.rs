@@ -184,7 +184,7 @@ impl<'a> Visit<'a> for Shape<'_> {
 
     fn visit_ts_type_parameter_declaration(&mut self, it: &ast::TSTypeParameterDeclaration<'a>) {
         self.unless_omitted(Omits::Types, it.span(), |shape| {
-            walk::walk_ts_type_parameter_declaration(shape, it)
+            walk::walk_ts_type_parameter_declaration(shape, it);
         });
     }
 
