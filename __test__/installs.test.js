@@ -112,7 +112,9 @@ for (const [manager, { lock, record }] of Object.entries(MANAGERS)) {
   })
 }
 
-const pyproject = (wish) => ({ 'pyproject.toml': `[project]\nname = "shop"\ndependencies = ["${wish}"]\n` })
+const pyproject = (...wishes) => ({
+  'pyproject.toml': `[project]\nname = "shop"\ndependencies = ${JSON.stringify(wishes)}\n`,
+})
 
 testWith(['pytest'], 'a Python requirement that the environment does not meet is refused', () => {
   const project = repo({
@@ -124,8 +126,11 @@ testWith(['pytest'], 'a Python requirement that the environment does not meet is
     refusal(project.write(pyproject('packaging>=999'))),
     /asks for packaging>=999, but .* is installed/,
   )
-  assert.match(refusal(project.write(pyproject('absent'))), /absent, which is not installed.*install -e \./)
-  assert.equal(run(project.write(pyproject("absent; os_name == 'other'"))).state, 'passed')
+  assert.match(
+    refusal(project.write(pyproject('packaging>=22', 'absent'))),
+    /absent, which is not installed.*install -e \./,
+  )
+  assert.equal(run(project.write(pyproject('packaging>=23', "absent; os_name == 'other'"))).state, 'passed')
   assert.match(
     refusal(project.write({ 'requirements.txt': 'packaging==1\n' })),
     /install -r requirements\.txt/,

@@ -55,7 +55,7 @@ impl Used {
     pub fn new(by_test: &BTreeMap<String, BTreeSet<Input>>) -> Self {
         let mut users: BTreeMap<&Input, Vec<usize>> = BTreeMap::new();
         for (test, inputs) in by_test.values().enumerate() {
-            for input in &inputs {
+            for input in inputs {
                 users.entry(input).or_default().push(test);
             }
         }

@@ -34,7 +34,7 @@ impl<'a> Memories<'a> {
     /// `recorded` has each function that remembers with a part that ran under it, where the recorder can tell.
     pub fn new(works: &'a Works<'a>, code: &Code, recorded: &[(usize, usize)]) -> Self {
         let mut under: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        for &(function, part) in &recorded {
+        for &(function, part) in recorded {
             under.entry(function).or_default().push(part);
         }
         // V8 does not tell what ran under a function, so all that ran for the test file stands for it.
