@@ -50,7 +50,7 @@ impl Display for Due<'_> {
                 writeln!(out, "{}", printable(&format!("{path}: {reason}")))?;
             }
             let mut by_reason = indexmap::IndexMap::<_, Vec<_>>::new();
-            for case in &cases {
+            for case in cases {
                 by_reason.entry(&case.reason).or_default().push(&case.name);
             }
             for (reason, names) in by_reason {
