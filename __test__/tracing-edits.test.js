@@ -12,10 +12,10 @@ const script = {
   common: { 'package.json': { type: 'module', scripts: { test: 'node --test' } } },
   files: (extension = 'js') => [`M.${extension}`, 'M-inner.js'],
   plain: (extension) => `${extension ? '' : 'export '}function plainM() { return 1 }\n`,
-  holds: (extension) => (extension ? 'lib.default.plainM()' : 'lib.plainM()'),
+  holds: 'lib.plainM()',
   test: (role, condition, extension = 'js') => [
     `M-${role}.test.js`,
-    `import assert from 'node:assert'\nimport { test } from 'node:test'\nimport * as lib from './M.${extension}'\n` +
+    `import assert from 'node:assert'\nimport { test } from 'node:test'\nimport ${extension === 'cjs' ? '' : '* as '}lib from './M.${extension}'\n` +
       `test('${role}', () => assert.ok(${condition}))\n`,
   ],
 }
@@ -27,7 +27,7 @@ const python = {
   },
   files: () => ['M.py', 'M_inner.py'],
   plain: () => 'def plain_M(): return 1\n',
-  holds: () => 'lib.plain_M()',
+  holds: 'lib.plain_M()',
   test: (role, condition) => [
     `test_M_${role === 'first' ? 'a' : role}.py`,
     `from unittest import mock\nimport M as lib\ndef test_it(): assert ${condition}\n`,
@@ -44,7 +44,7 @@ function expand(language, kind, number) {
     [own(main)]: own(language.plain(kind.extension) + edited(kind.code, edit)),
     ...(kind.inner && { [own(inner)]: own(edited(kind.inner, editInner)) }),
   })
-  const { first, breaks, holds = language.holds(kind.extension) } = kind
+  const { first, breaks, holds = language.holds } = kind
   const roles = Object.entries({ first, breaks, holds }).filter(([, condition]) => condition)
   const tests = roles.map(([role, condition]) => [
     role,

@@ -56,6 +56,10 @@ assertions?: Array<string>,
  */
 quarantine?: Array<Quarantine>,
 /**
+ * How long a pass lasts. Default: `"traced"`.
+ */
+reuse?: Reuse,
+/**
  * Ignored folders or files to symlink into scratch checkouts, besides `node_modules`, `.venv` and `venv`.
  */
 link?: Array<string>,
@@ -219,6 +223,11 @@ tests?: Array<string>,
  * Why, for whoever reads the settings.
  */
 reason?: string, };
+
+/**
+ * How long a pass lasts.
+ */
+export type Reuse = "traced" | "exact";
 
 /**
  * A ready-made set of checks.

@@ -72,13 +72,13 @@ export const JAVASCRIPT = {
     extension: 'cjs',
     code: 'const rateM = 5\nmodule.exports = { rateM, plainM }',
     edit: ['5', '6'],
-    breaks: 'lib.default.rateM === 5',
+    breaks: 'lib.rateM === 5',
   },
   'a method on a prototype': {
     extension: 'cjs',
     code: 'function Cart() {}\nmodule.exports = { plainM, CartM: Cart }',
     edit: ['', 'Cart.prototype.toJSON = () => 1'],
-    breaks: "JSON.stringify(new lib.default.CartM()) === '{}'",
+    breaks: "JSON.stringify(new lib.CartM()) === '{}'",
     holds: null,
   },
   'two effects that change places': {
