@@ -60,7 +60,7 @@ impl Used {
             }
         }
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (input, tests) in users.into_iter() {
+        for (input, tests) in users {
             groups.entry(tests).or_default().push(input.clone());
         }
         Self { tests: by_test.keys().cloned().collect(), groups: groups.into_iter().collect() }
