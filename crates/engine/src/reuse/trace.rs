@@ -86,20 +86,26 @@ pub struct CaseTrace {
 
 impl Trace {
     pub fn module(&self, path: &str) -> Option<usize> {
-        self.modules.binary_search_by(|module| (*module.path).cmp(path)).ok()
+        Module::find(&self.modules, path)
     }
 
     pub fn test(&self, path: &str) -> Option<&TestTrace> {
         Some(&self.tests[self.tests.binary_search_by(|test| (*test.path).cmp(path)).ok()?])
     }
-
-    /// The module that has `function`.
-    pub fn module_of(&self, function: usize) -> usize {
-        self.modules.partition_point(|module| module.first_function <= function) - 1
-    }
 }
 
 impl Module {
+    /// The index of the one at `path` among `modules`, which are sorted by path.
+    pub fn find(modules: &[Self], path: &str) -> Option<usize> {
+        modules.binary_search_by(|module| (*module.path).cmp(path)).ok()
+    }
+
+    /// The index of the one among `modules` that has `function`, and the function's index in its outline.
+    pub fn place_of(modules: &[Self], function: usize) -> (usize, usize) {
+        let module = modules.partition_point(|module| module.first_function <= function) - 1;
+        (module, function - modules[module].first_function)
+    }
+
     pub fn entry(&self) -> Entry {
         Entry { path: self.path.clone(), id: self.id, mode: Mode::File }
     }

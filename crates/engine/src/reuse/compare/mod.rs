@@ -155,8 +155,7 @@ impl Comparison {
         }
         let mut is_news = false;
         for (function, cause, is_new) in &stale {
-            let module = self.trace.module_of(*function);
-            let own = function - self.trace.modules[module].first_function;
+            let (module, own) = Module::place_of(&self.trace.modules, *function);
             let Some(outline) = &self.outlines[module] else {
                 self.changes.add_effect(module, cause);
                 continue;

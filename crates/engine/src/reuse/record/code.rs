@@ -13,7 +13,7 @@ use select::{Footprints, scan};
 use super::Paths;
 use crate::reuse::outlines::{Outlines, text_of};
 use crate::reuse::trace::{Module, Numbers};
-use crate::runner::recording::{Recording, Script};
+use crate::runner::recording::{Recording, Scope, Script};
 
 /// The project's code in one recording.
 pub struct Code {
@@ -35,13 +35,7 @@ impl Code {
         outlines: &Outlines,
         repo: &Repo,
     ) -> Self {
-        let files = recording.scopes.iter().flat_map(|scope| {
-            scope
-                .loaded
-                .iter()
-                .chain(scope.entered.keys())
-                .chain(scope.scripts.iter().map(|script| &script.file))
-        });
+        let files = recording.scopes.iter().flat_map(Scope::code_files);
         let mut pending: BTreeSet<_> =
             files.collect::<BTreeSet<_>>().into_iter().filter_map(|file| paths.real(file)).collect();
         let mut found = BTreeMap::new();
@@ -97,17 +91,11 @@ impl Code {
     }
 
     pub fn module(&self, file: &str) -> Option<usize> {
-        self.modules.binary_search_by(|module| (*module.path).cmp(file)).ok()
-    }
-
-    /// The module that has `function`, and the function's index in its outline.
-    pub fn place_of(&self, function: usize) -> (usize, usize) {
-        let module = self.modules.partition_point(|module| module.first_function <= function) - 1;
-        (module, function - self.modules[module].first_function)
+        Module::find(&self.modules, file)
     }
 
     pub fn function(&self, function: usize) -> &Function {
-        let (module, own) = self.place_of(function);
+        let (module, own) = Module::place_of(&self.modules, function);
         &self.outlines[module].functions[own]
     }
 

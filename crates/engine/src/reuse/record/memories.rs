@@ -10,6 +10,7 @@ use select::outline::Memory;
 
 use super::code::Code;
 use super::works::Works;
+use crate::reuse::trace::Module;
 
 /// The remembered work of one recording.
 pub struct Memories<'a> {
@@ -46,7 +47,7 @@ impl<'a> Memories<'a> {
         let mut memories = Self { works, shared: Vec::new(), made: Vec::new(), users: HashMap::default() };
         let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
         for (function, parts) in under {
-            let ((module, own), parts) = (code.place_of(function), works.with_uses(parts));
+            let ((module, own), parts) = (Module::place_of(&code.modules, function), works.with_uses(parts));
             if code.function(function).memory == Memory::Shared {
                 memories.shared.extend(parts.into_iter().map(|part| (function, part)));
                 continue;

@@ -137,9 +137,7 @@ impl<'r> Works<'r> {
 /// The modules whose code `scope` ran, and the files without an outline that it loaded.
 fn split_code<'r>(scope: &'r Scope, paths: &Paths, code: &Code) -> (Vec<usize>, Vec<&'r String>) {
     let (mut modules, mut others) = (Vec::new(), Vec::new());
-    for file in
-        scope.loaded.iter().chain(scope.entered.keys()).chain(scope.scripts.iter().map(|script| &script.file))
-    {
+    for file in scope.code_files() {
         match paths.real(file).and_then(|file| code.module(&file)) {
             Some(module) => modules.push(module),
             None => others.push(file),

@@ -59,6 +59,13 @@ pub struct Scope {
     pub gap: Option<String>,
 }
 
+impl Scope {
+    /// The files that it loaded or ran code of. One may come more than once.
+    pub fn code_files(&self) -> impl Iterator<Item = &String> {
+        self.loaded.iter().chain(self.entered.keys()).chain(self.scripts.iter().map(|script| &script.file))
+    }
+}
+
 /// Who depends on the work of a [`Scope`].
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
