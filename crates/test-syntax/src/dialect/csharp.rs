@@ -31,7 +31,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Inline, "local_declaration_statement"),
         (Role::Omitted, "string_literal_content raw_string_start raw_string_content raw_string_end"),
     ],
-    is_valid: |_, _| false,
+    parse_valid: |_, _| None,
     imports,
     has_implicit_self: true,
     declarations: Names("variable_declarator local_function_statement"),

@@ -26,7 +26,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Inline, "expression_list statement_list var_declaration const_declaration literal_element"),
         (Role::Omitted, "interpreted_string_literal_content raw_string_literal_content"),
     ],
-    is_valid: |_, _| false,
+    parse_valid: |_, _| None,
     imports,
     has_implicit_self: false,
     declarations: Names("short_var_declaration var_spec const_spec"),

@@ -27,7 +27,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Inline, "modifiers type_list"),
         (Role::Omitted, "multiline_string_fragment dimensions"),
     ],
-    is_valid: |_, _| false,
+    parse_valid: |_, _| None,
     imports,
     has_implicit_self: true,
     declarations: Names("variable_declarator"),

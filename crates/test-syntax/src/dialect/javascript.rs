@@ -2,13 +2,11 @@
 //! assert. It covers Vitest, Jest, Mocha, Jasmine, `node:test`, Bun, Deno, AVA, tap and Playwright.
 
 use base::path;
-use oxc_allocator::Allocator;
-use oxc_span::SourceType;
 
 use super::asserts::is_typed_and_unused;
 use super::{Asserts, Dialect, Lookup, Tests};
 use crate::names::Names;
-use crate::syntax::{Chain, Grammar, Import, Node, Role, Slot};
+use crate::syntax::{Chain, Grammar, Import, Node, Role, Slot, oxc};
 
 static JAVASCRIPT: Grammar = Grammar::new(|| tree_sitter_javascript::LANGUAGE.into());
 static TYPESCRIPT: Grammar = Grammar::new(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
@@ -46,7 +44,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Cast, "as_expression"),
         (Role::Omitted, "optional_chain"),
     ],
-    is_valid,
+    parse_valid: oxc::parse,
     imports,
     has_implicit_self: false,
     declarations: Names("variable_declarator function_declaration"),
@@ -107,14 +105,6 @@ pub static DIALECT: Dialect = Dialect {
         ..Asserts::NONE
     },
 };
-
-/// Whether oxc accepts the text. The tree-sitter grammars lag behind the language and reject some valid code.
-fn is_valid(path: &str, text: &str) -> bool {
-    SourceType::from_path(path).is_ok_and(|kind| {
-        let kind = kind.with_jsx(kind.is_jsx() || kind.is_javascript());
-        oxc_parser::Parser::new(&Allocator::new(), text, kind).parse().diagnostics.is_empty()
-    })
-}
 
 fn imports(node: Node, found: &mut Vec<Import>) {
     if node.is(Role::Bind) {

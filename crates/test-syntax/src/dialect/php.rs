@@ -30,7 +30,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Case, "case_statement default_statement match_conditional_expression"),
         (Role::Inline, "attribute_list attribute_group namespace_name argument"),
     ],
-    is_valid: |_, _| false,
+    parse_valid: |_, _| None,
     imports,
     has_implicit_self: false,
     declarations: Names("assignment_expression"),

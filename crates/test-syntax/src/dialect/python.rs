@@ -2,7 +2,7 @@
 
 use super::{Asserts, Dialect, Lookup, Tests, has_attribute};
 use crate::names::Names;
-use crate::syntax::{Chain, Grammar, Import, Node, Role, Slot};
+use crate::syntax::{Chain, Grammar, Import, Node, Role, Slot, ruff};
 
 static GRAMMAR: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into());
 
@@ -32,7 +32,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Omitted, "string_start string_end"),
         (Role::Comment, "line_continuation"),
     ],
-    is_valid: |_, text| ruff_python_parser::parse_module(text).is_ok(),
+    parse_valid: ruff::parse,
     imports,
     has_implicit_self: false,
     declarations: Names("assignment function_definition"),

@@ -35,7 +35,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Inline, "parenthesized_statements"),
         (Role::Omitted, "heredoc_content heredoc_end exception_variable"),
     ],
-    is_valid: |_, _| false,
+    parse_valid: |_, _| None,
     imports: |_, _| {},
     has_implicit_self: true,
     declarations: Names("assignment"),

@@ -35,7 +35,7 @@ pub static DIALECT: Dialect = Dialect {
         (Role::Omitted, "token_tree_pattern mutable_specifier"),
         (Role::Tokens, "token_tree"),
     ],
-    is_valid: |_, _| false,
+    parse_valid: |_, _| None,
     imports: |node, found| {
         node.first().filter(|_| node.is(Role::Import)).into_iter().for_each(|tree| uses(tree, "", found));
     },

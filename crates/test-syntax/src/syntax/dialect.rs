@@ -1,6 +1,7 @@
 //! [`Dialect`] is what the syntax tree and its readers need to know about a language. The crate's `dialect`
 //! folder fills one in for each language.
 
+use super::tree::Tree;
 use super::{Asserts, Grammar, Import, Node, Role};
 use crate::names::Names;
 
@@ -12,9 +13,9 @@ pub struct Dialect {
     pub grammar: fn(&str) -> &'static Grammar,
     /// The role of each kind of node, where the grammar differs from most.
     pub roles: &'static [(Role, &'static str)],
-    /// Given a path and text in which the grammar found an error, returns true if another parser accepts
-    /// them.
-    pub is_valid: fn(&str, &str) -> bool,
+    /// The language's own parser, which takes a path and a text. It is faster than the grammar and knows newer
+    /// syntax, but gives up at an error.
+    pub parse_valid: fn(&str, &str) -> Option<Tree>,
     /// Appends the names that an import or binding node takes from other files.
     pub imports: fn(Node, &mut Vec<Import>),
     /// Whether a bare name can mean a member of the enclosing class.

@@ -70,11 +70,6 @@ impl Grammar {
         Self { language, tables: OnceLock::new() }
     }
 
-    /// The grammar's own name for a kind of node.
-    pub(super) fn kind(&self, id: u16) -> &str {
-        self.tables.get().and_then(|tables| tables.kinds.get(usize::from(id))).map_or("", |(_, name)| name)
-    }
-
     /// The role of each kind and the slot of each field. `roles` are the dialect's own.
     pub(super) fn tables(&self, roles: &[(Role, &'static str)]) -> &Tables {
         self.tables.get_or_init(|| {

@@ -1,16 +1,23 @@
 //! A syntax tree that looks the same in every language: each node has a [`Role`] and fills a [`Slot`].
 //!
-//! Start at [`File::read`], which parses a text. `lower` builds the tree from tree-sitter's, `node` navigates
-//! it, `chain` flattens calls and member accesses, and `scope` resolves names within a file.
-//! `dialect`, `asserts` and `grammar` define how a language is described.
+//! Start at [`File::read`], which parses a text into a `tree`. `oxc` and `ruff` do that for valid JavaScript and
+//! Python, through `builder`, and `tree_sitter` for all else. `node` navigates the tree, `chain` flattens calls
+//! and member accesses, and `scope` resolves names within a file. `dialect`, `asserts` and `grammar` define how a
+//! language is described.
 
 mod asserts;
+mod builder;
 mod chain;
 mod dialect;
 mod grammar;
-mod lower;
 mod node;
+pub mod oxc;
+pub mod ruff;
 mod scope;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod tree_sitter;
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -24,6 +31,7 @@ pub use scope::Import;
 
 use base::path;
 use select::scan::{self, Lines};
+use tree::{Span, Tree};
 
 /// Larger test files are generated, and would take seconds to parse.
 const MAX_BYTES: usize = 4 << 20;
@@ -113,20 +121,6 @@ pub enum Slot {
     Other,
 }
 
-/// Nodes are stored in preorder, so a node's descendants follow it up to `after`.
-#[derive(Clone, Copy)]
-struct Stored {
-    role: Role,
-    slot: Slot,
-    kind: u16,
-    start: u32,
-    end: u32,
-    parent: u32,
-    /// The sibling before it, or 0.
-    previous: u32,
-    after: u32,
-}
-
 /// A parsed file.
 pub struct File {
     /// The file's path in the project.
@@ -136,11 +130,7 @@ pub struct File {
     /// Whether any of the file failed to parse.
     pub has_syntax_error: bool,
     text: String,
-    grammar: &'static Grammar,
-    nodes: Vec<Stored>,
-    /// Every token that is neither a comment nor punctuation that formatters add and remove.
-    tokens: Vec<Range<u32>>,
-    comments: Vec<Range<u32>>,
+    tree: Tree,
     lines: Lines,
     scope: OnceLock<scope::Scope>,
 }
@@ -157,7 +147,18 @@ impl File {
         if text.len() > MAX_BYTES {
             return None;
         }
-        scan::guarded(text, || lower::parse(path, text, dialect).map(inspect))
+        scan::guarded(text, || {
+            let (tree, has_syntax_error) = match (dialect.parse_valid)(path, text) {
+                Some(tree) => (tree, false),
+                None => tree_sitter::parse(path, text, dialect)?,
+            };
+            Some(inspect(Self { has_syntax_error, ..Self::new(path, text, dialect, tree) }))
+        })
+    }
+
+    fn new(path: &str, text: &str, dialect: &'static Dialect, tree: Tree) -> Self {
+        let (lines, scope) = (Lines::of(text), OnceLock::new());
+        Self { path: path.into(), dialect, has_syntax_error: false, text: text.into(), tree, lines, scope }
     }
 
     /// The node of the whole file.
@@ -180,7 +181,7 @@ impl File {
 
     /// The offset and text of each comment that starts within `bytes`.
     pub fn comments(&self, bytes: Range<usize>) -> impl DoubleEndedIterator<Item = (usize, &str)> {
-        starting_in(&self.comments, bytes).iter().map(|span| (span.start as usize, self.slice(span)))
+        starting_in(&self.tree.comments, bytes).iter().map(|span| (span.start as usize, self.slice(span)))
     }
 
     /// The offset and text of the comments directly above the byte at `offset`, nearest first.
@@ -195,15 +196,15 @@ impl File {
 
     /// The tokens that start within `bytes`.
     pub fn tokens(&self, bytes: Range<usize>) -> impl Iterator<Item = &str> {
-        starting_in(&self.tokens, bytes).iter().map(|span| self.slice(span))
+        starting_in(&self.tree.tokens, bytes).iter().map(|span| self.slice(span))
     }
 
-    fn slice(&self, span: &Range<u32>) -> &str {
+    fn slice(&self, span: &Span) -> &str {
         self.text.get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 }
 
-fn starting_in(spans: &[Range<u32>], bytes: Range<usize>) -> &[Range<u32>] {
+fn starting_in(spans: &[Span], bytes: Range<usize>) -> &[Span] {
     let index = |offset| spans.partition_point(|span| (span.start as usize) < offset);
     spans.get(index(bytes.start)..index(bytes.end)).unwrap_or_default()
 }

@@ -5,7 +5,8 @@ use std::hash::Hasher;
 use std::iter::successors;
 use std::ops::Range;
 
-use super::{File, Role, Slot, Stored};
+use super::tree::Stored;
+use super::{File, Role, Slot};
 
 /// A reference to one node in the syntax tree of a [`File`].
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ impl PartialEq for Node<'_> {
 
 impl<'a> Node<'a> {
     fn stored(self) -> &'a Stored {
-        &self.file.nodes[self.id as usize]
+        &self.file.tree.nodes[self.id as usize]
     }
 
     /// The node with index `id` in the same file.
@@ -49,7 +50,7 @@ impl<'a> Node<'a> {
 
     /// The grammar's own name for this kind of node, which differs between languages.
     pub fn kind(self) -> &'a str {
-        self.file.grammar.kind(self.stored().kind)
+        self.stored().kind
     }
 
     /// This node's byte range in the file's text.
