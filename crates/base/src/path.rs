@@ -51,9 +51,20 @@ pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether a folder above `path` has one of these names.
+#[inline]
 pub fn is_in(path: &str, folders: &[&str]) -> bool {
-    let mut names = parent(path).as_bytes().split(|&byte| byte == b'/');
-    names.any(|name| folders.iter().any(|folder| folder.as_bytes() == name))
+    self::folders(path).any(|name| folders.contains(&name))
+}
+
+/// The name of each folder above `path`, outermost first.
+#[inline]
+pub fn folders(path: &str) -> impl Iterator<Item = &str> {
+    let mut rest = path;
+    std::iter::from_fn(move || {
+        let (name, after) = rest.split_at(rest.bytes().position(|byte| byte == b'/')?);
+        rest = &after[1..];
+        Some(name)
+    })
 }
 
 /// `path` relative to `folder`, if it lies beneath it.
@@ -184,6 +195,7 @@ mod tests {
         assert_eq!((parent("a/b/c.d.ts"), stem("a/b/c.d.ts"), extension("a/b/c.d.ts")), ("a/b", "c.d", "ts"));
         assert_eq!((parent(".env"), stem(".env"), extension(".env")), ("", ".env", ""));
         assert_eq!(ancestors("a/b/c").collect::<Vec<_>>(), ["a/b", "a", ""]);
+        assert_eq!((folders("a/é/c").collect::<Vec<_>>(), folders("a").count()), (vec!["a", "é"], 0));
         assert_eq!((beneath("ab/c", "a"), beneath("a/c", "a")), (None, Some("c")));
     }
 

@@ -91,7 +91,7 @@ pub fn is_support_name(path: &str) -> bool {
     let is_support_stem =
         SUPPORT_STEMS.iter().any(|support| support.eq_ignore_ascii_case(word.unwrap_or(stem)));
     let is_in_support_folder = || {
-        let mut folders = path::parent(path).split('/');
+        let mut folders = path::folders(path);
         folders.any(is_test_folder) && folders.any(|folder| SUPPORT_FOLDERS.contains(&folder))
     };
     stem == "conftest"
@@ -116,7 +116,7 @@ pub fn is_setup_name(path: &str) -> bool {
 
 /// Whether any folder above `path` is one for tests.
 pub fn is_in_test_folder(path: &str) -> bool {
-    path::parent(path).split('/').any(is_test_folder)
+    path::folders(path).any(is_test_folder)
 }
 
 /// Whether `folder` is or lies in a folder such as `examples`. Projects there are meant to be read, and their

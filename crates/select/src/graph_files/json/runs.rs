@@ -23,7 +23,7 @@ const GUESSES_PER_WINDOW: usize = 64;
 /// A run that spans more windows than this is left for the chain to read sequentially.
 const WINDOWS_PER_RUN: usize = 64;
 /// Workers this many windows ahead wait for the chain, which bounds their memory.
-const MAX_LEAD: usize = 256;
+const MAX_LEAD: usize = 128;
 /// Releasing memory pages interrupts every core, so it is done in large steps.
 const RELEASE_BYTES: usize = 4 << 20;
 const FINISHED: usize = usize::MAX;

@@ -7,8 +7,8 @@ use serde::de::IgnoredAny;
 
 use super::fault::{Fault, MAX_VALUE_MIB};
 
-/// At this size a run, its copy and its tape fit in the CPU's L2 cache together.
-const RUN_BYTES: usize = 96 << 10;
+/// At this size a run's copy, tokens and rows fit in the CPU's L2 cache together. Each run has a fixed cost too.
+const RUN_BYTES: usize = 192 << 10;
 
 /// The bytes of a JSON text.
 #[derive(Clone, Copy)]

@@ -1,16 +1,17 @@
 //! [`Ids`] is a hash map from node ids to numbers, built for millions of ids.
 //!
 //! It holds no id, only a [`Fingerprint`] of each, so that a look-up touches one place in memory. That place is
-//! seldom in the CPU's cache, and a general map would wait for each miss in turn. This one takes a whole batch, and
-//! lets the misses overlap.
-
-use std::hint::black_box;
+//! seldom in the CPU's cache, and a general map would wait for each miss in turn. This one can be told of a
+//! whole batch first, so that the misses overlap.
 
 use memmap2::MmapMut;
+use prefetch_index::prefetch_index;
 use xxhash_rust::xxh3::xxh3_128;
 
 const MIN_SLOTS: usize = 512;
 const MAX_LOAD_PERCENT: usize = 80;
+/// About as many loads as a CPU keeps waiting at once.
+const PREFETCH_DISTANCE: usize = 16;
 
 /// A fingerprint with a number in its low 32 bits, or 0 if it is vacant.
 type Slot = [u8; 16];
@@ -69,12 +70,6 @@ fn vacant_slots(count: usize) -> MmapMut {
     slots
 }
 
-/// Loads the first slot of each of `ids`, with no branch between the loads to wait on.
-#[inline]
-fn prefetch(slots: &[Slot], ids: impl Iterator<Item = Fingerprint>) {
-    black_box(ids.fold(0, |all, id| all ^ slots[id.first_slot(slots)][0]));
-}
-
 impl Ids {
     /// An empty map that takes `count` ids before it has to grow.
     pub fn with_capacity(count: usize) -> Self {
@@ -90,19 +85,27 @@ impl Ids {
     ) {
         self.reserve(batch.len());
         let slots = self.slots.as_chunks_mut().0;
-        prefetch(slots, batch.iter().map(|&(id, _)| id));
-        for &(id, number) in batch {
+        for (at, &(id, number)) in batch.iter().enumerate() {
+            if let Some((later, _)) = batch.get(at + PREFETCH_DISTANCE) {
+                prefetch_index(&slots, later.first_slot(slots));
+            }
             let (slot, earlier) = id.find(slots);
             slots[slot] = (id.0 | u128::from(renumber(number, earlier))).to_ne_bytes();
             self.count += usize::from(earlier.is_none());
         }
     }
 
-    /// Looks up the number of each of `ids`, with `None` for an unknown id.
-    pub fn find_all(&self, ids: &[Fingerprint]) -> Vec<Option<u32>> {
+    /// Starts to load the place of `id`, so that it has arrived when [`Self::get`] asks for it.
+    #[inline]
+    pub fn prefetch(&self, id: Fingerprint) {
         let slots = self.slots.as_chunks().0;
-        prefetch(slots, ids.iter().copied());
-        ids.iter().map(|id| id.find(slots).1).collect()
+        prefetch_index(slots, id.first_slot(slots));
+    }
+
+    /// The number of `id`, or `None` if it is unknown.
+    #[inline]
+    pub fn get(&self, id: Fingerprint) -> Option<u32> {
+        id.find(self.slots.as_chunks().0).1
     }
 
     fn reserve(&mut self, more: usize) {
@@ -128,6 +131,6 @@ mod tests {
         for (&id, number) in all[..3000].iter().zip(0..) {
             ids.extend(&[(id, number), (id, number)], |number, earlier| number + earlier.unwrap_or(0));
         }
-        assert!(ids.find_all(&all).into_iter().eq((0..3000).map(|number| Some(2 * number)).chain([None])));
+        assert!(all.iter().map(|&id| ids.get(id)).eq((0..3000).map(|number| Some(2 * number)).chain([None])));
     }
 }

@@ -72,19 +72,19 @@ impl Links {
 
     fn of(records: &[Row<{ KEYS.len() }>], nodes: &Nodes, type_imports: bool) -> Self {
         let count = records.len();
-        let (mut complete, mut ends) = (Vec::with_capacity(count), Vec::with_capacity(2 * count));
+        let mut complete = Vec::with_capacity(count);
         for row in records {
-            if let Some(both) = ends_of(row) {
-                complete.push(row);
-                ends.extend(both);
+            if let Some(ends) = ends_of(row) {
+                ends.into_iter().for_each(|id| nodes.ids.prefetch(id));
+                complete.push((row, ends));
             }
         }
-        let homes = nodes.ids.find_all(&ends);
 
         let mut links =
             Self { complete: complete.len(), dangling: count - complete.len(), ..Self::default() };
         let mut seen = HashMap::with_capacity(count);
-        for (record, [source, target]) in complete.into_iter().map(Record::of).zip(homes.as_chunks().0) {
+        for (row, [source, target]) in complete {
+ let (record, source, target) = (Record::of(row), nodes.ids.get(source), nodes.ids.get(target));
             links.dangling += usize::from(source.is_none() || target.is_none());
             links.with_relation += usize::from(record.relation.is_some());
             let sources = source.as_ref().map_or(&[][..], |home| nodes.files_at(home));
