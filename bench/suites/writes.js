@@ -18,7 +18,11 @@ const SOURCE = thousandLines(
   'import os\n',
   (at) => `def part_${at}(name):\n    size = len(name) + ${at}\n    return size\n\n`,
 )
-const FILES = { 'shop/cart.test.ts': TESTS, 'django/utils/parts.py': SOURCE }
+const PYTHON_TESTS = thousandLines(
+  'from django.utils.text import slugify\n',
+  (at) => `def test_slug_${at}():\n    title = "Part ${at}"\n    assert slugify(title) == "part-${at}"\n\n`,
+)
+const FILES = { 'shop/cart.test.ts': TESTS, 'tests/test_slugs.py': PYTHON_TESTS, 'django/utils/parts.py': SOURCE }
 
 /** @type {[rule: string, title: string, file: string, content: string, isBlocked: boolean, options?: object][]} */
 const WRITES = [
@@ -41,6 +45,13 @@ const WRITES = [
     'a test that only calls an import',
     'shop/cart.test.ts',
     `${TESTS}test('a', () => total([]))\n`,
+    true,
+  ],
+  [
+    'forbidPlaceholderTests',
+    'the same in Python',
+    'tests/test_slugs.py',
+    `${PYTHON_TESTS}def test_a():\n    slugify("")\n`,
     true,
   ],
   ['enforceLayers', 'no new import', 'django/utils/parts.py', `${SOURCE}LIMIT = 1\n`, false, LAYERS],

@@ -17,6 +17,9 @@ pub struct BlobId {
 }
 
 impl BlobId {
+    /// Stands for the content of a file on disk that has not been hashed. Git prints zeros for that too.
+    pub const UNKNOWN: Self = Self { bytes: [0; SHA256_BYTES as usize], len: SHA1_BYTES };
+
     /// Makes an id from a raw digest. Returns `None` unless there are 20 or 32 bytes.
     pub fn from_bytes(digest: &[u8]) -> Option<Self> {
         let len = u8::try_from(digest.len()).ok().filter(|&len| len == SHA1_BYTES || len == SHA256_BYTES)?;

@@ -102,7 +102,14 @@ impl Sandbox {
         let observe = || {
             self.repos().map(|repo| {
                 let staged = repo.changes(&Scope { base: None, staged: true }).unwrap();
-                (repo.changes(&Scope::default()).unwrap(), staged.paths)
+                let changes = repo.changes(&Scope::default()).unwrap();
+                let kinds = |tree: Tree| {
+                    let plain = |mode| if mode == Mode::Executable { Mode::File } else { mode };
+                    tree.into_entries().into_iter().map(|it| (it.path, plain(it.mode))).collect::<Vec<_>>()
+                };
+                let listed = kinds(repo.working_paths().unwrap());
+                assert_eq!(listed, kinds(Tree::clone(&changes.after)), "paths alone after: {script}");
+                (changes, staged.paths)
             })
         };
         let git_dir = self.repos()[0].location().unwrap().common_dir.clone();

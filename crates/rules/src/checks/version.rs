@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use base::config::Settings;
 use base::error::{Code, Result};
-use base::git::{Entry, Mode, Repo, Tree};
+use base::git::{BlobId, Entry, Mode, Repo, Tree};
 use base::path;
 use select::conventions::{self, Language};
 use select::graph::Kind;
@@ -73,11 +73,10 @@ pub fn with_version<T: Send>(
 
 fn lay_over<'a>(tree: &'a Tree, draft: Option<Draft>) -> Cow<'a, Tree> {
     match draft {
-        Some(Draft { path, text: Some(text), .. }) if tree.get(path).is_none() => {
-            let id = base::git::BlobId::of(text.as_bytes());
+        Some(Draft { path, text: Some(_), .. }) if tree.get(path).is_none() => {
             let mut entries = tree.entries().to_vec();
             let at = entries.partition_point(|entry| *entry.path < *path);
-            entries.insert(at, Entry { path: path.into(), id, mode: Mode::File });
+            entries.insert(at, Entry { path: path.into(), id: BlobId::UNKNOWN, mode: Mode::File });
             Cow::Owned(Tree::new(entries))
         }
         _ => Cow::Borrowed(tree),

@@ -30,10 +30,11 @@ use crate::graph::Kind;
 /// Classifies `path` as a test, a support file or source. The settings decide first, then `runner_takes_it`
 /// (whether the runner treats it as a test, if known), and then naming conventions.
 pub fn kind_of(path: &str, runner_takes_it: Option<bool>, settings: &TestSettings) -> Kind {
-    let is_conventional = || settings.conventions && runner_takes_it.unwrap_or_else(|| is_test_name(path));
-    if !settings.exclude.matches(path) && (settings.include.matches(path) || is_conventional()) {
+    let is_named = is_test_name(path);
+    let is_conventional = settings.conventions && runner_takes_it.unwrap_or(is_named);
+    if !settings.exclude.matches(path) && (is_conventional || settings.include.matches(path)) {
         Kind::Test
-    } else if is_support_name(path) || is_in_test_folder(path) || is_test_name(path) {
+    } else if is_named || is_in_test_folder(path) || is_support_name(path) {
         Kind::Support
     } else {
         Kind::Source

@@ -12,7 +12,7 @@ use base::config::Settings;
 use base::error::Result;
 use base::git::{Entry, Mode, Tree};
 use base::{disk, path};
-use foldhash::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::Answers;
 use crate::conventions::{self, Language};
@@ -158,7 +158,7 @@ impl<'a> Sources<'a> {
 
     fn folders(&self) -> &HashSet<Box<str>> {
         self.folders.get_or_init(|| {
-            let mut folders = HashSet::default();
+            let mut folders = HashSet::with_capacity(self.by_path.len() / 2);
             for file in self.files() {
                 path::ancestors(self.path(file))
                     .all(|folder| !folders.contains(folder) && folders.insert(folder.into()));

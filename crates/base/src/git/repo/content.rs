@@ -32,9 +32,9 @@ impl Repo {
 
     /// Reads the content of an entry of any tree: from the disk if it is there, or else from git's objects.
     ///
-    /// The result is never what a later edit put at that path, so it can be cached under the id. A symlink
-    /// gives its target, and a submodule gives no bytes. Content over `limit` bytes is an error and is not
-    /// read.
+    /// Unless the id is [`BlobId::UNKNOWN`], the result is never what a later edit put at that path, so it can be
+    /// cached under the id. A symlink gives its target, and a submodule gives no bytes. Content over `limit` bytes
+    /// is an error and is not read.
     pub fn read_at_most(&self, entry: &Entry, limit: u64) -> Result<Vec<u8>> {
         if entry.mode == Mode::Submodule {
             return Ok(Vec::new());
@@ -92,11 +92,10 @@ impl Repo {
                 return Ok(Blob::Found(content));
             }
         }
-        let id = entry.id.format().hash(&content);
-        Ok(if id == entry.id || is_witnessed(Witness::Unfiltered(id)) {
-            Blob::Found(content)
-        } else {
-            Blob::Missing
-        })
+        let is_wanted = entry.id == BlobId::UNKNOWN || {
+            let id = entry.id.format().hash(&content);
+            id == entry.id || is_witnessed(Witness::Unfiltered(id))
+        };
+        Ok(if is_wanted { Blob::Found(content) } else { Blob::Missing })
     }
 }

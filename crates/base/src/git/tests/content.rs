@@ -79,3 +79,17 @@ fn a_symlink_gives_its_target() {
     let [repo, _] = sandbox.repos();
     assert_eq!(repo.read(repo.working_tree().unwrap().get("link").unwrap()).unwrap(), b"a");
 }
+
+#[test]
+fn a_path_that_was_only_listed_reads_as_it_is_now() {
+    let sandbox = Sandbox::new("git init -q; echo old > a.js; commit");
+    let listed = sandbox.repos().map(|repo| (repo.working_paths().unwrap(), repo));
+    sandbox.sh("echo new > a.js");
+    for (tree, repo) in &listed {
+        assert_eq!(repo.read(tree.get("a.js").unwrap()).unwrap(), b"new\n");
+    }
+    sandbox.sh("rm a.js");
+    for (tree, repo) in &listed {
+        assert_eq!(repo.read(tree.get("a.js").unwrap()).unwrap_err().code, Code::FileChanging);
+    }
+}

@@ -67,7 +67,7 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
         || repo.get_or_init(|| Repo::open(&config.root, &config.cache())).as_ref().map_err(Error::clone);
     let listing = || {
         let repo = repo()?;
-        Ok((repo, tree.get_or_init(|| repo.working_tree()).as_ref().map_err(Error::clone)?))
+        Ok((repo, tree.get_or_init(|| repo.working_paths()).as_ref().map_err(Error::clone)?))
     };
     let renames = Renames::of_one(before.path, after.path);
     let mut findings = with_version(settings, &listing, Some(after), |now| {

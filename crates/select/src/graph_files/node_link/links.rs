@@ -84,7 +84,7 @@ impl Links {
             Self { complete: complete.len(), dangling: count - complete.len(), ..Self::default() };
         let mut seen = HashMap::with_capacity(count);
         for (row, [source, target]) in complete {
- let (record, source, target) = (Record::of(row), nodes.ids.get(source), nodes.ids.get(target));
+            let (record, source, target) = (Record::of(row), nodes.ids.get(source), nodes.ids.get(target));
             links.dangling += usize::from(source.is_none() || target.is_none());
             links.with_relation += usize::from(record.relation.is_some());
             let sources = source.as_ref().map_or(&[][..], |home| nodes.files_at(home));

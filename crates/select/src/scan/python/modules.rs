@@ -61,6 +61,8 @@ impl<'a> Modules<'a> {
     /// Indexes the Python files in `sources` by their paths, without reading them.
     pub fn new(sources: &'a Sources<'a>) -> Self {
         let mut modules = Self { is_indexed: true, ..Self::unindexed(sources) };
+        modules.by_place.reserve(sources.files().len() / 2);
+        modules.holders.reserve(sources.files().len() / 4);
         let mut last_folder = None;
         for file in sources.files() {
             let path = sources.path(file);

@@ -77,6 +77,8 @@ pub struct Listing {
     pub has_ignore_file: bool,
     pub has_attribute_file: bool,
     pub has_git: bool,
+    /// Whether every tracked name is there, and the folder has no symlink that one of them could have become.
+    pub is_as_tracked: bool,
     /// The hash of the ignore rules that this listing was made with.
     pub rules: Key,
     pub untracked_files: Vec<String>,
@@ -85,30 +87,36 @@ pub struct Listing {
     pub ignored_folders: Vec<String>,
 }
 
-/// The names in a folder, each with whether it is a folder. Git sees no pipe, socket or device.
-pub struct Children(Vec<(String, bool)>);
+/// What is in a folder. Git sees no pipe, socket or device.
+#[derive(Default)]
+pub struct Children {
+    /// Each with whether it is a folder.
+    names: Vec<(String, bool)>,
+    has_symlink: bool,
+}
 
 impl Children {
     /// Reads `folder` from disk. Returns `None` if it is gone or not accessible.
     pub fn read(repo: &Repo, folder: &Path) -> Result<Option<Self>> {
         let Some(entries) = if_present(folder.read_dir(), folder)? else { return Ok(None) };
-        let mut children = Vec::new();
+        let mut children = Self::default();
         for child in entries {
             let child = child.and_then(|child| Ok((child.file_name(), child.file_type()?)));
             let Some((name, kind)) = if_present(child, folder)? else { continue };
             if kind.is_dir() || kind.is_file() || kind.is_symlink() {
                 let name = names::to_text(name.as_encoded_bytes());
-                children.push((
+                children.has_symlink |= kind.is_symlink();
+                children.names.push((
                     if repo.settings.precomposes_unicode { name.nfc().collect() } else { name },
                     kind.is_dir(),
                 ));
             }
         }
-        Ok(Some(Self(children)))
+        Ok(Some(children))
     }
 
     fn has(&self, wanted: &str) -> bool {
-        self.0.iter().any(|(name, _)| name.eq_ignore_ascii_case(wanted))
+        self.names.iter().any(|(name, _)| name.eq_ignore_ascii_case(wanted))
     }
 
     /// Whether the folder has an ignore file, on disk or left out by a sparse checkout.
@@ -135,8 +143,12 @@ impl Children {
         listing.ignored_folders = ignored.map(|(name, _)| (*name).to_owned()).collect();
 
         let mut unseen: HashSet<_> = tracked.names().collect();
-        let others: Vec<_> =
-            self.0.iter().filter(|(name, is_folder)| !unseen.remove(&(name.as_str(), *is_folder))).collect();
+        let others: Vec<_> = self
+            .names
+            .iter()
+            .filter(|(name, is_folder)| !unseen.remove(&(name.as_str(), *is_folder)))
+            .collect();
+        listing.is_as_tracked = unseen.is_empty() && !self.has_symlink;
         // On macOS and Windows, a tracked name still opens a file whose spelling has changed.
         let respelled: HashSet<_> = unseen
             .into_iter()

@@ -1,13 +1,14 @@
 //! Reads the working tree as a [`Tree`], opening as few files as possible. Start at [`Repo::working_tree`].
 //!
 //! `walk` finds the files, using `listing` and `ignores` for each folder. `identify` then gives each file its
-//! id, using `filters` for content that git converts and `nested` for submodules.
+//! id, using `filters` for content that git converts and `nested` for submodules. `paths` skips that step.
 
 mod filters;
 mod identify;
 mod ignores;
 mod listing;
 mod nested;
+mod paths;
 mod walk;
 
 use std::io::ErrorKind;
@@ -32,8 +33,11 @@ impl Repo {
     /// Lists the working tree: the tracked files that exist or are left out by a sparse checkout, and the
     /// untracked files that are not ignored.
     pub fn working_tree(&self) -> Result<Tree> {
-        let index = if self.is_repository() { self.index()? } else { Index::default() };
-        Ok(self.survey(&index)?.tree)
+        Ok(self.survey(&self.index_or_empty()?)?.tree)
+    }
+
+    fn index_or_empty(&self) -> Result<Index> {
+        if self.is_repository() { self.index() } else { Ok(Index::default()) }
     }
 
     /// Reads the working tree, and records the witnesses that later reads of its files rely on.

@@ -25,6 +25,8 @@ pub struct Found<'a> {
     pub untracked: Vec<String>,
     /// Tracked paths whose folder is gone, although a symlink in its place might still lead to them.
     pub cut_off: HashSet<&'a str>,
+    /// Tracked paths that may be gone, or may have become symlinks.
+    pub unsure: HashSet<&'a str>,
     /// The paths of the `.gitattributes` files.
     pub attribute_files: Vec<String>,
 }
@@ -37,6 +39,7 @@ pub fn walk<'a>(repo: &'a Repo, index: &'a Index, started: SystemTime) -> Result
         listings: repo.store.memo("folders"),
         untracked: SharedList::default(),
         cut_off: SharedList::default(),
+        unsure: SharedList::default(),
         attribute_files: SharedList::default(),
         errors: SharedList::default(),
     };
@@ -55,7 +58,8 @@ pub fn walk<'a>(repo: &'a Repo, index: &'a Index, started: SystemTime) -> Result
     }
     let cut_off =
         walk.cut_off.into_vec().into_iter().flatten().map(|record| record.entry.path.as_str()).collect();
-    Ok(Found { untracked, cut_off, attribute_files: walk.attribute_files.into_vec() })
+    let unsure = walk.unsure.into_vec().into_iter().collect();
+    Ok(Found { untracked, cut_off, unsure, attribute_files: walk.attribute_files.into_vec() })
 }
 
 /// Drops untracked paths that differ from a tracked file only in case. An index can spell one folder in two
@@ -85,6 +89,7 @@ struct Walk<'a> {
     listings: Memo<'a, Listing>,
     untracked: SharedList<String>,
     cut_off: SharedList<&'a [Record]>,
+    unsure: SharedList<&'a str>,
     attribute_files: SharedList<String>,
     errors: SharedList<Error>,
 }
@@ -117,6 +122,9 @@ impl<'a> Walk<'a> {
             self.spawn(scope, Folder { path, records, rules: Arc::clone(&rules), is_ignored });
         };
         self.attribute_files.add(listing.has_attribute_file.then(|| child(ATTRIBUTE_FILE)));
+        if !listing.is_as_tracked {
+            self.unsure.add(tracked.files.iter().map(|(_, record)| record.entry.path.as_str()));
+        }
         for (name, records) in tracked.folders {
             descend(
                 name,
