@@ -12,12 +12,22 @@ impl Names {
 
     /// Whether `name` is listed.
     pub fn has(self, name: &str) -> bool {
-        self.0.split_ascii_whitespace().any(|pattern| fits(pattern, name))
+        self.ending_like(name).any(|pattern| fits(pattern, name))
     }
 
     /// Whether a whole dotted path is listed. A first segment of `*` matches one or more segments.
     pub fn has_path(self, path: &[&str]) -> bool {
-        self.0.split_ascii_whitespace().any(|pattern| fits_path(pattern, path))
+        path.last().is_some_and(|name| self.ending_like(name).any(|pattern| fits_path(pattern, path)))
+    }
+
+    /// The patterns that end as `name` does, or with a `*`. Finding those is faster than splitting the list.
+    fn ending_like(self, name: &str) -> impl Iterator<Item = &'static str> {
+        let list = self.0.as_bytes();
+        let lasts = memchr::memchr2_iter(name.bytes().last().unwrap_or(b'*'), b'*', list);
+        lasts.filter(|&last| list.get(last + 1).is_none_or(u8::is_ascii_whitespace)).map(move |last| {
+            &self.0
+                [list[..last].iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1)..=last]
+        })
     }
 }
 
@@ -61,4 +71,30 @@ pub fn words(name: &str) -> impl Iterator<Item = String> {
 pub fn is_public_text(text: &str) -> bool {
     let name = text.strip_prefix("--").or_else(|| text.strip_prefix('/'));
     name.is_some_and(|name| name.starts_with(char::is_alphabetic) && !name.contains(' '))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_matches_any_text_and_a_first_one_any_segments() {
+        let names = Names("a\n  get*By *Case to* *mid* x.*.z *.fail");
+        for (name, is_listed) in [
+            ("a", true),
+            ("aa", false),
+            ("getAllBy", true),
+            ("TestCase", true),
+            ("toé", true),
+            ("amidst", true),
+            ("By", false),
+            ("a ", false),
+            ("", false),
+        ] {
+            assert_eq!(names.has(name), is_listed, "{name}");
+        }
+        assert!(names.has_path(&["x", "", "z"]) && names.has_path(&["a", "b", "fail"]));
+        assert!(!names.has_path(&["w", "x", "y", "z"]) && !names.has_path(&["fail"]) && !names.has_path(&[]));
+        assert!(Names("*").has("") && !Names::NONE.has(""));
+    }
 }

@@ -78,6 +78,10 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
             each.collect::<Vec<_>>()
         })
     })??;
+    // The answer need not wait for thousands of paths to be freed.
+    if let Some(tree) = tree.into_inner() {
+        rayon::spawn(move || drop(tree));
+    }
     // Code may not parse in the middle of a series of edits, so that is only checked at the commit.
     findings.retain(|finding| finding.check != Check::Unparsed);
     Ok(if findings.is_empty() || repo()?.ignores(after.path)? { Vec::new() } else { findings })

@@ -45,7 +45,7 @@ impl Repo {
         let _timer = crate::log::timed(|| "read the working tree".into());
         // Whether a stamp is settled is judged against a time from before any stamp was taken.
         let started = SystemTime::now();
-        let found = walk::walk(self, index, started)?;
+        let found = walk::walk(self, index, walk::listings(self), started)?;
         let (survey, witnesses) = identify::identify(self, index, &found, started)?;
         *self.witnesses.write().unwrap_or_else(PoisonError::into_inner) = witnesses;
         Ok(survey)

@@ -16,17 +16,22 @@ impl Repo {
     /// may be cached or compared by these ids. Executable files have [`Mode::File`].
     pub fn working_paths(&self) -> Result<Tree> {
         let _timer = crate::log::timed(|| "listed the working tree".into());
-        let index = self.index_or_empty()?;
-        let found = walk::walk(self, &index, SystemTime::now())?;
-        let tracked = index.0.iter().map(|record @ Record { entry, .. }| match entry.mode {
+        let (index, listings) = rayon::join(|| self.index_or_empty(), || walk::listings(self));
+        let index = index?;
+        let found = walk::walk(self, &index, listings, SystemTime::now())?;
+        let tracked = index.0.par_iter().map(|record @ Record { entry, .. }| match entry.mode {
             _ if found.cut_off.contains(&*entry.path) => Ok(left_out(record)),
             Mode::File | Mode::Executable if !found.unsure.contains(&*entry.path) => {
                 Ok(Some(unknown(&entry.path, Mode::File)))
             }
             _ => self.look_at(&entry.path, Some(record)),
         });
-        let untracked: Vec<_> = found.untracked.par_iter().map(|path| self.look_at(path, None)).collect();
-        Ok(Tree::new(tracked.chain(untracked).filter_map(Result::transpose).collect::<Result<_>>()?))
+        let untracked = found.untracked.par_iter().map(|path| self.look_at(path, None));
+        let entries = tracked.chain(untracked).filter_map(Result::transpose).collect::<Result<_>>()?;
+        // Freeing thousands of paths takes long enough to leave it to an idle thread.
+        drop(found);
+        rayon::spawn(move || drop(index));
+        Ok(Tree::new(entries))
     }
 
     fn look_at(&self, path: &str, record: Option<&Record>) -> Result<Option<Entry>> {

@@ -31,12 +31,22 @@ pub struct Found<'a> {
     pub attribute_files: Vec<String>,
 }
 
-/// Walks the project. Only folders that were settled at `started` have their listings cached.
-pub fn walk<'a>(repo: &'a Repo, index: &'a Index, started: SystemTime) -> Result<Found<'a>> {
+/// Loads what earlier walks found in each folder.
+pub fn listings(repo: &Repo) -> Memo<'_, Listing> {
+    repo.store.memo("folders")
+}
+
+/// Walks the project. Only folders that were settled at `started` are added to its `listings`.
+pub fn walk<'a>(
+    repo: &'a Repo,
+    index: &'a Index,
+    listings: Memo<'a, Listing>,
+    started: SystemTime,
+) -> Result<Found<'a>> {
     let walk = Walk {
         repo,
         started,
-        listings: repo.store.memo("folders"),
+        listings,
         untracked: SharedList::default(),
         cut_off: SharedList::default(),
         unsure: SharedList::default(),
