@@ -5,9 +5,11 @@ use base::error::Result;
 use select::conventions::Language;
 use select::graph::Kind;
 
-use super::{Judge, new_errors};
+use super::{Judge, errors_since, weakening};
 use crate::action::{Event, Host, Pending};
+use crate::checks::found::Found;
 use crate::checks::novelty::Renames;
+use crate::checks::plan::Plan;
 use crate::checks::run::run;
 use crate::checks::version::{Version, plain_files, with_version};
 use crate::checks::{Check, Finding};
@@ -70,4 +72,12 @@ fn affects_others(check: Check, version: &Version, file: &str) -> bool {
         Check::SiblingTest => !version.has(file),
         _ => false,
     }
+}
+
+/// The errors of `now` that are new since `before`, of which only the files with a suspect are checked.
+fn new_errors(check: Check, plan: &Plan, now: &Found, before: &Version, renames: &Renames) -> Vec<Finding> {
+    let suspects = now.findings.iter().map(|finding| finding.path.as_str()).chain(weakening::suspects(now));
+    let mut paths = renames.all_earlier(suspects);
+    paths.retain(|path| before.has(path));
+    errors_since(&run(check, plan, before, &paths), now, renames)
 }

@@ -17,8 +17,6 @@ use serde_json::{Map, Value};
 use super::found::Found;
 use super::novelty::{self, Renames};
 use super::plan::Plan;
-use super::run::run;
-use super::version::Version;
 use super::{Check, Finding, Severity};
 use crate::action::{Action, Host, Pending, settings_in};
 
@@ -71,14 +69,10 @@ impl Judge {
     }
 }
 
-/// The errors of `now` that `before` does not have, and the tests that have been weakened since.
-fn new_errors(check: Check, plan: &Plan, now: &Found, before: &Version, renames: &Renames) -> Vec<Finding> {
-    let suspects = now.findings.iter().map(|finding| finding.path.as_str()).chain(weakening::suspects(now));
-    let mut paths = renames.all_earlier(suspects);
-    paths.retain(|path| before.has(path));
-    let old = run(check, plan, before, &paths);
-    let mut findings = novelty::introduced(now, &old, renames);
-    findings.extend(weakening::introduced(now, &old, renames));
+/// The errors of `now` that `old` does not have, and the tests that have been weakened since.
+fn errors_since(old: &Found, now: &Found, renames: &Renames) -> Vec<Finding> {
+    let mut findings = novelty::introduced(now, old, renames);
+    findings.extend(weakening::introduced(now, old, renames));
     findings.retain(|finding| finding.severity == Severity::Error);
     findings
 }

@@ -1,6 +1,7 @@
 //! Applies the checks to one write, by comparing the file's findings before and after it. For speed, the
 //! project's files are listed only if the file's own text is not enough to decide. Start at [`introduced`].
 
+use std::panic::resume_unwind;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -11,7 +12,7 @@ use foldhash::HashSet;
 use select::conventions::Language;
 use select::scan::MAX_FILE_BYTES;
 
-use super::{Judge, new_errors};
+use super::{Judge, errors_since};
 use crate::action::Host;
 use crate::action::patch::{self, Outcome};
 use crate::checks::novelty::Renames;
@@ -66,14 +67,20 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
     let repo =
         || repo.get_or_init(|| Repo::open(&config.root, &config.cache())).as_ref().map_err(Error::clone);
     let listing = || {
-        let repo = repo()?;
-        Ok((repo, tree.get_or_init(|| repo.working_paths()).as_ref().map_err(Error::clone)?))
+        let tree = tree.get_or_init(|| on_own_thread(|| repo()?.working_paths()));
+        Ok((repo()?, tree.as_ref().map_err(Error::clone)?))
     };
     let renames = Renames::of_one(before.path, after.path);
+    let earlier = Vec::from_iter(before.text.map(|_| before.path));
     let mut findings = with_version(settings, &listing, Some(after), |now| {
         with_version(settings, &listing, Some(before), |before| {
             let each = checks.iter().flat_map(|&check| {
-                new_errors(check, &plan, &run(check, &plan, now, &[after.path]), before, &renames)
+                // The earlier version often turns out not to matter, but another core has the time for it.
+                let (now, old) = rayon::join(
+                    || run(check, &plan, now, &[after.path]),
+                    || run(check, &plan, before, &earlier),
+                );
+                errors_since(&old, &now, &renames)
             });
             each.collect::<Vec<_>>()
         })
@@ -85,6 +92,12 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
     // Code may not parse in the middle of a series of edits, so that is only checked at the commit.
     findings.retain(|finding| finding.check != Check::Unparsed);
     Ok(if findings.is_empty() || repo()?.ignores(after.path)? { Vec::new() } else { findings })
+}
+
+/// Waits for `work` without helping. A thread of rayon's would take on the other version's check meanwhile, and
+/// then wait for itself.
+fn on_own_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| scope.spawn(work).join()).unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 /// False where the two texts alone show that `check` can find nothing new.
