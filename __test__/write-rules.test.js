@@ -122,6 +122,17 @@ test('a write that its own text settles looks at no other file', () => {
   assert.equal(fs.existsSync(project.path('.probity-impact')), false)
 })
 
+test('a clean write does not answer for what its old version would need', () => {
+  const project = repo({
+    'test_b.py': using('holds'),
+    'test_helpers.py': 'def holds(value):\n    assert value\n',
+  })
+  fs.writeFileSync(project.path('.git/index'), 'broken')
+  const { write } = asking(forbidPlaceholderTests, project)
+  assert.match(write('test_b.py', 'def test_b():\n    assert total() == 1\n'), PASS)
+  assert.match(write('test_b.py', `${using('holds')}    other()\n`), /index/)
+})
+
 test('enforceLayers blocks a new import upward, and a new file in no layer', () => {
   const project = repo({
     'src/ui/view.js': '',

@@ -22,7 +22,11 @@ const PYTHON_TESTS = thousandLines(
   'from django.utils.text import slugify\n',
   (at) => `def test_slug_${at}():\n    title = "Part ${at}"\n    assert slugify(title) == "part-${at}"\n\n`,
 )
-const FILES = { 'shop/cart.test.ts': TESTS, 'tests/test_slugs.py': PYTHON_TESTS, 'django/utils/parts.py': SOURCE }
+const FILES = {
+  'shop/cart.test.ts': TESTS,
+  'tests/test_slugs.py': PYTHON_TESTS,
+  'django/utils/parts.py': SOURCE,
+}
 
 /** @type {[rule: string, title: string, file: string, content: string, isBlocked: boolean, options?: object][]} */
 const WRITES = [

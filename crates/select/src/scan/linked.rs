@@ -32,6 +32,7 @@ struct Linked {
 pub fn link_all(sources: &Sources, cache: &Cache) -> Vec<Links> {
     let (scanners, shape) = (super::scanners(sources), shape(sources));
     let contents: Vec<_> = sources.files().map(|file| sources.entry(file).id).collect();
+    debug_assert!(!contents.contains(&BlobId::UNKNOWN), "links are cached by content");
     let is_edited =
         |earlier: &Linked, file: FileId| earlier.contents[file as usize] != contents[file as usize];
     let is_still_valid = |earlier: &Linked| {

@@ -1,7 +1,9 @@
 //! Builds a [`Tree`] from the typed syntax tree and the tokens of a language's own parser. Start at [`Lower`].
 //!
 //! Nodes get the roles, slots and kinds that they get from tree-sitter, which reads the same language when a
-//! file has errors. So nothing that reads the tree has to know where it came from.
+//! file has errors. So nothing that reads the tree has to know where it came from. The two differ where
+//! tree-sitter misreads code, and in details that nothing relies on: the inside of types and `match` patterns,
+//! modifiers and separators, the space around JSX text, and how a parameter without a type is wrapped.
 
 use std::ops::{Deref, DerefMut};
 
@@ -16,7 +18,7 @@ pub trait Lower {
 
 impl<T: Lower> Lower for Option<T> {
     fn lower(&self, to: &mut Builder, slot: Slot) {
-        self.iter().for_each(|part| part.lower(to, slot));
+        self.as_slice().lower(to, slot);
     }
 }
 
@@ -28,7 +30,9 @@ impl<T: Lower + ?Sized> Lower for &T {
 
 impl<T: Lower> Lower for [T] {
     fn lower(&self, to: &mut Builder, slot: Slot) {
-        self.iter().for_each(|part| part.lower(to, slot));
+        for part in self {
+            part.lower(to, slot);
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Tests that a language's own parser and tree-sitter give the same tree, so that a syntax error in one part of
+//! Tests that a language's own parser and tree-sitter give the same tree for common code, so that a syntax error in one part of
 //! a file does not change how the rest is judged.
 
 use super::{File, Node, Role, scan, tree_sitter};
@@ -31,7 +31,7 @@ const element = <a.b c="d" e={f} {...g} h><i />text{j}<></>{/* nothing */}</a.b>
 const TYPESCRIPT: &str = "import type { A } from 'a'
 export type B<T> = A | T[]
 interface C<T> { a: T }
-enum D { E, F = 1 }
+enum D { E, F = 1, 'g' = 2 }
 namespace G { export const a = 1 }
 function a<T extends A>(this: A, b: T, c?: string, { d }: A = {}, ...e: T[]): Promise<T>
 const b: Map<string, A> = new Map<string, A>(c as A, d!.e, [1] as const, f<A>, (g: A): void => g<A>())
@@ -163,5 +163,43 @@ fn code_that_is_nested_past_the_limit_is_unreadable() {
             let deepest = file.root().subtree().max_by_key(|node| node.ancestors().count()).unwrap();
             assert_eq!((deepest.role(), deepest.ancestors().count()), (Role::Unreadable, 400), "{path}");
         });
+    }
+}
+
+#[test]
+fn a_test_is_edited_only_if_it_means_something_else() {
+    let js = |code: &str| crate::declared("a.tsx", &format!("it('a', () => {{ {code} }})")).unwrap();
+    let py = |code: &str| crate::declared("a.py", &format!("def test_a():\n {code}")).unwrap();
+    let case = |pattern: &str| py(&format!("match a:\n  case {pattern}: pass"));
+    for (index, (old, new, is_edited)) in [
+        (js("f(a satisfies B<C,D>)"), js("f(a satisfies B<C, D>)"), false),
+        (js("enum E { 'a' = 1 }"), js("enum E { \"a\" = 1 }"), false),
+        (js("f(<p>a</p>)"), js("f(<p>\n  a\n</p>)"), false),
+        (js("f(<p>{a}{b}</p>)"), js("f(<p>{a}\n{b}</p>)"), false),
+        (js("f(<p>a {b}</p>)"), js("f(<p>a{b}</p>)"), true),
+        (js("f(<p>{a} {b}</p>)"), js("f(<p>{a}{b}</p>)"), true),
+        (case("(a, (b, c))"), case("a, (b, c)"), false),
+        (case("(a, (b, c))"), case("((a, b), c)"), true),
+        (case("A(b), c"), case("A(b, c),"), true),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        assert_eq!(old.tests[0].fingerprint != new.tests[0].fingerprint, is_edited, "row {index}");
+    }
+}
+
+#[test]
+fn a_python_test_ends_after_the_comments_that_are_indented_as_its_body() {
+    for (body, last_line) in [
+        ("    pass ; # a", 2),
+        ("    pass\n    # a\n\n      # b\n# c", 5),
+        ("        pass\n\t# a", 3),
+        ("\tpass\n # a", 2),
+    ] {
+        let text = format!("def test_a():\n{body}\n");
+        let test = &crate::declared("a.py", &text).unwrap().tests[0];
+        let expected = text.lines().take(last_line).collect::<Vec<_>>().join("\n");
+        assert_eq!(&text[test.bytes.clone()], expected);
     }
 }

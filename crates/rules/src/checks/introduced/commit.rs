@@ -5,7 +5,7 @@ use base::error::Result;
 use select::conventions::Language;
 use select::graph::Kind;
 
-use super::{Judge, errors_since, weakening};
+use super::{Judge, errors_since, suspects};
 use crate::action::{Event, Host, Pending};
 use crate::checks::found::Found;
 use crate::checks::novelty::Renames;
@@ -76,8 +76,7 @@ fn affects_others(check: Check, version: &Version, file: &str) -> bool {
 
 /// The errors of `now` that are new since `before`, of which only the files with a suspect are checked.
 fn new_errors(check: Check, plan: &Plan, now: &Found, before: &Version, renames: &Renames) -> Vec<Finding> {
-    let suspects = now.findings.iter().map(|finding| finding.path.as_str()).chain(weakening::suspects(now));
-    let mut paths = renames.all_earlier(suspects);
+    let mut paths = renames.all_earlier(suspects(now));
     paths.retain(|path| before.has(path));
     errors_since(&run(check, plan, before, &paths), now, renames)
 }

@@ -69,6 +69,11 @@ impl Judge {
     }
 }
 
+/// The files that must be compared with their earlier version.
+fn suspects(now: &Found) -> impl Iterator<Item = &str> {
+    now.findings.iter().map(|finding| finding.path.as_str()).chain(weakening::suspects(now))
+}
+
 /// The errors of `now` that `old` does not have, and the tests that have been weakened since.
 fn errors_since(old: &Found, now: &Found, renames: &Renames) -> Vec<Finding> {
     let mut findings = novelty::introduced(now, old, renames);

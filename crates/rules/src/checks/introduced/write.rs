@@ -12,12 +12,12 @@ use foldhash::HashSet;
 use select::conventions::Language;
 use select::scan::MAX_FILE_BYTES;
 
-use super::{Judge, errors_since};
+use super::{Judge, errors_since, suspects};
 use crate::action::Host;
 use crate::action::patch::{self, Outcome};
 use crate::checks::novelty::Renames;
 use crate::checks::run::run;
-use crate::checks::version::{Draft, with_version};
+use crate::checks::version::{Draft, Version, with_version};
 use crate::checks::{Check, Finding, test_markers};
 
 /// Returns the errors that writing `content` to `file` would introduce. `content` may be a section of a Codex
@@ -72,19 +72,17 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
     };
     let renames = Renames::of_one(before.path, after.path);
     let earlier = Vec::from_iter(before.text.map(|_| before.path));
-    let mut findings = with_version(settings, &listing, Some(after), |now| {
-        with_version(settings, &listing, Some(before), |before| {
-            let each = checks.iter().flat_map(|&check| {
-                // The earlier version often turns out not to matter, but another core has the time for it.
-                let (now, old) = rayon::join(
-                    || run(check, &plan, now, &[after.path]),
-                    || run(check, &plan, before, &earlier),
-                );
-                errors_since(&old, &now, &renames)
-            });
-            each.collect::<Vec<_>>()
-        })
-    })??;
+    let check_old =
+        |check| with_version(settings, &listing, Some(before), |old| run(check, &plan, old, &earlier));
+    let new_errors = |check, version: &Version| {
+        // The old version only matters if the new one has a suspect, but checking both at once costs little.
+        let (now, old) = rayon::join(|| run(check, &plan, version, &[after.path]), || check_old(check));
+        if suspects(&now).next().is_none() { Ok(Vec::new()) } else { Ok(errors_since(&old?, &now, &renames)) }
+    };
+    let mut findings = with_version(settings, &listing, Some(after), |version| {
+        checks.iter().map(|&check| new_errors(check, version)).collect::<Result<Vec<_>>>()
+    })??
+    .concat();
     // The answer need not wait for thousands of paths to be freed.
     if let Some(tree) = tree.into_inner() {
         rayon::spawn(move || drop(tree));

@@ -75,7 +75,9 @@ impl Links {
         let mut complete = Vec::with_capacity(count);
         for row in records {
             if let Some(ends) = ends_of(row) {
-                ends.into_iter().for_each(|id| nodes.ids.prefetch(id));
+                for id in ends {
+                    nodes.ids.prefetch(id);
+                }
                 complete.push((row, ends));
             }
         }

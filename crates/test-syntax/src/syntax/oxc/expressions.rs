@@ -5,7 +5,7 @@ use oxc_ast::ast::{
     IdentifierReference, MemberExpression, ObjectPropertyKind, PrivateIdentifier, PropertyKey, PropertyKind,
     SpreadElement, StringLiteral, TSTypeParameterInstantiation, TemplateLiteral,
 };
-use oxc_span::GetSpan;
+use oxc_span::{GetSpan, Span};
 
 use super::functions::signature_and_body;
 use super::patterns::key;
@@ -16,7 +16,7 @@ use crate::syntax::{Role, Slot};
 impl Lower for Expression<'_> {
     fn lower(&self, to: &mut Builder, slot: Slot) {
         let span = self.span();
-        match self {
+        let _node = match self {
             Self::BooleanLiteral(it) if it.value => to.node(slot, Role::Literal, "true", span),
             Self::BooleanLiteral(_) => to.node(slot, Role::Literal, "false", span),
             Self::NullLiteral(_) => to.node(slot, Role::Literal, "null", span),
@@ -36,18 +36,11 @@ impl Lower for Expression<'_> {
                 let kind = if is_plain { "assignment_expression" } else { "augmented_assignment_expression" };
                 to.node(slot, Role::Bind, kind, span).with(Name, &it.left).with(Value, &it.right)
             }
-            Self::BinaryExpression(it) => to
-                .node(slot, Role::Binary, "binary_expression", span)
-                .with(Name, &it.left)
-                .with(Value, &it.right),
-            Self::LogicalExpression(it) => to
-                .node(slot, Role::Binary, "binary_expression", span)
-                .with(Name, &it.left)
-                .with(Value, &it.right),
-            Self::PrivateInExpression(it) => to
-                .node(slot, Role::Binary, "binary_expression", span)
-                .with(Name, &it.left)
-                .with(Value, &it.right),
+            Self::BinaryExpression(it) => binary(to, slot, span).with(Name, &it.left).with(Value, &it.right),
+            Self::LogicalExpression(it) => binary(to, slot, span).with(Name, &it.left).with(Value, &it.right),
+            Self::PrivateInExpression(it) => {
+                binary(to, slot, span).with(Name, &it.left).with(Value, &it.right)
+            }
             Self::UnaryExpression(it) => {
                 to.node(slot, Role::Unary, "unary_expression", span).with(Other, &it.argument)
             }
@@ -110,6 +103,10 @@ impl Lower for Expression<'_> {
             | Self::PrivateFieldExpression(_) => return self.to_member_expression().lower(to, slot),
         };
     }
+}
+
+fn binary<'b, 't>(to: &'b mut Builder<'t>, slot: Slot, span: Span) -> Open<'b, 't> {
+    to.node(slot, Role::Binary, "binary_expression", span)
 }
 
 /// Adds the parts of a call to its `node`. Only `new A` has no list of arguments.

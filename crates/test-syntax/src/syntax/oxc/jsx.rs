@@ -1,5 +1,7 @@
 //! Lowers JSX.
 
+use std::ops::Range;
+
 use oxc_ast::ast::{
     JSXAttributeItem, JSXAttributeValue, JSXChild, JSXElement, JSXElementName, JSXExpressionContainer,
     JSXFragment, JSXMemberExpression, JSXMemberExpressionObject, JSXOpeningElement,
@@ -93,18 +95,23 @@ impl Lower for JSXChild<'_> {
             Self::Fragment(it) => it.lower(to, slot),
             Self::ExpressionContainer(it) => it.lower(to, slot),
             Self::Spread(it) => spread(to, slot, it.span, &it.expression),
-            // A formatter changes the space around a text.
             Self::Text(it) => {
-                let text = to.text(&it.span.to_span()).trim_start();
-                let start = it.span.end - offset(text.len());
-                let words = start..start + offset(text.trim_end().len());
-                to.replace_tokens(it.span.to_span(), (!words.is_empty()).then(|| words.clone()));
-                if !words.is_empty() {
+                let words = rendered(to.text(&it.span.to_span()), it.span.start);
+                to.replace_tokens(it.span.to_span(), words.clone());
+                if let Some(words) = words {
                     to.other(slot, "jsx_text", words);
                 }
             }
         }
     }
+}
+
+/// What JSX keeps of the `text` at `start`. It drops the space at either end if that holds a line break.
+fn rendered(text: &str, start: u32) -> Option<Range<u32>> {
+    let dropped = |space: &str| if space.contains('\n') { offset(space.len()) } else { 0 };
+    let before = &text[..text.len() - text.trim_ascii_start().len()];
+    let after = &text[text.trim_ascii_end().len()..];
+    Some(start + dropped(before)..start + offset(text.len()) - dropped(after)).filter(|it| !it.is_empty())
 }
 
 impl Lower for JSXExpressionContainer<'_> {

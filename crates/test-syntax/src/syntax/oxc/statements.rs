@@ -13,7 +13,7 @@ use crate::syntax::{Role, Slot};
 impl Lower for Statement<'_> {
     fn lower(&self, to: &mut Builder, slot: Slot) {
         let span = self.span();
-        match self {
+        let _node = match self {
             Self::BlockStatement(it) => return it.lower(to, slot),
             Self::ExpressionStatement(it) => return it.expression.lower(to, slot),
             Self::EmptyStatement(_) => return,

@@ -1,7 +1,8 @@
-//! Lowers what TypeScript adds. Nothing reads inside a type, so each is one token.
+//! Lowers what TypeScript adds. Nothing reads inside a type, so it has no nodes. In an annotation it is also one
+//! token, so that a `?` in it does not make a parameter look optional.
 
 use oxc_ast::ast::{
-    TSAsExpression, TSEnumDeclaration, TSEnumMember, TSInterfaceDeclaration, TSModuleBlock,
+    TSAsExpression, TSEnumDeclaration, TSEnumMember, TSEnumMemberName, TSInterfaceDeclaration, TSModuleBlock,
     TSNamespaceDeclaration, TSNamespaceDeclarationBody, TSSatisfiesExpression, TSTypeAliasDeclaration,
     TSTypeAnnotation, TSTypeAssertion, TSTypeParameterDeclaration, TSTypeParameterInstantiation,
 };
@@ -66,7 +67,7 @@ impl Lower for TSSatisfiesExpression<'_> {
     fn lower(&self, to: &mut Builder, slot: Slot) {
         let wanted = self.type_annotation.span();
         let mut node = to.node(slot, Role::Check, "satisfies_expression", self.span);
-        node.add(Other, &self.expression).leaf(Other, Role::Type, "type", wanted).join(wanted);
+        node.add(Other, &self.expression).leaf(Other, Role::Type, "type", wanted);
     }
 }
 
@@ -79,13 +80,14 @@ impl Lower for TSEnumDeclaration<'_> {
 
 impl Lower for TSEnumMember<'_> {
     fn lower(&self, to: &mut Builder, slot: Slot) {
-        const KIND: &str = "property_identifier";
+        let name: &dyn Lower = match &self.id {
+            TSEnumMemberName::Identifier(it) => it,
+            TSEnumMemberName::String(it) | TSEnumMemberName::ComputedString(it) => it,
+            TSEnumMemberName::ComputedTemplateString(it) => it,
+        };
         match &self.initializer {
-            None => to.leaf(Name, Role::Name, KIND, self.id.span()),
-            Some(value) => to
-                .other(slot, "enum_assignment", self.span)
-                .leaf(Name, Role::Name, KIND, self.id.span())
-                .add(Value, value),
+            None => to.add(Name, name),
+            Some(value) => to.other(slot, "enum_assignment", self.span).add(Name, name).add(Value, value),
         };
     }
 }

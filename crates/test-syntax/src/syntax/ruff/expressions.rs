@@ -14,7 +14,7 @@ use crate::syntax::{Role, Slot};
 impl Lower for Expr {
     fn lower(&self, to: &mut Builder, slot: Slot) {
         let span = span_of(self);
-        match self {
+        let _node = match self {
             Self::Name(_) => to.node(slot, Role::Name, "identifier", span),
             Self::NumberLiteral(it) if it.value.is_int() => to.node(slot, Role::Literal, "integer", span),
             Self::NumberLiteral(_) => to.node(slot, Role::Literal, "float", span),

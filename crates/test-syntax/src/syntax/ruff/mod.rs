@@ -68,5 +68,6 @@ fn end_with_parentheses(to: &Builder, start: u32, last: &impl Ranged) -> u32 {
 fn start_with_parentheses(to: &Builder, first: &impl Ranged) -> u32 {
     let Span { start, end } = span_of(first);
     let closed = to.tokens_around(end).1.iter().take_while(|it| to.text(it) == ")").count();
-    to.tokens_around(start).0.iter().rev().take(closed).last().map_or(start, |it| it.start)
+    let outermost = closed.checked_sub(1).and_then(|inner| to.tokens_around(start).0.iter().nth_back(inner));
+    outermost.map_or(start, |it| it.start)
 }

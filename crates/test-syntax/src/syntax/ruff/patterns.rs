@@ -1,26 +1,42 @@
-//! Lowers the patterns of a `match`. Only the names and values in them matter, so they are added side by side.
+//! Lowers the patterns of a `match`. Only their names, values and nesting matter.
 
-use ruff_python_ast::Pattern;
+use ruff_python_ast::{Pattern, Singleton};
 
 use super::span_of;
+use crate::syntax::Slot::Other;
 use crate::syntax::builder::{Builder, Lower};
 use crate::syntax::{Role, Slot};
 
+/// The kind of every pattern that holds others.
+const GROUP: &str = "sequence_pattern";
+
 impl Lower for Pattern {
     fn lower(&self, to: &mut Builder, slot: Slot) {
-        match self {
-            Self::MatchValue(it) => to.add(slot, &it.value),
-            Self::MatchSingleton(it) => to.leaf(slot, Role::Literal, "none", span_of(it)),
-            Self::MatchSequence(it) => to.add(slot, &it.patterns),
-            Self::MatchOr(it) => to.add(slot, &it.patterns),
-            Self::MatchStar(it) => to.add(slot, &it.name),
-            Self::MatchAs(it) => to.add(slot, &it.pattern).add(slot, &it.name),
+        let span = span_of(self);
+        let _node = match self {
+            Self::MatchValue(it) => return it.value.lower(to, slot),
+            Self::MatchStar(it) => return it.name.lower(to, slot),
+            Self::MatchAs(it) if it.pattern.is_none() => return it.name.lower(to, slot),
+            Self::MatchAs(it) => to.other(slot, GROUP, span).with(Other, &it.pattern).with(Other, &it.name),
+            Self::MatchSequence(it) => to.other(slot, GROUP, span).with(Other, &it.patterns),
+            Self::MatchOr(it) => to.other(slot, GROUP, span).with(Other, &it.patterns),
+            Self::MatchSingleton(it) => {
+                let kind = match it.value {
+                    Singleton::None => "none",
+                    Singleton::True => "true",
+                    Singleton::False => "false",
+                };
+                to.node(slot, Role::Literal, kind, span)
+            }
             Self::MatchMapping(it) => (it.keys.iter().zip(&it.patterns))
-                .fold(to, |to, (key, value)| to.add(slot, key).add(slot, value))
-                .add(slot, &it.rest),
+                .fold(to.other(slot, GROUP, span), |node, (key, value)| {
+                    node.with(Other, key).with(Other, value)
+                })
+                .with(Other, &it.rest),
             Self::MatchClass(it) => {
-                to.add(slot, &it.cls).add(slot, &it.arguments.patterns[..]);
-                it.arguments.keywords.iter().fold(to, |to, keyword| to.add(slot, &keyword.pattern))
+                let node =
+                    to.other(slot, GROUP, span).with(Other, &it.cls).with(Other, &it.arguments.patterns[..]);
+                it.arguments.keywords.iter().fold(node, |node, keyword| node.with(Other, &keyword.pattern))
             }
         };
     }

@@ -13,7 +13,7 @@ use crate::syntax::{Role, Slot};
 impl Lower for Stmt {
     fn lower(&self, to: &mut Builder, slot: Slot) {
         let span = span_of(self);
-        match self {
+        let _node = match self {
             Self::FunctionDef(it) => return it.lower(to, slot),
             Self::ClassDef(it) => return it.lower(to, slot),
             Self::Import(it) => return it.lower(to, slot),
@@ -114,12 +114,15 @@ impl Lower for Block<'_> {
 
 /// A block with the comments that follow it on its last line, or below that and at least as far in.
 fn with_last_comments(to: &Builder, mut block: Span) -> Span {
-    let column = |at| to.text(&(0..at)).bytes().rev().take_while(|&byte| byte != b'\n').count();
+    let column = |at| {
+        let line = to.text(&(0..at)).bytes().rev().take_while(|byte| !matches!(byte, b'\n' | b'\r'));
+        line.map(|byte| if byte == b'\t' { 8 } else { 1 }).sum::<usize>()
+    };
     let indent = column(block.start);
     for comment in to.comments_from(block.end) {
         let gap = to.text(&(block.end..comment.start));
-        if !gap.trim_start_matches(';').trim_start().is_empty()
-            || (gap.contains('\n') && column(comment.start) < indent)
+        if gap.contains(|it: char| it != ';' && !it.is_whitespace())
+            || (gap.contains(['\n', '\r']) && column(comment.start) < indent)
         {
             break;
         }

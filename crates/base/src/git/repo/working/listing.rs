@@ -73,6 +73,7 @@ impl std::hash::Hash for Tracked<'_> {
 /// What the walk needs to know about one folder. It is valid while the folder's stamp, its tracked names and
 /// the ignore rules are unchanged.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[expect(clippy::struct_excessive_bools, reason = "they are separate facts, and no state")]
 pub struct Listing {
     pub has_ignore_file: bool,
     pub has_attribute_file: bool,
