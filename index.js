@@ -1,28 +1,40 @@
-// Every hook call imports this file in a new process. So it loads nothing until that is used.
+// Every hook call imports this file in a new process. So it loads neither the addon nor a rule until that is used.
 import { createRequire } from 'node:module'
 
-const require = createRequire(import.meta.url)
+import { loadAddon } from './js/load.js'
 
 /** @typedef {typeof import('./index.js')} Library */
 
 /** @type {Library['open']} */
 export function open(options) {
-  /** @type {typeof import('./js/load.cjs')} */
-  const { loadAddon } = require('./js/load.cjs')
   return new (loadAddon().Project)(options)
 }
 
 /** @type {Library['impacted']} */
 export const impacted = (files, depth, options) => open(options).impacted(files, depth)
 
+/** @type {NodeJS.Require | undefined} */
+let require
+
+/**
+ * The rules are CommonJS, since a factory cannot wait for an `import`. So they cannot import the loader either.
+ *
+ * @param {string} name
+ */
+function rulesIn(name) {
+  require ??= createRequire(import.meta.url)
+  require('./js/rules/together.cjs').connect(loadAddon)
+  return require(`./js/rules/${name}.cjs`)
+}
+
 /** @type {() => typeof import('./js/rules/evidence.cjs')} */
-const evidence = () => require('./js/rules/evidence.cjs')
+const evidence = () => rulesIn('evidence')
 /** @type {() => typeof import('./js/rules/writes.cjs')} */
-const writes = () => require('./js/rules/writes.cjs')
+const writes = () => rulesIn('writes')
 /** @type {() => typeof import('./js/rules/when-impacting.cjs')} */
-const wrapper = () => require('./js/rules/when-impacting.cjs')
+const wrapper = () => rulesIn('when-impacting')
 /** @type {() => typeof import('./js/rules/enforce-tdd-with-impact.cjs')} */
-const tdd = () => require('./js/rules/enforce-tdd-with-impact.cjs')
+const tdd = () => rulesIn('enforce-tdd-with-impact')
 
 /** @type {Library['requireImpactedTests']} */
 export const requireImpactedTests = (options) => evidence().requireImpactedTests(options)

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import { test } from 'node:test'
 
-import { binaryName, hostPlatform } from '../js/load.cjs'
+import { binaryName, hostPlatform } from '../js/load.js'
 import { PLATFORMS } from '../scripts/release/platforms.js'
 import { ADDON, INSTALLED, MANAGER_TOOLS, MANAGERS, packedTarball, projectOf } from './helpers/install.js'
 import { startRegistry } from './helpers/registry.js'

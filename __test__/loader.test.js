@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import path from 'node:path'
 import { test } from 'node:test'
 
-import { binaryName, hostPlatform } from '../js/load.cjs'
+import { binaryName, hostPlatform } from '../js/load.js'
 import { graphed } from './helpers/graphs.js'
 import { ADDON, INSTALLED, installPackage, packedTarball } from './helpers/install.js'
 import { folder, inCheckout, succeeded } from './helpers/sandbox.js'

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // The addon is the command line. Only `build` and `hook` are JavaScript, since they have to work without one.
-import { createRequire } from 'node:module'
+import { loadAddon } from './load.js'
 
 const USAGE_ERROR = 2
 const BUILD_HELP = `Compile the addon from the Rust source that ships with this package
@@ -38,9 +38,6 @@ async function hookCommand(args) {
 }
 
 async function loadOrBuildAddon() {
-  // An `import` of CommonJS would first start a parser for it.
-  /** @type {typeof import('./load.cjs')} */
-  const { loadAddon } = createRequire(import.meta.url)('./load.cjs')
   try {
     return loadAddon()
   } catch (error) {

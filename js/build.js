@@ -3,7 +3,7 @@ import fs from 'node:fs'
 import os from 'node:os'
 import path from 'node:path'
 
-import { addonError, binaryName, hostPlatform, inPackage } from './load.cjs'
+import { addonError, binaryName, hostPlatform, inPackage } from './load.js'
 
 const PACKAGE = inPackage('')
 /** Rust links musl statically by default, and then cannot make a shared library. */

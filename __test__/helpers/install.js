@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import fs from 'node:fs'
 import path from 'node:path'
 
-import { binaryName, hostPlatform } from '../../js/load.cjs'
+import { binaryName, hostPlatform } from '../../js/load.js'
 import { pathWith, provision } from '../../scripts/tools/index.js'
 import { folder, inCheckout, repo, succeeded } from './sandbox.js'
 

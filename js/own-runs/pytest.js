@@ -2,7 +2,7 @@
 // it ends, and gets a line in answer to each. An empty line ends this process.
 import { createInterface } from 'node:readline'
 
-import { loadAddon } from '../load.cjs'
+import { loadAddon } from '../load.js'
 import { lineFor } from './run.js'
 
 /** @type {import('../addon.js').OwnRun | undefined} */

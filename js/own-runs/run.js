@@ -2,7 +2,7 @@
 // reporter hears the runner's events. Nothing that goes wrong here may change the run.
 import { writeSync } from 'node:fs'
 
-import { loadAddon } from '../load.cjs'
+import { loadAddon } from '../load.js'
 
 /** @import { Call, Departure, Exit } from './types.js' */
 

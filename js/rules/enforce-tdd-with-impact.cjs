@@ -1,6 +1,5 @@
-const { loadAddon } = require('../load.cjs')
 const { named, PASS } = require('./actions.cjs')
-const { timed } = require('./together.cjs')
+const { loadAddon, timed } = require('./together.cjs')
 
 // In a variable, so that neither a bundler nor the type checker needs the optional peer.
 const PROBITY = '@nizos/probity'

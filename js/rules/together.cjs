@@ -1,11 +1,16 @@
 // Probity asks one rule after another and stops at the first block. This lets our rules act as one: they share
 // a deadline for each action, and the first to block a commit also says what the others need.
-const { loadAddon } = require('../load.cjs')
 const { blockedFor, mayCommit, named, PASS } = require('./actions.cjs')
 
 /** @typedef {import('../../index.js').Action} Action */
 /** @typedef {import('../../index.js').Rule} Rule */
 /** @typedef {{ root?: string, deadline?: number, before?: unknown }} RuleOptions */
+
+/** @type {() => import('../load.js').Addon} */
+let load
+/** Called before any rule is made. @param {typeof load} loader */
+const connect = (loader) => void (load = loader)
+const loadAddon = () => load()
 
 /** @type {WeakMap<Rule, RuleOptions | undefined>} */
 const optionsOf = new WeakMap()
@@ -83,4 +88,4 @@ function judgeCommand(rule, action, suspect = false) {
   return block === null ? pass : blockedFor(block)
 }
 
-module.exports = { judgeCommand, register, timed, unregister }
+module.exports = { connect, judgeCommand, loadAddon, register, timed, unregister }

@@ -1,6 +1,5 @@
-const { loadAddon } = require('../load.cjs')
 const { named, PASS } = require('./actions.cjs')
-const { timed, unregister } = require('./together.cjs')
+const { loadAddon, timed, unregister } = require('./together.cjs')
 
 /** @type {typeof import('../../index.js').whenImpacting} */
 function whenImpacting(watched, ...rules) {

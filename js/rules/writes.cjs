@@ -1,7 +1,6 @@
 // The four rules for writes. They differ only in the checks that the addon runs for them.
-const { loadAddon } = require('../load.cjs')
 const { blockedFor, PASS } = require('./actions.cjs')
-const { judgeCommand, register, timed } = require('./together.cjs')
+const { judgeCommand, loadAddon, register, timed } = require('./together.cjs')
 
 /** No check reads these. The settings are among them, so a fault in those can always be fixed. */
 const NOT_CODE = /\.(?:md|mdx|rst|txt|jsonc?|ya?ml|toml|ini|lock|ipynb|html|s?css|svg|xml|csv|snap)$/i

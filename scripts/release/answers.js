@@ -6,11 +6,11 @@ import { createRequire } from 'node:module'
 import os from 'node:os'
 import path from 'node:path'
 
-import { inPackage } from '../../js/load.cjs'
+import { inPackage } from '../../js/load.js'
 
 /** @typedef {Record<string, string | null>} Files `null` deletes. */
 
-/** @type {import('../../js/load.cjs').Addon} */
+/** @type {import('../../js/load.js').Addon} */
 const addon = createRequire(import.meta.url)(path.resolve(process.argv[2]))
 
 const temp = fs.mkdtempSync(path.join(os.tmpdir(), 'probity-impact-answers-'))

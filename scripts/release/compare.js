@@ -4,7 +4,7 @@ import assert from 'node:assert/strict'
 import { execFileSync } from 'node:child_process'
 import path from 'node:path'
 
-import { binaryName, inPackage } from '../../js/load.cjs'
+import { binaryName, inPackage } from '../../js/load.js'
 import { provision } from '../tools/index.js'
 
 const [folder] = process.argv.slice(2)

@@ -2,7 +2,7 @@
 import fs from 'node:fs'
 import path from 'node:path'
 
-import { inPackage } from '../../js/load.cjs'
+import { inPackage } from '../../js/load.js'
 import { manifestOf, PLATFORMS } from './platforms.js'
 
 const source = JSON.parse(fs.readFileSync(inPackage('package.json'), 'utf8'))

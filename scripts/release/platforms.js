@@ -1,7 +1,7 @@
 // The platforms that get a binary: one for each folder of `npm/`.
 import fs from 'node:fs'
 
-import { inPackage } from '../../js/load.cjs'
+import { inPackage } from '../../js/load.js'
 
 /** @typedef {{ name: string, description: string, main: string, rustTarget: string }} PlatformManifest */
 

@@ -2,7 +2,7 @@
 // binary in the checkout. So they can run on every platform of a release.
 import { spawnSync } from 'node:child_process'
 
-import { inPackage } from '../../js/load.cjs'
+import { inPackage } from '../../js/load.js'
 
 const EVERYWHERE = [
   'bad-graph',

@@ -13,3 +13,8 @@ pub mod shell;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
 pub mod text;
+
+/// Leaves `value` to an idle thread, since freeing thousands of paths takes milliseconds.
+pub fn drop_aside(value: impl Send + 'static) {
+    rayon::spawn(move || drop(value));
+}

@@ -91,6 +91,7 @@ impl Draft {
                 }
             }
         }
+        base::drop_aside((self.files, self.links));
         Ok(FileGraph {
             graph,
             warnings,

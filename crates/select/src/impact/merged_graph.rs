@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use base::config::{Config, GraphFile, OrFalse};
 use base::disk::Stamp;
+use base::drop_aside;
 use base::error::{Code, Error, Result, Warning};
 use serde::{Deserialize, Serialize};
 
@@ -67,10 +68,15 @@ pub fn load(config: &Config, held: Option<GraphFiles>) -> Result<GraphFiles> {
         input.stamp.wait_to_settle();
     }
     let started = SystemTime::now();
-    let (mut builder, notes) = read(config, &mut inputs)?;
-    builder.classify(|path| conventions::kind_of(path, None, &config.settings.tests));
-    let is_settled = inputs.iter().all(|input| input.stamp.is_settled_at(started));
-    let snapshot = Snapshot::new(&builder, &(&inputs, settings, is_settled), notes);
+    // Parallel steps that start outside the pool often find both of its threads woken on one core.
+    let (snapshot, is_settled) = rayon::scope(|_| {
+        let (mut builder, notes) = read(config, &mut inputs)?;
+        builder.classify(|path| conventions::kind_of(path, None, &config.settings.tests));
+        let is_settled = inputs.iter().all(|input| input.stamp.is_settled_at(started));
+        let snapshot = Snapshot::new(&builder, &(&inputs, settings, is_settled), notes);
+        drop_aside(builder);
+        Ok::<_, Error>((snapshot, is_settled))
+    })?;
     if is_settled && !inputs.is_empty() {
         snapshot.store(&cache, SNAPSHOT);
     }

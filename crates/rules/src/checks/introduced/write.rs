@@ -83,9 +83,8 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
         checks.iter().map(|&check| new_errors(check, version)).collect::<Result<Vec<_>>>()
     })??
     .concat();
-    // The answer need not wait for thousands of paths to be freed.
     if let Some(tree) = tree.into_inner() {
-        rayon::spawn(move || drop(tree));
+        base::drop_aside(tree);
     }
     // Code may not parse in the middle of a series of edits, so that is only checked at the commit.
     findings.retain(|finding| finding.check != Check::Unparsed);

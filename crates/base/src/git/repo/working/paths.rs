@@ -28,9 +28,8 @@ impl Repo {
         });
         let untracked = found.untracked.par_iter().map(|path| self.look_at(path, None));
         let entries = tracked.chain(untracked).filter_map(Result::transpose).collect::<Result<_>>()?;
-        // Freeing thousands of paths takes long enough to leave it to an idle thread.
         drop(found);
-        rayon::spawn(move || drop(index));
+        crate::drop_aside(index);
         Ok(Tree::new(entries))
     }
 

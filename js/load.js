@@ -1,6 +1,14 @@
-// Finds and loads the addon. Like the rules, it is CommonJS, which Node loads in half the time of an ES module.
-const fs = require('node:fs')
-const path = require('node:path')
+// Finds and loads the addon. Most of a warm query's time is spent here, so it starts neither the CommonJS loader
+// nor an `import` of `node:fs`, which would load all that `fs` can do.
+import { createRequire } from 'node:module'
+
+/** @type {NodeJS.Require | undefined} */
+let requireHere
+const loader = () => (requireHere ??= createRequire(import.meta.url))
+
+/** Node before 20.16 has no quick way. @type {typeof process.getBuiltinModule} */
+const builtin = process.getBuiltinModule ?? loader()
+const [fs, path, url] = [builtin('node:fs'), builtin('node:path'), builtin('node:url')]
 
 /** @typedef {typeof import('./addon.js')} Addon */
 
@@ -29,22 +37,22 @@ let addon
  *
  * @returns {Addon}
  */
-function loadAddon() {
+export function loadAddon() {
   return (addon ??= findAddon(hostPlatform()))
 }
 
 /** This process's platform, spelled as the folders of `npm/` are. */
-function hostPlatform() {
+export function hostPlatform() {
   const host = `${process.platform}-${process.arch}`
   if (process.platform === 'linux') return `${host}-${runsOnMusl() ? 'musl' : 'gnu'}`
   return process.platform === 'win32' ? `${host}-msvc` : host
 }
 
 /** @param {string} platform */
-const binaryName = (platform) => `${NAME}.${platform}.node`
+export const binaryName = (platform) => `${NAME}.${platform}.node`
 
 /** @param {string} name */
-const inPackage = (name) => path.join(__dirname, '..', name)
+export const inPackage = (name) => path.join(url.fileURLToPath(import.meta.url), '../..', name)
 
 /**
  * An error in the same form as the addon's own.
@@ -55,7 +63,7 @@ const inPackage = (name) => path.join(__dirname, '..', name)
  * @param {string} remedy
  * @returns {import('../index.js').ImpactError}
  */
-function addonError(code, input, problem, remedy) {
+export function addonError(code, input, problem, remedy) {
   return Object.assign(new Error(`${input}: ${problem}. ${remedy}.`), { code, input, remedy })
 }
 
@@ -96,7 +104,7 @@ function packagedBinary(platform) {
   const name = `${NAME}-${platform}`
   const manifest = installedManifest(name)
   if (!manifest) return undefined
-  const [theirs, ours] = [require(manifest).version, require('../package.json').version]
+  const [theirs, ours] = [manifest, '../package.json'].map((file) => loader()(file).version)
   if (theirs !== ours) throw new Error(`${name} is version ${theirs}, but ${NAME} is ${ours}`)
   return manifest.replace(/package\.json$/, binaryName(platform))
 }
@@ -104,7 +112,7 @@ function packagedBinary(platform) {
 /** @param {string} name */
 function installedManifest(name) {
   try {
-    return require.resolve(`${name}/package.json`)
+    return loader().resolve(`${name}/package.json`)
   } catch (error) {
     if (/** @type {NodeJS.ErrnoException} */ (error).code === 'MODULE_NOT_FOUND') return undefined
     throw error
@@ -176,7 +184,7 @@ function otherLibcNote(file) {
 function whyMissing(platform) {
   const name = `${NAME}-${platform}`
   /** @type {{ name: string, optionalDependencies?: object }} */
-  const { optionalDependencies } = require('../package.json')
+  const { optionalDependencies } = loader()('../package.json')
   const published = Object.keys(optionalDependencies ?? {})
   const bundled = fs.readdirSync(inPackage('')).filter((file) => file.endsWith('.node'))
   const others = [...bundled, ...published.filter(installedManifest)]
@@ -186,5 +194,3 @@ function whyMissing(platform) {
     published.length > 0 ? 'no binary is published for it' : `this copy has no binary for it${found}`
   return [problem, `Run ${BUILD}`]
 }
-
-module.exports = { addonError, binaryName, hostPlatform, inPackage, loadAddon }
