@@ -2,8 +2,9 @@
 //! [`Parser::rows`].
 //!
 //! `simd_json` first checks the strings and lists where each token starts, and then builds the tape, which takes
-//! twice as long. Nearly all records of a large graph are flat and have no escape, so their fields can be cut
-//! straight from that list. Only the others go on to the tape.
+//! twice as long. Nearly all records of a large graph have no escape, and only plain values under the wanted
+//! keys, so their fields can be cut straight from that list. The other records go on to the tape. So do nested
+//! values that nobody wants, since they must still be valid.
 
 use simd_json::{Node, StaticNode};
 
@@ -86,8 +87,7 @@ impl Parser {
     ) -> Option<T> {
         let (text, mut tokens) = self.tokenizer.tokens(run)?;
         // A flat record has four tokens for each of its keys, which are seldom fewer than four.
-        let (mut rows, mut others, mut places) =
-            (Vec::with_capacity(tokens.len() / 16), Vec::new(), Vec::new());
+        let (mut rows, mut others) = (Vec::with_capacity(tokens.len() / 16), Others::default());
         let backslash_from =
             |at: usize| memchr::memchr(b'\\', &text.as_bytes()[at..]).map_or(usize::MAX, |it| at + it);
         let mut backslash = backslash_from(0);
@@ -96,25 +96,48 @@ impl Parser {
             rows.push([Field::Absent; N]);
             let is_before_escape =
                 |rest: &&[u32]| rest.first().is_some_and(|&end| (end as usize) < backslash);
-            let flat = cut_flat(text, tokens, columns, rows.last_mut()?).filter(is_before_escape);
+            let flat =
+                cut_flat(text, tokens, columns, rows.last_mut()?, &mut others).filter(is_before_escape);
             let rest = if let Some(rest) = flat { rest } else { skip_value(text, tokens)? };
             let (&end, after) = rest.split_first().filter(|(end, _)| byte(text, **end) == b',')?;
             if flat.is_none() {
-                others.extend_from_slice(&text.as_bytes()[start as usize..=end as usize]);
-                places.push(rows.len() - 1);
+                others.add(Some(rows.len() - 1), &[token(text, start, end)]);
                 backslash = if backslash < end as usize { backslash_from(end as usize) } else { backslash };
             }
             tokens = after;
         }
-        let Some((_comma, others)) = others.split_last() else { return Some(read(&rows)) };
+        let Some((_comma, run)) = others.run.split_last() else { return Some(read(&rows)) };
         let complete = |records: Items| {
             let mut rows = rows;
-            (records.len() == places.len()).then(|| {
-                places.into_iter().zip(of_items(records, columns)).for_each(|(place, row)| rows[place] = row);
+            (records.len() == others.places.len()).then(|| {
+                for (place, row) in others.places.iter().zip(of_items(records, columns)) {
+                    if let Some(place) = *place {
+                        rows[place] = row;
+                    }
+                }
                 read(&rows)
             })
         };
-        self.tape.parse(others, complete).ok()?
+        self.tape.parse(run, complete).ok()?
+    }
+}
+
+/// What is left for the tape.
+#[derive(Default)]
+struct Others {
+    /// The values, each followed by a comma.
+    run: Vec<u8>,
+    /// For each that is a whole record, the index of its row.
+    places: Vec<Option<usize>>,
+}
+
+impl Others {
+    fn add(&mut self, place: Option<usize>, parts: &[&[u8]]) {
+        for part in parts {
+            self.run.extend_from_slice(part);
+        }
+        self.run.push(b',');
+        self.places.push(place);
     }
 }
 
@@ -124,17 +147,19 @@ fn byte(text: &str, at: u32) -> u8 {
 }
 
 /// Fills `row` from the record that `tokens` start with, and returns the tokens after it. It is `None` unless the
-/// record is a valid object of strings, words and plain numbers. Escapes are not looked for.
+/// record is a valid object of strings, words, plain numbers and unwanted nested values. Those are added to
+/// `others` unchecked, and escapes are not looked for.
 #[inline]
 fn cut_flat<'a, 't, const N: usize>(
     text: &'a str,
     tokens: &'t [u32],
     columns: &impl Columns,
     row: &mut Row<'a, N>,
+    others: &mut Others,
 ) -> Option<&'t [u32]> {
     let (_, mut rest) = tokens.split_first().filter(|(open, _)| byte(text, **open) == b'{')?;
     loop {
-        let (&[key, colon, value, end], after) = rest.split_first_chunk()?;
+        let (&[key, colon, value, mut end], mut after) = rest.split_first_chunk()?;
         // A space before the colon is so rare that the tape may have it.
         let [b'"', key @ .., b'"', b':'] = text.as_bytes().get(key as usize..=colon as usize)? else {
             return None;
@@ -144,6 +169,12 @@ fn cut_flat<'a, 't, const N: usize>(
             ([b'"', .., b'"'], None) => {}
             ([b'"', inside @ .., b'"'], Some(column)) => {
                 row[column] = Field::Text(text.get(value as usize + 1..value as usize + 1 + inside.len())?);
+            }
+            ([b'{' | b'['], None) => {
+                (end, after) =
+                    skip_value(text, &rest[2..])?.split_first().map(|(end, after)| (*end, after))?;
+                // The brackets keep it as deep as it is in its record.
+                others.add(None, &[b"[", token(text, value, end), b"]"]);
             }
             (other, None) if is_plain_number(other) || word(other).is_some() => {}
             (other, _) => row[column?] = Field::Other(word(other)?),
@@ -189,14 +220,14 @@ fn is_plain_number(token: &[u8]) -> bool {
     }
 }
 
-/// The tokens from the first comma that is in no bracket. What comes before it is not checked.
+/// The tokens from the first comma or closing bracket that is in no other bracket. What comes before it is not checked.
 fn skip_value<'t>(text: &str, tokens: &'t [u32]) -> Option<&'t [u32]> {
     let mut depth = 0_usize;
     for (at, &token) in tokens.iter().enumerate() {
         match byte(text, token) {
             b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth = depth.checked_sub(1)?,
-            b',' if depth == 0 => return Some(&tokens[at..]),
+            b',' | b'}' | b']' if depth == 0 => return Some(&tokens[at..]),
+            b'}' | b']' => depth -= 1,
             _ => {}
         }
     }
