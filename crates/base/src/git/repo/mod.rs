@@ -13,7 +13,7 @@ mod log;
 mod staged;
 mod working;
 
-use std::sync::RwLock;
+use std::sync::{Arc, Mutex, RwLock};
 
 pub use changes::Changes;
 pub use dry_run::DryRun;
@@ -22,6 +22,7 @@ pub use log::Commit;
 use crate::disk::Cache;
 use crate::error::{Code, Error, Result};
 use crate::git::backend::{self, Backend};
+use crate::git::index::Index;
 use crate::git::location::Environment;
 use crate::git::memo::{Key, Store};
 use crate::git::settings::Settings;
@@ -36,6 +37,8 @@ pub struct Repo {
     git: Option<Git>,
     settings: Settings,
     store: Store,
+    /// The index that was read last, under its key in the cache.
+    index: Mutex<Option<(Key, Arc<Index>)>>,
     /// The [`super::witness::Witness`] of each file in the latest working tree.
     witnesses: RwLock<foldhash::HashSet<Key>>,
     /// The content that was registered with [`Self::supply`].
@@ -69,6 +72,7 @@ impl Repo {
             git,
             settings,
             store,
+            index: Mutex::default(),
             witnesses: RwLock::default(),
             supplied: RwLock::default(),
             nesting: 0,

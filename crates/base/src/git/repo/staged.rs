@@ -1,5 +1,6 @@
 //! Reads what is staged, from git's index. Start at [`Repo::index_tree`].
 
+use std::sync::{Arc, PoisonError};
 use std::time::SystemTime;
 
 use crate::disk::Stamp;
@@ -37,20 +38,26 @@ impl Repo {
         Ok(Some(Tree::new(taken.cloned().collect())))
     }
 
-    /// Reads the index, from the cache if its file is unchanged. A missing file gives an empty index.
-    pub(super) fn index(&self) -> Result<Index> {
+    /// Reads the index, from memory or the cache if its file is unchanged. A missing file gives an empty index.
+    pub(super) fn index(&self) -> Result<Arc<Index>> {
         let git = self.git()?;
         let (file, now) = (&git.location.index_file, SystemTime::now());
         let metadata = match file.metadata() {
-            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Index::default()),
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Arc::default()),
             found => found.map_err(|cause| Error::io(file, &cause))?,
         };
         let read = || Ok(Index::new(git.backend.index(file)?, &metadata));
         let stamp = Stamp::of(&metadata);
-        if stamp.is_settled_at(now) {
-            self.store.latest("index", memo::key((file, stamp, &git.location.prefix)), read)
-        } else {
-            read()
+        if !stamp.is_settled_at(now) {
+            return read().map(Arc::new);
         }
+        let key = memo::key((file, stamp, &git.location.prefix));
+        let mut held = self.index.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = match held.take() {
+            Some((held_key, index)) if held_key == key => index,
+            _ => Arc::new(self.store.latest("index", key, read)?),
+        };
+        *held = Some((key, Arc::clone(&index)));
+        Ok(index)
     }
 }

@@ -63,9 +63,9 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
     if checks.is_empty() {
         return Ok(Vec::new());
     }
-    let (repo, tree) = (OnceLock::new(), OnceLock::new());
+    let (opened, tree) = (OnceLock::new(), OnceLock::new());
     let repo =
-        || repo.get_or_init(|| Repo::open(&config.root, &config.cache())).as_ref().map_err(Error::clone);
+        || opened.get_or_init(|| Repo::open(&config.root, &config.cache())).as_ref().map_err(Error::clone);
     let listing = || {
         let tree = tree.get_or_init(|| on_own_thread(|| repo()?.working_paths()));
         Ok((repo()?, tree.as_ref().map_err(Error::clone)?))
@@ -83,12 +83,15 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
         checks.iter().map(|&check| new_errors(check, version)).collect::<Result<Vec<_>>>()
     })??
     .concat();
+    // Code may not parse in the middle of a series of edits, so that is only checked at the commit.
+    findings.retain(|finding| finding.check != Check::Unparsed);
+    if !findings.is_empty() && repo()?.ignores(after.path)? {
+        findings.clear();
+    }
     if let Some(tree) = tree.into_inner() {
         base::drop_aside(tree);
     }
-    // Code may not parse in the middle of a series of edits, so that is only checked at the commit.
-    findings.retain(|finding| finding.check != Check::Unparsed);
-    Ok(if findings.is_empty() || repo()?.ignores(after.path)? { Vec::new() } else { findings })
+    Ok(findings)
 }
 
 /// Waits for `work` without helping. A thread of rayon's would take on the other version's check meanwhile, and

@@ -13,10 +13,11 @@ mod walk;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 use std::time::SystemTime;
 
 pub(super) use ignores::is_root_ignored;
+use walk::Listings;
 
 use crate::error::{Error, Result};
 use crate::git::index::Index;
@@ -33,19 +34,27 @@ impl Repo {
     /// Lists the working tree: the tracked files that exist or are left out by a sparse checkout, and the
     /// untracked files that are not ignored.
     pub fn working_tree(&self) -> Result<Tree> {
-        Ok(self.survey(&self.index_or_empty()?)?.tree)
+        let (index, listings) = self.index_and_listings()?;
+        Ok(self.survey_with(&index, listings)?.tree)
     }
 
-    fn index_or_empty(&self) -> Result<Index> {
-        if self.is_repository() { self.index() } else { Ok(Index::default()) }
+    /// Loads what a walk starts from. Outside a repository, the index is empty.
+    fn index_and_listings(&self) -> Result<(Arc<Index>, Listings<'_>)> {
+        let index = || if self.is_repository() { self.index() } else { Ok(Arc::default()) };
+        let (index, listings) = rayon::join(index, || walk::listings(self));
+        Ok((index?, listings))
     }
 
     /// Reads the working tree, and records the witnesses that later reads of its files rely on.
     pub(super) fn survey(&self, index: &Index) -> Result<Survey> {
+        self.survey_with(index, walk::listings(self))
+    }
+
+    fn survey_with(&self, index: &Index, listings: Listings) -> Result<Survey> {
         let _timer = crate::log::timed(|| "read the working tree".into());
         // Whether a stamp is settled is judged against a time from before any stamp was taken.
         let started = SystemTime::now();
-        let found = walk::walk(self, index, walk::listings(self), started)?;
+        let found = walk::walk(self, index, listings, started)?;
         let (survey, witnesses) = identify::identify(self, index, &found, started)?;
         *self.witnesses.write().unwrap_or_else(PoisonError::into_inner) = witnesses;
         Ok(survey)

@@ -16,8 +16,7 @@ impl Repo {
     /// may be cached or compared by these ids. Executable files have [`Mode::File`].
     pub fn working_paths(&self) -> Result<Tree> {
         let _timer = crate::log::timed(|| "listed the working tree".into());
-        let (index, listings) = rayon::join(|| self.index_or_empty(), || walk::listings(self));
-        let index = index?;
+        let (index, listings) = self.index_and_listings()?;
         let found = walk::walk(self, &index, listings, SystemTime::now())?;
         let tracked = index.0.par_iter().map(|record @ Record { entry, .. }| match entry.mode {
             _ if found.cut_off.contains(&*entry.path) => Ok(left_out(record)),
@@ -27,10 +26,7 @@ impl Repo {
             _ => self.look_at(&entry.path, Some(record)),
         });
         let untracked = found.untracked.par_iter().map(|path| self.look_at(path, None));
-        let entries = tracked.chain(untracked).filter_map(Result::transpose).collect::<Result<_>>()?;
-        drop(found);
-        crate::drop_aside(index);
-        Ok(Tree::new(entries))
+        Ok(Tree::new(tracked.chain(untracked).filter_map(Result::transpose).collect::<Result<_>>()?))
     }
 
     fn look_at(&self, path: &str, record: Option<&Record>) -> Result<Option<Entry>> {

@@ -31,8 +31,11 @@ pub struct Found<'a> {
     pub attribute_files: Vec<String>,
 }
 
-/// Loads what earlier walks found in each folder.
-pub fn listings(repo: &Repo) -> Memo<'_, Listing> {
+/// What earlier walks found in each folder.
+pub type Listings<'a> = Memo<'a, Listing>;
+
+/// Loads the [`Listings`] from the cache.
+pub fn listings(repo: &Repo) -> Listings<'_> {
     repo.store.memo("folders")
 }
 
@@ -40,7 +43,7 @@ pub fn listings(repo: &Repo) -> Memo<'_, Listing> {
 pub fn walk<'a>(
     repo: &'a Repo,
     index: &'a Index,
-    listings: Memo<'a, Listing>,
+    listings: Listings<'a>,
     started: SystemTime,
 ) -> Result<Found<'a>> {
     let walk = Walk {
@@ -96,7 +99,7 @@ struct Folder<'a> {
 struct Walk<'a> {
     repo: &'a Repo,
     started: SystemTime,
-    listings: Memo<'a, Listing>,
+    listings: Listings<'a>,
     untracked: SharedList<String>,
     cut_off: SharedList<&'a [Record]>,
     unsure: SharedList<&'a str>,
