@@ -123,6 +123,14 @@ test('a binary for another processor says which', ON_LINUX, async () => {
   )
 })
 
+test('loads on a Node from before `process.getBuiltinModule`', async () => {
+  const answer = await project().inNewProcess(async () => {
+    delete process.getBuiltinModule
+    return (await import('probity-impact')).impacted(['a.js'], undefined, { scan: false })
+  })
+  assert.deepEqual(answer, ['a.test.js'])
+})
+
 test('a binary for musl says so on glibc', { skip: !hostPlatform().endsWith('-gnu') }, async () => {
   const sandbox = withDamagedBinary((bytes) =>
     Buffer.from(bytes.toString('latin1').replaceAll('\0libc.so.6\0', '\0libc.so\0\0\0'), 'latin1'),
