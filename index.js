@@ -1,7 +1,5 @@
 // Every hook call imports this file in a new process. So it loads neither the addon nor a rule until that is used.
-import { createRequire } from 'node:module'
-
-import { loadAddon } from './js/load.js'
+import { loadAddon, loader } from './js/load.js'
 
 /** @typedef {typeof import('./index.js')} Library */
 
@@ -13,18 +11,15 @@ export function open(options) {
 /** @type {Library['impacted']} */
 export const impacted = (files, depth, options) => open(options).impacted(files, depth)
 
-/** @type {NodeJS.Require | undefined} */
-let require
-
 /**
  * The rules are CommonJS, since a factory cannot wait for an `import`. So they cannot import the loader either.
  *
  * @param {string} name
  */
 function rulesIn(name) {
-  require ??= createRequire(import.meta.url)
-  require('./js/rules/together.cjs').connect(loadAddon)
-  return require(`./js/rules/${name}.cjs`)
+  const fromJsFolder = loader()
+  fromJsFolder('./rules/together.cjs').connect(loadAddon)
+  return fromJsFolder(`./rules/${name}.cjs`)
 }
 
 /** @type {() => typeof import('./js/rules/evidence.cjs')} */

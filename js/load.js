@@ -4,7 +4,8 @@ import { createRequire } from 'node:module'
 
 /** @type {NodeJS.Require | undefined} */
 let requireHere
-const loader = () => (requireHere ??= createRequire(import.meta.url))
+/** The `require` of this folder, made on first use. */
+export const loader = () => (requireHere ??= createRequire(import.meta.url))
 
 /** Node before 20.16 has no quick way. @type {typeof process.getBuiltinModule} */
 const builtin = process.getBuiltinModule ?? loader()

@@ -117,7 +117,7 @@ impl PathLiteral {
         let is_schema_elsewhere =
             |path: &str| is_schema(path) && !sources.named(path::name(path)).iter().any(is_in_package);
         let is_for_a_tool = |path: &str| {
-            let mut folders = path::parent(path).split('/');
+            let mut folders = path::folders(path);
             folders.any(|name| {
                 conventions::is_tools_folder(name) && !own_path.contains(name) && !ending.contains(name)
             })

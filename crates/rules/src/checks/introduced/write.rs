@@ -63,9 +63,9 @@ fn compare(judge: &Judge, before: Draft, after: Draft) -> Result<Vec<Finding>> {
     if checks.is_empty() {
         return Ok(Vec::new());
     }
-    let (opened, tree) = (OnceLock::new(), OnceLock::new());
+    let (repo, tree) = (OnceLock::new(), OnceLock::new());
     let repo =
-        || opened.get_or_init(|| Repo::open(&config.root, &config.cache())).as_ref().map_err(Error::clone);
+        || repo.get_or_init(|| Repo::open(&config.root, &config.cache())).as_ref().map_err(Error::clone);
     let listing = || {
         let tree = tree.get_or_init(|| on_own_thread(|| repo()?.working_paths()));
         Ok((repo()?, tree.as_ref().map_err(Error::clone)?))
